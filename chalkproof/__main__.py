@@ -1,0 +1,3 @@
+from chalkproof.cli import main
+
+main()

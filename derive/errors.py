@@ -1,0 +1,21 @@
+"""The errors that users meet. Any other exception is a fault in chalkproof."""
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the place."""
+
+
+class ShapeError(InputError):
+    """Operands whose shapes cannot agree."""
+
+
+class LimitError(InputError):
+    """Input past a stated limit of size or nesting."""
+
+
+class UnsupportedError(InputError):
+    """Sound mathematics that chalkproof cannot handle. The message says which part."""
+
+
+class StepError(ValueError):
+    """A step of a derivation that the engine cannot prove."""
