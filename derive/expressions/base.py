@@ -1,0 +1,216 @@
+"""What all nodes share: equality, traversal, Python's operators and SymPy's protocols.
+
+Nodes are frozen dataclasses on `sympy.Basic`. They keep the order in which they were written, and never simplify.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import importlib
+import operator
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
+
+import sympy
+
+from derive.errors import ShapeError
+from derive.expressions.sizes import SCALAR, Axes, Axis, Size, describe
+
+if TYPE_CHECKING:
+    from derive.expressions.leaves import Index, Symbol
+
+N = TypeVar("N", bound="Node")
+
+
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(dataclasses.field,))
+def node(cls: type[N]) -> type[N]:
+    made: Any = dataclasses.dataclass(frozen=True, eq=False, repr=False)(cls)
+    made._compared = tuple(field.name for field in dataclasses.fields(made) if field.compare)
+    return made
+
+
+@cache
+def _later(module: str) -> Any:
+    """Modules that are built on the nodes, and that the nodes' methods call in turn."""
+    return importlib.import_module(f"derive.{module}")
+
+
+def _nodes_in(value: object) -> Iterator[Node]:
+    if isinstance(value, Node):
+        yield value
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _nodes_in(item)
+
+
+def _mapped(value: Any, change: Callable[[Any], Any], kind: type) -> Any:
+    if isinstance(value, tuple):
+        items = tuple(_mapped(item, change, kind) for item in value)
+        return value if all(map(operator.is_, items, value)) else items
+    return change(value) if isinstance(value, kind) else value
+
+
+class Node(sympy.Basic):
+    """An expression or a statement."""
+
+    _compared: ClassVar[tuple[str, ...]]  # the fields that are meaning, not spelling
+
+    def __new__(cls, *args: object, **kwargs: object) -> Self:
+        return object.__new__(cls)
+
+    @cached_property
+    def _content(self) -> tuple:
+        return tuple(getattr(self, name) for name in self._compared)
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((type(self).__name__, self._content))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: Any) -> bool:
+        return self is other or (
+            type(self) is type(other) and self._hash == other._hash and self._content == other._content
+        )
+
+    def __reduce__(self) -> tuple:
+        fields = tuple(getattr(self, name) for name in self.__match_args__)
+        return type(self), fields, self.__dict__.get("declarations")
+
+    def __setstate__(self, declarations: object) -> None:
+        self.__dict__["declarations"] = declarations
+
+    @cached_property
+    def args(self) -> tuple[Any, ...]:
+        """The child nodes, in the order of the fields."""
+        return tuple(_nodes_in(self._content))
+
+    def map_children(self, change: Callable[[Any], Any], kind: type | None = None) -> Self:
+        """Rebuild with `change` applied to each child, or to each field of another `kind`, such as sizes."""
+        old = [getattr(self, name) for name in self.__match_args__]
+        new = [_mapped(value, change, kind or Node) for value in old]
+        return self if all(map(operator.is_, new, old)) else type(self)(*new)
+
+    def walk(self) -> Iterator[Node]:
+        """Each node once, parents first. Shared definitions are not visited again."""
+        seen, pending = set(), [self]
+        while pending:
+            current = pending.pop()
+            if id(current) not in seen:
+                seen.add(id(current))
+                yield current
+                pending.extend(reversed(current.args))
+
+    @cached_property
+    def symbols(self) -> frozenset[Symbol]:
+        """The symbols that the value depends on, also through definitions."""
+        return frozenset().union(*(child.symbols for child in self.args))
+
+    @cached_property
+    def free_indices(self) -> frozenset[Index]:
+        return frozenset().union(*(child.free_indices for child in self.args))
+
+    def subs(self, *replacements: Any) -> Any:
+        """As SymPy's, but all at once. A key is a part of the expression, a size, or the plain name of either."""
+        return _later("expressions.substitution").subs(self, *replacements)
+
+    xreplace = subs
+
+    # SymPy's protocols.
+
+    @property
+    def func(self) -> Callable[..., Node]:
+        def rebuild(*children: Node) -> Node:
+            remaining = iter(children)
+            return self.map_children(lambda _: next(remaining))
+
+        return rebuild
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set(self.symbols)
+
+    @property
+    def _args(self) -> tuple[Node, ...]:
+        return self.args
+
+    @cached_property
+    def _assumptions(self) -> dict:
+        return self.default_assumptions.copy()
+
+    def _hashable_content(self) -> tuple:
+        return self._content
+
+    def _latex(self, printer: object = None) -> str:
+        return _later("printing").latex(self)
+
+    def _sympystr(self, printer: object = None) -> str:
+        return _later("printing").text(self)
+
+    __str__ = __repr__ = _sympystr
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self._latex()}$"
+
+
+def _operator(name: str, reflected: bool = False) -> Callable[[Expression, Any], Expression]:
+    def method(self: Expression, other: Any) -> Expression:
+        build = _later("expressions.building")
+        other = build.as_expression(other)
+        return getattr(build, name)(other, self) if reflected else getattr(build, name)(self, other)
+
+    return method
+
+
+class Expression(Node):
+    """A scalar, a column, a row or a matrix. Building one checks the shapes of its operands."""
+
+    rows: Axis
+    cols: Axis
+    __array_ufunc__ = None  # so that NumPy's scalars defer to the reflected operators
+    __iter__ = None  # indexing does not make an expression a sequence
+    _op_priority = 100.0
+
+    def __post_init__(self) -> None:
+        self.__dict__["rows"], self.__dict__["cols"] = self._axes()
+
+    def _axes(self) -> Axes:
+        return SCALAR
+
+    @property
+    def axes(self) -> Axes:
+        return self.rows, self.cols
+
+    @property
+    def shape(self) -> tuple[Size, ...]:
+        """As NumPy's: a row and a column both have one axis."""
+        return tuple(along for along in self.axes if along is not None)
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.rows is None and self.cols is None
+
+    @property
+    def T(self) -> Expression:
+        return _later("expressions.building").transpose(self)
+
+    def __neg__(self) -> Expression:
+        return _later("expressions.operations").Negate(self)
+
+    def __getitem__(self, key: Any) -> Expression:
+        return _later("expressions.building").entry(self, *(key if isinstance(key, tuple) else (key,)))
+
+    __add__, __radd__ = _operator("add"), _operator("add", True)
+    __sub__, __rsub__ = _operator("subtract"), _operator("subtract", True)
+    __mul__, __rmul__ = _operator("multiply"), _operator("multiply", True)
+    __truediv__, __rtruediv__ = _operator("divide"), _operator("divide", True)
+    __pow__, __rpow__ = _operator("power"), _operator("power", True)
+    __matmul__, __rmatmul__ = _operator("matmul"), _operator("matmul", True)
+
+
+def clash(action: str, *operands: Expression, hint: str = "") -> ShapeError:
+    """The error for operands that an action does not take; `action` has {} for each."""
+    shapes = " and ".join(f"{operand} is {describe(operand.axes)}" for operand in operands)
+    return ShapeError(f"cannot {action.format(*operands)}: {shapes}{hint and '; ' + hint}")
