@@ -1,0 +1,19 @@
+"""Direct solves, which serve as references, and the scikit-learn calls that minimise the same objectives."""
+
+from .direct import least_squares, solve, solve_samples
+from .model import Model, NoFiniteFit, Solution
+from .samples import ExactColumn, Samples
+from .scikit import ScikitFit, scikit_learn
+
+__all__ = [
+    "ExactColumn",
+    "Model",
+    "NoFiniteFit",
+    "Samples",
+    "ScikitFit",
+    "Solution",
+    "least_squares",
+    "scikit_learn",
+    "solve",
+    "solve_samples",
+]

@@ -1,0 +1,124 @@
+"""Logistic regression by Newton's method, which also tells whether the classes are separable."""
+
+import math
+
+import numpy as np
+from scipy import linalg
+from scipy.special import expit
+
+from derive.errors import InputError, UnsupportedError
+
+from .dependence import Dependence
+from .model import EPSILON, Model, NoFiniteFit, Solution
+from .rationals import to_floats
+from .rounded import shortest_with_errors
+from .samples import Samples
+
+_MOST_STEPS = 1_000
+_ON_THE_PLANE = 1e-12  # the angle within which a point counts as lying on a dividing plane
+
+
+def logistic_solve(samples: Samples, model: Model, dependence: Dependence) -> Solution:
+    if set(np.unique(samples.y)) != {0, 1}:
+        raise InputError("logistic regression needs a target of 0s and 1s, with both present")
+    design, to_original, coarseness = _standardise(samples.X, model)
+    if not model.alpha:
+        design, to_original = design[:, dependence.basis], to_original[:, dependence.basis]
+    design *= (2 * samples.y - 1)[:, None]  # now design @ weights gives the margins
+    penalty = math.sqrt(2 * model.alpha) * to_original[int(model.free_intercept) :]
+    weights, errors = _newton(design, penalty if model.alpha else penalty[:0])
+    coefficients = to_original @ weights
+    errors = abs(to_original) @ (coarseness * errors + EPSILON * abs(weights))
+    method, rank = "Newton's method in 64-bit floats", len(dependence.basis)
+    if model.alpha:
+        return Solution(coefficients, errors, method, rank)
+    relations = to_floats(dependence.relations)
+    on_basis = coefficients[dependence.basis] + relations @ coefficients[dependence.others]
+    errors = errors[dependence.basis] + abs(relations) @ errors[dependence.others]
+    shortest = shortest_with_errors(dependence, on_basis, errors, model.intercept)
+    return Solution(*shortest, method, rank, dependence.involved)
+
+
+def _standardise(X: np.ndarray, model: Model) -> tuple[np.ndarray, np.ndarray, float]:
+    """The design in (x − centre) / spread, the map of its weights back to x, and how far that magnifies x's rounding."""
+    centres = np.array([np.median(column) * model.intercept for column in X.T])
+    spreads, coarseness = np.ones(len(centres)), 1.0
+    to_original = np.eye(model.width(len(centres)))
+    for feature, (column, centre) in enumerate(zip(X.T, centres, strict=True)):
+        distances = abs(column - centre)
+        if distances.any():  # medians, so that an outlier does not flatten the other rows
+            spreads[feature] = np.median(distances[distances > 0])
+            if abs(centre) >= 2**53 or (column != np.rint(column)).any():
+                coarseness = max(coarseness, abs(centre) / spreads[feature])
+        if model.alpha:  # a column far smaller than the penalty must not swell it
+            spreads[feature] = max(spreads[feature], min(1.0, math.sqrt(model.alpha / len(X))))
+        first, polynomial = model.width(feature), np.ones(1)
+        for power in range(model.degree):
+            polynomial = np.convolve(polynomial, [-centre / spreads[feature], 1 / spreads[feature]])
+            to_original[first : first + power + 1, first + power] = polynomial[1:]
+            to_original[0, first + power] += polynomial[0]
+    return model.design((X - centres) / spreads), to_original, coarseness
+
+
+def _newton(design: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Minimise Σ log(1 + exp(−design·v)) + ‖penalty·v‖² / 2. Return v and its errors.
+
+    Without a penalty, a Newton step that changes no margin by 1 or more shows that a minimum exists: it yields
+    positive weights under which the rows sum to zero. A step that lowers no margin shows that none exists.
+    """
+
+    def objective(weights: np.ndarray) -> float:
+        return np.logaddexp(0, -(design @ weights)).sum() + np.square(penalty @ weights).sum() / 2
+
+    weights = np.zeros(design.shape[1])
+    if not len(weights):
+        return weights, weights
+    row_lengths, value, previous = np.linalg.norm(design, axis=1), objective(weights), math.inf
+    for _ in range(_MOST_STEPS):
+        margins = design @ weights
+        misses = expit(-margins)
+        curvatures = misses * expit(margins)
+        root = _inverse_root(np.vstack([design * np.sqrt(curvatures)[:, None], penalty]))
+        gradient = penalty.T @ (penalty @ weights) - misses @ design
+        step = -root @ (root.T @ gradient)
+        changes = design @ step
+        if not len(penalty):
+            if (margins > _ON_THE_PLANE * row_lengths * np.linalg.norm(weights)).all():
+                raise NoFiniteFit(complete=True)
+            slack = _ON_THE_PLANE * row_lengths * np.linalg.norm(step)
+            if changes.max() > 0.5 and (changes >= -slack).all():
+                raise NoFiniteFit(complete=bool((changes > slack).all()))
+        # Near the minimum the steps shrink fast, until only rounding is left.
+        largest = abs(changes).max()
+        if largest < 0.1 and largest >= previous / 2:
+            sizes = abs(design)
+            noise = (misses + curvatures * (sizes @ abs(weights))) @ sizes
+            noise += abs(penalty).T @ (abs(penalty) @ abs(weights))
+            return weights, abs(step) + 2 * EPSILON * abs(root @ root.T) @ noise
+        previous = largest if largest < 0.1 else math.inf
+        while (lower := objective(weights + step)) > value * (1 + 1e-12) and largest >= 0.1:
+            step, largest = step / 2, largest / 2
+        weights, value = weights + step, lower
+    raise _too_ill_conditioned()
+
+
+def _inverse_root(rows: np.ndarray) -> np.ndarray:
+    """R with RRᵀ = (rowsᵀrows)⁻¹: by Cholesky where that is accurate, or else by QR."""
+    products = rows.T @ rows
+    lengths = np.sqrt(products.diagonal())
+    if not np.isfinite(products).all() or not lengths.all():
+        raise _too_ill_conditioned()
+    factor, failed = linalg.lapack.dpotrf(products / lengths / lengths[:, None], clean=True)
+    if failed or factor.diagonal().min() < 1e-3:
+        factor = np.linalg.qr(rows / lengths, mode="r")
+    inverse, failed = linalg.lapack.dtrtri(factor)
+    if failed:
+        raise _too_ill_conditioned()
+    return inverse / lengths[:, None]
+
+
+def _too_ill_conditioned() -> UnsupportedError:
+    return UnsupportedError(
+        "Newton's method cannot settle this fit in 64-bit floats: the columns are nearly collinear or the classes "
+        "nearly separable. Lower the degree, drop columns or raise α."
+    )
