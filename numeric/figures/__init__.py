@@ -1,0 +1,1 @@
+"""The figures of the lessons, which handouts and widgets share."""
