@@ -1,0 +1,84 @@
+"""What is printed for a lesson or a derivation, and in which order."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from derive.derivations.blocks import Block, Bullets, Display, Heading, Paragraph
+from derive.derivations.derivation import Derivation
+from derive.derivations.lesson import Lesson, Pitfall
+from derive.derivations.steps import Kind
+from derive.derivations.wording import Prose, Shape, joined, prose
+from derive.expressions import Named, Relation, Statement, Symbol
+
+
+def outline(item: Any, exercises: bool = True) -> list[Block]:
+    """The blocks of a lesson or of a derivation."""
+    if isinstance(item, Derivation):
+        return _derivation(item, ())
+    blocks: list[Block] = [Heading(Prose((item.title,)), 1), *notation_outline(item)]
+    for part in item.body:
+        match part:
+            case Prose():
+                blocks.append(Paragraph(part))
+            case Derivation():
+                blocks += _derivation(part, item.assumptions)
+            case Pitfall():
+                blocks += _pitfall(part, item.assumptions)
+            case _:
+                blocks.append(part)
+    if exercises and item.exercises:
+        blocks += [Heading("Exercises"), *exercise_outline(item), Heading("Solutions"), *solution_outline(item)]
+    return blocks
+
+
+def notation_outline(lesson: Lesson) -> list[Block]:
+    """The symbols with their shapes, and the assumptions."""
+    items = tuple(Prose((_introduced(symbol), ": ")) + meaning for symbol, meaning in lesson.symbols.items())
+    blocks: list[Block] = [Bullets(items)] if items else []
+    if lesson.assumptions:
+        blocks.append(Paragraph(Prose(("Throughout, assume that ",)) + joined(lesson.assumptions) + "."))
+    return blocks
+
+
+def exercise_outline(lesson: Lesson) -> list[Block]:
+    numbered = enumerate(lesson.exercises, 1)
+    return [Paragraph(prose(exercise.question), f"Exercise {number}.") for number, exercise in numbered]
+
+
+def solution_outline(lesson: Lesson) -> list[Block]:
+    blocks: list[Block] = []
+    for number, exercise in enumerate(lesson.exercises, 1):
+        blocks += _derivation(exercise.solution, lesson.assumptions, f"Solution {number}.")
+        blocks += [Paragraph(prose(exercise.remark))] if exercise.remark else []
+    return blocks
+
+
+def _introduced(symbol: Symbol | Named) -> Relation | Shape:
+    return Relation(symbol, "=", symbol.body) if isinstance(symbol, Named) else Shape(symbol)
+
+
+def _supposing(facts: Iterable[Statement], known: Sequence[Statement]) -> Prose:
+    new = [fact for fact in dict.fromkeys(facts) if fact not in known]
+    return Prose(("Assume that ",)) + joined(new) + "." if new else Prose()
+
+
+def _derivation(derivation: Derivation, known: Sequence[Statement], lead: str = "") -> list[Block]:
+    shown = [step.statement for step in derivation.steps if step.kind in (Kind.ASSUMPTION, Kind.ARGUED)]
+    facts = (*derivation.given, *(fact for step in derivation.steps for fact in step.hypotheses))
+    supposing = _supposing(facts, [*known, *shown])
+    title = derivation.title and derivation.title + ("" if derivation.title[-1] in ".?!:" else ".")
+    lead = lead or title
+    blocks: list[Block] = [Paragraph(supposing, lead)] if lead or supposing else []
+    return [*blocks, Display(derivation.steps)] if derivation.steps else blocks
+
+
+def _pitfall(pitfall: Pitfall, known: Sequence[Statement]) -> list[Block]:
+    supposing = _supposing(pitfall.given, known)
+    blocks: list[Block] = [
+        Paragraph(supposing + (" " if supposing else "") + "This looks right, but is false:", "Pitfall."),
+        Display(false=pitfall.claim),
+        Paragraph(prose(pitfall.explanation)),
+    ]
+    if pitfall.counterexample:
+        blocks.append(Paragraph(pitfall.counterexample, "Counterexample.", false=True))
+    return blocks

@@ -1,0 +1,28 @@
+"""Printing for whatever has an outline."""
+
+import importlib
+from typing import Any
+
+
+class Printable:
+    def _written(self, writer: str, width: int | None) -> str:
+        # Outlines are built on derivations and lessons, so they load late.
+        package: Any = importlib.import_module("derive.derivations")
+        return getattr(package, writer)(width).write(package.outline(self))
+
+    def to_text(self, width: int | None = None) -> str:
+        """Unicode for a terminal that is `width` columns wide."""
+        return self._written("TextWriter", width)
+
+    def to_latex(self, width: int | None = None) -> str:
+        """LaTeX that needs amsmath and amssymb. `width` counts half-ems, which are about one character each."""
+        return self._written("LatexWriter", width)
+
+    def to_markdown(self, width: int | None = None) -> str:
+        return self._written("MarkdownWriter", width)
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
+
+    def __repr__(self) -> str:
+        return self.to_text()

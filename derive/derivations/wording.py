@@ -1,0 +1,112 @@
+"""Sentences with formulas in them. These stay nodes, so that each format typesets them and renaming reaches them."""
+
+import re
+import string
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from derive.errors import InputError
+from derive.expressions import Count, Index, Named, Node, Symbol, size_symbols
+from derive.expressions.base import node
+from derive.expressions.building import Operand, as_expression
+from derive.printing import LATEX, TEXT
+from derive.printing.dialects import Dialect
+from derive.printing.printer import Binding, Printer
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A {name} that waits for the symbols of the derivation or the lesson around it."""
+
+    name: str
+
+
+@node
+class Shape(Node):
+    """X ∈ ℝ^(N×p), which is only ever printed."""
+
+    symbol: Symbol
+
+    def _written(self, dialect: Dialect, reals: str, times: str) -> str:
+        printer = Printer(dialect)
+        sizes = [
+            printer.show(Count(size), Binding.ATOM if len(self.symbol.shape) > 1 else Binding.SUM)
+            for size in self.symbol.shape
+        ]
+        if self.symbol.rows is None and self.symbol.cols is not None:
+            sizes.insert(0, "1")
+        return f"{printer.show(self.symbol)} {reals}{dialect.script('^', times.join(sizes)) if sizes else ''}"
+
+    def to_latex(self) -> str:
+        return self._written(LATEX, r"\in \mathbb{R}", r" \times ")
+
+    def to_text(self) -> str:
+        return self._written(TEXT, "∈ ℝ", "×")
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Plain text and formulas, in order. The text is never markup."""
+
+    parts: tuple[str | Node | Slot, ...] = ()
+
+    def __add__(self, other: "Prose | str") -> "Prose":
+        return Prose(self.parts + (other.parts if isinstance(other, Prose) else (other,)))
+
+    def __bool__(self) -> bool:
+        return any(part != "" for part in self.parts)
+
+    def __str__(self) -> str:
+        return "".join(f"{{{part.name}}}" if isinstance(part, Slot) else str(part) for part in self.parts)
+
+    @property
+    def formulas(self) -> tuple[Node, ...]:
+        return tuple(part for part in self.parts if isinstance(part, Node))
+
+    def filled(self, scope: Iterable[Node]) -> "Prose":
+        """With each {name} replaced by the symbol, definition, index or size of that name in `scope`."""
+        if not any(isinstance(part, Slot) for part in self.parts):
+            return self
+        names = names_in(scope)
+        for part in self.parts:
+            if isinstance(part, Slot) and part.name not in names:
+                raise InputError(f"{{{part.name}}} in {str(self)!r} is none of the symbols: {', '.join(sorted(names))}")
+        return Prose(tuple(names[part.name] if isinstance(part, Slot) else part for part in self.parts))
+
+
+def prose(template: str | Prose, *formulas: Operand | Node) -> Prose:
+    """Text in which each {} is the next of `formulas` and {name} is a symbol. Line ends and indents are one space."""
+    if isinstance(template, Prose):
+        return template
+    try:
+        pieces = list(string.Formatter().parse(re.sub(r"\s+", " ", template.strip())))
+    except ValueError as error:
+        raise InputError(f"{error} in {template!r}; write {{{{ or }}}} for a plain brace") from None
+    places = sum(name == "" for _, name, _, _ in pieces)
+    if places != len(formulas):
+        raise InputError(f"{template!r} has {places} places for formulas, but {len(formulas)} were given")
+    remaining = (item if isinstance(item, Node) else as_expression(item) for item in formulas)
+    parts: list[str | Node | Slot] = []
+    for words, name, _, _ in pieces:
+        parts += [words] if words else []
+        parts += [] if name is None else [Slot(name) if name else next(remaining)]
+    return Prose(tuple(parts))
+
+
+def joined(items: Iterable[Node | Prose], last: str = " and ") -> Prose:
+    """a, b and c."""
+    listed = [item if isinstance(item, Prose) else Prose((item,)) for item in items]
+    sentence = Prose()
+    for place, item in enumerate(listed):
+        sentence = (sentence + (last if place == len(listed) - 1 else ", ") if place else sentence) + item
+    return sentence
+
+
+def names_in(scope: Iterable[Node]) -> dict[str, Node]:
+    """What each name stands for where it first appears."""
+    items = list(scope)
+    names: dict[str, Node] = {size.name: Count(size) for size in size_symbols(*items)}
+    for part in (*items, *(part for item in items for part in item.walk())):
+        if isinstance(part, Symbol | Named | Index):
+            names.setdefault(part.name, part)
+    return names

@@ -1,0 +1,204 @@
+"""Write blocks as terminal text, LaTeX or Markdown."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from derive.derivations.alignment import Line, Row, Ruler, aligned, wrapped
+from derive.derivations.blocks import Block, Bullets, Display, Figure, Heading, Paragraph
+from derive.derivations.steps import Kind, Link, Step
+from derive.derivations.widths import latex_width, text_width
+from derive.derivations.wording import Prose
+from derive.errors import InputError
+from derive.expressions import Node, Relation, Statement
+from derive.expressions.names import LETTERS
+from derive.printing import LATEX, TEXT, latex, text
+
+PREAMBLE = "\\usepackage{amsmath}\n\\usepackage{amssymb}\n\\allowdisplaybreaks"
+
+_IN_MATHS = {character: rf"\{name}" for name, character in reversed(LETTERS.items())} | {
+    "\\": r"\backslash",
+    "~": r"\sim",
+    "^": r"\wedge",
+    **{character: character for character in "<>|"},
+    **{character: rf"\{character}" for character in "#$%&_{}"},
+    "−": "-",
+    "×": r"\times",
+    "≤": r"\leq",
+    "≥": r"\geq",
+    "≠": r"\neq",
+    "≈": r"\approx",
+    "²": "{}^2",
+}
+_SPECIAL = re.compile(f"([{re.escape(''.join(_IN_MATHS))}])")
+_IN_TEXT = {character: rf"\{character}" for character in "#$%&_{}"} | {"–": "--", "—": "---"}
+_FORMULA = "\0"  # opens and closes a formula among the words of a reason
+_TIE = "\N{NO-BREAK SPACE}"
+
+
+class Writer:
+    """Subclass one of the three formats to change how a kind of block is written."""
+
+    default_width = 80
+    dialect = TEXT
+    implies = "⟹ "
+    ruler = Ruler(text_width, lambda words: text_width(" ".join(words)), "  ", 3)
+
+    def __init__(self, width: int | None = None) -> None:
+        self.width = self.default_width if width is None else width
+        if self.width < 20:
+            raise InputError(f"a width is at least 20, not {self.width}")
+
+    def write(self, blocks: Iterable[Block]) -> str:
+        return "\n\n".join(filter(None, map(self.block, blocks)))
+
+    def block(self, block: Block) -> str:
+        return getattr(self, type(block).__name__.lower())(block)
+
+    def figure(self, block: Figure) -> str:
+        return ""
+
+    def formula(self, item: Node) -> str:
+        return text(item)
+
+    def words(self, sentence: Prose) -> tuple[str, ...]:
+        """The sentence cut where a line may break, which is never inside a formula."""
+        spelt = (part if isinstance(part, str) else text(part).replace(" ", _TIE) for part in sentence.parts)
+        return tuple(word.replace(_TIE, " ") for word in "".join(spelt).split(" ") if word)
+
+    def arranged(self, display: Display, width: float) -> list[list[Row]]:
+        lines = [self._line(step) for step in display.steps]
+        if display.false is not None:
+            lines.append(Line(*self._sides(display.false), ()))
+        return aligned(lines, width, self.ruler)
+
+    def _sides(self, statement: Statement, sign: str = "") -> tuple[str, str]:
+        if not isinstance(statement, Relation):
+            return "", self.formula(statement)
+        sign = sign or self.dialect.spellings[statement.operator]
+        return self.formula(statement.left), f"{sign} {self.formula(statement.right)}"
+
+    def _line(self, step: Step) -> Line:
+        left, right = self._sides(step.statement, ":=" if step.kind is Kind.DEFINITION else "")
+        left = {Link.OPENS: left, Link.CONTINUES: "", Link.FOLLOWS: self.implies + left}[step.link]
+        mark = {Kind.ASSUMPTION: "assume", Kind.ARGUED: "argued"}.get(step.kind, "")
+        return Line(left, right, self.words(Prose((f"{mark}: " if mark and step.reason else mark,)) + step.reason))
+
+
+class TextWriter(Writer):
+    def _filled(self, sentence: Prose, first: str = "") -> str:
+        room = self.width - len(first)
+        words = [
+            part for word in self.words(sentence) for part in (word.split() if text_width(word) > room else [word])
+        ]
+        return first + f"\n{' ' * len(first)}".join(map(" ".join, wrapped(words, room, self.ruler.words)))
+
+    def heading(self, block: Heading) -> str:
+        title = self._filled(block.text)
+        return f"{title}\n{('═' if block.level == 1 else '─') * int(max(map(text_width, title.split(chr(10)))))}"
+
+    def paragraph(self, block: Paragraph) -> str:
+        return self._filled(Prose((f"{block.lead} ",)) + block.text)
+
+    def bullets(self, block: Bullets) -> str:
+        return "\n".join(self._filled(item, "  • ") for item in block.items)
+
+    def display(self, block: Display) -> str:
+        edge = "✗ " if block.false is not None else "  "
+        rows = [row for step in self.arranged(block, self.width - 3) for row in step]
+        lefts, rights = (max(text_width(row[column]) for row in rows) for column in (0, 1))  # type: ignore[arg-type]
+
+        def written(row: Row) -> str:
+            left = " " * int(lefts - text_width(row.left)) + row.left + " " if lefts else ""
+            right = f"    {' '.join(row.note)}" if row.note else row.right
+            return left + right + " " * int(rights - text_width(right) + self.ruler.gap) + " ".join(row.margin)
+
+        return edge + "\n  ".join(written(row).rstrip() for row in rows)
+
+
+def _reason(words: Sequence[str]) -> str:
+    """Words and formulas side by side in maths mode, which TeX, MathJax and KaTeX all read alike."""
+    spelt = []
+    for place, part in enumerate(" ".join(words).split(_FORMULA)):
+        for piece in [part] if place % 2 else filter(None, _SPECIAL.split(part)):
+            plain = piece.replace("–", "-").replace("—", "-")
+            spelt.append(piece if place % 2 else _IN_MATHS.get(piece, rf"\text{{{plain}}}"))
+    return " ".join(spelt).replace(_TIE, " ")
+
+
+class LatexWriter(Writer):
+    default_width = 68
+    dialect = LATEX
+    implies = r"\Longrightarrow \quad "
+    ruler = Ruler(latex_width, lambda words: latex_width(_reason(words)), r"\quad ", 3)
+    skip = "% chalkproof: skip"
+
+    def formula(self, item: Node) -> str:
+        return latex(item)
+
+    def escaped(self, words: str) -> str:
+        return "".join(_IN_TEXT.get(c) or (f"${_IN_MATHS[c]}$" if c in _IN_MATHS else c) for c in words)
+
+    def prose(self, sentence: Prose) -> str:
+        return "".join(self.escaped(part) if isinstance(part, str) else f"${latex(part)}$" for part in sentence.parts)
+
+    def words(self, sentence: Prose) -> tuple[str, ...]:
+        spelt = (
+            part.replace(_FORMULA, "")
+            if isinstance(part, str)
+            else _FORMULA + latex(part).replace(" ", _TIE) + _FORMULA
+            for part in sentence.parts
+        )
+        return tuple(filter(None, "".join(spelt).split(" ")))
+
+    def heading(self, block: Heading) -> str:
+        return rf"\{'sub' * (block.level - 1)}section*{{{self.prose(block.text)}}}"
+
+    def paragraph(self, block: Paragraph) -> str:
+        lead = rf"\noindent\textbf{{{self.escaped(block.lead)}}} " if block.lead else ""
+        return (lead + self.prose(block.text)).rstrip()
+
+    def bullets(self, block: Bullets) -> str:
+        return "\n".join(
+            [r"\begin{itemize}", *(rf"  \item {self.prose(item)}" for item in block.items), r"\end{itemize}"]
+        )
+
+    def rows(self, display: Display) -> list[list[str]]:
+        """The rows of `align` that each step takes."""
+
+        def written(row: Row) -> str:
+            if row.note:
+                return rf"&\qquad {_reason(row.note)}"
+            return f"{row.left} &{row.right}".strip() + (f" && {_reason(row.margin)}" if row.margin else "")
+
+        return [[written(row) for row in step] for step in self.arranged(display, self.width)]
+
+    def align(self, steps: Iterable[list[str]]) -> str:
+        rows = " \\\\\n  ".join(row for step in steps for row in step)
+        return f"\\begin{{align*}}\n  {rows}\n\\end{{align*}}"
+
+    def display(self, block: Display) -> str:
+        return (f"{self.skip}\n" if block.false is not None else "") + self.align(self.rows(block))
+
+    def write(self, blocks: Iterable[Block]) -> str:
+        # A blank line before a display would add an empty line to the page.
+        return re.sub(rf"\n\n(?=({self.skip}\n)?\\begin\{{align)", "\n", super().write(blocks))
+
+
+class MarkdownWriter(LatexWriter):
+    default_width = 88
+    skip = "<!-- chalkproof: skip -->"
+
+    def escaped(self, words: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>$#|&]", r"\\\g<0>", words)
+
+    def heading(self, block: Heading) -> str:
+        return f"{'#' * block.level} {self.prose(block.text)}"
+
+    def paragraph(self, block: Paragraph) -> str:
+        return ((f"**{self.escaped(block.lead)}** " if block.lead else "") + self.prose(block.text)).rstrip()
+
+    def bullets(self, block: Bullets) -> str:
+        return "\n".join(f"- {self.prose(item)}" for item in block.items)
+
+    def display(self, block: Display) -> str:
+        return (f"{self.skip}\n\n" if block.false is not None else "") + f"$$\n{self.align(self.rows(block))}\n$$"
