@@ -1,0 +1,7 @@
+- id: chalkproof
+  name: chalkproof
+  description: Check the mathematics in LaTeX, Markdown and notebooks
+  entry: chalkproof check --allow-empty
+  language: python
+  files: (?i)\.(tex|md|markdown|qmd|rmd|ipynb)$
+  require_serial: true
