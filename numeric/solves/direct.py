@@ -19,7 +19,7 @@ MAX_COEFFICIENTS = 5_000
 
 
 def least_squares(A: ArrayLike, b: ArrayLike) -> np.ndarray:
-    """The w that minimises ‖Aw − b‖; the shortest, if there are several. A is the whole design: no intercept is added."""
+    """The w that minimises ‖Aw − b‖; the shortest, if there are several. No intercept is added to A."""
     design, target = matching_arrays(A, b)
     quick = well_conditioned_solve(np.asarray(design, float, order="A"), target)
     return solve(design, target, Model(intercept=False)).coefficients if quick is None else quick

@@ -1,11 +1,12 @@
 """OLS, ridge and the lasso in exact rational arithmetic. The only error is the last rounding to a float."""
 
 import numpy as np
+from flint import fmpq, fmpq_poly
 
 from .dependence import exact_dependence
 from .gram import exact_gram
 from .lasso import exact_lasso
-from .model import Model, Solution
+from .model import Model, Predictor, Solution
 from .rationals import rational, solve_system, to_floats
 from .samples import Samples
 
@@ -31,4 +32,22 @@ def exact_solve(samples: Samples, model: Model) -> Solution:
         weights, dependent = exact_lasso(products, moments, model.alpha)
     coefficients = to_floats(weights)
     errors = np.where(weights == 0, 0.0, np.spacing(abs(coefficients)))
-    return Solution(coefficients, errors, "exact rational arithmetic", len(dependence.basis), dependent)
+    return Solution(
+        coefficients,
+        errors,
+        _centred(weights, samples, model),
+        "exact rational arithmetic",
+        len(dependence.basis),
+        dependent,
+    )
+
+
+def _centred(weights: np.ndarray, samples: Samples, model: Model) -> Predictor:
+    centres = samples.X.min(axis=0) / 2 + samples.X.max(axis=0) / 2
+    constant, shifted = weights[: model.intercept].sum(), []
+    for centre, powers in zip(centres, weights[model.intercept :].reshape(-1, model.degree), strict=True):
+        polynomial = fmpq_poly([0, *powers])(fmpq_poly([fmpq(*centre.as_integer_ratio()), 1]))
+        constant += polynomial[0]
+        shifted += [polynomial[power + 1] for power in range(model.degree)]
+    constant, *shifted = to_floats(np.array([constant, *shifted], dtype=object))
+    return Predictor(model, centres, constant, np.array(shifted))

@@ -9,7 +9,7 @@ from scipy.special import expit
 from derive.errors import InputError, UnsupportedError
 
 from .dependence import Dependence
-from .model import EPSILON, Model, NoFiniteFit, Solution
+from .model import EPSILON, Model, NoFiniteFit, Predictor, Solution
 from .rationals import to_floats
 from .rounded import shortest_with_errors
 from .samples import Samples
@@ -21,29 +21,30 @@ _ON_THE_PLANE = 1e-12  # the angle within which a point counts as lying on a div
 def logistic_solve(samples: Samples, model: Model, dependence: Dependence) -> Solution:
     if set(np.unique(samples.y)) != {0, 1}:
         raise InputError("logistic regression needs a target of 0s and 1s, with both present")
-    design, to_original, coarseness = _standardise(samples.X, model)
-    if not model.alpha:
-        design, to_original = design[:, dependence.basis], to_original[:, dependence.basis]
+    centres, spreads, coarseness = _standard_units(samples.X, model)
+    columns = list(range(model.width(len(centres)))) if model.alpha else dependence.basis
+    design = model.design((samples.X - centres) / spreads)[:, columns]
+    to_original = _expansion(centres, spreads, model)[:, columns]
     design *= (2 * samples.y - 1)[:, None]  # now design @ weights gives the margins
     penalty = math.sqrt(2 * model.alpha) * to_original[int(model.free_intercept) :]
     weights, errors = _newton(design, penalty if model.alpha else penalty[:0])
     coefficients = to_original @ weights
     errors = abs(to_original) @ (coarseness * errors + EPSILON * abs(weights))
+    scores = Predictor.of(model, centres, _expansion(0 * centres, spreads, model)[:, columns] @ weights)
     method, rank = "Newton's method in 64-bit floats", len(dependence.basis)
     if model.alpha:
-        return Solution(coefficients, errors, method, rank)
+        return Solution(coefficients, errors, scores, method, rank)
     relations = to_floats(dependence.relations)
     on_basis = coefficients[dependence.basis] + relations @ coefficients[dependence.others]
     errors = errors[dependence.basis] + abs(relations) @ errors[dependence.others]
     shortest = shortest_with_errors(dependence, on_basis, errors, model.intercept)
-    return Solution(*shortest, method, rank, dependence.involved)
+    return Solution(*shortest, scores, method, rank, dependence.involved)
 
 
-def _standardise(X: np.ndarray, model: Model) -> tuple[np.ndarray, np.ndarray, float]:
-    """The design in (x − centre) / spread, the map of its weights back to x, and how far that magnifies x's rounding."""
+def _standard_units(X: np.ndarray, model: Model) -> tuple[np.ndarray, np.ndarray, float]:
+    """Each feature's centre and spread, and how far (x − centre) / spread magnifies the rounding of x."""
     centres = np.array([np.median(column) * model.intercept for column in X.T])
     spreads, coarseness = np.ones(len(centres)), 1.0
-    to_original = np.eye(model.width(len(centres)))
     for feature, (column, centre) in enumerate(zip(X.T, centres, strict=True)):
         distances = abs(column - centre)
         if distances.any():  # medians, so that an outlier does not flatten the other rows
@@ -52,12 +53,19 @@ def _standardise(X: np.ndarray, model: Model) -> tuple[np.ndarray, np.ndarray, f
                 coarseness = max(coarseness, abs(centre) / spreads[feature])
         if model.alpha:  # a column far smaller than the penalty must not swell it
             spreads[feature] = max(spreads[feature], min(1.0, math.sqrt(model.alpha / len(X))))
+    return centres, spreads, coarseness
+
+
+def _expansion(centres: np.ndarray, spreads: np.ndarray, model: Model) -> np.ndarray:
+    """The map from weights on powers of (x − centre) / spread to weights on powers of x."""
+    to_original = np.eye(model.width(len(centres)))
+    for feature, (centre, spread) in enumerate(zip(centres, spreads, strict=True)):
         first, polynomial = model.width(feature), np.ones(1)
         for power in range(model.degree):
-            polynomial = np.convolve(polynomial, [-centre / spreads[feature], 1 / spreads[feature]])
+            polynomial = np.convolve(polynomial, [-centre / spread, 1 / spread])
             to_original[first : first + power + 1, first + power] = polynomial[1:]
             to_original[0, first + power] += polynomial[0]
-    return model.design((X - centres) / spreads), to_original, coarseness
+    return to_original
 
 
 def _newton(design: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

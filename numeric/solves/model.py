@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,7 +55,9 @@ class Model:
         if self.degree == 1:
             return values
         with np.errstate(over="ignore"):
-            return (values[:, :, None] ** np.arange(1, self.degree + 1)).reshape(len(values), -1)
+            return (values[:, :, None] ** np.arange(1, self.degree + 1)).reshape(
+                len(values), values.shape[1] * self.degree
+            )
 
     def design(self, X: ArrayLike) -> np.ndarray:
         """The design matrix: a column of ones if there is an intercept, then the powers."""
@@ -63,11 +66,30 @@ class Model:
 
 
 @dataclass(frozen=True, eq=False)
+class Predictor:
+    """A fit's scores, in powers of x − centre. In powers of a timestamp itself, every digit would cancel."""
+
+    model: Model
+    centres: np.ndarray
+    constant: float
+    weights: np.ndarray
+
+    def __call__(self, X: ArrayLike) -> np.ndarray:
+        rows = np.asarray(X, dtype=float).reshape(np.shape(X)[0], len(self.centres))
+        return self.constant + self.model.powers(rows - self.centres) @ self.weights
+
+    @classmethod
+    def of(cls, model: Model, centres: np.ndarray, weights: np.ndarray) -> Self:
+        return cls(model, centres, weights[: model.intercept].sum(), weights[model.intercept :])
+
+
+@dataclass(frozen=True, eq=False)
 class Solution:
     """The coefficients, intercept first, each with an estimate from above of its absolute error."""
 
     coefficients: np.ndarray
     errors: np.ndarray
+    scores: Predictor
     method: str
     rank: int
     dependent: tuple[int, ...] = ()  # the coefficients that differ between equally good fits

@@ -5,7 +5,7 @@ from scipy import linalg
 
 from .dependence import Dependence
 from .lasso import lasso
-from .model import EPSILON, Model, Solution
+from .model import EPSILON, Model, Predictor, Solution
 from .rationals import to_floats
 from .samples import Samples
 
@@ -32,7 +32,8 @@ def rounded_solve(samples: Samples, model: Model) -> Solution:
     coefficients[columns], errors[columns] = _by_qr(design[:, columns], target, pull[columns])
     if not model.alpha:
         coefficients, errors = shortest_with_errors(dependence, coefficients[columns], errors[columns], model.intercept)
-    return Solution(coefficients, errors, "QR in 64-bit floats", len(dependence.basis), dependent)
+    scores = Predictor.of(model, np.zeros(samples.X.shape[1]), coefficients)
+    return Solution(coefficients, errors, scores, "QR in 64-bit floats", len(dependence.basis), dependent)
 
 
 def _by_qr(design: np.ndarray, target: np.ndarray, pull: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -84,13 +85,19 @@ class Samples:
             if not np.isfinite(values).all():
                 place = np.argwhere(~np.isfinite(values))[0].tolist()
                 raise InputError(f"{name}{place} is {values[tuple(place)]}; every entry must be a finite number")
-
-        def exact() -> Iterator[list[ExactColumn]]:
-            for start in range(0, len(target), BLOCK_ROWS):
-                rows = slice(start, start + BLOCK_ROWS)
-                yield [ExactColumn.of_array(column) for column in (*features[rows].T, target[rows])]
-
+        exact = partial(_exact_blocks, [*features.T, target])
         return cls(features.astype(float, copy=False), target.astype(float, copy=False), exact)
+
+    @classmethod
+    def of_columns(cls, features: Sequence[np.ndarray], target: np.ndarray) -> Self:
+        """From finite columns, each of its own type, so that large integers beside floats stay exact."""
+        X = np.array(features, dtype=float).reshape(len(features), len(target)).T
+        return cls(X, target.astype(float), partial(_exact_blocks, [*features, target]))
+
+
+def _exact_blocks(columns: list[np.ndarray]) -> Iterator[list[ExactColumn]]:
+    for start in range(0, len(columns[0]), BLOCK_ROWS):
+        yield [ExactColumn.of_array(column[start : start + BLOCK_ROWS]) for column in columns]
 
 
 def matching_arrays(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

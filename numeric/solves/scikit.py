@@ -66,7 +66,7 @@ def _like_for_like(model: Model, rows: int, columns: int) -> tuple[str, dict[str
     if model.name == "ridge":
         return "Ridge", {"alpha": alpha}
     # With the Gram matrix a sweep costs nothing a row, so the many sweeps to a tight tolerance stay affordable.
-    tall = {"precompute": True} if rows > 100 * columns else {}
+    tall = {"precompute": True} if rows > max(columns, 200) else {}
     return "Lasso", {"alpha": alpha / (2 * rows), "tol": 1e-14, "max_iter": 100_000, **tall}
 
 
