@@ -1,0 +1,263 @@
+"""Look for a counterexample to a statement, and say what was found."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from flint import arb, fmpq
+
+from derive import expressions as e
+from derive.errors import InputError, UnsupportedError
+from numeric.oracle import matrices
+from numeric.oracle.chance import moments_in
+from numeric.oracle.comparison import Comparison, compare
+from numeric.oracle.counterexamples import Counterexample
+from numeric.oracle.draws import LEGIBLE, Style
+from numeric.oracle.evaluation import Evaluator
+from numeric.oracle.exploring import Explorer
+from numeric.oracle.laws import Dependence
+from numeric.oracle.limits import PRECISIONS
+from numeric.oracle.matrices import Array
+from numeric.oracle.points import Point
+from numeric.oracle.requirements import is_variable, is_zero
+from numeric.oracle.sampling import Recipe
+from numeric.oracle.scalars import to_float
+
+Visit = tuple[Recipe, tuple[Point, Comparison]]
+
+_BRIEF = (Style.GENERIC, Style.GENERIC, Style.SCALED)
+_CORNERS = (
+    *(Style.SPARSE, Style.LOW_RANK, Style.NEGATIVE, Style.POSITIVE, Style.ALIGNED, Style.HUGE, Style.TINY),
+    *(Style.LANDMARK, Style.WILD, Style.SMALL, Style.UNIT, Style.SCALED, Style.GENERIC, Style.SPARSE),
+)
+_ANALYTIC = {"exp", "sigmoid", "softplus", "tanh", "sinh", "cosh", "sin", "cos", "erf"}
+_CLIMBS, _CLIMB_STEPS = 3, 70
+_SEARCH_STEPS = 1_500_000  # once this much is spent on a statement that has held so far, the search ends
+
+
+@dataclass(frozen=True)
+class Evidence:
+    points: int  # at which the statement held
+    counterexample: Counterexample | None = None
+    doubt: str = ""  # why it is not decided
+    tied: bool = False  # a strict comparison whose sides rounding could not tell apart
+    examiner: "Examiner | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def holds(self) -> bool:
+        return self.counterexample is None and not self.doubt and not self.tied
+
+
+def examine(statement: e.Statement, hypotheses: Sequence[e.Statement] | None = None, thorough: bool = True) -> Evidence:
+    """Test a statement at points that meet the hypotheses. A few points will do to back a proof."""
+    try:
+        return Examiner(statement, e.context_of(statement).hypotheses if hypotheses is None else hypotheses).run(
+            thorough
+        )
+    except InputError as error:
+        return Evidence(0, doubt=str(error))
+
+
+class Examiner:
+    def __init__(self, statement: e.Statement, hypotheses: Sequence[e.Statement]) -> None:
+        self.statement, self.explorer = statement, Explorer([statement], hypotheses)
+        self.sampler = self.explorer.sampler
+        self.parts = list(statement.walk())
+        self.held: list[Visit] = []
+        self.unconfirmed = False
+        self._refuse_hidden_dependence()
+
+    def test(self, at: Evaluator) -> tuple[Point, Comparison]:
+        return at.point, compare(self.statement, at, self.sampler.guards)
+
+    def run(self, thorough: bool) -> Evidence:
+        for visit in self._visits(thorough):
+            if visit[1][1].holds:
+                self.held.append(visit)
+            elif found := self.confirmed(visit):
+                return Evidence(len(self.held), found, examiner=self)
+        if not self.held:
+            return Evidence(0, doubt=self.explorer.why_no_point())
+        if self.unconfirmed:
+            return Evidence(len(self.held), doubt="it seems to fail at a point that could not be verified")
+        if thorough and len(self.held) < 2 and self.sampler.symbols:
+            return Evidence(1, doubt="only one point was found that meets the hypotheses within the limit on work")
+        if self.sampler.chance.uncertain and moments_in(self.statement) and (found := self._vary_dependence(thorough)):
+            return found
+        moderate = (Style.GENERIC, Style.UNIT, *LEGIBLE)
+        return Evidence(
+            len(self.held), tied=any(seen.tied and recipe.style in moderate for recipe, (_, seen) in self.held)
+        )
+
+    def confirmed(self, visit: Visit) -> Counterexample | None:
+        """Build the point again with the most bits, in case a hypothesis only seemed to hold."""
+        recipe, found = visit
+        again = (
+            self.explorer.attempt(recipe, self.test, PRECISIONS[-1:])
+            if _needs_confirming(self.sampler.hypotheses)
+            else found
+        )
+        if again is None or again[1].holds:
+            self.unconfirmed = True
+            return None
+        return Counterexample(self.statement, *again, recipe)
+
+    def _visits(self, thorough: bool) -> Iterator[Visit]:
+        explorer, floor = self.explorer, self.explorer.budget.left - _SEARCH_STEPS
+        is_constant = not self.sampler.symbols and len(explorer.sizes) == 1
+        equation = not isinstance(self.statement, e.Relation) or self.statement.operator == "="
+        smooth = equation and all(map(_is_analytic, self.parts))
+        if is_constant:
+            styles: Sequence[Style] = _BRIEF[:1]
+        elif not thorough:
+            styles = _BRIEF if smooth else _BRIEF + _CORNERS[:5]
+        elif smooth and not self.sampler.hypotheses:
+            styles = _BRIEF + _BRIEF + _BRIEF[:2]
+        else:
+            styles = _BRIEF + _CORNERS * (2 if smooth else 6)
+        for visit in explorer.visit(styles, self.test, attempts=3 if is_constant else 150 + len(styles)):
+            yield visit
+            if len(self.held) >= 2 and explorer.budget.left < floor:
+                return
+        if not thorough or not self.held:
+            return
+        recipe, (_, first) = self.held[0]
+        if not (matrices.is_exact(first.left) and matrices.is_exact(first.right)):
+            # The sides may differ by something as small as e⁻¹⁰⁰⁰.
+            yield from self._once(recipe, PRECISIONS[-1:])
+        if smooth or is_constant:
+            return
+        for length in (12, 50, 400):
+            for sizes in explorer.chooser.large(length):
+                if sum(math.prod(sizes.shape(symbol)) for symbol in self.sampler.symbols) < 1000 and self._cost(length):
+                    for seed, style in enumerate((Style.ALIGNED, Style.ALIGNED, Style.POSITIVE, Style.SPARSE)):
+                        yield from self._once(replace(recipe, sizes=sizes, style=style, seed=seed + length, start=None))
+        if not equation:
+            yield from self._climb(floor)
+
+    def _cost(self, length: int) -> bool:
+        """Whether sizes this large are affordable, going by the most axes and indices that a part has."""
+        axes = max(len(part.free_indices) + len(part.shape) for part in self.parts if isinstance(part, e.Expression))
+        return length ** (axes + bool(self.sampler.chance.uncertain) + (axes > 1)) <= 2000
+
+    def _once(self, recipe: Recipe, bits: Sequence[int] = PRECISIONS) -> Iterator[Visit]:
+        if found := self.explorer.attempt(recipe, self.test, bits):
+            yield recipe, found
+
+    def _climb(self, floor: int) -> Iterator[Visit]:
+        """From the points where an inequality is closest, keep the small moves that bring it closer."""
+        mover = random.Random(0)
+        closest = sorted(
+            (visit for visit in self.held if visit[1][1].slack > 1e-12), key=lambda visit: visit[1][1].slack
+        )
+        for recipe, (point, best) in [*closest[: _CLIMBS - 1], self.held[0]]:
+            reach = 0.5
+            for _ in range(_CLIMB_STEPS if point.values else 0):
+                if self.explorer.budget.left < floor:
+                    return
+                start = _moved(point, reach, mover)
+                reach = max(reach * 0.9, 1e-4)
+                for visit in self._once(replace(recipe, start=start), PRECISIONS[:1]):
+                    if not visit[1][1].holds:
+                        yield visit
+                    elif visit[1][1].slack < best.slack:
+                        (point, best), reach = visit[1], min(reach * 1.6, 2.0)
+
+    def _vary_dependence(self, thorough: bool) -> Evidence | None:
+        """It holds when the variables are as independent as they may be. Does it need that?"""
+        tried = 0
+        is_equation = not isinstance(self.statement, e.Relation) or self.statement.operator == "="
+        rounds = {Dependence.CORRELATED: 1 if is_equation or not thorough else 12, Dependence.NUDGED: 2 - is_equation}
+        for dependence, count in rounds.items():
+            for visit in self.explorer.visit([Style.GENERIC] * count, self.test, count + 8, dependence=dependence):
+                tried += 1
+                if visit[1][1].holds:
+                    continue
+                if dependence is Dependence.CORRELATED and self._speaks_of_dependence():
+                    return (
+                        Evidence(len(self.held), self.confirmed(visit), examiner=self)
+                        if self.confirmed(visit)
+                        else None
+                    )
+                need = "uncorrelated" if dependence is Dependence.CORRELATED else "independent or jointly Gaussian"
+                return Evidence(len(self.held), doubt=f"it needs its random variables to be {need}, which is not given")
+        if tried:
+            return None
+        return Evidence(len(self.held), doubt="it could only be tested with its random variables independent")
+
+    def _speaks_of_dependence(self) -> bool:
+        """A claim that has a term Cov(x, y) does not take x and y to be uncorrelated."""
+        if isinstance(self.statement, e.Relation) and (is_zero(self.statement.left) or is_zero(self.statement.right)):
+            return False
+        random = set(self.sampler.chance.random)
+        return any(
+            part.left.symbols & random
+            and part.right.symbols & random
+            and not part.left.symbols & part.right.symbols & random
+            for part in self.parts
+            if isinstance(part, e.Covariance)
+        )
+
+    def _refuse_hidden_dependence(self) -> None:
+        """Symbols are held fixed by a derivative or an expectation. Refuse where the hypotheses suggest otherwise."""
+        chance = self.sampler.chance
+        if moments_in(self.statement) and not chance.uncertain:
+            raise UnsupportedError("nothing in it is declared random; give a mean, a variance or a distribution")
+        for part in self.parts:
+            if not isinstance(part, e.Derivative):
+                continue
+            variable = e.base_symbol(part.variable)
+            if moments_in(part.body) and any(variable in fact.symbols for fact in chance.uncertain):
+                raise UnsupportedError(f"it differentiates an expectation by {variable}, on which the law depends")
+            for fact in self.sampler.hypotheses:
+                implicit = isinstance(fact, e.Relation) and fact.operator == "=" and variable in fact.symbols
+                if implicit and is_variable(part.body) and part.body.symbols <= fact.symbols - {variable}:
+                    raise UnsupportedError(f"{fact} makes {part.body} depend on {variable}; define it as a function")
+
+
+def _needs_confirming(hypotheses: Sequence[e.Statement]) -> bool:
+    return any(not isinstance(fact, e.Relation) or fact.operator in ("=", "<=", ">=", "succeq") for fact in hypotheses)
+
+
+def _is_analytic(part: e.Node) -> bool:
+    """Such parts agree everywhere if they agree at a random point, so corners cannot hide a fault."""
+    match part:
+        case e.Apply(function):
+            return function in _ANALYTIC
+        case e.Power(exponent=exponent):
+            return isinstance(exponent, e.Number) and exponent.value.is_Integer
+        case e.Norm(order=order):
+            return order == 2
+    return not isinstance(part, e.Extremum | e.Indicator | e.Rank)
+
+
+def _moved(point: Point, reach: float, mover: random.Random) -> dict[e.Symbol, Array]:
+    """The values after a random move, rounded so that their digits do not pile up."""
+    movable = [symbol for symbol in point.values if symbol not in point.whole] or list(point.values)
+    chosen = movable if mover.random() < 0.4 else [mover.choice(movable)]
+    values = {
+        symbol: matrices.each(_short, value) if not matrices.is_exact(value) else value
+        for symbol, value in point.values.items()
+    }
+    for symbol in chosen:
+        old = [max(min(to_float(entry), 1e30), -1e30) for entry in values[symbol].flat]
+        size, kind = max(map(abs, old)) or 1.0, mover.random()
+        if kind < 0.2:
+            factor = math.exp(mover.gauss(0, 2 * reach))
+            new = [entry * factor for entry in old]
+        elif kind < 0.5:
+            new = [entry * (1 + mover.gauss(0, reach)) for entry in old]
+        else:
+            one = mover.randrange(len(old)) if kind < 0.75 else None
+            new = [entry + (one in (None, k)) * size * mover.gauss(0, reach) for k, entry in enumerate(old)]
+        values[symbol] = matrices.array(map(_short, new), *values[symbol].shape)
+    return values
+
+
+def _short(number: float | fmpq | arb) -> fmpq:
+    value = number if isinstance(number, float) else to_float(number)
+    if not value or not math.isfinite(value):
+        return fmpq(0)
+    unit = math.floor(math.log10(abs(value))) - 4
+    return fmpq(round(value / 10.0**unit)) * fmpq(10) ** unit if unit > -300 else fmpq(0)

@@ -1,0 +1,141 @@
+"""Draw points that verifiably meet the hypotheses."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from flint import fmpq
+
+from derive import expressions as e
+from derive.expressions.building import relation
+from numeric.oracle import matrices
+from numeric.oracle.bounds import Interval, intervals
+from numeric.oracle.chance import parts_outside, sort_by_chance
+from numeric.oracle.comparison import meets
+from numeric.oracle.draws import Drawer, Style
+from numeric.oracle.equations import Equation, System
+from numeric.oracle.evaluation import Evaluator
+from numeric.oracle.laws import Dependence, LawBuilder
+from numeric.oracle.limits import Budget
+from numeric.oracle.matrices import Array
+from numeric.oracle.points import Point, Sizes, in_order
+from numeric.oracle.requirements import Requirement, difference, is_variable, requirement
+from numeric.oracle.scalars import rational
+from numeric.oracle.settling import Settler, Unmet
+from numeric.oracle.variates import Basic, given
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that fixes a point, so that it can be built again with more bits."""
+
+    sizes: Sizes
+    style: Style
+    seed: int
+    dependence: Dependence = Dependence.NONE
+    start: dict[e.Symbol, Array] | None = None  # values to use in place of the first draws
+    in_domain: bool = False  # also steer towards the domain of the logarithms and roots
+
+
+def is_guard(hypothesis: e.Statement) -> bool:
+    """A hypothesis on indices alone, such as i ≠ j. It restricts the statements that have those indices."""
+    return isinstance(hypothesis, e.Relation) and not hypothesis.symbols and bool(hypothesis.free_indices)
+
+
+class Sampler:
+    """Points for some nodes, under hypotheses that all have symbols, or are guards."""
+
+    def __init__(self, nodes: Sequence[e.Node], hypotheses: Sequence[e.Statement]) -> None:
+        self.nodes = nodes
+        self.guards = tuple(fact for fact in hypotheses if isinstance(fact, e.Relation) and is_guard(fact))
+        self.hypotheses = [fact for fact in hypotheses if not is_guard(fact)]
+        self.symbols = in_order(frozenset[e.Symbol]().union(*(node.symbols for node in (*nodes, *hypotheses))))
+        self.chance = sort_by_chance(self.hypotheses, nodes)
+        sets = [fact.element for fact in hypotheses if isinstance(fact, e.InSet) and is_variable(fact.element)]
+        self.whole = frozenset(map(e.base_symbol, sets))
+        self.requirements = _ordered(self.chance.certain)
+        self._intervals: dict[tuple[int, bool], tuple[Sizes, dict[tuple[e.Symbol, int], Interval]]] = {}
+
+    @cached_property
+    def landmarks(self) -> list[fmpq]:
+        parts = (part for node in (*self.nodes, *self.hypotheses) for part in node.walk())
+        return sorted({abs(rational(part.value)) for part in parts if isinstance(part, e.Number) and part.value})
+
+    @cached_property
+    def domain(self) -> list[e.Statement]:
+        """What the logarithms and roots ask of their arguments. It only steers: evaluation decides what is defined."""
+        wishes: list[e.Statement] = []
+        for part in (part for node in (*self.nodes, *self.hypotheses) for part in parts_outside(node, e.At)):
+            match part:
+                case e.Apply(function, operand):
+                    wishes += [
+                        relation(operand, operator, e.Ones(*operand.axes) if bound and operand.shape else bound)  # type: ignore[arg-type]
+                        for operator, bound in e.FUNCTIONS[function].domain
+                    ]
+                case e.Power(base, exponent) if exponent.symbols or not isinstance(exponent, e.Number | e.Negate):
+                    wishes.append(relation(base, ">", 0))
+                case e.Power(base, e.Number(value)) if not value.is_Integer:
+                    wishes.append(relation(base, ">", 0))
+        return [wish for wish in dict.fromkeys(reversed(wishes)) if wish.symbols]
+
+    @cached_property
+    def _requirements_in_domain(self) -> list[Requirement]:
+        random = {*self.chance.random, *(symbol for symbol, _ in self.chance.ties)}
+        return _ordered([*self.chance.certain, *(wish for wish in self.domain if random.isdisjoint(wish.symbols))])
+
+    def point(self, recipe: Recipe, budget: Budget) -> Evaluator:
+        """An evaluator at the point. Raises `NoValue` if these draws lead to none."""
+        drawer = Drawer(recipe.style, recipe.seed, self.landmarks if recipe.style is Style.LANDMARK else ())
+        shapes = [recipe.sizes.shape(symbol) for symbol in self.symbols]
+        budget.spend(200 + sum(30 + 15 * math.prod(shape) for shape in shapes))
+        values = {
+            symbol: recipe.start[symbol].copy() if recipe.start else drawer.entries(*shape)
+            for symbol, shape in zip(self.symbols, shapes, strict=True)
+        }
+        point = Point(recipe.sizes, values, self.whole)
+        key = id(recipe.sizes), recipe.in_domain
+        if key not in self._intervals:
+            facts = self.hypotheses + self.chance.certain + (self.domain if recipe.in_domain else [])
+            self._intervals[key] = recipe.sizes, intervals(facts, Evaluator(point, budget))
+        bounds = self._intervals[key][1]
+        for (symbol, position), interval in bounds.items():
+            values[symbol].flat[position] = interval.fitted(values[symbol].flat[position], drawer)
+        settler = Settler(Evaluator(point, budget), drawer, self.guards, bounds)
+        at = settler.settle(self._requirements_in_domain if recipe.in_domain else self.requirements)
+        return self._with_law(at, drawer, bounds, recipe.dependence) if self.chance.uncertain else at
+
+    def _with_law(
+        self, at: Evaluator, drawer: Drawer, bounds: dict[tuple[e.Symbol, int], Interval], dependence: Dependence
+    ) -> Evaluator:
+        variates, law = LawBuilder(self.chance, at, drawer, self.guards, bounds).build(dependence)
+        for symbol, fact in self.chance.ties:
+            inner = Evaluator(replace(at.point, variates=variates, law=law), at.budget).at_random
+            system = System([Equation(difference(fact.left, fact.right), self.guards)], [symbol], inner)
+            solved = system.solve_by_pivots(range(len(system.start)))
+            if solved is None:
+                raise Unmet(fact)
+            variates = variates | solved
+        outcome = {
+            number: drawer.random.choice(source.outcomes)[0] if source.outcomes else drawer.number()
+            for number, source in enumerate(law.sources)
+            if isinstance(source, Basic)
+        }
+        drawn = {
+            symbol: matrices.each(lambda entry: given(entry, outcome), value) for symbol, value in variates.items()
+        }
+        at = Evaluator(replace(at.point, values=at.values | drawn, variates=variates, law=law), at.budget)
+        unmet = [fact for fact in self.chance.uncertain if not meets(fact, at.at_random, self.guards)]
+        if unmet and all(fact in self.chance.moments for fact in unmet):
+            # A higher moment such as 𝔼[x⁴] = κ cannot shape the law, but the law can give κ.
+            others = (fact.symbols for fact in self.chance.uncertain if fact not in unmet)
+            settler = Settler(at, drawer, self.guards, bounds, frozenset(variates).union(*others))
+            at = settler.settle(_ordered([*self.chance.certain, *unmet]))
+        elif unmet:
+            raise Unmet(unmet[0])
+        return at
+
+
+def _ordered(hypotheses: Sequence[e.Statement]) -> list[Requirement]:
+    found = [requirement(fact, hypotheses) for fact in hypotheses if isinstance(fact, e.Relation | e.InSet)]
+    return sorted(found, key=lambda wanted: wanted.urgency)
