@@ -1,0 +1,1 @@
+"""From sums over indices to matrix notation."""
