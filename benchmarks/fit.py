@@ -37,9 +37,7 @@ def measure(path, rows, decimals):
 
 
 def main():
-    print(
-        f"| Rows of {COLUMNS} columns | Digits | File | Time | Memory | Of the data as floats |\n|--:|--:|--:|--:|--:|--:|"
-    )
+    print(f"| Rows of {COLUMNS} columns | Digits | File | Time | Memory | Of the floats |\n|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "data.csv")
         base_time, base_memory = min(measure(path, 50, 6) for _ in range(2))

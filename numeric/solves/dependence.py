@@ -7,10 +7,12 @@ from flint import fmpq
 
 from .gram import Gram
 from .model import Model
-from .rationals import solve_system
+from .pivots import positive_pivots
+from .rationals import product, solve_system
 
 # A column that was computed from others and saved with 15 or more digits is collinear with them only up to this.
 _ROUNDING = fmpq(4, 10**15)
+_FEW = 3  # so many relations are quickest solved for directly
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +22,8 @@ class Dependence:
     basis: list[int]
     others: list[int]
     relations: np.ndarray
-    errors: np.ndarray | None = None  # of the relations, unless they are exact
+    products: np.ndarray | None = None  # if the relations are exact, the Gram matrix of the basis
+    errors: np.ndarray | None = None  # if they are not, their errors
 
     @property
     def involved(self) -> tuple[int, ...]:
@@ -31,32 +34,46 @@ class Dependence:
         """The coefficients of least norm, the intercept aside, that predict what `on_basis` does."""
         free = int(intercept)
         relations, weights = self.relations[free:], on_basis[free:]
-        if len(self.others) <= len(relations):  # two forms of one formula: solve the smaller system
-            moved = solve_system(_plus_identity(relations.T @ relations), relations.T @ weights)
-        else:
-            moved = relations.T @ solve_system(_plus_identity(relations @ relations.T), weights)
+        if not self.others or not len(relations):
+            moved = np.zeros((len(self.others), *on_basis.shape[1:]), dtype=on_basis.dtype)
+        elif len(self.others) <= min(len(relations), _FEW):
+            square = product(relations.T, relations) + np.eye(len(self.others), dtype=relations.dtype)
+            moved = solve_system(square, product(relations.T, weights))
+        else:  # the shortest solution of Cw = Tz is Cᵀ(CCᵀ)⁻¹Tz, where C = T[I, relations] for any invertible T
+            mixing = self._mixing(free)
+            mixed = product(mixing, relations)
+            square = product(mixing, mixing.T) + product(mixed, mixed.T)
+            moved = product(mixed.T, solve_system(square, product(mixing, weights)))
         coefficients = np.zeros((len(self.basis) + len(self.others), *on_basis.shape[1:]), dtype=on_basis.dtype)
-        coefficients[self.basis] = on_basis - self.relations @ moved
+        coefficients[self.basis] = on_basis - product(self.relations, moved)
         coefficients[self.others] = moved
         return coefficients
 
+    def _mixing(self, free: int) -> np.ndarray:
+        """The centred Gram matrix turns the relations' long fractions back into short ones."""
+        if self.products is None:
+            return np.eye(len(self.basis) - free)
+        among = self.products
+        return among[1:, 1:] - np.outer(among[0, 1:], among[0, 1:] / among[0, 0]) if free else among
 
-def _plus_identity(matrix: np.ndarray) -> np.ndarray:
-    return matrix + np.eye(len(matrix), dtype=matrix.dtype)
 
-
-def exact_dependence(gram: Gram, model: Model) -> Dependence:
-    """Going from left to right, keep each column that the kept ones cannot imitate to within the data's rounding."""
-    products, noise = gram.matrix, _noise(gram, model)
-    basis = independent_columns(products - noise)
+def exact_dependence(products: np.ndarray, noise: np.ndarray | None = None) -> Dependence:
+    """Going from left to right, keep each column that the kept ones cannot imitate to within the noise."""
+    pivots = positive_pivots(products if noise is None else products - noise)
+    basis = pivots.basis
     others = [column for column in range(len(products)) if column not in basis]
-    relations = solve_system(products[np.ix_(basis, basis)], products[np.ix_(basis, others)])
-    for k, other in enumerate(others):
-        relations[:, k] = _without_noise(relations[:, k], basis, other, products, noise)
-    return Dependence(basis, others, relations)
+    among = products[np.ix_(basis, basis)]
+    relations = solve_system(among, products[np.ix_(basis, others)])
+    misfits = products[np.ix_(others, others)] - product(products[np.ix_(others, basis)], relations)
+    inexact = np.flatnonzero(misfits.diagonal() != 0)
+    if noise is not None and len(inexact):
+        inflation = pivots.inverse_diagonal()
+        for k in inexact:
+            relations[:, k] = _without_noise(relations[:, k], [*basis, others[k]], products, noise, inflation)
+    return Dependence(basis, others, relations, among)
 
 
-def _noise(gram: Gram, model: Model) -> np.ndarray:
+def rounding_noise(gram: Gram, model: Model) -> np.ndarray:
     """E such that rounding the features moves the combination Ac by about √(cᵀEc).
 
     A polynomial q in a feature x moves by ε·x·q′(x). Its powers are rounded together, not one by one, so rounding
@@ -71,37 +88,17 @@ def _noise(gram: Gram, model: Model) -> np.ndarray:
     return noise
 
 
-def independent_columns(products: np.ndarray) -> list[int]:
-    """The pivots of a Cholesky factorisation that passes over each column whose pivot is not positive."""
-    diagonal = [fmpq(entry) for entry in products.diagonal()]
-    bits = 64 + 2 * max((entry.height_bits() for entry in diagonal), default=0)
-    # Fixed point, with twice the bits that a pivot may lose: as good as rationals here, and far quicker.
-    scales = np.array(
-        [fmpq(2) ** (2 * bits + (entry.q.bit_length() - entry.p.bit_length()) // 2) for entry in diagonal]
-    )
-    factor = np.zeros(products.shape, dtype=object)
-    basis: list[int] = []
-    for j in range(len(products)):
-        column = np.array([entry.floor() for entry in products[j, j:] * scales[j:] * scales[j]])
-        column = column - factor[j:, basis] @ factor[j, basis]
-        if column[0].bit_length() > 3 * bits and column[0] > 0:
-            factor[j:, j] = column // column[0].isqrt()
-            basis.append(j)
-    return basis
-
-
 def _without_noise(
-    relation: np.ndarray, basis: list[int], other: int, products: np.ndarray, noise: np.ndarray
+    relation: np.ndarray, columns: list[int], products: np.ndarray, noise: np.ndarray, inflation: np.ndarray
 ) -> np.ndarray:
-    """Drop the columns that entered a relation only to fit its rounding errors."""
-    if relation @ products[basis, other] == products[other, other]:
-        return relation
-    columns, combination = [*basis, other], np.append(relation, -1)
-    allowed = combination @ noise[np.ix_(columns, columns)] @ combination
+    """Drop the columns that entered an inexact relation only to fit its rounding errors."""
+    *basis, other = columns
+    combination = np.append(relation, -1)
+    allowed = product(product(noise[np.ix_(columns, columns)], combination)[None], combination)[0]
     # Leaving out column k raises the squared misfit by relation[k]² / (G⁻¹)ₖₖ.
-    among = products[np.ix_(basis, basis)]
-    needed = np.flatnonzero(relation**2 > allowed * solve_system(among, np.eye(len(basis), dtype=object)).diagonal())
+    needed = relation**2 > allowed * inflation
+    kept = np.array(basis, dtype=int)[needed]
     shorter = np.full(len(basis), fmpq(0))
-    shorter[needed] = solve_system(among[np.ix_(needed, needed)], products[basis, other][needed])
+    shorter[needed] = solve_system(products[np.ix_(kept, kept)], products[kept, other])
     misfit = products[other, other] - shorter @ products[basis, other]
     return shorter if misfit <= 4 * allowed else relation

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from derive.errors import InputError, LimitError
 
 from .cholesky import well_conditioned_solve
-from .dependence import exact_dependence
+from .dependence import exact_dependence, rounding_noise
 from .exact import exact_solve
 from .gram import exact_gram
 from .logistic import logistic_solve
@@ -45,5 +45,6 @@ def solve_samples(samples: Samples, model: Model) -> Solution:
     if model.name != "logistic":
         return rounded_solve(samples, model)
     if exact:
-        return logistic_solve(samples, model, exact_dependence(exact_gram(samples, model), model))
+        gram = exact_gram(samples, model)
+        return logistic_solve(samples, model, exact_dependence(gram.matrix, rounding_noise(gram, model)))
     return logistic_solve(samples, model, rounded_dependence(model.design(samples.X), model.intercept))

@@ -3,7 +3,7 @@
 import numpy as np
 from flint import fmpq, fmpq_poly
 
-from .dependence import exact_dependence
+from .dependence import exact_dependence, rounding_noise
 from .gram import exact_gram
 from .lasso import exact_lasso
 from .model import Model, Predictor, Solution
@@ -14,7 +14,7 @@ from .samples import Samples
 def exact_solve(samples: Samples, model: Model) -> Solution:
     gram = exact_gram(samples, model)
     products, moments = gram.matrix, gram.moments
-    dependence = exact_dependence(gram, model)
+    dependence = exact_dependence(products, rounding_noise(gram, model))
     dependent: tuple[int, ...] = ()
     if not model.alpha:
         basis, dependent = dependence.basis, dependence.involved

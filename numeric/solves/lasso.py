@@ -7,9 +7,10 @@ import numpy as np
 
 from derive.errors import UnsupportedError
 
-from .dependence import Dependence, independent_columns
+from .dependence import exact_dependence
 from .model import EPSILON
-from .rationals import rational, solve_system, to_floats
+from .pivots import positive_pivots
+from .rationals import product, rational, solve_system, to_floats
 
 _STEPS_PER_COLUMN = 50
 
@@ -28,10 +29,10 @@ def exact_lasso(products: np.ndarray, moments: np.ndarray, alpha: float) -> tupl
     weights, converged = _descend(products, moments, threshold, _warm_start(products, moments, alpha))
     if not converged:
         raise UnsupportedError("the lasso's active set does not settle")
-    correlations = moments - products @ weights
+    correlations = moments - product(products, weights)
     # Weight can only move among the columns whose correlation stands at the threshold.
     tied = np.flatnonzero(abs(correlations) == threshold)
-    dependence = _dependence(products, tied)
+    dependence = exact_dependence(products[np.ix_(tied, tied)])
     if not dependence.others:
         return weights, ()
     return _spread(products, weights, correlations, tied), tuple(int(tied[k]) for k in dependence.involved)
@@ -43,7 +44,7 @@ def _warm_start(products: np.ndarray, moments: np.ndarray, alpha: float) -> np.n
     with contextlib.suppress(ValueError), np.errstate(all="ignore"):  # out of range, or singular, in floats
         guess, _ = _descend(to_floats(products), to_floats(moments), alpha / 2, start)
         active = np.flatnonzero(np.isfinite(guess) & (guess != 0))
-        active = active[independent_columns(products[np.ix_(active, active)])]
+        active = active[positive_pivots(products[np.ix_(active, active)]).basis]
         start[active] = [rational(weight) for weight in guess[active]]
     return start
 
@@ -60,7 +61,7 @@ def _descend(products: np.ndarray, moments: np.ndarray, threshold: Any, start: n
         weights, arrived = _advance(weights, best - weights, 1)
         if not arrived:
             continue
-        correlations = moments - products[:, active] @ weights[active]
+        correlations = moments - product(products[:, active], weights[active])
         excess = abs(correlations) - threshold
         if not exact:
             excess -= 16 * EPSILON * (abs(moments) + abs(products[:, active]) @ abs(weights[active]))
@@ -92,17 +93,10 @@ def _advance(weights: np.ndarray, direction: np.ndarray, length: Any) -> tuple[n
     return moved, False
 
 
-def _dependence(products: np.ndarray, columns: np.ndarray) -> Dependence:
-    among = products[np.ix_(columns, columns)]
-    basis = independent_columns(among)
-    others = [k for k in range(len(columns)) if k not in basis]
-    return Dependence(basis, others, solve_system(among[np.ix_(basis, basis)], among[np.ix_(basis, others)]))
-
-
 def _spread(products: np.ndarray, weights: np.ndarray, correlations: np.ndarray, tied: np.ndarray) -> np.ndarray:
     """Move among the minimisers towards the shortest, so that copies of a column share its weight equally."""
     while True:
-        dependence = _dependence(products, tied)
+        dependence = exact_dependence(products[np.ix_(tied, tied)])
         on_basis = weights[tied[dependence.basis]] + dependence.relations @ weights[tied[dependence.others]]
         shortest = np.zeros_like(weights)
         shortest[tied] = dependence.shortest(on_basis, intercept=False)

@@ -27,9 +27,10 @@ def logistic_solve(samples: Samples, model: Model, dependence: Dependence) -> So
     to_original = _expansion(centres, spreads, model)[:, columns]
     design *= (2 * samples.y - 1)[:, None]  # now design @ weights gives the margins
     penalty = math.sqrt(2 * model.alpha) * to_original[int(model.free_intercept) :]
-    weights, errors = _newton(design, penalty if model.alpha else penalty[:0])
+    penalty = penalty if model.alpha else penalty[:0]
+    weights, root, step = _newton(design, penalty, max(_ON_THE_PLANE, 4 * EPSILON * coarseness))
     coefficients = to_original @ weights
-    errors = abs(to_original) @ (coarseness * errors + EPSILON * abs(weights))
+    errors = coarseness * _rounding_errors(design, penalty, weights, root, to_original) + abs(to_original @ step)
     scores = Predictor.of(model, centres, _expansion(0 * centres, spreads, model)[:, columns] @ weights)
     method, rank = "Newton's method in 64-bit floats", len(dependence.basis)
     if model.alpha:
@@ -68,8 +69,8 @@ def _expansion(centres: np.ndarray, spreads: np.ndarray, model: Model) -> np.nda
     return to_original
 
 
-def _newton(design: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Minimise Σ log(1 + exp(−design·v)) + ‖penalty·v‖² / 2. Return v and its errors.
+def _newton(design: np.ndarray, penalty: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Minimise Σ log(1 + exp(−design·v)) + ‖penalty·v‖² / 2. Return v, the Hessian's inverse root and the last step.
 
     Without a penalty, a Newton step that changes no margin by 1 or more shows that a minimum exists: it yields
     positive weights under which the rows sum to zero. A step that lowers no margin shows that none exists.
@@ -80,7 +81,7 @@ def _newton(design: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray, np.nda
 
     weights = np.zeros(design.shape[1])
     if not len(weights):
-        return weights, weights
+        return weights, np.zeros((0, 0)), weights
     row_lengths, value, previous = np.linalg.norm(design, axis=1), objective(weights), math.inf
     for _ in range(_MOST_STEPS):
         margins = design @ weights
@@ -91,23 +92,34 @@ def _newton(design: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray, np.nda
         step = -root @ (root.T @ gradient)
         changes = design @ step
         if not len(penalty):
-            if (margins > _ON_THE_PLANE * row_lengths * np.linalg.norm(weights)).all():
+            if (margins > angle * row_lengths * np.linalg.norm(weights)).all():
                 raise NoFiniteFit(complete=True)
-            slack = _ON_THE_PLANE * row_lengths * np.linalg.norm(step)
+            # The cap is for nearly collinear columns, along which a step is long without separating anything.
+            slack = np.minimum(angle * row_lengths * np.linalg.norm(step), 1e-4 * changes.max())
             if changes.max() > 0.5 and (changes >= -slack).all():
                 raise NoFiniteFit(complete=bool((changes > slack).all()))
         # Near the minimum the steps shrink fast, until only rounding is left.
         largest = abs(changes).max()
         if largest < 0.1 and largest >= previous / 2:
-            sizes = abs(design)
-            noise = (misses + curvatures * (sizes @ abs(weights))) @ sizes
-            noise += abs(penalty).T @ (abs(penalty) @ abs(weights))
-            return weights, abs(step) + 2 * EPSILON * abs(root @ root.T) @ noise
+            return weights, root, step
         previous = largest if largest < 0.1 else math.inf
         while (lower := objective(weights + step)) > value * (1 + 1e-12) and largest >= 0.1:
             step, largest = step / 2, largest / 2
         weights, value = weights + step, lower
     raise _too_ill_conditioned()
+
+
+def _rounding_errors(
+    design: np.ndarray, penalty: np.ndarray, weights: np.ndarray, root: np.ndarray, to_original: np.ndarray
+) -> np.ndarray:
+    """To first order, from rounding the margins, the terms of the gradient, and the map back to the original units."""
+    sizes, misses = abs(design), expit(-(design @ weights))
+    in_margins = np.linalg.norm(np.sqrt(misses * (1 - misses)) * (sizes @ abs(weights)))
+    in_margins += np.linalg.norm(abs(penalty) @ abs(weights))
+    in_gradient = misses @ sizes + abs(penalty @ weights) @ abs(penalty)
+    response = to_original @ root
+    effects = np.linalg.norm(response, axis=1) * in_margins + abs(response @ root.T) @ in_gradient
+    return 2 * EPSILON * (effects + abs(to_original) @ abs(weights))
 
 
 def _inverse_root(rows: np.ndarray) -> np.ndarray:

@@ -32,3 +32,11 @@ def solve_system(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
         return np.linalg.solve(matrix, right)
     solution = fmpq_mat(matrix.tolist()).solve(fmpq_mat(right.reshape(len(right), -1).tolist()))
     return np.array(solution.entries(), dtype=object).reshape(right.shape)
+
+
+def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """left @ right. FLINT reduces each long fraction once, where NumPy would after every term."""
+    if left.dtype != object or not left.size or not right.size:
+        return left @ right
+    result = fmpq_mat(left.tolist()) * fmpq_mat(right.reshape(len(right), -1).tolist())
+    return np.array(result.entries(), dtype=object).reshape(len(left), *right.shape[1:])

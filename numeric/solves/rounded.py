@@ -68,7 +68,7 @@ def rounded_dependence(design: np.ndarray, intercept: bool) -> Dependence:
     relations[abs(relations) < tolerance * sensitivity] = 0
     errors = 8 * EPSILON * sensitivity * (1 + np.linalg.norm(relations, axis=0)) * (relations != 0)
     units = lengths[others] / lengths[basis, None]
-    return Dependence(basis.tolist(), others.tolist(), relations * units, errors * units)
+    return Dependence(basis.tolist(), others.tolist(), relations * units, errors=errors * units)
 
 
 def shortest_with_errors(

@@ -28,7 +28,7 @@ def blocks(table: Table, used: list[int]) -> Iterator[list[pa.Array]]:
     source, width, done = table.source, len(table.names), 0
     if isinstance(source, TextFile) and source.separator != " " and source.path.stat().st_size > _LARGE_FILE_BYTES:
         try:
-            for batch in _plain_batches(source, table.line_of(0), width):
+            for batch in _plain_batches(source, table.row(0)[0], width):
                 done += batch.num_rows
                 yield [batch[position] for position in used]
             return

@@ -1,5 +1,6 @@
 """Reading the data of a fit from a CSV, TSV or xlsx file."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ from .dataset import Dataset, choose_columns, two_classes
 from .header import Table, find_table
 from .numerals import BadCell, decimal_mark, exact_column, is_numeral, read_numbers
 from .sources import FileFormat
+
+_SUMMARY = re.compile(r"(?i)\b(tot[a-z]l|sum|summe|somme|gesamt|mean|average)s?\b")
 
 Numbers = list[tuple[pa.Array, np.ndarray]]
 
@@ -33,6 +36,9 @@ def read_file(path: Path, target: str, features: Sequence[str] | None, classes: 
     reader = _Reader(table, used, classes, mark, grouped)
     X, y, labels = reader.floats()
 
+    if not classes:
+        _refuse_summary(table, y)
+
     notes = []
     if table.header:
         notes.append(f"The header is line {table.head[table.header][0]}; the text above it was taken as a title.")
@@ -41,6 +47,14 @@ def read_file(path: Path, target: str, features: Sequence[str] | None, classes: 
         notes += [f"Column {k + 1} has no name, so it is not a feature." for k in sorted(filled) if not names[k]]
     *feature_names, target_name = (names[position] for position in used)
     return Dataset(Samples(X, y, reader.exact), tuple(feature_names), target_name, labels, tuple(notes))
+
+
+def _refuse_summary(table: Table, y: np.ndarray) -> None:
+    """A spreadsheet's closing row of totals would wreck the fit. It shows by its label and its value together."""
+    if len(y) > 2 and np.isclose(y[-1], [y[:-1].sum(), y[:-1].mean()], rtol=0.01, atol=0).any():
+        line, cells = table.row(len(y) - 1)
+        if label := next(filter(_SUMMARY.search, cells), None):
+            raise InputError(f"{table.source.place(line)}: the row {label!r} sums up the others. Delete it.")
 
 
 @dataclass(frozen=True)
@@ -90,12 +104,13 @@ class _Reader:
         pa.default_memory_pool().release_unused()
 
     def _place(self, row: int, position: int) -> str:
-        line = self.table.source.place(self.table.line_of(row))
+        line = self.table.source.place(self.table.row(row)[0])
         return f"{line}, column {position + 1} ({self.table.names[position]!r})"
 
     def _advice(self, position: int) -> str:
         if any(is_numeral(row[position]) for row in self.table.first_rows if position < len(row)):
             return ""
         if position == self.used[-1]:
-            return " If the target holds two classes, give --model logistic."
+            labels = {row[position] for row in self.table.first_rows if position < len(row)}
+            return " For two classes, give --model logistic." if len(labels) <= 2 else ""
         return " To leave the column out, list the others with --features."

@@ -32,8 +32,8 @@ class Table:
     def rows(self) -> Iterator[Row]:
         return self.source.rows(data_line=self.head[self.header + 1][0])
 
-    def line_of(self, row: int) -> int:
-        return next(islice(self.rows(), row, None))[0]
+    def row(self, position: int) -> Row:
+        return next(islice(self.rows(), position, None))
 
 
 def find_table(path: Path, target: str, form: FileFormat) -> Table:
@@ -42,7 +42,7 @@ def find_table(path: Path, target: str, form: FileFormat) -> Table:
     tables = [Table(source, head, _header(head, target)) for source, head in heads if head]
     if not tables:
         raise InputError(f"{path} is empty")
-    if any("\0" in cell for _, cells in tables[0].head for cell in cells):
+    if "".join(cell for _, cells in tables[0].head for cell in cells).count("\0") > len(tables[0].head):
         raise InputError(f"{path} is not {form.encoding} text. If it is UTF-16, give --encoding utf-16.")
     named = [table for table in tables if _names(table.names, target)]
     if (

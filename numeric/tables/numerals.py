@@ -60,7 +60,7 @@ class BadCell(Exception):
             return f"{shown} is not a number"
         if re.search("[eE]", self.text) or len(self.text) > 300:
             return f"{shown} is outside the range of 64-bit floats"
-        return f"the decimal mark of {shown} is in doubt. Use one mark throughout, or name it with --decimal . or --decimal ,"
+        return f"the decimal mark of {shown} is in doubt. Use one mark throughout, or give --decimal '.' or ','"
 
 
 def read_numbers(cells: pa.Array, mark: str, grouped: bool) -> tuple[pa.Array, np.ndarray]:

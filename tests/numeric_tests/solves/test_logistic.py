@@ -55,6 +55,17 @@ def test_the_slightest_overlap_gives_a_finite_fit():
     assert solve([1, 2, 3.000000001, 3, 4, 5], [0, 0, 0, 1, 1, 1], LOGISTIC).coefficients[1] > 20
 
 
+def test_rounding_of_large_offsets_does_not_hide_a_partial_separation():
+    X = np.array([[1, 5], [2, 4], [3, 3], [5, 1], [1, 1], [2, 1], [5, 5], [4, 6]]) / 10 + [1e6, 3e6]
+    with pytest.raises(NoFiniteFit, match="partly"):
+        solve(X, [0, 1, 0, 1, 0, 0, 1, 1], LOGISTIC)
+
+
+def test_nearly_collinear_columns_are_not_taken_for_separation():
+    x, noise, y = np.random.default_rng(0).normal(size=(3, 50))
+    assert solve(np.c_[x, x + 1e-12 * noise], y > 0, LOGISTIC).unique
+
+
 def test_a_far_outlier_on_the_right_side_changes_nothing():
     x, y = [1, 2, 3, 4, 5], [0, 1, 0, 1, 1]
     expected = solve(x, y, LOGISTIC).coefficients

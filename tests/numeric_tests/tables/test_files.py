@@ -94,6 +94,12 @@ def test_unused_columns_may_hold_anything(read):
     assert table(read('note,x,y\n"a,\nb",1,2\n,3,4\n', features=["X"])) == [[1, 2], [3, 4]]
 
 
+def test_a_closing_row_of_totals_is_refused_but_a_coincidence_is_not(read):
+    with pytest.raises(InputError, match="line 5: the row 'Grand Total' sums up"):
+        read("name,x,y\na,1,2\nb,2,4\nc,3,6\nGrand Total,6,12\n", features=["x"])
+    assert len(table(read("name,x,y\na,1,2\nb,2,4\nc,3,6\nd,6,12\n", features=["x"]))) == 4
+
+
 def test_an_unnamed_index_is_no_feature_and_a_note_says_so(read):
     dataset = read(",x,y\n0,1,2\n1,3,4\n")
     assert (dataset.features, dataset.notes) == (("x",), ("Column 1 has no name, so it is not a feature.",))
