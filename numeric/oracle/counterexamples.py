@@ -105,7 +105,10 @@ class Counterexample:
         with precision(PRECISIONS[0]):
             if values.size == 1 and type(entry) is Variate and all(s.outcomes for s in entry.basics().values()):
                 table = sorted(outcomes(entry))
-                return [(f"P({name} = {numeral(value)})", matrices.single(chance)) for value, chance in table]
+                return [
+                    (f"P({name} = {numeral(value)})".replace("-", "−"), matrices.single(chance))
+                    for value, chance in table
+                ]
             column = values.reshape(-1, 1)
             spread = "Var" if values.size == 1 else "Cov"
             return [(f"E[{name}]", at.mean(values)), (f"{spread}({name})", at.covariance(column, column))]
@@ -141,10 +144,15 @@ class Counterexample:
 
     __str__ = to_text
 
+    def latex_lines(self) -> list[str]:
+        """The point, if it has any values, and then the sides."""
+        settings = [(LATEX.label(name), value) for name, value in self.settings()]
+        sides = [(rf"\text{{{name}}}", value) for name, value in self.sides()]
+        lines = (r",\; ".join(f"{name} = {_as_latex(value)}" for name, value in line) for line in (settings, sides))
+        return [line.replace("−", "-") for line in lines if line]
+
     def to_latex(self) -> str:
-        settings = r",\; ".join(f"{LATEX.label(name)} = {_as_latex(value)}" for name, value in self.settings())
-        sides = r",\; ".join(rf"\text{{{name.replace('−', '-')}}} = {_as_latex(value)}" for name, value in self.sides())
-        return rf"{settings}:\quad {sides}" if settings else sides
+        return r":\quad ".join(self.latex_lines())
 
     def to_json(self) -> dict[str, Any]:
         """Numbers are strings, so that fractions stay exact."""

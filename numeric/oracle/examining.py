@@ -33,7 +33,8 @@ _CORNERS = (
 )
 _ANALYTIC = {"exp", "sigmoid", "softplus", "tanh", "sinh", "cosh", "sin", "cos", "erf"}
 _CLIMBS, _CLIMB_STEPS = 3, 70
-_SEARCH_STEPS = 1_500_000  # once this much is spent on a statement that has held so far, the search ends
+# Once this much is spent on a statement that has held so far, the search ends.
+_BRIEF_STEPS, _SEARCH_STEPS = 40_000, 1_200_000
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Examiner:
         self.statement, self.explorer = statement, Explorer([statement], hypotheses)
         self.sampler = self.explorer.sampler
         self.parts = list(statement.walk())
+        self.is_equation = not isinstance(statement, e.Relation) or statement.operator == "="
         self.held: list[Visit] = []
         self.unconfirmed = False
         self._refuse_hidden_dependence()
@@ -104,42 +106,41 @@ class Examiner:
         return Counterexample(self.statement, *again, recipe)
 
     def _visits(self, thorough: bool) -> Iterator[Visit]:
-        explorer, floor = self.explorer, self.explorer.budget.left - _SEARCH_STEPS
+        explorer = self.explorer
+        floor = explorer.budget.left - (_SEARCH_STEPS if thorough else _BRIEF_STEPS)
         is_constant = not self.sampler.symbols and len(explorer.sizes) == 1
-        equation = not isinstance(self.statement, e.Relation) or self.statement.operator == "="
-        smooth = equation and all(map(_is_analytic, self.parts))
+        smooth = self.is_equation and all(map(_is_analytic, self.parts))
         if is_constant:
             styles: Sequence[Style] = _BRIEF[:1]
-        elif not thorough:
-            styles = _BRIEF if smooth else _BRIEF + _CORNERS[:5]
-        elif smooth and not self.sampler.hypotheses:
-            styles = _BRIEF + _BRIEF + _BRIEF[:2]
+        elif smooth and not any(map(_makes_branches, self.sampler.hypotheses)):
+            styles = _BRIEF * (3 if thorough else 1)
         else:
-            styles = _BRIEF + _CORNERS * (2 if smooth else 6)
+            styles = _BRIEF + _CORNERS * (1 if not thorough else 2 if smooth else 6)
         for visit in explorer.visit(styles, self.test, attempts=3 if is_constant else 150 + len(styles)):
             yield visit
             if len(self.held) >= 2 and explorer.budget.left < floor:
-                return
+                break
         if not thorough or not self.held:
             return
         recipe, (_, first) = self.held[0]
         if not (matrices.is_exact(first.left) and matrices.is_exact(first.right)):
             # The sides may differ by something as small as e⁻¹⁰⁰⁰.
             yield from self._once(recipe, PRECISIONS[-1:])
-        if smooth or is_constant:
-            return
-        for length in (12, 50, 400):
-            for sizes in explorer.chooser.large(length):
-                if sum(math.prod(sizes.shape(symbol)) for symbol in self.sampler.symbols) < 1000 and self._cost(length):
-                    for seed, style in enumerate((Style.ALIGNED, Style.ALIGNED, Style.POSITIVE, Style.SPARSE)):
-                        yield from self._once(replace(recipe, sizes=sizes, style=style, seed=seed + length, start=None))
-        if not equation:
-            yield from self._climb(floor)
+        if not smooth and not is_constant:
+            yield from self._at_large_sizes(recipe, explorer.budget.left - _SEARCH_STEPS // 4)
+        if not self.is_equation and not is_constant:
+            yield from self._climb(explorer.budget.left - _SEARCH_STEPS // 2)
 
-    def _cost(self, length: int) -> bool:
-        """Whether sizes this large are affordable, going by the most axes and indices that a part has."""
+    def _at_large_sizes(self, recipe: Recipe, floor: int) -> Iterator[Visit]:
+        """‖x‖₁ ≤ 3‖x‖ only fails from 10 dimensions on."""
         axes = max(len(part.free_indices) + len(part.shape) for part in self.parts if isinstance(part, e.Expression))
-        return length ** (axes + bool(self.sampler.chance.uncertain) + (axes > 1)) <= 2000
+        work = axes + (axes > 1) + 2 * bool(self.sampler.chance.uncertain)
+        for length in (length for length in (7, 12, 40, 400) if length**work <= 2000):
+            for sizes in self.explorer.chooser.large(length):
+                for seed, style in enumerate((Style.ALIGNED, Style.ALIGNED, Style.POSITIVE, Style.SPARSE)):
+                    if self.explorer.budget.left < floor:
+                        return
+                    yield from self._once(replace(recipe, sizes=sizes, style=style, seed=seed + length))
 
     def _once(self, recipe: Recipe, bits: Sequence[int] = PRECISIONS) -> Iterator[Visit]:
         if found := self.explorer.attempt(recipe, self.test, bits):
@@ -167,8 +168,10 @@ class Examiner:
     def _vary_dependence(self, thorough: bool) -> Evidence | None:
         """It holds when the variables are as independent as they may be. Does it need that?"""
         tried = 0
-        is_equation = not isinstance(self.statement, e.Relation) or self.statement.operator == "="
-        rounds = {Dependence.CORRELATED: 1 if is_equation or not thorough else 12, Dependence.NUDGED: 2 - is_equation}
+        rounds = {
+            Dependence.CORRELATED: 1 if self.is_equation or not thorough else 12,
+            Dependence.NUDGED: 2 - self.is_equation,
+        }
         for dependence, count in rounds.items():
             for visit in self.explorer.visit([Style.GENERIC] * count, self.test, count + 8, dependence=dependence):
                 tried += 1
@@ -220,12 +223,22 @@ def _needs_confirming(hypotheses: Sequence[e.Statement]) -> bool:
     return any(not isinstance(fact, e.Relation) or fact.operator in ("=", "<=", ">=", "succeq") for fact in hypotheses)
 
 
+def _makes_branches(hypothesis: e.Statement) -> bool:
+    """The points that meet c·v = 0 or ab > 0 fall into several pieces, and each must be visited."""
+    match hypothesis:
+        case e.Relation(_, "succ" | "!=", _) | e.Gaussian() | e.Random() | e.Independent():
+            return False
+        case e.Relation(variable, ">", e.Number() | e.Zeros()):
+            return not is_variable(variable)
+    return True
+
+
 def _is_analytic(part: e.Node) -> bool:
     """Such parts agree everywhere if they agree at a random point, so corners cannot hide a fault."""
     match part:
         case e.Apply(function):
             return function in _ANALYTIC
-        case e.Power(exponent=exponent):
+        case e.Power(exponent=e.Negate(exponent)) | e.Power(exponent=exponent):
             return isinstance(exponent, e.Number) and exponent.value.is_Integer
         case e.Norm(order=order):
             return order == 2

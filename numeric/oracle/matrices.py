@@ -13,6 +13,11 @@ from numeric.oracle.variates import Variate, terms_of
 
 Array: TypeAlias = np.ndarray  # of objects, with two axes even for a scalar; a family's axes come before them
 Row: TypeAlias = tuple[dict[Any, Any], Any]  # the coefficients of some unknowns, and what they must add up to
+Spend: TypeAlias = Callable[[int], None]  # is told of operations that the caller could not foresee
+
+
+def _free(operations: int) -> None:
+    """For plain numbers, whose cost follows from the shape."""
 
 
 def array(entries: Iterable[Any], *shape: int) -> Array:
@@ -71,9 +76,10 @@ def _eliminated(matrix: Array, length: int) -> tuple[Array, Any] | None:
     return matrix[:, length:], product
 
 
-def _leverrier(matrix: Array) -> tuple[Array, Any]:
+def _leverrier(matrix: Array, spend: Spend) -> tuple[Array, Any]:
     """The adjugate and the determinant, without dividing by any entry."""
     length = len(matrix)
+    spend(2 * length**4)
     product, coefficient = filled(ZERO, length, length), ONE
     for step in range(1, length + 1):
         adjugate = product + diagonal(filled(coefficient, length))
@@ -82,7 +88,7 @@ def _leverrier(matrix: Array) -> tuple[Array, Any]:
     return (adjugate, -coefficient) if length % 2 else (-adjugate, coefficient)
 
 
-def inverse(matrix: Array) -> Array:
+def inverse(matrix: Array, spend: Spend = _free) -> Array:
     native = _native(matrix)
     if native is not None:
         try:
@@ -91,13 +97,13 @@ def inverse(matrix: Array) -> Array:
             raise (Undefined if is_exact(matrix) else Imprecise)("it inverts a singular matrix") from None
     if done := _eliminated(np.hstack([matrix, identity(len(matrix))]), len(matrix)):
         return done[0]
-    adjugate, volume = _leverrier(matrix)
+    adjugate, volume = _leverrier(matrix, spend)
     return adjugate * single(reciprocal(volume))
 
 
-def determinant(matrix: Array) -> Any:
+def determinant(matrix: Array, spend: Spend = _free) -> Any:
     native = _native(matrix)
-    return native.det() if native is not None else (_eliminated(matrix, len(matrix)) or _leverrier(matrix))[1]
+    return native.det() if native is not None else (_eliminated(matrix, len(matrix)) or _leverrier(matrix, spend))[1]
 
 
 def rank(matrix: Array) -> int:
