@@ -82,7 +82,9 @@ def dataset(X: Any, y: Any, *, classify: bool = False) -> Dataset:
     features = tuple(map(str, getattr(X, "columns", unnamed)))
     classes: tuple[str, ...] = ()
     if classify:
-        labels, positions = np.unique(np.asarray(y).astype(str), return_inverse=True)
+        given = np.ravel(y)
+        ordered, positions = np.unique(given if given.dtype.kind in "iuf" else given.astype(str), return_inverse=True)
+        labels = ordered.astype(str)
         if missing := {"nan", "None", "<NA>", ""}.intersection(labels):
             raise InputError(f"row {np.isin(labels, list(missing))[positions].argmax() + 1} of y has no class")
         classes, targets = tuple(map(str, labels)), positions.astype(float)

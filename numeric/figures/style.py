@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
@@ -16,21 +17,22 @@ COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 DASHES = ("-", "--", "-.", ":")
 MARKERS = ("o", "^", "s", "D", "v", "P")
 # From class 0 through the boundary to class 1, pale enough to draw points on.
-PROBABILITY = LinearSegmentedColormap.from_list("probability", ["#8FC1E3", "#FFFFFF", "#F2B48A"])
+PROBABILITY = LinearSegmentedColormap.from_list("probability", ["#A9D0EB", "#FFFFFF", "#F7CBAB"])
 
 TEXT_SIZE, SMALL_SIZE = 10, 8.5
 
 
 def new_figure(width: float = 5.0, height: float = 3.3) -> Figure:
     """An empty figure, sized in inches, that lays itself out."""
-    figure = Figure(figsize=(width, height), dpi=100, layout="constrained", facecolor="white")
+    layout = ConstrainedLayoutEngine(h_pad=0.07, w_pad=0.08)
+    figure = Figure(figsize=(width, height), dpi=100, layout=layout, facecolor="white")
     FigureCanvasAgg(figure)
     return figure
 
 
 def literal(text: str) -> str:
-    """A user's text for a label, where dollar signs would start mathematics."""
-    return text.replace("$", r"\$")
+    """A user's text for a label, where dollar signs would start mathematics. A single letter is set as a symbol."""
+    return f"${text}$" if len(text) == 1 and text.isascii() and text.isalpha() else text.replace("$", r"\$")
 
 
 def label(axes: Axes, x: str, y: str, title: str = "") -> Axes:

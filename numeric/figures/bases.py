@@ -1,0 +1,171 @@
+"""Linear combinations of fixed features, and overfitting."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from scipy import special
+
+from numeric.data import Array, Dataset, dataset, held_out_points, six_points
+from numeric.figures import style
+from numeric.figures.formulas import COST, PREDICTION, Formula, closed_form
+from numeric.figures.plot import Numbers, Plot, across, moving, powers, require_features, scatter, span
+
+BUMP = Formula("basis-functions", "bump", "x c a")
+BEST_WEIGHTS = Formula("basis-functions", "weights", "A y")
+WEIGHTS = np.array([2.0, -4.0, 7.0, -5.0])  # those of the lecture's sum of bumps
+HIGHEST_DEGREE = 12
+_ORDERS = np.arange(len(WEIGHTS))
+
+
+class Overfitting(Plot):
+    """A polynomial through the training points, and the errors of all degrees up to the first that is singular."""
+
+    def __init__(self, training: Dataset, test: Dataset) -> None:
+        require_features(training, 1)
+        super().__init__(4.6, 3.6)
+        points, errors = self.axes
+        # Far from zero, the powers of x are so alike that 64-bit floats cannot tell them apart.
+        self.origin = float(np.median(training.x)) if abs(training.x).min() > np.ptp(training.x) else 0.0
+        degrees = range(min(len(set(training.x)), HIGHEST_DEGREE) + 1)
+        self.fits = [closed_form(self._design(training.x, degree), training.y) for degree in degrees]
+        self.errors = np.array([[self._error(data, degree) for degree in degrees] for data in (training, test)])
+
+        scatter(points, training, "training")
+        points.plot(test.x, test.y, "D", color=style.VERMILION, markersize=5, label="test", zorder=3)
+        points.set(xlim=span(training.x, test.x), ylim=span(training.y, test.y, margin=0.5))
+        self.grid = across(points)
+        points.plot(self.grid, self._curve(1), "--", color=style.GREY, linewidth=1, label="line")
+        self.curve = moving(points, color=style.BLUE, linewidth=2, label="polynomial")
+        style.legend(points, 4)
+
+        errors.plot(self.errors[0], "o-", color=style.INK, markersize=4, label="training")
+        errors.plot(self.errors[1], "D--", color=style.VERMILION, markersize=4, label="test")
+        self.ring = moving(errors, "o", color=style.BLUE, fillstyle="none", markersize=11, label="this degree")
+        top = min(self.errors.max(), 3 * self.errors[:, 0].max()) or 1.0
+        errors.set(xlim=span(degrees), ylim=span(0, top, margin=0.06))
+        errors.xaxis.set_major_locator(MaxNLocator(integer=True))
+        style.legend(style.label(errors, "degree", "mean squared error"))
+
+    def _design(self, x: Array, degree: int) -> Array:
+        return powers(x - self.origin, degree)
+
+    def _error(self, data: Dataset, degree: int) -> float:
+        return COST(self._design(data.x, degree), data.y, self.fits[degree].weights)
+
+    def _curve(self, degree: int) -> Array:
+        return PREDICTION(self._design(self.grid, degree), self.fits[degree].weights)
+
+    def update(self, degree: int) -> Numbers:
+        training, test = self.errors[:, degree]
+        self.curve.set_data(self.grid, self._curve(degree))
+        self.ring.set_data([degree, degree], [training, test])
+        return {"fit": self.fits[degree], "training_error": training, "test_error": test}
+
+
+@dataclass(frozen=True)
+class Family:
+    """Four features of u, which runs from −2 to 3 across the data, stretched by a width a."""
+
+    features: Callable[[Array, float], Array]  # takes u as a column
+    latex: str
+
+
+FAMILIES = {
+    "radial bumps": Family(
+        lambda u, a: BUMP(u, _ORDERS - 1.0, a), r"\exp\left(-\left(\frac{u - (j - 2)}{a}\right)^2\right)"
+    ),
+    "monomials": Family(lambda u, a: ((u - 0.5) / (2.5 * a)) ** _ORDERS, r"\left(\frac{2u - 1}{5a}\right)^{j - 1}"),
+    "Chebyshev": Family(
+        lambda u, a: special.eval_chebyt(_ORDERS, (u - 0.5) / (2.5 * a)), r"T_{j - 1}\left(\frac{2u - 1}{5a}\right)"
+    ),
+    "Bessel": Family(lambda u, a: special.jv(_ORDERS, 2 * (u + 2) / a), r"J_{j - 1}\left(\frac{2u + 4}{a}\right)"),
+}
+
+
+def _features(family: str, u: Array, width: float = 1.0) -> Array:
+    return FAMILIES[family].features(u[:, None], width)
+
+
+def bump_samples(seed: int = 0) -> Dataset:
+    """Noisy samples of the lecture's sum of bumps."""
+    x = np.linspace(-2, 3, 21)
+    noise = 0.4 * np.random.default_rng(seed).standard_normal(len(x))
+    return dataset(x, (PREDICTION(_features("radial bumps", x), WEIGHTS) + noise).round(2))
+
+
+class WeightedFeatures:
+    """Each feature times its weight, and their sum."""
+
+    def __init__(self, axes: Axes) -> None:
+        self.grid = across(axes, 160)
+        looks = zip(_ORDERS + 1, (style.VERMILION, style.ORANGE, style.PURPLE, style.SKY), style.DASHES, strict=True)
+        self.parts = [
+            moving(axes, dashes, color=colour, linewidth=1.3, label=rf"$w_{j}\varphi_{j}$")
+            for j, colour, dashes in looks
+        ]
+        self.sum = moving(axes, color=style.BLUE, linewidth=2.4, label="their sum")
+
+    def update(self, features: Array, weights: Array) -> None:
+        for line, part in zip(self.parts, (features * weights).T, strict=True):
+            line.set_data(self.grid, part)
+        self.sum.set_data(self.grid, PREDICTION(features, weights))
+
+
+class BasisFunctions(Plot):
+    """Weighted features and their sum, beside that sum and the best one among the data."""
+
+    def __init__(self, data: Dataset) -> None:
+        require_features(data, 1)
+        super().__init__(4.1, 4.1)
+        parts, points = self.axes
+        self.data, self.scale = data, float(abs(data.y).max() or 1.0)
+        self.stretch = 5 / np.ptp(data.x)
+        self.offset = -2 - self.stretch * data.x.min()
+        scatter(points, data, margin=0.4)
+        self.sum = moving(points, color=style.BLUE, linewidth=2.4, label="their sum")
+        self.best = moving(points, "--", color=style.GREEN, label="best fit")
+        style.legend(points)
+        parts.set(xlim=points.get_xlim(), ylim=(-2.2 * self.scale, 2.2 * self.scale))
+        self.weighted = WeightedFeatures(parts)
+        style.legend(
+            style.label(parts, points.get_xlabel(), "weighted feature"), 5, columnspacing=0.7, handlelength=1.5
+        )
+
+    def update(self, family: str, width: float, weights: Array) -> Numbers:
+        grid, y = self.weighted.grid, self.data.y
+        design, fine = (_features(family, self.stretch * x + self.offset, width) for x in (self.data.x, grid))
+        fit = closed_form(design, y)
+        self.weighted.update(fine, weights)
+        self.sum.set_data(*self.weighted.sum.get_data())
+        self.best.set_data(grid, PREDICTION(fine, fit.weights))
+        return {"fit": fit, "cost": COST(design, y, weights), "least_cost": COST(design, y, fit.weights)}
+
+
+def overfitting() -> Figure:
+    return Overfitting(six_points(), held_out_points()).at(degree=5)
+
+
+def basis_families() -> Figure:
+    plot, u = Plot(2.05, 2.05, 2.05, 2.05, height=2.6), np.linspace(-2, 3, 160)
+    for axes, family in zip(plot.axes, FAMILIES, strict=True):
+        for j, feature in enumerate(_features(family, u).T):
+            axes.plot(u, feature, style.DASHES[j], color=style.COLOURS[j], label=rf"$\varphi_{j + 1}$")
+        axes.set(ylim=(-1.1, 1.1), yticks=[-1, 0, 1])
+        style.label(axes, "$x$", "feature" if axes is plot.axes[0] else "", family)
+    handles, names = plot.axes[0].get_legend_handles_labels()
+    plot.figure.legend(handles, names, loc="outside right center", frameon=False, fontsize=style.TEXT_SIZE)
+    return plot.figure
+
+
+def radial_bumps() -> Figure:
+    plot = Plot(5.4)
+    (axes,) = plot.axes
+    axes.set(xlim=(-3.5, 4.5), ylim=(-5.8, 7.8))
+    weighted = WeightedFeatures(axes)
+    weighted.update(_features("radial bumps", weighted.grid), WEIGHTS)
+    style.legend(style.label(axes, "$x$", "$f(x)$ and its terms"), 5)
+    return plot.figure

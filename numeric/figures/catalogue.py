@@ -1,0 +1,92 @@
+"""Every figure that a lesson can name, with its caption."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from matplotlib.figure import Figure
+
+from derive.derivations import Lesson
+from derive.errors import InputError
+from derive.lessons import lesson as lesson_named
+from numeric.figures import bases, classifiers, descent, lines, penalties, rank, sigmoids, style, variance
+
+
+@dataclass(frozen=True)
+class Illustration:
+    """A figure that is drawn when it is asked for. The caption is plain text with inline $LaTeX$."""
+
+    draw: Callable[[], Figure]
+    caption: str
+
+    @property
+    def name(self) -> str:
+        return self.draw.__name__.replace("_", "-")
+
+    def render(self, format: str = "png") -> bytes:
+        return style.render(self.draw(), format)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        drawn = self.draw()
+        return style.render(drawn), {"width": round(100 * drawn.get_figwidth())}
+
+
+_CAPTIONS = {
+    lines.cost_expansion: r"From the flat line $\theta$ to the line $\theta + v$. The cost changes by a cross term, "
+    r"of either sign, and by $\|Xv\|^2$, which is never negative.",
+    lines.cost_contours: "The line that solves the normal equations, and its place at the bottom of the cost.",
+    lines.line_and_residuals: "The six points, the line given by the sums, and its residuals.",
+    lines.shifted_origin: "The best line passes through the means. Moving the origin there removes the intercept "
+    "and keeps the slope.",
+    lines.gradient_field: "The direction of the negative gradient on the six points. It crosses each contour at a "
+    "right angle, so it seldom points at the minimiser.",
+    lines.linearity: "Only $wx$ is linear in the input, but both models are linear in the weight.",
+    bases.overfitting: "Degree 5 passes through all six training points, and does far worse than the line on the "
+    "test points.",
+    bases.basis_families: "The first four features of four families. Only the bumps are local.",
+    bases.radial_bumps: r"Bumps centred at $-1, 0, 1, 2$ with weights $2, -4, 7, -5$, and their sum.",
+    descent.descent_path: "A hundred steps with a stable step size: a zigzag across the valley, then a slow walk "
+    "along it.",
+    descent.descent_divergence: "Just past the limit of stability, each step overshoots by more than the last.",
+    penalties.ridge_path: "Ridge on the six points. A penalised intercept shrinks to zero with the slope; a free one "
+    "tends to the mean of $y$.",
+    penalties.ridge_outlier: r"With the last $y$ raised to 105, ridge at $\alpha = 1/2$ follows the outlier almost "
+    "as far as least squares does.",
+    penalties.tikhonov_bound: r"Where $y = X\theta$ holds exactly, the error of the ridge solution $\psi$ lies below "
+    r"its cost, and that below $\alpha\|\theta\|_2^2$.",
+    penalties.three_fits: "Least squares, ridge and the lasso on the six points, with a free intercept. "
+    "Only the lasso reaches a slope of exactly zero.",
+    penalties.soft_threshold: r"One feature of unit length, at $\alpha = 2$. Ridge scales the weight down; the lasso "
+    r"moves it towards zero by $\alpha/2$, and stops there.",
+    penalties.lasso_path: r"The standardised diabetes data; the bars and marks are at $\alpha = 1000$. Ridge shrinks "
+    "the weights, while the lasso sets them to zero one after another.",
+    rank.valley: r"Two equal columns: one singular value is zero, and a whole line minimises the cost. Ridge, here "
+    r"with $\alpha = 4$, has one minimiser.",
+    sigmoids.sigmoid_curves: "The steepness $a$ sets how sharp the switch is, and $x_0$ where it happens.",
+    sigmoids.sigmoid_surface: "The sigmoid of two inputs for $(a, b, c) = (-1, 1, 0)$. It is $1/2$ along $x_1 = x_2$.",
+    classifiers.log_odds: "Versicolor against virginica, at the mean sepal width. The probability is a sigmoid, and "
+    "the log-odds are a straight line.",
+    classifiers.iris_pairs: "The iris measurements in pairs, in centimetres (data: Anderson and Fisher).",
+    classifiers.penguin_pairs: "The Palmer penguins' measurements in pairs, in millimetres and grams (data: Gorman, "
+    "Williams and Fraser).",
+    classifiers.points_on_surface: r"Setosa and versicolor on the surface fitted with $\alpha = 1/2$. The species are "
+    "separable, so without a penalty the ramp would steepen for ever.",
+    classifiers.decision_boundary: "Versicolor and virginica overlap, so the unpenalised log-loss has a minimum.",
+    classifiers.softmax_regions: r"Softmax regression on three species with $\alpha = 1/2$. The shades show where a "
+    "species has a probability above 0.5 and above 0.9.",
+    variance.repeated_fits: "Penalised cubics fitted to fresh noisy samples. Bias is the gap between their mean and "
+    "the truth; variance is their spread.",
+    variance.trade_off_alpha: "Degree 9 on 15 noisy points: the penalty trades variance for bias.",
+    variance.trade_off_degree: "Least squares on 15 noisy points: the degree trades bias for variance.",
+}
+FIGURES = {item.name: item for item in (Illustration(draw, caption) for draw, caption in _CAPTIONS.items())}
+
+
+def figure(name: str) -> Illustration:
+    """A figure by its name. It shows itself in a notebook."""
+    if name not in FIGURES:
+        raise InputError(f"there is no figure {name!r}; choose from: {', '.join(sorted(FIGURES))}")
+    return FIGURES[name]
+
+
+def figures_of(lesson: Lesson | str) -> list[Illustration]:
+    return [figure(named.name) for named in (lesson_named(lesson) if isinstance(lesson, str) else lesson).figures]

@@ -1,0 +1,48 @@
+"""The contours of a quadratic cost of two weights."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from numeric.data import Array, Dataset
+from numeric.figures import style
+from numeric.figures.formulas import COST, HESSIAN, closed_form
+from numeric.figures.plot import family, require_features
+
+_ANGLES = np.linspace(0, 2 * np.pi, 161)
+_CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+_FARTHEST = 12  # in half-widths of the view: an ellipse this long looks like the two lines of a flat valley
+
+
+def ellipses(hessian: Array, centre: Array, rises: Array, reach: Array) -> tuple[Array, Array]:
+    """The curves on which the cost is above its minimum by each of `rises`, in a view of `centre` ± `reach`."""
+    curvatures, directions = np.linalg.eigh(hessian * np.outer(reach, reach))
+    radii = np.sqrt(2 * rises[:, None] / np.maximum(curvatures, 2 * rises[:, None] / _FARTHEST**2))
+    curves = centre[:, None] + reach[:, None] * (directions @ (radii[:, :, None] * _CIRCLE))
+    return family(curves[:, 0], curves[:, 1])
+
+
+class Bowl:
+    """The cost of a straight line over its intercept and slope, around the best line."""
+
+    def __init__(self, data: Dataset, reach: Array | None = None) -> None:
+        require_features(data, 1)
+        self.X, self.y = data.design, data.y
+        self.fit = closed_form(self.X, self.y)
+        self.best = self.fit.weights
+        self.hessian = HESSIAN(self.X)
+        height = data.y.std() or 1.0
+        slope = 1.5 * height / data.x.std()
+        self.reach = np.array([np.hypot(2 * height, slope * data.x.mean()), slope]) if reach is None else reach
+
+    def cost(self, theta: Array) -> float:
+        return COST(self.X, self.y, theta)
+
+    def draw(self, axes: Axes) -> None:
+        corners = self.best + self.reach * np.array([[1, 1], [1, -1]])
+        rises = (max(map(self.cost, corners)) - self.cost(self.best)) * 0.7 / 2.5 ** np.arange(8)
+        curves = ellipses(self.hessian, self.best, rises, self.reach)
+        axes.plot(*curves, color=style.SKY, linewidth=0.9, label="equal cost")
+        axes.plot(*self.best, "*", color=style.GREEN, markersize=11, label="minimiser")
+        (left, bottom), (right, top) = self.best - self.reach, self.best + self.reach
+        axes.set(xlim=(left, right), ylim=(bottom, top))
+        style.label(axes, "intercept $c$", "slope $m$")

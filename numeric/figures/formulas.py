@@ -1,0 +1,84 @@
+"""The lessons' results as NumPy functions. Each is derived and compiled once, on first use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from derive.expressions import Expression
+from derive.lessons import lesson
+from derive.printing import latex
+from numeric.compiler import lambdify
+from numeric.data import Array
+from numeric.solves import Model, solve
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A named result of a lesson, called with the arguments that are listed."""
+
+    lesson: str
+    result: str
+    arguments: str
+
+    @cached_property
+    def expression(self) -> Expression:
+        found = lesson(self.lesson).results[self.result]
+        assert isinstance(found, Expression)
+        return found
+
+    @cached_property
+    def latex(self) -> str:
+        return latex(self.expression)
+
+    @cached_property
+    def _compiled(self) -> Callable[..., Any]:
+        return lambdify(self.arguments.split(), self.expression)
+
+    def __call__(self, *values: Any) -> Any:
+        return self._compiled(*values)
+
+
+COST = Formula("cost-expansion", "cost", "X y theta")
+LEAST_SQUARES = Formula("normal-equations", "solution", "X y")
+RIDGE = Formula("ridge", "solution", "X y alpha")
+GRADIENT = Formula("gradient", "gradient", "A y w")
+HESSIAN = Formula("gradient", "hessian", "A")
+PREDICTION = Formula("basis-functions", "prediction", "A w")
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The weights by a derived closed form, which is None where its inverse does not exist, and by the direct solve."""
+
+    derived: Array | None
+    direct: Array
+    unique: bool
+
+    @property
+    def agrees(self) -> bool:
+        return (
+            self.derived is not None and abs(self.derived - self.direct).max() <= 1e-4 * abs(self.direct).max() + 1e-12
+        )
+
+    @property
+    def weights(self) -> Array:
+        """The derived weights, unless rounding has ruined them."""
+        return self.derived if self.derived is not None and self.agrees else self.direct
+
+
+def compare(derive: Callable[[], Array], X: Array, y: Array, model: Model) -> Fit:
+    direct = solve(X, y, model)
+    try:
+        derived = derive() if direct.unique else None
+    except np.linalg.LinAlgError:
+        derived = None
+    return Fit(derived, direct.coefficients, direct.unique)
+
+
+def closed_form(design: Array, y: Array, alpha: float = 0.0) -> Fit:
+    """Least squares, or ridge with every weight penalised."""
+    model = Model("ridge", alpha, intercept=False)
+    return compare(lambda: RIDGE(design, y, alpha) if alpha else LEAST_SQUARES(design, y), design, y, model)
