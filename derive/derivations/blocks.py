@@ -21,7 +21,6 @@ class Heading:
 class Paragraph:
     text: Prose
     lead: str = ""  # a word or two in bold, such as "Pitfall."
-    false: bool = False  # its formulas belong to a pitfall, and are not claims
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,11 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Display:
-    """Aligned lines with their reasons, or the one false statement of a pitfall."""
+    """Aligned lines with their reasons; or the false statement of a pitfall; or rows of values that refute it."""
 
     steps: tuple[Step, ...] = ()
     false: Statement | None = None
+    values: tuple[tuple[Statement, ...], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from derive.derivations.printable import Printable
 from derive.derivations.steps import Step
 from derive.derivations.wording import Prose, prose
 from derive.errors import InputError
-from derive.expressions import Context, Named, Node, Statement, Symbol, declared
+from derive.expressions import Context, Named, Node, Statement, Symbol, context_of, declared
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Pitfall:
     claim: Statement
     explanation: str | Prose
     given: Sequence[Statement] = ()
-    counterexample: Prose = field(default_factory=Prose)  # from numeric.lessons.with_counterexamples
+    counterexample: tuple[tuple[Statement, ...], ...] = ()  # rows of values, from numeric.lessons.with_counterexamples
 
 
 @dataclass(frozen=True)
@@ -100,3 +100,7 @@ class Lesson(Printable):
     @property
     def figures(self) -> tuple[str, ...]:
         return tuple(part.name for part in self.body if isinstance(part, Figure))
+
+    def hypotheses_of(self, pitfall: Pitfall) -> tuple[Statement, ...]:
+        """All that a counterexample must meet."""
+        return tuple(dict.fromkeys((*self.assumptions, *pitfall.given, *context_of(pitfall.claim).hypotheses)))

@@ -7,8 +7,8 @@ from derive.derivations.blocks import Block, Bullets, Display, Heading, Paragrap
 from derive.derivations.derivation import Derivation
 from derive.derivations.lesson import Lesson, Pitfall
 from derive.derivations.steps import Kind
-from derive.derivations.wording import Prose, Shape, joined, prose
-from derive.expressions import Named, Relation, Statement, Symbol
+from derive.derivations.wording import Declaration, Prose, joined, prose
+from derive.expressions import Statement
 
 
 def outline(item: Any, exercises: bool = True) -> list[Block]:
@@ -33,7 +33,7 @@ def outline(item: Any, exercises: bool = True) -> list[Block]:
 
 def notation_outline(lesson: Lesson) -> list[Block]:
     """The symbols with their shapes, and the assumptions."""
-    items = tuple(Prose((_introduced(symbol), ": ")) + meaning for symbol, meaning in lesson.symbols.items())
+    items = tuple(Prose((Declaration(symbol), ": ")) + meaning for symbol, meaning in lesson.symbols.items())
     blocks: list[Block] = [Bullets(items)] if items else []
     if lesson.assumptions:
         blocks.append(Paragraph(Prose(("Throughout, assume that ",)) + joined(lesson.assumptions) + "."))
@@ -51,10 +51,6 @@ def solution_outline(lesson: Lesson) -> list[Block]:
         blocks += _derivation(exercise.solution, lesson.assumptions, f"Solution {number}.")
         blocks += [Paragraph(prose(exercise.remark))] if exercise.remark else []
     return blocks
-
-
-def _introduced(symbol: Symbol | Named) -> Relation | Shape:
-    return Relation(symbol, "=", symbol.body) if isinstance(symbol, Named) else Shape(symbol)
 
 
 def _supposing(facts: Iterable[Statement], known: Sequence[Statement]) -> Prose:
@@ -75,10 +71,10 @@ def _derivation(derivation: Derivation, known: Sequence[Statement], lead: str = 
 def _pitfall(pitfall: Pitfall, known: Sequence[Statement]) -> list[Block]:
     supposing = _supposing(pitfall.given, known)
     blocks: list[Block] = [
-        Paragraph(supposing + (" " if supposing else "") + "This looks right, but is false:", "Pitfall."),
+        Paragraph(supposing + (" " if supposing else "") + "It is tempting, but wrong, to write", "Pitfall."),
         Display(false=pitfall.claim),
-        Paragraph(prose(pitfall.explanation)),
     ]
-    if pitfall.counterexample:
-        blocks.append(Paragraph(pitfall.counterexample, "Counterexample.", false=True))
-    return blocks
+    if not pitfall.counterexample:
+        return [*blocks, Paragraph(prose(pitfall.explanation))]
+    explanation = prose(pitfall.explanation) + " The checker finds a counterexample:"
+    return [*blocks, Paragraph(explanation), Display(values=pitfall.counterexample)]

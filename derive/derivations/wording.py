@@ -22,13 +22,15 @@ class Slot:
 
 
 @node
-class Shape(Node):
-    """X ∈ ℝ^(N×p), which is only ever printed."""
+class Declaration(Node):
+    """X ∈ ℝ^(N×p), or r := Aw − y. It is only ever printed."""
 
-    symbol: Symbol
+    symbol: Symbol | Named
 
     def _written(self, dialect: Dialect, reals: str, times: str) -> str:
         printer = Printer(dialect)
+        if isinstance(self.symbol, Named):
+            return f"{printer.show(self.symbol)} := {printer.show(self.symbol.body)}"
         sizes = [
             printer.show(Count(size), Binding.ATOM if len(self.symbol.shape) > 1 else Binding.SUM)
             for size in self.symbol.shape

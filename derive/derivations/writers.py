@@ -40,7 +40,7 @@ class Writer:
 
     default_width = 80
     dialect = TEXT
-    implies = "⟹ "
+    implies, comma = "⟹ ", ",  "
     ruler = Ruler(text_width, lambda words: text_width(" ".join(words)), "  ", 3)
 
     def __init__(self, width: int | None = None) -> None:
@@ -66,10 +66,18 @@ class Writer:
         return tuple(word.replace(_TIE, " ") for word in "".join(spelt).split(" ") if word)
 
     def arranged(self, display: Display, width: float) -> list[list[Row]]:
+        if display.values:
+            return [[Row(right=row)] for items in display.values for row in self._listed(items, width)]
         lines = [self._line(step) for step in display.steps]
         if display.false is not None:
             lines.append(Line(*self._sides(display.false), ()))
         return aligned(lines, width, self.ruler)
+
+    def _listed(self, items: Sequence[Node], width: float) -> list[str]:
+        rows = wrapped(
+            [self.formula(item) for item in items], width, lambda row: self.ruler.formula(self.comma.join(row))
+        )
+        return [self.comma.join(row) for row in rows]
 
     def _sides(self, statement: Statement, sign: str = "") -> tuple[str, str]:
         if not isinstance(statement, Relation):
@@ -128,7 +136,7 @@ def _reason(words: Sequence[str]) -> str:
 class LatexWriter(Writer):
     default_width = 68
     dialect = LATEX
-    implies = r"\Longrightarrow \quad "
+    implies, comma = r"\Longrightarrow \quad ", r", \quad "
     ruler = Ruler(latex_width, lambda words: latex_width(_reason(words)), r"\quad ", 3)
     skip = "% chalkproof: skip"
 
@@ -177,7 +185,7 @@ class LatexWriter(Writer):
         return f"\\begin{{align*}}\n  {rows}\n\\end{{align*}}"
 
     def display(self, block: Display) -> str:
-        return (f"{self.skip}\n" if block.false is not None else "") + self.align(self.rows(block))
+        return ("" if block.steps else f"{self.skip}\n") + self.align(self.rows(block))
 
     def write(self, blocks: Iterable[Block]) -> str:
         # A blank line before a display would add an empty line to the page.
@@ -201,4 +209,4 @@ class MarkdownWriter(LatexWriter):
         return "\n".join(f"- {self.prose(item)}" for item in block.items)
 
     def display(self, block: Display) -> str:
-        return (f"{self.skip}\n\n" if block.false is not None else "") + f"$$\n{self.align(self.rows(block))}\n$$"
+        return ("" if block.steps else f"{self.skip}\n\n") + f"$$\n{self.align(self.rows(block))}\n$$"
