@@ -5,7 +5,11 @@ from .calculus import hessian as hessian
 from .calculus import jacobian as jacobian
 from .calculus import minimise as minimise
 from .derivations import Derivation as Derivation
+from .derivations import Exercise as Exercise
+from .derivations import Figure as Figure
+from .derivations import Heading as Heading
 from .derivations import Lesson as Lesson
+from .derivations import Pitfall as Pitfall
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import ShapeError as ShapeError
@@ -15,11 +19,14 @@ from .expressions import Expression as Expression
 from .expressions.building import absolute as absolute
 from .expressions.building import block as block
 from .expressions.building import count as count
+from .expressions.building import covariance as covariance
+from .expressions.building import derivative as derivative
 from .expressions.building import det as det
 from .expressions.building import diag as diag
 from .expressions.building import elementwise as elementwise
 from .expressions.building import exp as exp
 from .expressions.building import expectation as expectation
+from .expressions.building import gaussian as gaussian
 from .expressions.building import identity as identity
 from .expressions.building import index as index
 from .expressions.building import inner as inner
@@ -28,6 +35,7 @@ from .expressions.building import log as log
 from .expressions.building import matrix as matrix
 from .expressions.building import norm as norm
 from .expressions.building import ones as ones
+from .expressions.building import random as random
 from .expressions.building import relation as relation
 from .expressions.building import scalar as scalar
 from .expressions.building import sigmoid as sigmoid

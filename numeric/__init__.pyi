@@ -1,5 +1,9 @@
+from . import data as data
+from . import widgets as widgets
+from .checking import Verdict as Verdict
 from .checking import check as check
 from .compiler import lambdify as lambdify
+from .figures import figure as figure
 from .fitting import fit as fit
 from .lessons import verify as verify
 from .solves import least_squares as least_squares

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import sympy
 
 from derive.errors import InputError, ShapeError
-from derive.expressions.analysis import Covariance, Expectation
+from derive.expressions.analysis import Covariance, Derivative, Expectation
 from derive.expressions.base import Expression
 from derive.expressions.context import Context, declared
 from derive.expressions.indexed import Entry, Member, Sum
@@ -34,7 +34,7 @@ from derive.expressions.operations import (
     Transpose,
 )
 from derive.expressions.sizes import Axes, axis, describe, size
-from derive.expressions.statements import Operator, Relation
+from derive.expressions.statements import Gaussian, Operator, Random, Relation, Statement
 
 SizeLike: TypeAlias = str | int | sympy.Expr | Count
 Operand: TypeAlias = Expression | float | sympy.Basic
@@ -185,6 +185,25 @@ def total(body: Operand, over: Index) -> Expression:
 
 def block(rows: Sequence[Sequence[Operand]]) -> Expression:
     return Block(tuple(tuple(as_expression(item) for item in row) for row in rows))
+
+
+def derivative(body: Operand, variable: Expression) -> Expression:
+    """The derivative as written, for use in a claim or a step; `gradient` works it out."""
+    return Derivative(as_expression(body), variable)
+
+
+def random(variable: Expression) -> Statement:
+    """The hypothesis that a symbol is random."""
+    return Random(variable)
+
+
+def gaussian(variable: Expression, mean: Operand, spread: Operand) -> Statement:
+    """That a variable is normal, with this mean and this variance or covariance matrix."""
+    return Gaussian(variable, relation(variable, "=", mean).right, as_expression(spread))
+
+
+def covariance(left: Expression, right: Expression) -> Expression:
+    return Covariance(left, right)
 
 
 def variance(operand: Expression) -> Expression:

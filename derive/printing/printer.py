@@ -198,7 +198,9 @@ class Printer:
             loose_right = item.left.is_scalar
         else:
             loose_left, loose_right = True, False
-        keeps_sign = first.binding == Binding.SIGNED and not isinstance(item.left, e.Negate)
+        if isinstance(item.left, e.Negate):
+            return self.piece(e.Negate(type(item)(item.left.operand, item.right)))
+        keeps_sign = first.binding == Binding.SIGNED
         if not keeps_sign and first.binding < (Binding.PRODUCT if loose_left else Binding.SCRIPTED):
             first = Piece(self.spell("bracket", first.text))
         if second.binding != Binding.OPEN and second.binding < (Binding.PRODUCT if loose_right else Binding.SCRIPTED):

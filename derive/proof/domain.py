@@ -1,0 +1,105 @@
+"""The conditions under which an expression is defined. They are read off before anything can cancel."""
+
+from collections.abc import Iterator
+
+from derive import expressions as e
+from derive.expressions.building import entry, number, relation
+from derive.expressions.statements import Operator
+
+_ARGUMENT_LIMITS: dict[str, Operator] = {">": ">", ">=": ">=", "<": "<"}
+
+
+def constant_value(expression: e.Expression) -> object:
+    """The rational number that plain arithmetic on numbers gives, or None."""
+    match expression:
+        case e.Number(value):
+            return value
+        case e.Notation(body=body):
+            return constant_value(body)
+        case e.Negate(inner) if (value := constant_value(inner)) is not None:
+            return -value  # type: ignore[operator]
+        case e.Divide(top, bottom) if (above := constant_value(top)) is not None and (below := constant_value(bottom)):
+            return above / below  # type: ignore[operator]
+    return None
+
+
+def is_whole(expression: e.Expression) -> bool:
+    """Whether an exponent is made of sizes and integers, so that it suits a base of any sign."""
+    match expression:
+        case e.Number(value):
+            return bool(value.is_integer)
+        case e.Count() | e.Add() | e.Negate() | e.Multiply() | e.Bracket():
+            return all(map(is_whole, expression.args))
+    return False
+
+
+def _each(operand: e.Expression, operator: Operator, limit: int = 0) -> e.Relation:
+    """A comparison for every entry, which for `!=` takes indices."""
+    if operand.is_scalar or (operator != "!=" and limit == 0):
+        return relation(operand, operator, number(limit))
+    used = [part for part in operand.walk() if isinstance(part, e.Index)]
+    for length in operand.shape:
+        first = e.Index("i", length)
+        used.append(e.fresh(first, used) if any(index.name == "i" for index in used) else first)
+    return relation(entry(operand, *used[-len(operand.shape) :]), operator, number(limit))
+
+
+def _own_conditions(item: e.Node, smooth: bool) -> Iterator[e.Relation]:
+    """`smooth` asks for a derivative as well as a value."""
+    match item:
+        case e.Divide(denominator=operand):
+            yield _each(operand, "!=")
+        case e.Inverse(operand):
+            yield relation(operand if operand.is_scalar else e.Determinant(operand), "!=", 0)
+        case e.Power(base, exponent):
+            value: object = constant_value(exponent)
+            if is_whole(exponent):
+                if any(
+                    isinstance(part, e.Negate) or (isinstance(part, e.Number) and part.value < 0)
+                    for part in exponent.walk()
+                ):
+                    yield _each(base, "!=")
+            else:
+                yield _each(base, ">=" if value is not None and value > 0 and not smooth else ">")  # type: ignore[operator]
+        case e.Apply("tan", operand):
+            yield _each(e.Apply("cos", operand), "!=")
+        case e.Apply(name, operand):
+            row = e.FUNCTIONS[name]
+            yield from (_each(operand, _ARGUMENT_LIMITS[operator], limit) for operator, limit in row.domain)
+            if smooth and not row.smooth_at_zero:
+                yield _each(operand, "!=")
+        case e.Norm(operand, order) if smooth:
+            yield relation(operand, "!=", 0) if order == 2 else _each(operand, "!=")
+        case e.Extremum(_, left, right) | e.Indicator(e.Relation(left, _, right)) if smooth:
+            if left.axes != right.axes:
+                left, right = (side if not side.is_scalar else side * e.Ones(*item.axes) for side in (left, right))
+            yield _each(
+                left if constant_value(right) == 0 else right if constant_value(left) == 0 else left - right, "!="
+            )
+
+
+def domain_conditions(item: e.Node) -> tuple[e.Relation, ...]:
+    """Inner parts come first. A condition under a sum holds for each value of its index."""
+    done: dict[tuple[e.Node, frozenset[e.Symbol]], dict[e.Relation, None]] = {}
+
+    def visit(part: e.Node, varied: frozenset[e.Symbol]) -> dict[e.Relation, None]:
+        if (part, varied) in done:
+            return done[part, varied]
+        inside: list[e.Node] = list(part.args)
+        found: dict[e.Relation, None] = {}
+        match part:
+            case e.Derivative(body, variable):
+                found, inside = visit(body, varied | {e.base_symbol(variable)}), []
+            case e.At(body, symbol, value):
+                moving = varied | {symbol} if varied & value.symbols else varied - {symbol}
+                found, inside = {e.substitute(fact, {symbol: value}): None for fact in visit(body, moving)}, [value]
+            case e.Notation(body=body):
+                inside = [body]
+            case e.Power(e.Norm(operand, order), exponent) if constant_value(exponent) == order and order > 1:
+                inside = [operand]  # smooth, even where the norm is not
+        for child in inside:
+            found = found | visit(child, varied)
+        done[part, varied] = found | dict.fromkeys(_own_conditions(part, bool(varied & part.symbols)))
+        return done[part, varied]
+
+    return tuple(visit(item, frozenset()))

@@ -1,0 +1,136 @@
+"""The tactics for each kind of claim, cheapest first. Each returns its name if it succeeds."""
+
+from collections.abc import Iterator
+
+from derive import expressions as e
+from derive.expressions.building import relation, transpose
+from derive.proof.indexform.atoms import NoProofError
+from derive.proof.indexform.factoring import without_denominators
+from derive.proof.indexform.moments import is_gaussian
+from derive.proof.indexform.ring import Poly
+from derive.proof.indexform.sums import summed
+from derive.proof.properties import difference
+from derive.proof.tactics.bounds import Bounds
+from derive.proof.tactics.cases import held_still, interpolated, sign_cases
+from derive.proof.tactics.inequalities import is_combination
+from derive.proof.tactics.rewriting import Rewriter
+from derive.proof.theory import Theory
+
+MOST_NEW_RULES = 80
+
+
+def establish(claim: e.Statement, theory: Theory) -> str | None:
+    match claim:
+        case e.Relation(_, "="):
+            return _equation(theory.lower.everywhere(difference(claim)), theory)
+        case e.Relation() if theory.properties.holds(claim):
+            return "signs"
+        case e.Relation(_, "succ" | "succeq"):
+            return _definite(claim, theory)
+        case e.Relation(left, "!=", right):
+            return establish(e.Relation(left, ">", right), theory) or establish(e.Relation(left, "<", right), theory)
+        case e.Relation(left, "<" | "<=" as operator, right):
+            return _inequality(e.Relation(right, ">" if operator == "<" else ">=", left), theory)
+        case e.Relation():
+            return _inequality(claim, theory)
+        case e.Gaussian(variable, mean, covariance):
+            return _gaussian(variable, mean, covariance, theory)
+    return None
+
+
+def _equation(cells: list[Poly], theory: Theory) -> str | None:
+    if not any(cells):
+        return "normal form"
+    if not any(map(without_denominators, cells)):
+        return "common denominator"
+    rewriter = theory.rewriter
+    if not (cells := list(filter(None, map(rewriter.remainder, cells)))):
+        return "rewriting"
+    if all(_vanishes_by_cases(cell, theory) for cell in cells):
+        return "cases"
+    theory.admit_known_inverses()
+    for _ in range(MOST_NEW_RULES):
+        if not (cells := list(filter(None, map(rewriter.remainder, cells)))):
+            return "completion"
+        if not rewriter.complete():
+            break
+    return None
+
+
+def _vanishes_by_cases(cell: Poly, theory: Theory) -> bool:
+    try:
+        for label, values in theory.labels():
+            cell = theory.rewriter.remainder(interpolated(cell, label, values))
+        cell = held_still(cell)
+        cases = [equations for equations, _ in sign_cases(cell)]
+        return not cell or all(
+            case and not Rewriter(theory.ring, theory.rewriter.equations + case).remainder(cell) for case in cases
+        )
+    except NoProofError:
+        theory.ring.spend(0)
+        return False
+
+
+def _gaussian(variable: e.Expression, mean: e.Expression, covariance: e.Expression, theory: Theory) -> str | None:
+    lower = theory.lower
+    if not all(is_gaussian(list(lower(variable, parting)), lower.laws) for parting in lower.partings(variable)):
+        return None
+    moments = (e.Expectation(variable) - mean, e.Covariance(variable, variable) - covariance)
+    found = _equation([cell for moment in moments for cell in lower.everywhere(moment)], theory)
+    return found and "an affine map of a Gaussian, and its two moments"
+
+
+def _definite(claim: e.Relation, theory: Theory) -> str | None:
+    matrix = difference(claim)
+    if not _equation(theory.lower.everywhere(matrix - transpose(matrix)), theory):
+        return None
+    direction = e.Symbol("any direction", matrix.rows)
+    theory.properties.learn(relation(direction, "!=", 0))
+    form = direction * matrix * direction if matrix.is_scalar else direction.T @ (matrix @ direction)
+    return _inequality(relation(form, ">" if claim.operator == "succ" else ">=", 0), theory)
+
+
+def _inequality(claim: e.Relation, theory: Theory) -> str | None:
+    """For > and ≥."""
+    for gap in _gaps(claim, theory):
+        if len(list(theory.lower.partings(gap))) == 1 and _is_gap_non_negative(gap, theory, claim.operator == ">"):
+            return "a combination of squares and known bounds"
+    return None
+
+
+def _gaps(claim: e.Relation, theory: Theory) -> Iterator[e.Expression]:
+    """Differences, any one of which gives the claim if it has the claim's sign."""
+    left, right = claim.left, claim.right
+    yield difference(claim)
+    has_roots = any(
+        isinstance(part, e.Norm) or getattr(part, "function", "") in ("abs", "sqrt") for part in claim.walk()
+    )
+    if has_roots and -1 not in theory.properties.signs(left):
+        yield e.Multiply(left, left) - e.Multiply(right, right)
+
+
+def _is_gap_non_negative(gap: e.Expression, theory: Theory, strict: bool) -> bool:
+    target, bounds = theory.lower(gap).poly, Bounds(gap, theory.properties)
+    given = [
+        (poly, positive)
+        for fact, positive in theory.comparisons()
+        for poly in (fact, summed(fact, fact.slots - target.slots))
+    ]
+    known = [poly for poly, _ in given] + [length - 1 for length in theory.ring.lengths]
+    positive = [poly for poly, is_positive in given if is_positive]
+    positive += [bounds.total(poly) for part, poly in bounds.parts if theory.properties.signs(part) == {1}]
+    for more in (bounds.evident, bounds.squares, bounds.classical):
+        known += more()
+        if is_combination(target, known, positive, theory.rewriter.reduce, strict):
+            return True
+    cases = list(sign_cases(target))
+    return len(cases) > 1 and all(
+        is_combination(
+            target,
+            known,
+            positive + assumed,
+            Rewriter(theory.ring, theory.rewriter.equations + equations).reduce,
+            strict,
+        )
+        for equations, assumed in cases
+    )

@@ -1,0 +1,77 @@
+"""Prove a statement for all sizes, or say nothing."""
+
+import contextlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from derive import expressions as e
+from derive.errors import InputError
+from derive.proof.indexform.atoms import NoProofError
+from derive.proof.ladder import establish
+from derive.proof.randomness import has_moments
+from derive.proof.theory import Theory
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The statement holds wherever the hypotheses and the conditions do, which may be nowhere."""
+
+    tactic: str
+    conditions: tuple[e.Statement, ...]  # they make both sides defined, and the hypotheses do not plainly give them
+    statement: e.Statement = field(repr=False)
+    hypotheses: tuple[e.Statement, ...] = field(repr=False)
+
+    @cached_property
+    def used(self) -> tuple[e.Statement, ...]:
+        """Hypotheses that suffice, of which none can be left out."""
+        kept = list(self.hypotheses)
+        random = e.random_symbols(kept)
+        for hypothesis in reversed(self.hypotheses):
+            fewer = [other for other in kept if other is not hypothesis]
+            # A symbol that is no longer random would make its moments trivial.
+            if e.random_symbols(fewer) == random or not has_moments(self.statement):
+                kept = fewer if prove(self.statement, fewer) else kept
+        return tuple(kept)
+
+
+def prove(statement: e.Statement, hypotheses: Iterable[e.Statement] | None = None) -> Proof | None:
+    """None means that no proof was found, not that the statement is false. By default it carries its hypotheses."""
+    if not isinstance(statement, e.Statement):
+        raise InputError(f"only a statement can be proved, such as derive.relation(a, '=', b), not {statement!r}")
+    given = tuple(e.context_of(statement).hypotheses if hypotheses is None else hypotheses)
+    goal, facts = _without_solved_symbols(statement, given)
+    for unroll in (False, True) if _has_known_sizes([goal, *facts]) else (False,):
+        with contextlib.suppress(NoProofError, RecursionError):
+            theory = Theory(goal, facts, unroll)
+            if tactic := ("a hypothesis" if goal in facts else establish(goal, theory)):
+                return Proof(tactic, tuple(theory.conditions), statement, given)
+    return None
+
+
+def _has_known_sizes(items: Sequence[e.Node]) -> bool:
+    parts = (part for item in items for part in item.walk() if isinstance(part, e.Expression))
+    return any(
+        size.is_Integer for part in parts for size in ((part.size,) if isinstance(part, e.Index) else part.shape)
+    )
+
+
+def _without_solved_symbols(
+    goal: e.Statement, hypotheses: Sequence[e.Statement]
+) -> tuple[e.Statement, list[e.Statement]]:
+    """Use up each hypothesis that gives a symbol outright."""
+    facts, random = list(hypotheses), e.random_symbols(hypotheses)
+    for place in range(len(facts)):
+        fact = facts[place]
+        if not isinstance(fact, e.Relation) or fact.operator != "=" or fact.free_indices:
+            continue
+        if has_moments(fact) or any(isinstance(part, e.Rank) for part in fact.walk()):
+            continue
+        for symbol, value in ((fact.left, fact.right), (fact.right, fact.left)):
+            if isinstance(symbol, e.Symbol) and symbol not in value.symbols | random:
+                goal, facts = (
+                    e.substitute(goal, {symbol: value}),
+                    [e.substitute(other, {symbol: value}) for other in facts],
+                )
+                break
+    return goal, facts

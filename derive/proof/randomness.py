@@ -1,0 +1,85 @@
+"""Read the laws of random symbols from the hypotheses."""
+
+from collections.abc import Callable, Sequence
+
+from derive import expressions as e
+from derive.expressions.sizes import Size
+from derive.proof.indexform.moments import Laws
+
+
+def has_moments(item: e.Node) -> bool:
+    return any(isinstance(part, e.Expectation | e.Covariance) for part in item.walk())
+
+
+def _outside_moments(item: e.Node) -> frozenset[e.Symbol]:
+    match item:
+        case e.Expectation() | e.Covariance():
+            return frozenset()
+        case e.Symbol():
+            return item.symbols
+    return frozenset().union(*map(_outside_moments, item.args))
+
+
+def _tied(hypotheses: Sequence[e.Statement]) -> frozenset[e.Symbol]:
+    """The random symbols, and any that an equation ties to one: they may vary with it."""
+    random = e.random_symbols(hypotheses)
+    ties = [_outside_moments(fact) for fact in hypotheses if isinstance(fact, e.InSet) or _is_comparison(fact)]
+    while more := [tie for tie in ties if tie & random and not tie <= random]:
+        random = random.union(*more)
+    return random
+
+
+def _is_comparison(fact: e.Statement) -> bool:
+    return isinstance(fact, e.Relation) and fact.operator != "!="
+
+
+def _indexed_at(variable: e.Expression) -> tuple[e.Symbol, tuple[int, ...]] | None:
+    """The symbol and the positions of the indices, if the variable is all of a symbol or any one of its members."""
+    match variable:
+        case e.Symbol(family=()):
+            return variable, ()
+        case e.Notation(body=inner) | e.Transpose(inner):
+            return _indexed_at(inner)
+        case e.Member(symbol, places):
+            chosen = list(places)
+        case e.Entry(e.Symbol(family=()) as symbol, row, col):
+            chosen = [place for place, size in zip((row, col), symbol.axes, strict=True) if size is not None]
+        case _:
+            return None
+    given = [place for place in chosen if place is not None]
+    if len({place for place in given if isinstance(place, e.Index)}) < len(given):
+        return None
+    return symbol, tuple(position for position, place in enumerate(chosen) if place is not None)
+
+
+def laws_of(hypotheses: Sequence[e.Statement], is_cut: Callable[[Size], bool]) -> Laws:
+    def plain(variable: e.Expression) -> tuple[e.Symbol, tuple[int, ...]] | None:
+        # In an axis that is cut into parts, members are no longer told apart by their indices alone.
+        found = _indexed_at(variable)
+        return None if found and found[1] and any(map(is_cut, found[0].family + found[0].shape)) else found
+
+    random = _tied(hypotheses)
+    gaussian, across, identical, sets, binary = {}, {}, set(), [], set()
+    conditional = False
+    for fact in hypotheses:
+        match fact:
+            case e.Gaussian(variable, mean, covariance):
+                conditional |= bool(random & (_outside_moments(mean) | _outside_moments(covariance)))
+                if found := plain(variable):
+                    gaussian[found[0]] = found[1]
+            case e.Independent(variables, same_law):
+                known = [found for variable in variables if (found := plain(variable))]
+                across.update(pair for pair in known if pair[1])
+                identical.update(symbol for symbol, places in known if places and same_law)
+                sets.append(frozenset(symbol for symbol, _ in known))
+            case e.InSet(element, values) if (found := _indexed_at(element)) and {str(value) for value in values} == {
+                "0",
+                "1",
+            }:
+                binary.add(found[0])
+    return Laws(random, gaussian, across, frozenset(identical), tuple(sets), frozenset(binary), conditional)
+
+
+def stated_of_laws(hypotheses: Sequence[e.Statement], random: frozenset) -> frozenset[e.Symbol]:
+    """The symbols on which a law may depend."""
+    return frozenset().union(*(fact.symbols for fact in hypotheses if fact.symbols & random))

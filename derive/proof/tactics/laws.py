@@ -1,0 +1,37 @@
+"""The equations that atoms obey by their definition, which the normal form does not apply by itself."""
+
+import sympy
+
+from derive.proof.indexform import scalars
+from derive.proof.indexform.atoms import Factor
+from derive.proof.indexform.factoring import divided
+from derive.proof.indexform.matrices import inverse_laws
+from derive.proof.indexform.ring import Poly, Ring
+from derive.proof.indexform.signs import signs
+
+
+def laws_of_factor(ring: Ring, factor: Factor) -> list[Poly]:
+    """Only for a factor that occurs in something defined: its being there is what makes a divisor non-zero."""
+    head, old, exponent = factor
+    slots = tuple(ring.fresh(slot.axis) for slot in old)
+    if head.kind == "before":
+        first, second = slots
+        before, after = ring.atom(head, slots), ring.atom(head, slots[::-1])
+        return [
+            ring.atom(head, (first, first)),
+            before + after + ring.delta(first, second) - 1,
+            before * before - before,
+        ]
+    if head.kind == "inverse":
+        return inverse_laws(ring.atom(head, slots))
+    if head.kind == "sign":
+        sign, body = ring.atom(head, slots), ring.opened(head, slots)[0]
+        return [sign**3 - sign, body * sign**2 - body] if 0 in signs(body) else [sign**2 - 1]
+    if head.kind == "apply" and head.name is sympy.sin:
+        return [ring.atom(head, slots, 2) + scalars.applied(sympy.cos, ring.opened(head, slots)[0]) ** 2 - 1]
+    # Without indices, a divisor is cleared from the whole equation instead.
+    if head.kind == "bracket" and exponent < 0 and slots:
+        body = ring.opened(head, slots)[0]
+        law = body * ring.atom(head, slots, -1) - 1
+        return [law] + [divided(law, term) for term in body.terms if term and all(f[0].kind == "exp" for f in term)]
+    return []

@@ -1,0 +1,139 @@
+"""Everything that one attempt at a proof knows: the hypotheses and the conditions, in the index form."""
+
+import contextlib
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from derive import expressions as e
+from derive.expressions.building import transpose
+from derive.proof.domain import domain_conditions
+from derive.proof.indexform import arrays, scalars
+from derive.proof.indexform.atoms import Head, NoProofError, Rational
+from derive.proof.indexform.ring import Poly, Ring
+from derive.proof.lowering import Lowering
+from derive.proof.matrix_rules import chain, product
+from derive.proof.properties import Properties, difference, symmetric_symbols
+from derive.proof.tactics.rewriting import Rewriter
+
+BUDGET = 150_000  # products and renamings of monomials: under a second
+
+
+class Theory:
+    def __init__(self, goal: e.Statement, hypotheses: Sequence[e.Statement], unroll: bool) -> None:
+        self.ring = Ring(BUDGET, scalars.power)
+        self.lower = Lowering(self.ring, goal, hypotheses, symmetric_symbols(hypotheses), unroll)
+        self.properties = Properties(self.lower)
+        # A hypothesis is true, so it is defined.
+        self.facts = [
+            fact for given in hypotheses for fact in (*domain_conditions(given), given) if not _is_masked(given)
+        ]
+        for fact in sorted(self.facts, key=lambda fact: sum(1 for _ in fact.walk())):
+            with self._if_possible():
+                self.properties.learn(fact)
+        self.conditions = [condition for condition in domain_conditions(goal) if self._assume(condition)]
+        self._refuse_hidden_conditions(goal)
+
+    @contextlib.contextmanager
+    def _if_possible(self) -> Iterator[None]:
+        """Leaving a hypothesis out is always safe."""
+        with contextlib.suppress(NoProofError):
+            yield
+        self.ring.spend(0)
+
+    def _assume(self, condition: e.Relation) -> bool:
+        """Learn a condition, and say whether it was news."""
+        news = not self.properties.holds(condition)
+        if news and not any(self.lower.everywhere(difference(condition))) and condition.operator != ">=":
+            raise NoProofError
+        self.properties.learn(condition)
+        return news
+
+    def _refuse_hidden_conditions(self, goal: e.Statement) -> None:
+        """Give up where the index form would need more than makes the claim defined."""
+        if _is_masked(goal) and any(condition.free_indices for condition in self.conditions):
+            raise NoProofError
+        for item in (goal, *self.facts):
+            for derivative in (part for part in item.walk() if isinstance(part, e.Derivative)):
+                for part in derivative.walk():
+                    varies = isinstance(part, e.Determinant) and e.base_symbol(derivative.variable) in part.symbols
+                    if (
+                        varies
+                        and None not in self.lower.parts[part.args[0].rows]
+                        and not self.properties.is_invertible(part.args[0])
+                    ):
+                        raise NoProofError
+
+    def _vanishing(self, fact: e.Statement) -> Iterator[e.Expression]:
+        match fact:
+            case e.Relation(left, "=", right):
+                yield difference(fact)
+                for one, other in ((left, right), (right, left)):
+                    scalars_, factors = chain(one)
+                    if isinstance(other, e.Identity) and len(factors) > 1 and factors[0].rows == factors[0].cols:
+                        yield (
+                            product([*scalars_, *factors[1:], factors[0]]) - other
+                        )  # a square one-sided inverse is two-sided
+                    if isinstance(other, e.Covariance) and other.left == other.right:
+                        yield one - transpose(one)
+            case e.Relation(_, "succ" | "succeq"):
+                yield difference(fact) - transpose(difference(fact))
+            case e.InSet(element, values):
+                ones = e.Ones(*element.axes)
+                yield math.prod(
+                    (element - (value if element.is_scalar else value * ones) for value in values[1:]),
+                    start=element - (values[0] if element.is_scalar else values[0] * ones),
+                )
+            case e.Gaussian(variable, mean, covariance):
+                yield from (
+                    covariance - transpose(covariance),
+                    e.Expectation(variable) - mean,
+                    e.Covariance(variable, variable) - covariance,
+                )
+
+    @cached_property
+    def rewriter(self) -> Rewriter:
+        equations: list[Poly] = []
+        for expression in (expression for fact in self.facts for expression in self._vanishing(fact)):
+            with self._if_possible():
+                equations += self.lower.everywhere(expression)
+        return Rewriter(self.ring, sorted(filter(None, equations), key=lambda poly: len(poly.terms)))
+
+    def admit_known_inverses(self) -> None:
+        """Bring in the inverses that exist but that the claim does not mention."""
+        for matrix in list(self.lower.nonsingular):
+            with self._if_possible():
+                for cell in arrays.inverse(matrix, self.lower.is_invertible) if None not in matrix.rows else []:
+                    self.rewriter.admit(cell)
+
+    def comparisons(self) -> Iterator[tuple[Poly, bool]]:
+        """What the hypotheses say is not negative, and whether it is positive."""
+        for fact in (*self.facts, *self.conditions):
+            if isinstance(fact, e.Relation) and fact.operator in ("<", "<=", ">", ">="):
+                with self._if_possible():
+                    side = 1 if ">" in fact.operator else -1
+                    yield from [
+                        (cell * side, "=" not in fact.operator) for cell in self.lower.everywhere(difference(fact))
+                    ]
+
+    def labels(self) -> Iterator[tuple[Head, list[Rational]]]:
+        """The symbols whose every entry is one of a few numbers."""
+        for fact in self.facts:
+            if isinstance(fact, e.InSet):
+                values = [self.lower(value).poly.value for value in fact.values]
+                for cell in self.lower.everywhere(fact.element):
+                    if (
+                        cell.atom
+                        and cell.atom[0].kind == "symbol"
+                        and len(cell.slots) == len(cell.atom[1])
+                        and None not in values
+                    ):
+                        yield cell.atom[0], sorted({value for value in values if value is not None})
+
+
+def _is_masked(item: e.Node) -> bool:
+    """Whether a sum skips places at which its term may be undefined."""
+    reductions = (part for part in item.walk() if isinstance(part, e.Reduction) and part.conditions)
+    return any(
+        part.index in condition.free_indices for part in reductions for condition in domain_conditions(part.body)
+    )
