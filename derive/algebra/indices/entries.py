@@ -71,6 +71,8 @@ class Opener:
                 return ONE
             case e.Sum():
                 return self.total(item, row, col)
+            case e.Negate() | e.Expectation():
+                return item.map_children(lambda operand: self.entry(operand, row, col))
             case e.Transpose(operand):
                 return self.entry(operand, col, row)
             case e.Entry(operand, own_row, own_col):
@@ -96,7 +98,7 @@ class Opener:
                 return total if order == 1 else e.Apply("sqrt", total) if order == 2 else total ** (1 / order)
             case e.Inverse(operand) if item.is_scalar:
                 return e.Divide(ONE, same(operand))
-            case e.Add() | e.Negate() | e.Multiply() | e.Divide() | e.Power() | e.Apply() | e.Extremum():
+            case e.Add() | e.Multiply() | e.Divide() | e.Power() | e.Apply() | e.Extremum():
                 return item.map_children(same)
             case e.Indicator(e.Relation(operator=operator) as condition) if not operator.startswith("succ"):
                 return e.Indicator(condition.map_children(same))

@@ -125,7 +125,7 @@ class Gatherer:
                 return item.map_children(whole)
             case e.Sum() | e.Multiply():
                 return self.contract(_Network().take(item), axes)
-            case e.Add() | e.Apply():
+            case e.Add() | e.Apply() | e.Expectation():
                 return item.map_children(whole)
             case e.Divide() | e.Extremum():
                 return _as_softmax(item.map_children(scaled))

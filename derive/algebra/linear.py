@@ -1,0 +1,191 @@
+"""Polynomials in one symbol: their parts by degree, inner products with it, and linear equations for it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from derive import expressions as e
+from derive.algebra.indices.vectorising import stacked
+from derive.algebra.rewriting import context_with, distributor, opened, symbol_in
+from derive.algebra.terms.adjoints import Adjoint
+from derive.algebra.terms.arithmetic import add, factors, inner, multiply, power, times
+from derive.algebra.terms.atoms import Atom, Term, summands, zero
+from derive.algebra.terms.operations import inverse, rewritten
+from derive.algebra.terms.reading import Reader
+from derive.algebra.terms.tidying import Tidier, oriented, sums_in
+from derive.algebra.terms.writing import write
+from derive.errors import UnsupportedError
+from derive.expressions import Expression, Relation, Statement, Symbol
+
+_LINEAR = ("group", "inner", "diagonal", "diagonal of", "entry", "sum", "expectation", "covariance")
+
+
+def degree(term: Term, symbol: Symbol) -> int | None:
+    """The degree in the symbol, or None if the term is no polynomial in it."""
+    total = 0
+    for atom, exponent in (*term.scalars, *((atom, 1) for atom in term.chain)):
+        found = _degree_of(atom, symbol)
+        if found is None or (found and (exponent < 0 or exponent.denominator != 1)):
+            return None
+        total += int(found * exponent)
+    return total
+
+
+def _degree_of(atom: Atom, symbol: Symbol) -> int | None:
+    if symbol not in atom.symbols:
+        return 0
+    if atom.kind == "leaf":
+        return 1 if isinstance(atom.detail, Symbol | e.Member) else None
+    if atom.kind == "product":
+        return degree(Term(1, factors(atom.term)), symbol)
+    found = [degree(part, symbol) for part in atom.parts]
+    if None in found or atom.kind not in ("total", "block", *_LINEAR):
+        return None
+    return (sum if atom.kind in _LINEAR else max)(value or 0 for value in found)
+
+
+def graded(term: Term, symbol: Symbol) -> dict[int, list[Term]]:
+    """The terms of each degree, multiplied out only as far as the symbol reaches."""
+    parts: dict[int, list[Term]] = defaultdict(list)
+    for piece in (inner for outer in distributor(symbol)(term) for inner in summands(outer)):
+        found = degree(piece, symbol)
+        if found is None:
+            raise UnsupportedError(f"{write(piece)} is not a polynomial in {symbol}")
+        parts[found].append(piece)
+    return dict(sorted(parts.items()))
+
+
+def matrix_of(linear: Term, symbol: Symbol, read: Reader) -> Term:
+    """The A of a column Av that is linear in a column v: its columns are the values at the unit vectors."""
+    if not linear.number:
+        return zero((linear.rows, symbol.rows))
+    if linear.chain and linear.chain[-1].detail == symbol and degree(linear, symbol) == 1:
+        return Term(linear.number, linear.scalars, linear.chain[:-1], (linear.rows, symbol.rows))
+    node = write(linear)
+    index = e.fresh(e.Index("i", symbol.rows), [part for part in node.walk() if isinstance(part, e.Index)])
+    return read(stacked(e.substitute(node, {symbol: e.Entry(e.Identity(symbol.rows), None, index)}), index))
+
+
+class _Polynomial:
+    def __init__(self, item: Expression | Relation, symbol: Symbol | str, given: Iterable[Statement]) -> None:
+        self.context = context_with(item, given)
+        self.symbol = symbol_in(self.context, symbol)
+        # A hypothesis on the unknown is not applied to it, or an equation would rewrite itself.
+        self.read = Reader(
+            fact for fact in self.context.hypotheses if self.symbol not in fact.symbols or isinstance(fact, e.Random)
+        )
+        self.tidy = Tidier(name_functions=False)
+        whole = item.left - item.right if isinstance(item, Relation) else item
+        self.term = self.read(opened(whole, self.symbol))
+        self.unknown = self.read(self.symbol)
+
+    def written(self, term: Term) -> Expression:
+        return e.declared(write(term), self.context)
+
+    def short(self, terms: list[Term], axes: e.sizes.Axes) -> Term:
+        return oriented(self.tidy(add(terms, axes)), sums_in(self.term))
+
+    def paired(self, linear: list[Term]) -> Term:
+        """Scalars that are linear in the symbol, as one inner product with it."""
+        slope = Adjoint(self.symbol, self.tidy)(add(linear))
+        return inner(oriented(with_content(slope), sums_in(self.term)), self.unknown, "inner")
+
+    def coefficient(self, linear: list[Term]) -> Term:
+        """What multiplies the symbol from the left."""
+        if self.symbol.is_scalar:
+            parts = [rewritten(part, lambda atom: Term() if atom.detail == self.symbol else None) for part in linear]
+        elif self.symbol.cols is None and self.term.cols is None and self.term.rows is not None:
+            parts = [matrix_of(part, self.symbol, self.read) for part in linear]
+        elif all(part.chain and part.chain[-1].key == self.unknown.chain[0].key for part in linear):
+            parts = [Term(p.number, p.scalars, p.chain[:-1], (p.rows, self.symbol.rows)) for p in linear]
+        else:
+            raise UnsupportedError(f"{write(add(linear))} is not a matrix times {self.symbol}")
+        return self.short(parts, parts[0].axes)
+
+    def system(self) -> tuple[Term, Term]:
+        parts = graded(self.term, self.symbol)
+        if max(parts, default=0) != 1:
+            raise UnsupportedError(f"the equation is not linear in {self.symbol}")
+        matrix, right = self.coefficient(parts[1]), self.short([-part for part in parts.get(0, [])], self.term.axes)
+        return cancelled(matrix, right, sums_in(self.term))
+
+
+def with_content(term: Term) -> Term:
+    """A sum with the number and the sizes that all its terms share taken out in front."""
+    parts = summands(term)
+    if len(parts) < 2:
+        return term
+    scale = common_scale(parts)
+    return multiply(scale, add([multiply(power(scale, -1), part) for part in parts]))
+
+
+def common_scale(terms: Iterable[Term]) -> Term:
+    """The first term's number if it divides the others', with the positive symbols that all of them share."""
+    first, *others = terms
+    shared = [pair for pair in first.scalars if "positive" in pair[0].traits]
+    for other in others:
+        theirs = {(atom.key, exponent) for atom, exponent in other.scalars}
+        shared = [(atom, exponent) for atom, exponent in shared if (atom.key, exponent) in theirs]
+    number = min(abs(term.number) for term in (first, *others))
+    whole = all((term.number / number) % 1 == 0 for term in (first, *others))
+    return Term(number if whole else 1, tuple(shared))
+
+
+def cancelled(matrix: Term, right: Term, written: set) -> tuple[Term, Term]:
+    """Both sides of Aw = b without their common scale, and with A's first term positive."""
+    scale = common_scale([*summands(matrix), *summands(right)])
+    scale = power(-scale if all(part.number < 0 for part in summands(matrix)) else scale, -1)
+    left, right = (add([multiply(scale, part) for part in summands(side)], side.axes) for side in (matrix, right))
+    return left, oriented(right, written)
+
+
+def by_degree(expression: Expression, symbol: Symbol | str) -> dict[int, Expression]:
+    """The parts of a polynomial in a symbol, by their degree."""
+    polynomial = _Polynomial(expression, symbol, ())
+    return {
+        order: polynomial.written(add(parts)) for order, parts in graded(polynomial.term, polynomial.symbol).items()
+    }
+
+
+def move_across(expression: Expression, symbol: Symbol | str, given: Iterable[Statement] = ()) -> Expression:
+    """Leave the symbol alone on the right of each inner product that is linear in it: ⟨r, Xv⟩ is ⟨Xᵀr, v⟩."""
+    polynomial = _Polynomial(expression, symbol, given)
+
+    def moved(atom: Atom) -> Term | None:
+        linear = atom.kind == "inner" and degree(atom.term, polynomial.symbol) == 1
+        homogeneous = linear and list(graded(atom.term, polynomial.symbol)) == [1]
+        return polynomial.paired([atom.term]) if homogeneous else None
+
+    return polynomial.written(rewritten(polynomial.term, moved))
+
+
+def collect(expression: Expression, symbol: Symbol | str, given: Iterable[Statement] = ()) -> Expression:
+    """Order the terms by their degree in a symbol, with the linear ones as one inner product or one product."""
+    polynomial = _Polynomial(expression, symbol, given)
+    parts, unknown = graded(polynomial.term, polynomial.symbol), polynomial.unknown
+    if unknown.is_scalar:
+        for order in parts.keys() - {0}:
+            parts[order] = [multiply(polynomial.coefficient(parts[order]), power(unknown, order))]
+    elif 1 in parts and expression.is_scalar:
+        parts[1] = [polynomial.paired(parts[1])]
+    elif 1 in parts:
+        parts = {1: [times(polynomial.coefficient(parts.pop(1)), unknown)]} | parts
+    return polynomial.written(add([part for terms in parts.values() for part in terms], expression.axes))
+
+
+def linear_system(equation: Expression | Relation, unknown: Symbol | str, given: Iterable[Statement] = ()) -> Relation:
+    """An equation, or an expression that is to vanish, as Aw = b."""
+    polynomial = _Polynomial(equation, unknown, given)
+    matrix, right = polynomial.system()
+    left = (
+        e.building.times(write(matrix), polynomial.symbol) if matrix.chain else write(times(matrix, polynomial.unknown))
+    )
+    return e.declared(Relation(left, "=", write(right)), polynomial.context)
+
+
+def solve(equation: Expression | Relation, unknown: Symbol | str, given: Iterable[Statement] = ()) -> Expression:
+    """The A⁻¹b of a linear equation. It is the solution where A is invertible."""
+    polynomial = _Polynomial(equation, unknown, given)
+    matrix, right = polynomial.system()
+    if matrix.rows != matrix.cols:
+        raise UnsupportedError(f"{write(matrix)} is not square, so it has no inverse")
+    return polynomial.written(times(inverse(matrix), right))

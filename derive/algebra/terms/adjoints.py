@@ -1,0 +1,222 @@
+"""The chain rule, from the outside in: the gradient of ⟨weight, term⟩, with the weight held fixed."""
+
+from collections.abc import Callable, Hashable, Iterator
+from fractions import Fraction
+
+import sympy
+
+from derive import expressions as e
+from derive.algebra.terms import operations as op
+from derive.algebra.terms.arithmetic import (
+    add,
+    diagonal,
+    factors,
+    from_factors,
+    inner,
+    matmul,
+    multiply,
+    power,
+    product,
+    times,
+)
+from derive.algebra.terms.atoms import ONE, Atom, Powers, Term, chained, entrywise, ones, zero
+from derive.algebra.terms.blocks import selector
+from derive.errors import UnsupportedError
+from derive.expressions.sizes import SCALAR, Axes
+
+Path = tuple[int, ...]
+Flow = Iterator[tuple[Term, Term]]  # parts, each with the gradient by it
+
+
+def _table_formula(formula: sympy.Expr, operand: Term) -> Term:
+    # σ(1 − σ), not (1 − σ)σ.
+    arguments = sorted(formula.args, key=lambda part: part.is_Add) if formula.is_Mul else formula.args
+    parts = [_table_formula(part, operand) for part in arguments]
+    if formula.is_Symbol:
+        return operand
+    if formula.is_Rational:
+        return ones(operand.axes).scaled(Fraction(formula.p, formula.q))
+    if formula == sympy.pi:
+        return multiply(Atom("leaf", detail=e.Pi()).term, ones(operand.axes))
+    if formula.is_Pow:
+        base = parts[0].coefficient if formula.base.is_number else parts[0]
+        return multiply(power(base, Fraction(formula.exp.p, formula.exp.q)), ones(operand.axes))
+    if formula.is_Add or formula.is_Mul:
+        return add(parts) if formula.is_Add else product(parts)
+    return op.call(formula.func.__name__, parts[0])
+
+
+def _exceeds(left: Term, right: Term, strictly: bool = True) -> Term:
+    axes = right.axes if left.is_scalar else left.axes
+    left, right = (multiply(side, ones(axes)) for side in (left, right))
+    if left.is_constant:
+        return entrywise("indicator", (right, left), "<" if strictly else "<=").term
+    return entrywise("indicator", (left, right), ">" if strictly else ">=").term
+
+
+def slope(function: str, operand: Term) -> Term:
+    """The derivative of an elementwise function."""
+    if function == "relu":
+        return _exceeds(operand, zero(operand.axes))
+    formula = e.FUNCTIONS[function].derivative
+    if formula is None:
+        raise UnsupportedError(f"the derivative of {function} is not among the functions that can be written")
+    return _table_formula(formula, operand)
+
+
+def _lowered(powers: Powers, at: int, axes: Axes) -> Term:
+    """The derivative of a product of powers by one of its bases."""
+    atom, exponent = powers[at]
+    return from_factors((*powers[:at], (atom, exponent - 1), *powers[at + 1 :]), axes).scaled(exponent)
+
+
+def _divides(weight: Term, atom: Atom) -> bool:
+    return any(other.key == atom.key and exponent < 0 for other, exponent in factors(weight))
+
+
+def _fitted(weight: Term, part: Term) -> Term:
+    """A scalar that acts on every entry gets the sum of their weights."""
+    return inner(ones(weight.axes), weight) if part.is_scalar and not weight.is_scalar else weight
+
+
+class Adjoint:
+    """Differentiates by a symbol, or by one member of a family. `tidy` is applied to each weight on the way."""
+
+    def __init__(self, variable: e.Symbol | e.Member, tidy: Callable[[Term], Term]) -> None:
+        self.variable, self.tidy = variable, tidy
+        self.symbol = e.base_symbol(variable)
+
+    def __call__(self, term: Term, weight: Term = ONE) -> Term:
+        # Each share is filed under its path from the top, so that the result keeps the order of the input.
+        pending: dict[Hashable, tuple[Atom, dict[Path, Term]]] = {}
+        found: dict[Path, Term] = {}
+
+        def spread(part: Term, weight: Term, path: Path) -> None:
+            for at, (atom, share) in enumerate(self.through_term(part, weight)):
+                atom, share = (atom.T, share.T) if atom.flipped else (atom, share)
+                pending.setdefault(atom.key, (atom, {}))[1][*path, at] = share
+
+        def total(shares: dict[Path, Term], axes: Axes) -> Term:
+            return self.tidy(add([shares[path] for path in sorted(shares)], axes))
+
+        spread(term, weight, ())
+        while pending:
+            # Longest first, so that all the paths to an atom have met before it is passed.
+            atom, shares = pending.pop(max(pending, key=lambda key: pending[key][0].size))
+            if atom.kind == "leaf":
+                found |= {path: self.of_leaf(atom.detail, share) for path, share in shares.items()}
+                continue
+            share, path = total(shares, atom.axes), min(shares)
+            if not share.number:
+                continue
+            if atom.kind in ("sum", "product over", "expectation", "covariance"):
+                found[path] = self.at_end(atom, share)
+                continue
+            for at, (part, inner_weight) in enumerate(self.through_atom(atom, share)):
+                spread(part, inner_weight, (*path, at))
+        return total(found, self.variable.axes)
+
+    def varies(self, item: Term | Atom) -> bool:
+        return self.symbol in item.symbols
+
+    def through_term(self, term: Term, weight: Term) -> Iterator[tuple[Atom, Term]]:
+        for at, (atom, _) in enumerate(term.scalars):
+            if self.varies(atom):
+                yield atom, multiply(_lowered(term.scalars, at, SCALAR), inner(term.array, weight)).scaled(term.number)
+        for at, atom in enumerate(term.chain):
+            if self.varies(atom):
+                before, after = chained(term.chain[:at], term.rows), chained(term.chain[at + 1 :], term.cols)
+                yield atom, times(term.coefficient, before.T, weight, after.T)
+
+    def through_atom(self, atom: Atom, weight: Term) -> Flow:
+        parts, value = atom.parts, atom.term
+        first = parts[0]
+        match atom.kind:
+            case "total" | "group":
+                yield from ((part, weight) for part in parts)
+            case "product":
+                for at, part in enumerate(parts):
+                    if self.varies(part):
+                        yield part, multiply(weight, _lowered(factors(value), at, atom.shape))
+            case "inner":
+                yield first, multiply(weight, parts[1])
+                yield parts[1], multiply(weight, first)
+            case "diagonal":
+                yield first, op.diagonal_of(weight)
+            case "diagonal of":
+                yield first, diagonal(weight)
+            case "call":
+                yield first, multiply(weight, slope(atom.detail, first))
+            case "power":
+                exponent = parts[1]
+                lowered = op.raised(first, add([exponent, -ONE]))
+                lowered = multiply(value, power(first, -1)) if _divides(weight, atom) else lowered
+                yield first, product([exponent, weight, lowered])
+                if self.varies(exponent):
+                    yield exponent, inner(weight, multiply(value, op.call("log", first)))
+            case "extremum":
+                # At a tie either side is right, but only one may count.
+                for part, other, strictly in ((first, parts[1], True), (parts[1], first, not self.varies(first))):
+                    if self.varies(part):
+                        chosen = _exceeds(*((part, other) if atom.detail == "max" else (other, part)), strictly)
+                        yield part, _fitted(multiply(weight, chosen), part)
+            case "inverse":
+                yield first, -times(value.T, weight, value.T)
+            case "determinant":
+                yield first, product([weight, value, op.inverse(first).T])
+            case "norm":
+                yield first, multiply(weight, self.of_norm(atom))
+            case "softmax":
+                shares = self.tidy(multiply(weight, value))
+                totals = matmul(shares, ones((value.cols, None))) if value.cols else inner(ones(value.axes), shares)
+                yield first, add([shares, -times(totals if totals.is_scalar else diagonal(totals), value)])
+            case "entry":
+                row, col = atom.detail
+                yield first, times(op.unit(row, first.rows), weight, op.unit(col, first.cols).T)
+            case "block":
+                heights, widths = [p.rows for p in parts[:: atom.detail]], [p.cols for p in parts[: atom.detail]]
+                for at, part in enumerate(parts):
+                    if self.varies(part):
+                        row, col = divmod(at, atom.detail)
+                        yield part, times(selector(heights, row).T, weight, selector(widths, col))
+
+    def of_norm(self, atom: Atom) -> Term:
+        operand, order = atom.parts[0], atom.detail
+        sizes, signs = op.call("abs", operand), op.call("sign", operand)
+        if order == sympy.oo:
+            return multiply(signs, _exceeds(sizes, atom.term, strictly=False))
+        less = Fraction(order.p, order.q) - 1
+        slopes = power(operand, less) if less % 2 == 1 else multiply(signs, power(sizes, less))
+        return multiply(power(atom.term, -less), slopes)
+
+    def at_end(self, atom: Atom, weight: Term) -> Term:
+        """The gradient by the variable, from an atom whose inside is a problem of its own."""
+        if atom.kind == "expectation":
+            return op.expectation(self(atom.parts[0], op.expectation(weight)))
+        if atom.kind == "covariance":
+            first, second = (add([part, -op.expectation(part)]) for part in atom.parts)
+            return self(op.expectation(times(first, second.T)), weight)
+        if atom.detail[0] in (taken := weight.indices | self.variable.free_indices):
+            atom = op.renamed(atom, list(taken))
+        body, (index, conditions) = atom.parts[0], atom.detail
+        if atom.kind == "product over":
+            weight = multiply(weight, self.other_factors(atom, weight))
+        return op.summed(self(body, weight), index, conditions)
+
+    def other_factors(self, atom: Atom, weight: Term) -> Term:
+        """The product without its factor at the index. Dividing is shorter, but wrong where that factor is zero."""
+        body, index = atom.parts[0], atom.detail[0]
+        if _divides(weight, atom) or all(f.is_call("exp") or f.is_call("sigmoid") or n < 0 for f, n in body.scalars):
+            return multiply(atom.term, power(body, -1))
+        other = op.renamed(atom, [index, *weight.indices, *self.variable.free_indices])
+        second, conditions = other.detail
+        return Atom("product over", other.parts, (second, (*conditions, e.Relation(second, "!=", index)))).term
+
+    def of_leaf(self, item: e.Expression, weight: Term) -> Term:
+        if isinstance(item, e.Member) and isinstance(self.variable, e.Member):
+            return product([*map(op.delta, item.places, self.variable.places), weight])
+        if item == self.variable:
+            return weight
+        if isinstance(item, e.Rank | e.Indicator):
+            return zero(self.variable.axes)
+        raise UnsupportedError(f"cannot differentiate {item} by {self.variable}")

@@ -1,0 +1,79 @@
+"""Multiply terms out."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from derive.algebra.terms.arithmetic import add, collected, inner, multiply, power, times
+from derive.algebra.terms.atoms import ONE, Atom, Rational, Term
+from derive.algebra.terms.operations import remade
+from derive.errors import LimitError
+
+_MULTILINEAR = ("group", "diagonal", "diagonal of", "entry", "sum", "expectation", "covariance")
+
+
+@dataclass(frozen=True)
+class Distributor:
+    """Opens the sums that are not `whole`, and if `deep` those inside them, up to `most` terms."""
+
+    most: int
+    deep: bool = True
+    whole: Callable[[Atom], bool] = lambda atom: False
+    apart: Callable[[Term], bool] = lambda term: True  # the other terms of a sum stay together
+
+    def __call__(self, term: Term) -> list[Term]:
+        if not term.number:
+            return []
+        options = [self.powers(atom, exponent) for atom, exponent in term.scalars]
+        options += [self.pieces(atom) for atom in term.chain] or [[term.array]]
+        found = [Term(term.number)]
+        for pieces in options:
+            found = self.crossed(found, pieces, times)
+        return found
+
+    def crossed(self, lefts: list[Term], rights: list[Term], join: Callable[[Term, Term], Term]) -> list[Term]:
+        if len(lefts) * len(rights) > self.most:
+            raise LimitError(f"multiplying out gives more than {self.most} terms")
+        found = [join(left, right) for left in lefts for right in rights]
+        merged: dict[object, Term] = {}
+        for term in found:
+            old = merged.get(term.forms[0])
+            merged[term.forms[0]] = Term(old.number + term.number, old.scalars, old.chain, old.axes) if old else term
+        return [term for term in merged.values() if term.number]
+
+    def powers(self, atom: Atom, exponent: Rational) -> list[Term]:
+        pieces = self.pieces(atom) if exponent > 0 and exponent.denominator == 1 else [atom.term]
+        if len(pieces) == 1 or exponent == 1:
+            return [power(piece, exponent) for piece in pieces]
+        if exponent * len(pieces) > self.most**0.5 * 4:
+            raise LimitError(f"the power {exponent} of a sum is too high to multiply out")
+        found = pieces
+        for _ in range(int(exponent) - 1):
+            found = self.crossed(found, pieces, multiply)
+        return found
+
+    def pieces(self, atom: Atom) -> list[Term]:
+        if self.whole(atom):
+            return [atom.term]
+        if atom.kind == "total":
+            found = collected(p for part in atom.contents for p in self(part)) if self.deep else list(atom.contents)
+            return self.regrouped(found)
+        if atom.kind == "product":
+            found = [ONE]
+            for part, exponent in zip(atom.contents, atom.detail, strict=True):
+                found = self.crossed(found, self.powers(part.chain[0], exponent), multiply)
+            return found
+        if atom.kind != "inner" and atom.kind not in _MULTILINEAR:
+            return [atom.term]
+        options = [self.regrouped(self(part)) for part in atom.parts]
+        if all(
+            len(pieces) == 1 and pieces[0].key == part.key for pieces, part in zip(options, atom.parts, strict=True)
+        ):
+            return [atom.term]
+        if atom.kind == "inner":
+            return self.crossed(options[0], options[1], lambda left, right: inner(left, right, *atom.traits))
+        return [remade(atom, parts) for parts in itertools.product(*options)]
+
+    def regrouped(self, pieces: list[Term]) -> list[Term]:
+        together = [piece for piece in pieces if not self.apart(piece)]
+        return ([add(together)] if together else []) + [piece for piece in pieces if self.apart(piece)]

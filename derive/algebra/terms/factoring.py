@@ -1,0 +1,112 @@
+"""Take what several terms have in common out of their sum."""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from fractions import Fraction
+
+from derive.algebra.terms.arithmetic import diagonal, factors, from_factors, multiply, times, trace
+from derive.algebra.terms.atoms import Atom, Powers, Rational, Term, chained
+from derive.algebra.terms.operations import summed, with_atom
+from derive.expressions.sizes import SCALAR
+
+Total = Callable[[Sequence[Term]], Term]
+
+
+def _opened(term: Term) -> tuple[Term, Atom] | None:
+    """A multiple of one inner product: the multiplier, and the inner product."""
+    inner = [at for at, (atom, _) in enumerate(term.scalars) if atom.kind == "inner"]
+    if term.is_scalar and len(inner) == 1 and term.scalars[inner[0]][1] == 1 and not term.scalars[inner[0]][0].traits:
+        return with_atom(term, inner[0], Term()), term.scalars[inner[0]][0]
+    return None
+
+
+def features(term: Term) -> Iterator[tuple[str, Hashable]]:
+    """What a term might share with others. A number or a lone symbol in front is not worth a bracket."""
+    if term.chain:
+        yield "first", term.chain[0].key
+        yield "last", term.chain[-1].key
+        yield from (("entrywise", atom.key) for atom, _ in factors(term))
+    if len(term.chain) == 1 and term.chain[0].kind == "diagonal":
+        yield "diagonal", None
+    if opened := _opened(term):
+        yield from (("inner", key) for key in (opened[1].links[0].key, opened[1].links[-1].T.key))
+    yield from (("scalar", atom.key) for atom, _ in term.scalars if atom.kind != "leaf")
+    yield from (("sum", atom.detail) for atom in term.atoms if atom.kind == "sum")
+
+
+def _shared(all_powers: Sequence[Powers]) -> Powers:
+    """The lowest power of each factor that all have."""
+    others = [{atom.key: exponent for atom, exponent in powers} for powers in all_powers]
+    shared = [(atom, [exponents.get(atom.key, 0) for exponents in others]) for atom, _ in all_powers[0]]
+    return tuple((atom, min(found)) for atom, found in shared if min(found) > 0 or max(found) < 0)
+
+
+def _inverted(powers: Powers) -> Powers:
+    return tuple((atom, -exponent) for atom, exponent in powers)
+
+
+def _content(terms: Sequence[Term]) -> Rational:
+    numbers = [term.number for term in terms]
+    return Fraction(math.gcd(*(n.numerator for n in numbers)), math.lcm(*(n.denominator for n in numbers)))
+
+
+def factored(terms: Sequence[Term], feature: tuple[str, Hashable], total: Total) -> Term | None:
+    """The sum of terms that share a feature. `total` adds up what remains of them."""
+    common, content = _shared([term.scalars for term in terms]), _content(terms)
+    scale = from_factors(common, SCALAR).scaled(content)
+    rests = [
+        multiply(from_factors(term.scalars + _inverted(common), SCALAR), term.array).scaled(term.number / content)
+        for term in terms
+    ]
+    match feature:
+        case "first" | "last", _:
+            found: Term | None = _in_chains(rests, total)
+        case "entrywise", _:
+            shared = _shared([factors(term) for term in rests])
+            inside = [
+                multiply(term.coefficient, from_factors(factors(term) + _inverted(shared), term.axes)) for term in rests
+            ]
+            found = multiply(from_factors(shared, terms[0].axes), total(inside)) if shared else None
+        case "diagonal", _:
+            found = diagonal(total([multiply(term.coefficient, term.chain[0].parts[0]) for term in rests]))
+        case "inner", key:
+            found = _in_inner_products(rests, key, total)
+        case "sum", detail:
+            found = _in_sums(rests, detail, total)
+        case _:
+            found = total(rests) if common else None
+    return multiply(scale, found) if found else None
+
+
+def _in_chains(terms: Sequence[Term], total: Total) -> Term:
+    model, shortest = terms[0], min(len(term.chain) for term in terms)
+    start = stop = 0
+    while start < shortest and len({term.chain[start].key for term in terms}) == 1:
+        start += 1
+    while start + stop < shortest and len({term.chain[-1 - stop].key for term in terms}) == 1:
+        stop += 1
+    before = chained(model.chain[:start], model.rows)
+    after = chained(model.chain[len(model.chain) - stop :], model.cols)
+    middles = [chained(term.chain[start : len(term.chain) - stop], before.cols) for term in terms]
+    return times(before, total([multiply(t.coefficient, m) for t, m in zip(terms, middles, strict=True)]), after)
+
+
+def _in_inner_products(terms: Sequence[Term], key: Hashable, total: Total) -> Term | None:
+    rests = []
+    for opened in map(_opened, terms):
+        if opened is None:
+            return None
+        links = opened[1].links
+        links = links if links[0].key == key else tuple(atom.T for atom in reversed(links))
+        rests.append(multiply(opened[0], chained(links[1:], links[0].axes[1])))
+    return trace(times(links[0].term, total(rests)))
+
+
+def _in_sums(terms: Sequence[Term], detail: tuple, total: Total) -> Term | None:
+    bodies = []
+    for term in terms:
+        at = next((at for at, atom in enumerate(term.atoms) if atom.kind == "sum" and atom.detail == detail), None)
+        if at is None or detail[0] in term.indices or (at < len(term.scalars) and term.scalars[at][1] != 1):
+            return None
+        bodies.append(with_atom(term, at, term.atoms[at].contents[0]))
+    return summed(total(bodies), *detail)

@@ -1,0 +1,201 @@
+"""From nodes to terms, with what the hypotheses say about each symbol."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+
+from derive import expressions as e
+from derive.algebra.indices.vectorising import stacked, without_sums
+from derive.algebra.terms import operations as op
+from derive.algebra.terms.arithmetic import add, count, diagonal, inner, matmul, multiply, power, times, trace
+from derive.algebra.terms.atoms import Atom, Term, entrywise, identity, ones, zero
+from derive.algebra.terms.blocks import block, block_product
+from derive.errors import LimitError
+from derive.expressions import Expression, Statement
+from derive.expressions.sizes import SCALAR
+
+_LONGEST_POWER = 12
+_SIGNS = {">": "positive", ">=": "nonnegative", "!=": "nonzero", "succ": "definite", "succeq": "semidefinite"}
+
+
+def _whole_symbol(item: Expression) -> Expression | None:
+    """The symbol or name all of whose entries the item runs over."""
+    match item:
+        case e.Symbol():
+            return item
+        case e.Named(body=body, arguments=arguments):
+            return _whole_symbol(body) or (None if arguments else item)
+        case e.Member(operand, places):
+            pass
+        case e.Entry(operand, row, col):
+            places = tuple(place for place in (row, col) if place is not None)
+        case _:
+            return None
+    free = all(isinstance(place, e.Index) for place in places) and len(set(places)) == len(places)
+    return _whole_symbol(operand) if free and not operand.free_indices & set(places) else None
+
+
+def _constant(item: Expression) -> Fraction | None:
+    match item:
+        case e.Zeros():
+            return Fraction(0)
+        case e.Number(value):
+            return Fraction(value.p, value.q)
+        case e.Negate(e.Number(value)):
+            return -Fraction(value.p, value.q)
+    return None
+
+
+def _traits_from(hypothesis: Statement) -> tuple[Expression, set[str]] | None:
+    match hypothesis:
+        case e.InSet(element, values):
+            numbers = {_constant(value) for value in values}
+            return element, {"binary", "nonnegative"} if numbers == {0, 1} else {"sign"} if numbers == {
+                1,
+                -1,
+            } else set()
+        case e.Relation(left, "=", right) if e.Transpose(left) == right or left == e.Transpose(right):
+            return left.operand if isinstance(left, e.Transpose) else left, {"symmetric"}
+        case e.Relation(left, "<" | "<=" as operator, right):
+            return _traits_from(e.Relation(right, ">" if operator == "<" else ">=", left))
+        case e.Relation(left, "succ" | "succeq" as operator, right) if _constant(right) == 0:
+            return left, {"symmetric", _SIGNS[operator]}
+        case e.Relation(left, "!=", right) if _constant(right) == 0 and left.is_scalar:
+            return left, {"nonzero"}
+        case e.Relation(left, ">" | ">=" as operator, right) if (bound := _constant(right)) is not None and bound >= 0:
+            return left, {_SIGNS[">" if bound else operator]}
+    return None
+
+
+class Reader:
+    """Definitions and brackets are leaves. Without a word on what is random, any symbol may be."""
+
+    def __init__(self, hypotheses: Iterable[Statement] = ()) -> None:
+        self.hypotheses = tuple(hypotheses)
+        # A hypothesis on indices alone, such as i ≠ j, restricts the others that have those indices.
+        restricted = frozenset[e.Index]().union(*(fact.free_indices for fact in self.hypotheses if not fact.symbols))
+        self.general = [fact for fact in self.hypotheses if not fact.free_indices & restricted]
+        self.traits: dict[Expression, set[str]] = defaultdict(set)
+        for found in filter(None, map(_traits_from, self.general)):
+            if (symbol := _whole_symbol(found[0])) is not None:
+                self.traits[symbol] |= found[1]
+        self.random = set(e.random_symbols(self.hypotheses))
+        for _ in self.hypotheses:
+            self.random |= {symbol for fact in self.hypotheses if self._ties(fact) for symbol in fact.symbols}
+        self._done: dict[int, tuple[Expression, Term]] = {}
+
+    def _ties(self, hypothesis: Statement) -> bool:
+        def varies(item: e.Node) -> bool:
+            if isinstance(item, e.Expectation | e.Covariance):
+                return False
+            return item in self.random if isinstance(item, e.Symbol) else any(map(varies, item.args))
+
+        return isinstance(hypothesis, e.Relation) and varies(hypothesis)
+
+    def equations(self) -> list[tuple[Term, Term]]:
+        """The hypotheses that give a product a constant value, such as 𝟏ᵀy = 1, also in matrix form."""
+        found = []
+        for hypothesis in self.general:
+            if isinstance(hypothesis, e.Relation) and hypothesis.operator == "=" and hypothesis.symbols:
+                sides = sorted((hypothesis.left, hypothesis.right), key=lambda side: not side.symbols)
+                if sides[1].symbols:
+                    continue
+                forms = [sides, [without_sums(side) for side in sides]]
+                indices = sorted(hypothesis.free_indices, key=lambda index: index.name)
+                if len(indices) == 1 and sides[0].is_scalar:
+                    forms.append([stacked(side, *indices) for side in sides])
+                found += [(self(left), self(right)) for left, right in forms]
+        return found
+
+    def __call__(self, item: Expression) -> Term:
+        if id(item) not in self._done:
+            self._done[id(item)] = item, self._read(item)
+        return self._done[id(item)][1]
+
+    def leaf(self, item: Expression) -> Term:
+        traits = set(self.traits.get(item.symbol if isinstance(item, e.Member) else item, ()))
+        if isinstance(item, e.Named | e.Bracket):
+            body = self(item.body)
+            traits |= body.only.traits - {"norm", "inner"} if body.only and body.number == 1 else set()
+            traits |= {"symmetric"} if body.keys[0] == body.keys[1] and not body.is_scalar else set()
+            traits |= {"random"} if any(atom.is_random for atom in body.atoms) else set()
+        elif item.symbols & self.random if self.random else item.symbols:
+            traits.add("random")
+        if isinstance(item, e.Pi):
+            traits.add("positive")
+        return Atom("leaf", detail=item, shape=item.axes, traits=frozenset(traits)).term
+
+    def _read(self, item: Expression) -> Term:
+        match item:
+            case e.Number(value):
+                return Term(value.p if value.q == 1 else Fraction(value.p, value.q))
+            case e.Count(size):
+                return count(size)
+            case e.Identity(size):
+                return identity(size)
+            case e.Ones():
+                return ones(item.axes)
+            case e.Zeros():
+                return zero(item.axes)
+            case e.Add(terms):
+                return add([self(term) for term in terms])
+            case e.Negate(operand):
+                return -self(operand)
+            case e.Multiply(left, right):
+                return multiply(self(left), self(right))
+            case e.Divide(top, bottom):
+                return multiply(self(top), power(self(bottom), -1))
+            case e.Power(e.Norm(operand, order), e.Number(2)) if order == 2:
+                return inner(self(operand), self(operand), "norm")
+            case e.Power(base, exponent):
+                return op.raised(self(base), self(exponent))
+            case e.Apply(function, operand):
+                return op.call(function, self(operand))
+            case e.Extremum(which, left, right):
+                return entrywise("extremum", (self(left), self(right)), which).term
+            case e.MatMul(left, right):
+                return block_product(matmul(self(left), self(right)))
+            case e.Transpose(operand):
+                return self(operand).T
+            case e.Inverse(operand):
+                return op.inverse(self(operand))
+            case e.MatrixPower(base, exponent):
+                if exponent > _LONGEST_POWER:
+                    raise LimitError(f"the power of {base} is above {_LONGEST_POWER}, the most that is written out")
+                return times(*[self(base)] * exponent)
+            case e.Trace(operand):
+                return trace(self(operand))
+            case e.Determinant(operand):
+                return self(operand) if operand.is_scalar else Atom("determinant", (self(operand),)).term
+            case e.Diag(operand) if len(operand.shape) == 1:
+                return diagonal(self(operand) if operand.rows else self(operand).T, frozenset({"written"}))
+            case e.Diag(operand):
+                return op.diagonal_of(self(operand)) if operand.rows else self(operand)
+            case e.Norm(operand, order):
+                return op.norm(self(operand), order)
+            case e.Inner(left, right):
+                return inner(self(left), self(right), "inner")
+            case e.Softmax(operand):
+                return op.softmax(self(operand))
+            case e.Block(blocks):
+                return block([[self(part) for part in row] for row in blocks])
+            case e.Entry(operand, row, col):
+                return op.entry(self(operand), row, col)
+            case e.Sum(body, index, conditions):
+                return op.summed(self(body), index, conditions)
+            case e.Product(body, index, conditions):
+                return Atom("product over", (self(body),), (index, conditions)).term
+            case e.Indicator(e.Relation(e.Index() as left, "=", e.Index() as right)) if (
+                left.size == right.size and left.start == right.start
+            ):
+                return op.delta(left, right)
+            case e.Indicator(e.Relation(left, operator, right)) if item.axes == SCALAR or operator in _ENTRYWISE:
+                return entrywise("indicator", (self(left), self(right)), operator).term
+            case e.Expectation(operand):
+                return op.expectation(self(operand))
+            case e.Covariance(left, right):
+                return op.covariance(self(left), self(right))
+        return self.leaf(item)
+
+
+_ENTRYWISE = ("=", "!=", "<", "<=", ">", ">=")

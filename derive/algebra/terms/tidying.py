@@ -1,0 +1,172 @@
+"""Search for the shortest way to write a term."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+from derive.algebra.terms.arithmetic import add, collected, factors, from_factors, multiply, opposite
+from derive.algebra.terms.atoms import Atom, Term, summands, zero
+from derive.algebra.terms.blocks import block_total
+from derive.algebra.terms.distributing import Distributor
+from derive.algebra.terms.factoring import factored, features
+from derive.algebra.terms.identities import with_identities, with_one_sigmoid
+from derive.algebra.terms.operations import bottom_up, inside, mapped
+from derive.algebra.terms.replacing import Rule, replaced
+from derive.errors import LimitError
+
+_MOST_SUMS = 1500  # a budget of steps, not seconds, so that results are reproducible
+_TRIALS = (Distributor(most=24, deep=False), Distributor(most=24))
+
+
+def _length(terms: Sequence[Term]) -> int:
+    return sum(term.size for term in terms)
+
+
+class Tidier:
+    """A form replaces another only if it is strictly shorter, so what is short already stays as written."""
+
+    def __init__(self, rules: Sequence[Rule] = (), name_functions: bool = True) -> None:
+        self.rules, self.name_functions = rules, name_functions
+        self._atoms: dict[Hashable, Term] = {}
+        self._totals: dict[Hashable, Term] = {}
+
+    def __call__(self, term: Term) -> Term:
+        new = self.local(mapped(term, self.atom))
+        if len(summands(new)) == 1 and any(_is_bracket(atom) for atom in new.atoms):
+            return self.total([new])
+        return new
+
+    def local(self, term: Term) -> Term:
+        new = replaced(with_identities(term, self.name_functions), self.rules)
+        return term if new is term else with_identities(new, self.name_functions)
+
+    def atom(self, atom: Atom) -> Term:
+        if not atom.parts:
+            return atom.term
+        if atom.key not in self._atoms:
+            if atom.kind != "total":
+                new = inside(atom, self)
+            else:
+                new = self.total([self(part) for part in atom.parts])
+                new = new.T if atom.flipped else new
+            self._atoms[atom.key] = atom.term if new.key == atom.term.key else new
+        new = self._atoms[atom.key]
+        return atom.term if new.key == atom.term.key else new
+
+    def total(self, parts: Sequence[Term]) -> Term:
+        terms = collected(map(self.local, parts))
+        if not terms:
+            return zero(parts[0].axes)
+        key = frozenset(term.key for term in terms)
+        if key not in self._totals:
+            self._totals[key] = add(terms)
+            if len(self._totals) <= _MOST_SUMS:
+                self._totals[key] = self.shortest(terms)
+        return self._totals[key]
+
+    def shortest(self, terms: list[Term]) -> Term:
+        if len(terms) > 1 and (merged := block_total(terms)):
+            return self(merged)
+        best, seen = self.grouped(terms), {frozenset(term.key for term in terms)}
+        if not any(_is_bracket(atom) or atom.is_call("sigmoid") for term in terms for atom in term.atoms):
+            return add(best)
+        uniform = with_one_sigmoid(terms)
+        for distribute in _TRIALS:
+            try:
+                pieces = [self.local(piece) for term in uniform for piece in distribute(term)]
+            except LimitError:
+                break
+            opened = collected(pieces)
+            key = frozenset(term.key for term in opened)
+            if key not in seen and (len(opened) < len(pieces) or _length(opened) <= 1.5 * _length(best)):
+                seen.add(key)
+                best = min(best, self.grouped(opened), key=_length)
+        return add(best, terms[0].axes)
+
+    def grouped(self, terms: list[Term]) -> list[Term]:
+        sharing: dict[tuple[str, Hashable], list[int]] = defaultdict(list)
+        for at, term in enumerate(terms if len(terms) > 1 else ()):
+            for feature in dict.fromkeys(features(term)):
+                sharing[feature].append(at)
+        for feature, places in sorted(sharing.items(), key=lambda pair: -len(pair[1])):
+            group = [terms[at] for at in places]
+            new = factored(group, feature, self.total) if len(group) > 1 else None
+            if new is not None and (new := self.local(new)).size < _length(group):
+                rest = [term for at, term in enumerate(terms) if at not in places]
+                return self.grouped(collected([*rest[: places[0]], new, *rest[places[0] :]]))
+        return terms
+
+
+def _is_bracket(atom: Atom) -> bool:
+    """Whether multiplying out might change it."""
+    if atom.kind in ("product", "group", "inner", "diagonal", "sum", "expectation"):
+        return any(_is_bracket(inner) or inner.is_call("sigmoid") for part in atom.parts for inner in part.atoms)
+    return atom.kind == "total"
+
+
+def over_one_denominator(term: Term) -> Term:
+    """Each sum of scalar or entrywise fractions as one fraction."""
+
+    def join(atom: Atom) -> Term:
+        lowest: dict[Hashable, tuple[Atom, int]] = {}
+        for part in atom.contents if atom.kind == "total" else ():
+            for factor, exponent in factors(part):
+                if exponent < lowest.get(factor.key, (factor, 0))[1] and not factor.is_call("exp"):
+                    lowest[factor.key] = factor, exponent
+        if not lowest:
+            return atom.term
+        above = from_factors([(factor, -exponent) for factor, exponent in lowest.values()], atom.axes)
+        numerator = add([multiply(part, above) for part in atom.contents])
+        return multiply(numerator, from_factors(lowest.values(), atom.axes))
+
+    return bottom_up(term, lambda part: mapped(part, join))
+
+
+def sums_in(*terms: Term) -> set[Hashable]:
+    return {key for term in terms for atom in term.walk() if atom.kind == "total" for key in atom.keys}
+
+
+def oriented(term: Term, written: set[Hashable]) -> Term:
+    """Place the minus signs: Xᵀ(σ(Xw) − y), not −Xᵀ(y − σ(Xw)). Sums that the author has `written` stay that way."""
+
+    def turned(atom: Atom) -> Term:
+        if atom.kind != "total" or atom.key in written:
+            return atom.term
+        other = opposite(atom)
+        if other.key in written or all(part.number < 0 for part in atom.parts):
+            return -_positive_first(other).term
+        return _positive_first(atom).term
+
+    def negative(part: Term) -> Term | None:
+        """Minus the term, with the sign inside one of its sums."""
+        for at, atom in enumerate(part.atoms):
+            if (at >= len(part.scalars) or part.scalars[at][1] == 1) and (new := negative_atom(atom)):
+                if at >= len(part.scalars):
+                    at -= len(part.scalars)
+                    return replace(part, chain=(*part.chain[:at], new, *part.chain[at + 1 :]))
+                return replace(part, scalars=(*part.scalars[:at], (new, 1), *part.scalars[at + 1 :]))
+        return None
+
+    def negative_atom(atom: Atom) -> Atom | None:
+        if atom.kind == "total":
+            fixed = atom.key in written or atom.parts[0].is_constant or all(p.number > 0 for p in atom.parts)
+            return None if fixed else _positive_first(opposite(atom))
+        if atom.kind in ("product", "group", "diagonal", "sum", "expectation") or (
+            atom.kind == "inner" and not atom.traits
+        ):
+            for at, part in enumerate(atom.parts):
+                if (atom.kind != "product" or atom.detail[at] == 1) and (new := negative(part)):
+                    return replace(atom, parts=(*atom.parts[:at], new, *atom.parts[at + 1 :]))
+        return None
+
+    def place(part: Term) -> Term:
+        part = mapped(part, turned)
+        new = negative(part) if part.number < 0 else None
+        return -new if new else part
+
+    return bottom_up(term, place)
+
+
+def _positive_first(atom: Atom) -> Atom:
+    first = next((at for at, part in enumerate(atom.parts) if part.number > 0), 0)
+    return replace(atom, parts=(atom.parts[first], *atom.parts[:first], *atom.parts[first + 1 :])) if first else atom

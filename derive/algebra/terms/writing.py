@@ -1,0 +1,161 @@
+"""From terms to nodes, laid out as a lecturer would: coefficient first, and one fraction bar."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
+
+import sympy
+
+from derive import expressions as e
+from derive.algebra.terms.atoms import Atom, Powers, Rational, Term
+from derive.expressions import Expression, Index
+from derive.expressions.building import filled, number, times
+
+_HALF = Fraction(1, 2)
+_PLAIN = {
+    "inverse": e.Inverse,
+    "determinant": e.Determinant,
+    "softmax": e.Softmax,
+    "expectation": e.Expectation,
+    "covariance": e.Covariance,
+    "diagonal": e.Diag,
+    "diagonal of": e.Diag,
+    "power": e.Power,
+}
+
+
+def _number(value: Rational) -> Expression:
+    size = number(sympy.Rational(abs(value.numerator), value.denominator))
+    return size if value >= 0 else e.Negate(size)
+
+
+def _product(items: Sequence[Expression]) -> Expression:
+    return reduce(e.Multiply, items) if items else number(1)
+
+
+def _is_light(atom: Atom, below: bool) -> bool:
+    """Whether a scalar belongs in the small fraction in front, as α, N and 1 − ρ do."""
+    if atom.kind == "group" or (atom.kind == "total" and below):
+        return all(_is_light(inner, below) for part in atom.parts for inner in part.atoms)
+    return atom.kind == "leaf" and not (atom.indices and not below) and not getattr(atom.detail, "arguments", ())
+
+
+def _raised(atom: Atom, exponent: Rational) -> Expression:
+    if atom.is_call("exp") and exponent != 1:
+        return _atom(replace(atom, parts=(atom.parts[0].scaled(exponent),)))
+    if atom.kind == "inner" and "norm" in atom.traits:
+        norm = e.Norm(write(atom.parts[1]))
+        return norm if exponent == _HALF else e.Power(norm, _number(2 * exponent))
+    base = _atom(atom)
+    return base if exponent == 1 else e.Apply("sqrt", base) if exponent == _HALF else e.Power(base, _number(exponent))
+
+
+def _place(atom: Atom) -> int:
+    if atom.kind == "leaf":
+        return 0 if isinstance(atom.detail, e.Count | e.Pi) else 1
+    return 3 if atom.kind in ("sum", "product over") else 2
+
+
+def _sides(powers: Powers) -> tuple[Powers, Powers]:
+    """Above and below the bar, short factors first. A sum over an index would take in what followed it."""
+    ordered = sorted(powers, key=lambda pair: _place(pair[0]))
+    above = tuple(pair for pair in ordered if pair[1] > 0 or pair[0].is_call("exp"))
+    return above, tuple((atom, -exponent) for atom, exponent in ordered if exponent < 0 and not atom.is_call("exp"))
+
+
+def _written(powers: Powers, whole: int = 1) -> list[Expression]:
+    return [number(whole)] * (whole != 1) + [_raised(*pair) for pair in powers]
+
+
+def _chain(chain: Sequence[Atom]) -> Expression:
+    return reduce(e.MatMul, map(_atom, chain))
+
+
+def write(term: Term) -> Expression:
+    if not term.number:
+        return filled(0, term.axes)
+    if term.number < 0:
+        return e.Negate(write(-term))
+    if term.is_scalar and not term.scalars:
+        return _number(term.number)
+    above, below = _sides(term.scalars)
+    light = tuple(pair for pair in above if _is_light(pair[0], False))
+    heavy = _written(tuple(pair for pair in above if pair not in light))
+    top, bottom = _written(light, term.number.numerator), _written(below, term.number.denominator)
+    array = [] if term.is_scalar else [_chain(term.chain) if term.chain else e.Identity(term.rows)]
+    open_ended = any(atom.kind in ("sum", "product over") for atom, _ in above)
+    if bottom and not all(_is_light(atom, True) for atom, _ in below) and not open_ended:
+        if array and not heavy and len(term.chain) and term.array.size <= 14:
+            return e.Divide(_product(top + array), _product(bottom))
+        top, heavy = top + heavy, []
+    if bottom and not top and not heavy + array:
+        return e.Divide(number(1), _product(bottom))
+    if bottom and term.is_scalar and len(term.scalars) > len(below) and all(a.size <= 3 for a, _ in above):
+        top, heavy = top + heavy, []
+    front = [e.Divide(_product(top), _product(bottom))] if below else top
+    if bottom and not below:
+        front = [_number(term.number), *_written(light)] if heavy + array else [e.Divide(_product(top), bottom[0])]
+    return reduce(times, front + heavy + array)
+
+
+def _atom(atom: Atom) -> Expression:
+    if atom.flipped:
+        upright = _atom(replace(atom, flipped=False))
+        return upright.operand if isinstance(upright, e.Transpose) else e.Transpose(upright)
+    if atom.kind == "product":
+        powers = tuple((part.chain[0], exponent) for part, exponent in zip(atom.parts, atom.detail, strict=True))
+        above, below = (_written(side) for side in _sides(powers))
+        return e.Divide(_product(above), _product(below)) if below else _product(above)
+    if atom.kind == "inner":
+        return _inner(atom)
+    parts = [write(part) for part in atom.parts]
+    match atom.kind:
+        case "leaf":
+            return atom.detail
+        case "ones":
+            return e.Ones(*atom.shape)
+        case "unit":
+            return e.Entry(e.Identity(atom.shape[0]), None, atom.detail)
+        case "delta":
+            return _delta(*atom.detail)
+        case "entry":
+            return e.Entry(parts[0], *atom.detail)
+        case "total":
+            return e.Add(tuple(parts))
+        case "group":
+            return parts[0]
+        case "call":
+            return e.Apply(atom.detail, parts[0])
+        case "extremum":
+            return e.Extremum(atom.detail, *parts)
+        case "indicator":
+            return e.Indicator(e.Relation(parts[0], atom.detail, parts[1]))
+        case "norm":
+            return e.Norm(parts[0], atom.detail)
+        case "sum":
+            return e.Sum(parts[0], *atom.detail)
+        case "product over":
+            return e.Product(parts[0], *atom.detail)
+        case "block":
+            return e.Block(tuple(tuple(parts[at : at + atom.detail]) for at in range(0, len(parts), atom.detail)))
+    return _PLAIN[atom.kind](*parts)
+
+
+def _delta(left: e.Place, right: e.Place) -> Expression:
+    if isinstance(left, Index) and isinstance(right, Index) and left.start == right.start:
+        return e.Indicator(e.Relation(left, "=", right))
+    index, other = (left, right) if isinstance(left, Index) else (right, left)
+    assert isinstance(index, Index)
+    if isinstance(other, e.Number):
+        return e.Indicator(e.Relation(index, "=", number(other.value + index.start - 1)))
+    return e.Entry(e.Identity(index.size), index, other)
+
+
+def _inner(atom: Atom) -> Expression:
+    if "norm" in atom.traits:
+        return _raised(atom, 1)
+    if "inner" in atom.traits:
+        return e.Inner(*map(write, atom.parts))
+    product = _chain(atom.links)
+    return product if product.is_scalar else e.Trace(product)

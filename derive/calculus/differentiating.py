@@ -1,0 +1,189 @@
+"""Gradients, Hessians and Jacobians in a textbook's notation."""
+
+from typing import Any
+
+from derive import expressions as e
+from derive.algebra.indices.vectorising import without_sums
+from derive.algebra.linear import matrix_of
+from derive.algebra.rewriting import opened, with_names
+from derive.algebra.terms.adjoints import Adjoint
+from derive.algebra.terms.atoms import Atom, Term
+from derive.algebra.terms.identities import with_identities
+from derive.algebra.terms.operations import bottom_up, entry
+from derive.algebra.terms.reading import Reader
+from derive.algebra.terms.tidying import Tidier, oriented, sums_in
+from derive.algebra.terms.writing import write
+from derive.calculus.logarithms import with_logs_split
+from derive.calculus.variables import is_defined, variable_in
+from derive.errors import ShapeError, UnsupportedError
+from derive.expressions import Context, Expression, Symbol
+from derive.expressions.base import N
+from derive.expressions.building import as_expression
+from derive.expressions.sizes import describe
+
+
+class Differentiator:
+    """Differentiates by one variable with its entries independent: hypotheses on it wait until `finished`."""
+
+    def __init__(self, variable: Expression, context: Context) -> None:
+        self.variable, self.context = e.unfold(variable), context
+        self.symbol = e.base_symbol(variable)
+        self.facts = [fact for fact in context.hypotheses if _is_safe(fact, self.symbol)]
+        self.read = Reader(self.facts)
+        self.tidy = Tidier(self.read.equations())
+        self.in_matrices = not any(isinstance(part, e.Entry) for part in self.variable.walk())
+        self.written: set = set()
+
+    def prepared(self, body: Expression) -> Term:
+        body = opened(body, self.symbol)
+        if self.symbol in e.random_symbols(self.facts) and any(isinstance(p, e.Expectation) for p in body.walk()):
+            raise UnsupportedError(f"cannot differentiate an expectation by {self.symbol}, which is random")
+        body = _without_row_names(with_logs_split(body, self.symbol))
+        term = self.read(without_sums(body) if self.in_matrices else body)
+        term = bottom_up(term, lambda part: with_identities(part, name_functions=True))
+        self.written |= sums_in(term)
+        return term
+
+    def pulled_back(self, term: Term, weight: Term) -> Term:
+        whole = next(part for part in self.variable.walk() if isinstance(part, Symbol | e.Member))
+        found = _part(self.variable, Adjoint(whole, self.tidy)(term, weight))
+        return self.gathered(found) if self.in_matrices else self.tidy(found)
+
+    def gathered(self, term: Term) -> Term:
+        if not any(atom.kind == "sum" for atom in term.walk()):
+            return term
+        return self.tidy(self.read(without_sums(write(term))))
+
+    def derivative(self, term: Term) -> Term:
+        """In the layout of a `Derivative` node."""
+        if term.is_scalar:
+            return self.pulled_back(term, Term())
+        if term.rows is None and not self.variable.is_scalar:
+            term = term.T
+        weight = e.fresh(Symbol("weight", *term.axes), term.symbols | {self.symbol})
+        linear = self.pulled_back(term, Atom("leaf", detail=weight, shape=term.axes).term)
+        if self.variable.is_scalar:
+            return self.gathered(Adjoint(weight, self.tidy)(linear))
+        return self.tidy(matrix_of(linear.T if linear.rows is None else linear, weight, self.read).T)
+
+    def finished(self, term: Term, names: list[e.Named]) -> Expression:
+        read = self.read
+        if len(self.facts) < len(self.context.hypotheses):
+            read = Reader(self.context.hypotheses)
+            self.written |= sums_in(*(read(write(atom.term)) for atom in term.walk() if atom.key in self.written))
+            term = Tidier(read.equations())(read(write(term)))
+        term = oriented(term, self.written)
+        named = with_names(term, names, read)
+        return e.declared(write(named if named.size <= term.size else term), self.context)
+
+
+def _is_safe(hypothesis: e.Statement, symbol: Symbol) -> bool:
+    return symbol not in hypothesis.symbols or not isinstance(hypothesis, e.Relation | e.InSet)
+
+
+def _without_row_names(item: Expression) -> Expression:
+    """With the definitions opened that have a free index, such as xᵢ for a row of X."""
+
+    def visit(part: Any) -> Any:
+        if isinstance(part, e.Bracket) or (isinstance(part, e.Named) and part.free_indices):
+            return visit(part.body)
+        return part if isinstance(part, e.Named) else part.map_children(visit)
+
+    return visit(item)
+
+
+def _part(variable: Expression, whole: Term) -> Term:
+    """That part of the gradient by a symbol which belongs to a part of the symbol."""
+    match variable:
+        case e.Entry(operand, row, col):
+            return entry(_part(operand, whole), row, col)
+        case e.Transpose(operand):
+            return _part(operand, whole).T
+    return whole
+
+
+def names_in(item: Expression) -> list[e.Named]:
+    used = [part for part in item.walk() if isinstance(part, e.Named) and part != item]
+    return list(dict.fromkeys(used))
+
+
+def derivative(body: Expression, variable: Expression, context: Context, order: int = 1) -> Expression:
+    """The value of a `Derivative` node, or of two nested ones."""
+    if is_defined(variable):
+        assert isinstance(variable, e.Named)
+        stand_in = e.fresh(Symbol(variable.name, *variable.axes), context.symbols)
+        found = derivative(_with_stand_in(body, variable, stand_in), stand_in, context, order)
+        return e.declared(e.substitute(found, {stand_in: variable}), context)
+    e.Derivative(body if order == 1 else e.Derivative(body, variable), variable)  # checks the shapes
+    body = _worked_out(body, context)
+    differentiator = Differentiator(variable, context)
+    term = differentiator.prepared(body)
+    for _ in range(order):
+        term = differentiator.derivative(term)
+    return differentiator.finished(term, names_in(body))
+
+
+def _with_stand_in(item: Any, named: e.Named, symbol: Symbol) -> Any:
+    if item == named:
+        return symbol
+    new = item.map_children(lambda child: _with_stand_in(child, named, symbol))
+    return new.body if isinstance(item, e.Named) and new is not item else new
+
+
+def _worked_out(item: Any, context: Context, outermost: bool = False) -> Any:
+    """Inner derivatives use no hypotheses, since an outer one may still vary what those tie down."""
+    bare = Context(context.symbols, tuple(f for f in context.hypotheses if not isinstance(f, e.Relation | e.InSet)))
+
+    def visit(part: Any, known: Context) -> Any:
+        match part:
+            case e.Derivative(e.Derivative(body, inner), variable) if inner == variable:
+                return derivative(body, variable, known, order=2)
+            case e.Derivative(body, variable):
+                return derivative(body, variable, known)
+            case e.At(body, symbol, value):
+                return e.substitute(opened(visit(body, bare), symbol), {symbol: visit(value, known)})
+        return part.map_children(lambda child: visit(child, known))
+
+    if not any(isinstance(part, e.Derivative | e.At) for part in item.walk()):
+        return item
+    return visit(item, context if outermost else bare)
+
+
+def work_out(item: N) -> N:
+    """The expression or statement with every derivative in it evaluated."""
+    context = e.context_of(item)
+    return e.declared(_worked_out(item, context, outermost=True), context)
+
+
+def _scalar_loss(loss: Any) -> Expression:
+    loss = as_expression(loss)
+    if not loss.is_scalar:
+        raise ShapeError(f"a loss is a scalar, but {loss} is {describe(loss.axes)}; for a vector, take the Jacobian")
+    return loss
+
+
+def gradient(loss: Expression, wrt: Expression | str) -> Expression:
+    """The derivative of a scalar, in the shape of the scalar, entry, vector or matrix that it is taken by."""
+    loss = _scalar_loss(loss)
+    return derivative(loss, variable_in(loss, wrt), e.context_of(loss))
+
+
+def hessian(loss: Expression, wrt: Expression | str) -> Expression:
+    """The second derivative of a scalar, by a scalar or a vector."""
+    loss = _scalar_loss(loss)
+    variable = variable_in(loss, wrt)
+    if len(variable.shape) == 2:
+        raise UnsupportedError(
+            f"the Hessian by the matrix {variable} has four axes; take it by one row or entry instead"
+        )
+    return derivative(loss, variable, e.context_of(loss), order=2)
+
+
+def jacobian(function: Expression, wrt: Expression | str) -> Expression:
+    """The derivative of a vector, with a row for each of its entries; by a scalar, of any array."""
+    function = as_expression(function)
+    variable = variable_in(function, wrt)
+    found = derivative(function, variable, e.context_of(function))
+    if function.is_scalar and variable.cols is None and variable.rows is not None:
+        return e.declared(e.Transpose(found), e.context_of(found))
+    return found

@@ -1,0 +1,46 @@
+"""Split the logarithm of a likelihood before differentiating it."""
+
+from derive import expressions as e
+from derive.expressions import Expression, Symbol
+
+
+def with_logs_split(loss: Expression, symbol: Symbol) -> Expression:
+    """A loss with the same derivatives, in which log ∏ is ∑ log.
+
+    Only logarithms that enter the loss linearly are split. Their values do not reach a derivative, so it is no
+    matter that a factor may be negative.
+    """
+
+    def visit(part: Expression) -> Expression:
+        match part:
+            case e.Add() | e.Negate() | e.Sum():
+                return part.map_children(lambda child: visit(child) if isinstance(child, Expression) else child)
+            case e.Multiply(left, right) if symbol not in left.symbols or symbol not in right.symbols:
+                return e.Multiply(*(visit(side) if symbol in side.symbols else side for side in (left, right)))
+            case e.Divide(top, bottom) if symbol not in bottom.symbols:
+                return e.Divide(visit(top), bottom)
+            case e.Apply("log", operand) if part.is_scalar and any(map(_needs_splitting, operand.walk())):
+                return logarithm(operand)
+        return part
+
+    def logarithm(part: Expression) -> Expression:
+        match part:
+            case _ if symbol not in part.symbols:
+                return e.building.number(0)
+            case e.Product(body, index, conditions):
+                return e.Sum(logarithm(body), index, conditions)
+            case e.Multiply(left, right):
+                return logarithm(left) + logarithm(right)
+            case e.Divide(top, bottom):
+                return logarithm(top) - logarithm(bottom)
+            case e.Power(base, exponent):
+                return exponent * (e.Apply("log", base) if symbol in exponent.symbols else logarithm(base))
+            case e.Apply("exp", operand):
+                return operand
+        return e.Apply("log", part)
+
+    return visit(loss)
+
+
+def _needs_splitting(part: e.Node) -> bool:
+    return isinstance(part, e.Product) or (isinstance(part, e.Power) and not isinstance(part.exponent, e.Number))
