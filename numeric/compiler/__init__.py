@@ -1,5 +1,10 @@
-"""Turn expressions into NumPy functions."""
+"""Turn expressions into NumPy functions.
 
-from numeric.compiler.plain import lambdify
+The phases run in this order, each in its own module: lowering, stability, structure, ordering, blocking. The first
+three need no sizes. Their outcome is a plan (`plans`), which `printer` spells as code.
+"""
 
-__all__ = ["lambdify"]
+from numeric.compiler.functions import lambdify
+from numeric.compiler.source import numpy_source
+
+__all__ = ["lambdify", "numpy_source"]
