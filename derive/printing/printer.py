@@ -191,6 +191,8 @@ class Printer:
         return Piece(f"{above}/{below}", Binding.HADAMARD)
 
     def product(self, item: e.Multiply | e.MatMul) -> Piece:
+        if isinstance(item.left, e.Negate):
+            return self.piece(e.Negate(type(item)(item.left.operand, item.right)))
         first, second = self.piece(item.left), self.piece(item.right)
         if isinstance(item, e.Multiply):
             # A scalar commutes, so its product needs no brackets on either side, unless arrays would then meet.
@@ -198,8 +200,6 @@ class Printer:
             loose_right = item.left.is_scalar
         else:
             loose_left, loose_right = True, False
-        if isinstance(item.left, e.Negate):
-            return self.piece(e.Negate(type(item)(item.left.operand, item.right)))
         keeps_sign = first.binding == Binding.SIGNED
         if not keeps_sign and first.binding < (Binding.PRODUCT if loose_left else Binding.SCRIPTED):
             first = Piece(self.spell("bracket", first.text))
@@ -214,7 +214,7 @@ class Printer:
             return self.spell("dot", left, right)
         if self.dialect.stacks_fractions:
             return f"{left} {right}"
-        crowded = re.match(r"[A-Za-z]{2,}[(]|[∑∏∇]", right) or re.search(r"[_^]\w+$", left)
+        crowded = re.match(r"[A-Za-z]\w*[(]|\(?[∑∏∇∂]", right) or re.search(r"[_^]\w+$", left)
         return f"{left} {right}" if crowded else left + right
 
     def raised(self, base: e.Expression, exponent: str) -> Piece:
@@ -250,6 +250,8 @@ class Printer:
     def entry(self, item: e.Entry) -> Piece:
         operand = item.operand
         places = [place for place, along in zip((item.row, item.col), operand.axes, strict=True) if along is not None]
+        if isinstance(operand, e.Identity | e.Softmax):
+            return Piece(self.show(operand) + self.subscript(*places))
         label = label_of(operand) if isinstance(operand, e.Symbol | e.Named) else "_"
         if re.search(r"[_#]", label):
             return Piece(self.spell("bracket", self.show(operand)) + self.subscript(*places))
@@ -282,7 +284,7 @@ class Printer:
             return Piece(f"{head} {self.show(body, Binding.SCRIPTED)}", Binding.OPEN)
         partial = self.spell("partial")
         bottom = Piece(partial + self.show(variable, Binding.ATOM if order else Binding.SCRIPTED) + order)
-        if isinstance(body, e.Named | e.Symbol):
+        if isinstance(body, e.Named | e.Symbol | e.Member | e.Entry):
             return self.fraction(Piece(partial + order + self.show(body)), bottom)
         head = self.fraction(Piece((partial + order).strip()), bottom).text
         return Piece(f"{head} {self.show(body, Binding.SCRIPTED)}", Binding.OPEN)

@@ -110,7 +110,8 @@ def _gaps(claim: e.Relation, theory: Theory) -> Iterator[e.Expression]:
 
 
 def _is_gap_non_negative(gap: e.Expression, theory: Theory, strict: bool) -> bool:
-    target, bounds = theory.lower(gap).poly, Bounds(gap, theory.properties)
+    compared = [difference(fact) for fact in theory.inequalities if fact.symbols & gap.symbols]
+    target, bounds = theory.lower(gap).poly, Bounds(gap, compared, theory.properties)
     given = [
         (poly, positive)
         for fact, positive in theory.comparisons()

@@ -9,8 +9,9 @@ from derive import expressions as e
 from derive.errors import InputError
 from derive.proof.indexform.atoms import NoProofError
 from derive.proof.ladder import establish
+from derive.proof.preparation import Problem, restricted, with_names_opaque, without_solved_symbols
 from derive.proof.randomness import has_moments
-from derive.proof.theory import Theory
+from derive.proof.theory import BUDGET, Theory
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,21 @@ def prove(statement: e.Statement, hypotheses: Iterable[e.Statement] | None = Non
     if not isinstance(statement, e.Statement):
         raise InputError(f"only a statement can be proved, such as derive.relation(a, '=', b), not {statement!r}")
     given = tuple(e.context_of(statement).hypotheses if hypotheses is None else hypotheses)
-    goal, facts = _without_solved_symbols(statement, given)
-    for unroll in (False, True) if _has_known_sizes([goal, *facts]) else (False,):
+    stated = restricted(Problem(statement, given))
+    problem, outline = without_solved_symbols(stated), with_names_opaque(stated)
+    for unroll in (False, True) if _has_known_sizes([statement, *given]) else (False,):
         with contextlib.suppress(NoProofError, RecursionError):
-            theory = Theory(goal, facts, unroll)
-            if tactic := ("a hypothesis" if goal in facts else establish(goal, theory)):
+            theory = Theory(*problem, unroll=unroll)
+            tactic = "a hypothesis" if statement in given else None
+            if tactic := tactic or (outline and _by_outline(outline)) or establish(problem.goal, theory):
                 return Proof(tactic, tuple(theory.conditions), statement, given)
+    return None
+
+
+def _by_outline(outline: Problem) -> str | None:
+    goal, facts = without_solved_symbols(outline)
+    with contextlib.suppress(NoProofError):
+        return establish(goal, Theory(goal, facts, unroll=False, budget=BUDGET // 20))
     return None
 
 
@@ -54,24 +64,3 @@ def _has_known_sizes(items: Sequence[e.Node]) -> bool:
     return any(
         size.is_Integer for part in parts for size in ((part.size,) if isinstance(part, e.Index) else part.shape)
     )
-
-
-def _without_solved_symbols(
-    goal: e.Statement, hypotheses: Sequence[e.Statement]
-) -> tuple[e.Statement, list[e.Statement]]:
-    """Use up each hypothesis that gives a symbol outright."""
-    facts, random = list(hypotheses), e.random_symbols(hypotheses)
-    for place in range(len(facts)):
-        fact = facts[place]
-        if not isinstance(fact, e.Relation) or fact.operator != "=" or fact.free_indices:
-            continue
-        if has_moments(fact) or any(isinstance(part, e.Rank) for part in fact.walk()):
-            continue
-        for symbol, value in ((fact.left, fact.right), (fact.right, fact.left)):
-            if isinstance(symbol, e.Symbol) and symbol not in value.symbols | random:
-                goal, facts = (
-                    e.substitute(goal, {symbol: value}),
-                    [e.substitute(other, {symbol: value}) for other in facts],
-                )
-                break
-    return goal, facts

@@ -10,6 +10,7 @@ from derive.expressions.building import transpose
 from derive.proof.domain import domain_conditions
 from derive.proof.indexform import arrays, scalars
 from derive.proof.indexform.atoms import Head, NoProofError, Rational
+from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.ring import Poly, Ring
 from derive.proof.lowering import Lowering
 from derive.proof.matrix_rules import chain, product
@@ -20,8 +21,10 @@ BUDGET = 150_000  # products and renamings of monomials: under a second
 
 
 class Theory:
-    def __init__(self, goal: e.Statement, hypotheses: Sequence[e.Statement], unroll: bool) -> None:
-        self.ring = Ring(BUDGET, scalars.power)
+    def __init__(
+        self, goal: e.Statement, hypotheses: Sequence[e.Statement], unroll: bool, budget: int = BUDGET
+    ) -> None:
+        self.ring = Ring(budget, scalars.power)
         self.lower = Lowering(self.ring, goal, hypotheses, symmetric_symbols(hypotheses), unroll)
         self.properties = Properties(self.lower)
         # A hypothesis is true, so it is defined.
@@ -76,6 +79,8 @@ class Theory:
                         )  # a square one-sided inverse is two-sided
                     if isinstance(other, e.Covariance) and other.left == other.right:
                         yield one - transpose(one)
+                    if isinstance(bare := e.unfold(one), e.Apply) and bare.function == "log":
+                        yield bare.operand - e.Apply("exp", other)
             case e.Relation(_, "succ" | "succeq"):
                 yield difference(fact) - transpose(difference(fact))
             case e.InSet(element, values):
@@ -96,7 +101,8 @@ class Theory:
         equations: list[Poly] = []
         for expression in (expression for fact in self.facts for expression in self._vanishing(fact)):
             with self._if_possible():
-                equations += self.lower.everywhere(expression)
+                for equation in map(without_denominators, self.lower.everywhere(expression)):
+                    equations += [equation, *_logarithm(equation)]
         return Rewriter(self.ring, sorted(filter(None, equations), key=lambda poly: len(poly.terms)))
 
     def admit_known_inverses(self) -> None:
@@ -106,15 +112,17 @@ class Theory:
                 for cell in arrays.inverse(matrix, self.lower.is_invertible) if None not in matrix.rows else []:
                     self.rewriter.admit(cell)
 
+    @property
+    def inequalities(self) -> list[e.Relation]:
+        relations = (fact for fact in (*self.facts, *self.conditions) if isinstance(fact, e.Relation))
+        return [fact for fact in relations if fact.operator in ("<", "<=", ">", ">=")]
+
     def comparisons(self) -> Iterator[tuple[Poly, bool]]:
         """What the hypotheses say is not negative, and whether it is positive."""
-        for fact in (*self.facts, *self.conditions):
-            if isinstance(fact, e.Relation) and fact.operator in ("<", "<=", ">", ">="):
-                with self._if_possible():
-                    side = 1 if ">" in fact.operator else -1
-                    yield from [
-                        (cell * side, "=" not in fact.operator) for cell in self.lower.everywhere(difference(fact))
-                    ]
+        for fact in self.inequalities:
+            with self._if_possible():
+                side, strict = 1 if ">" in fact.operator else -1, "=" not in fact.operator
+                yield from [(cell * side, strict) for cell in self.lower.everywhere(difference(fact))]
 
     def labels(self) -> Iterator[tuple[Head, list[Rational]]]:
         """The symbols whose every entry is one of a few numbers."""
@@ -129,6 +137,14 @@ class Theory:
                         and None not in values
                     ):
                         yield cell.atom[0], sorted({value for value in values if value is not None})
+
+
+def _logarithm(equation: Poly) -> list[Poly]:
+    """The logarithm of an equation between two terms, one of them an exponential."""
+    terms = [Poly(equation.ring, dict([term])) for term in equation.terms.items()]
+    if len(terms) == 2 and any(term and all(head.kind == "exp" for head, _, _ in term) for term in equation.terms):
+        return [scalars.log_absolute(terms[0]) - scalars.log_absolute(terms[1])]
+    return []
 
 
 def _is_masked(item: e.Node) -> bool:

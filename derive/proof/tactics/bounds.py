@@ -15,9 +15,9 @@ from derive.proof.properties import Properties
 MOST_VECTORS = 9
 
 
-def _parts(claim: e.Expression) -> list[e.Expression]:
+def _parts(*claims: e.Expression) -> list[e.Expression]:
     """Those outside a derivative or a moment, where the hypotheses speak of the same values."""
-    found, pending = {}, [claim]
+    found, pending = {}, list(claims)
     while pending:
         part = pending.pop(0)
         if isinstance(part, e.Expression) and part not in found:
@@ -28,11 +28,11 @@ def _parts(claim: e.Expression) -> list[e.Expression]:
 
 
 class Bounds:
-    def __init__(self, claim: e.Expression, properties: Properties) -> None:
+    def __init__(self, claim: e.Expression, given: list[e.Expression], properties: Properties) -> None:
         self.properties, self.lower, self.ring = properties, properties.lower, properties.lower.ring
         self.held = self.lower(claim).poly.slots
         self.parts: list[tuple[e.Expression, Poly]] = []
-        for part in _parts(claim):
+        for part in _parts(claim, *given):
             with contextlib.suppress(NoProofError):
                 self.parts.append((part, self.lower(part).poly))
 
