@@ -1,6 +1,7 @@
 """The elementwise functions, one row each."""
 
 from dataclasses import dataclass
+from typing import Final, Literal
 
 import sympy
 from sympy import Abs, Expr, cos, erf, exp, log, pi, sign, sin, sqrt
@@ -16,7 +17,7 @@ class Function:
     formula: Expr  # its meaning, in t and SymPy's own functions
     derivative: Expr | None  # in t and `call`s of this table, as a textbook writes it
     numpy: str  # the path of a NumPy or SciPy function, or code with {} for the argument
-    domain: tuple[tuple[str, int], ...] = ()  # comparisons that the argument must meet
+    domain: tuple[tuple[Literal[">", ">=", "<"], int], ...] = ()  # comparisons that the argument must meet
     smooth_at_zero: bool = True
 
 
@@ -26,7 +27,7 @@ def call(name: str, argument: Expr = t) -> Expr:
 
 
 _sigma = call("sigmoid")
-_POSITIVE = ((">", 0),)
+_POSITIVE: Final = ((">", 0),)
 
 # fmt: off
 FUNCTIONS = {row.name: row for row in (

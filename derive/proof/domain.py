@@ -1,25 +1,24 @@
 """The conditions under which an expression is defined. They are read off before anything can cancel."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from derive import expressions as e
 from derive.expressions.building import entry, number, relation
 from derive.expressions.statements import Operator
 
-_ARGUMENT_LIMITS: dict[str, Operator] = {">": ">", ">=": ">=", "<": "<"}
 
-
-def constant_value(expression: e.Expression) -> object:
+def constant_value(expression: e.Expression) -> Fraction | None:
     """The rational number that plain arithmetic on numbers gives, or None."""
     match expression:
         case e.Number(value):
-            return value
+            return Fraction(value.p, value.q)
         case e.Notation(body=body):
             return constant_value(body)
         case e.Negate(inner) if (value := constant_value(inner)) is not None:
-            return -value  # type: ignore[operator]
+            return -value
         case e.Divide(top, bottom) if (above := constant_value(top)) is not None and (below := constant_value(bottom)):
-            return above / below  # type: ignore[operator]
+            return above / below
     return None
 
 
@@ -52,7 +51,7 @@ def _own_conditions(item: e.Node, smooth: bool) -> Iterator[e.Relation]:
         case e.Inverse(operand):
             yield relation(operand if operand.is_scalar else e.Determinant(operand), "!=", 0)
         case e.Power(base, exponent):
-            value: object = constant_value(exponent)
+            value = constant_value(exponent)
             if is_whole(exponent):
                 if any(
                     isinstance(part, e.Negate) or (isinstance(part, e.Number) and part.value < 0)
@@ -60,12 +59,12 @@ def _own_conditions(item: e.Node, smooth: bool) -> Iterator[e.Relation]:
                 ):
                     yield _each(base, "!=")
             else:
-                yield _each(base, ">=" if value is not None and value > 0 and not smooth else ">")  # type: ignore[operator]
+                yield _each(base, ">=" if value is not None and value > 0 and not smooth else ">")
         case e.Apply("tan", operand):
             yield _each(e.Apply("cos", operand), "!=")
         case e.Apply(name, operand):
             row = e.FUNCTIONS[name]
-            yield from (_each(operand, _ARGUMENT_LIMITS[operator], limit) for operator, limit in row.domain)
+            yield from (_each(operand, operator, limit) for operator, limit in row.domain)
             if smooth and not row.smooth_at_zero:
                 yield _each(operand, "!=")
         case e.Norm(operand, order) if smooth:

@@ -73,7 +73,7 @@ def _vanishes_by_cases(cell: Poly, theory: Theory) -> bool:
 
 def _gaussian(variable: e.Expression, mean: e.Expression, covariance: e.Expression, theory: Theory) -> str | None:
     lower = theory.lower
-    if not all(is_gaussian(list(lower(variable, parting)), lower.laws) for parting in lower.partings(variable)):
+    if not all(is_gaussian(list(lower(variable, parting)), lower.laws) for parting in lower.parts.partings(variable)):
         return None
     moments = (e.Expectation(variable) - mean, e.Covariance(variable, variable) - covariance)
     found = _equation([cell for moment in moments for cell in lower.everywhere(moment)], theory)
@@ -93,7 +93,9 @@ def _definite(claim: e.Relation, theory: Theory) -> str | None:
 def _inequality(claim: e.Relation, theory: Theory) -> str | None:
     """For > and ≥."""
     for gap in _gaps(claim, theory):
-        if len(list(theory.lower.partings(gap))) == 1 and _is_gap_non_negative(gap, theory, claim.operator == ">"):
+        if len(list(theory.lower.parts.partings(gap))) == 1 and _is_gap_non_negative(
+            gap, theory, claim.operator == ">"
+        ):
             return "a combination of squares and known bounds"
     return None
 

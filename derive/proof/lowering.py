@@ -4,9 +4,8 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import TypeAlias
 
 import sympy
 
@@ -21,11 +20,9 @@ from derive.proof.indexform.ring import Poly, Ring, replaced
 from derive.proof.indexform.signs import learn, signs
 from derive.proof.indexform.sums import summed
 from derive.proof.matrix_rules import determinant_factors
-from derive.proof.partitions import Partitions
+from derive.proof.partitions import Parting, Partitions
 from derive.proof.randomness import has_moments, laws_of, stated_of_laws
 
-# Which part of its range each free index is in. An index that is absent is in the first.
-Parting: TypeAlias = dict[e.Index, int]
 _MATRIX_SIDES = (ROW, COL)
 
 
@@ -39,7 +36,6 @@ class Lowering:
         self._law_symbols = stated_of_laws(hypotheses, self.laws.random)
         self.nonsingular: set[Array] = set()
         self._arrays: dict[tuple, Array] = {}
-        self._slots: dict[tuple[e.Index, int], Slot] = {}
         self._copies = itertools.count()
 
     def __call__(self, expression: e.Expression, parting: Parting | None = None) -> Array:
@@ -49,15 +45,9 @@ class Lowering:
             self._arrays[key] = self._lower(expression, parting)
         return self._arrays[key]
 
-    def partings(self, item: e.Node) -> Iterator[Parting]:
-        """Every way to put the free indices into parts."""
-        indices = sorted(item.free_indices, key=str)
-        for parts in itertools.product(*(range(len(self.parts[index.size])) for index in indices)):
-            yield dict(zip(indices, parts, strict=True))
-
     def everywhere(self, expression: e.Expression) -> list[Poly]:
         """Polynomials that together give every entry, for all values of the free indices."""
-        return [cell for parting in self.partings(expression) for cell in self(expression, parting)]
+        return [cell for parting in self.parts.partings(expression) for cell in self(expression, parting)]
 
     def is_invertible(self, matrix: Array) -> bool:
         if matrix.rows == UNIT:
@@ -83,12 +73,12 @@ class Lowering:
             case e.Count(size):
                 return Array.of(self.parts.value(size))
             case e.Index():
-                return Array.of(self._index_value(item, parting))
+                return Array.of(self.parts.index_value(item, parting))
             case e.Symbol(family=()):
                 return self._symbol(item, ())
             case e.Member(symbol, places):
                 return self._symbol(
-                    symbol, tuple(self._place(*pair, parting) for pair in zip(places, symbol.family, strict=True))
+                    symbol, tuple(self.parts.place(*pair, parting) for pair in zip(places, symbol.family, strict=True))
                 )
             case e.Identity():
                 return Array.identity(ring, rows)
@@ -155,24 +145,6 @@ class Lowering:
                 )
         raise NoProofError
 
-    def _place(self, place: e.Place, size: sympy.Expr | None, parting: Parting) -> tuple[int, Slot | None]:
-        """The part that a place is in, and its index there."""
-        parts = self.parts[size]
-        if isinstance(place, e.Index):
-            part = parting.get(place, 0)
-            if (axis := parts[part]) is None:
-                return part, None
-            return part, self._slots.setdefault((place, part), self.ring.fresh(axis))
-        number = int(place.value)
-        for part, axis in enumerate(parts):
-            if axis is None and number == part + 1:
-                return part, None
-            if axis is not None:
-                if part == len(parts) - 1:
-                    return part, Slot(Role.PLACE, number - part, axis)
-                break
-        raise NoProofError
-
     def _symbol(self, symbol: e.Symbol, places: tuple[tuple[int, Slot | None], ...]) -> Array:
         rows, cols = self.parts[symbol.rows], self.parts[symbol.cols]
         outer = tuple(index for _, index in places if index is not None)
@@ -194,19 +166,12 @@ class Lowering:
         kept = [list(range(len(array.rows))), list(range(len(array.cols)))]
         for side, (place, size) in enumerate(zip((item.row, item.col), item.operand.axes, strict=True)):
             if place is not None:
-                part, index = self._place(place, size, parting)
+                part, index = self.parts.place(place, size, parting)
                 kept[side] = [part]
                 if index is not None:
                     names[Slot(Role.FREE, _MATRIX_SIDES[side], index.axis)] = index
         cells = array.part(*kept).map(lambda cell: cell.renamed(names)).cells
         return Array(self.parts[item.rows], self.parts[item.cols], cells)
-
-    def _index_value(self, index: e.Index, parting: Parting) -> Poly:
-        ring = self.ring
-        part, own = self._place(index, index.size, parting)
-        before = ring.total(ring.one if axis is None else ring.lengths[axis] for axis in self.parts[index.size][:part])
-        offset = ring.zero if own is None else ring.atom(ring.head("offset", own.axis, signs=NON_NEGATIVE), (own,))
-        return before + offset + index.start
 
     def _indicator(self, condition: e.Relation, parting: Parting) -> Array:
         ring, left, right = self.ring, condition.left, condition.right
@@ -215,7 +180,7 @@ class Lowering:
             turned = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}.get(condition.operator, condition.operator)
         else:
             turned = condition.operator
-        if (order := self._order_of_places(left, right, parting)) is not None:
+        if (order := self.parts.order(left, right, parting)) is not None:
             below, equal = (Array.of(poly) for poly in order)
         else:
             sign = (self(left, parting) - self(right, parting)).map(scalars.sign)
@@ -225,26 +190,11 @@ class Lowering:
         holds = {"<": below, ">=": below, "=": equal, "!=": equal}.get(turned) or below + equal
         return holds.map(lambda cell: ring.one - cell) if turned in (">=", "!=", ">") else holds
 
-    def _order_of_places(self, left: e.Expression, right: e.Expression, parting: Parting) -> tuple[Poly, Poly] | None:
-        """The indicators of left < right and left = right, if both are places of one uncut range."""
-        if not isinstance(left, e.Index) or self.parts[left.size][0] is None or len(self.parts[left.size]) > 1:
-            return None
-        first = self._place(left, left.size, parting)[1]
-        assert first is not None
-        if isinstance(right, e.Index) and (right.size, right.start) == (left.size, left.start):
-            second = self._place(right, right.size, parting)[1]
-            assert second is not None
-            before = self.ring.head("before", first.axis, signs=NON_NEGATIVE)
-            return self.ring.atom(before, (first, second)), self.ring.delta(first, second)
-        if isinstance(right, e.Number) and right.value == left.start:
-            return self.ring.zero, self.ring.delta(first, Slot(Role.PLACE, 1, first.axis))
-        return None
-
     def _reduction(self, item: e.Reduction, parting: Parting) -> Array:
         pieces = []
         for part in range(len(self.parts[item.index.size])):
             inside = parting | {item.index: part}
-            own = self._place(item.index, item.index.size, inside)[1]
+            own = self.parts.place(item.index, item.index.size, inside)[1]
             weight = math.prod(
                 (self._indicator(condition, inside).poly for condition in item.conditions), start=self.ring.one
             )

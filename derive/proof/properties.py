@@ -1,7 +1,6 @@
 """Signs, definiteness and rank, inferred from the form of an expression and from the facts."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 
 from derive import expressions as e
 from derive.expressions.building import filled, transpose
@@ -97,7 +96,7 @@ class Properties:
             sign.learn(poly, known)
 
     def _learn_nonsingular(self, matrix: e.Expression) -> None:
-        for parting in self.lower.partings(matrix):
+        for parting in self.lower.parts.partings(matrix):
             self.lower.nonsingular |= {self.lower(matrix, parting), self.lower(matrix, parting).T}
         scalars, arrays = chain(matrix)
         if len(scalars + arrays) > 1 and all(array.rows == array.cols for array in arrays):
@@ -105,7 +104,7 @@ class Properties:
                 self._learn_nonsingular(array)
 
     def _learn_form(self, matrix: e.Expression, known: Signs) -> None:
-        for parting in self.lower.partings(matrix):
+        for parting in self.lower.parts.partings(matrix):
             self._learn_array(self.lower(matrix, parting), known)
 
     def _learn_array(self, array: Array, known: Signs) -> None:
@@ -158,7 +157,7 @@ class Properties:
             case e.Divide(top, bottom):
                 return sign.of_product((of(top), of(bottom) - {0}))
             case e.Power(base, exponent) if (value := constant_value(exponent)) is not None:
-                return sign.of_power(of(base), Fraction(str(value)))
+                return sign.of_power(of(base), value)
             case e.Apply("abs", operand):
                 return sign.of_power(of(operand), 2)
             case e.Apply("sqrt", operand):
@@ -187,7 +186,7 @@ class Properties:
         return ANY_SIGN
 
     def is_invertible(self, matrix: e.Expression) -> bool:
-        if all(self.lower.is_invertible(self.lower(matrix, parting)) for parting in self.lower.partings(matrix)):
+        if all(self.lower.is_invertible(self.lower(matrix, parting)) for parting in self.lower.parts.partings(matrix)):
             return True
         match matrix:
             case e.Inverse():
@@ -203,7 +202,7 @@ class Properties:
         if matrix.is_scalar:
             return self.signs(matrix)
         if ("form", matrix) not in self._known:
-            arrays = [self.lower(matrix, parting) for parting in self.lower.partings(matrix)]
+            arrays = [self.lower(matrix, parting) for parting in self.lower.parts.partings(matrix)]
             found = self._written_form(matrix) & frozenset().union(
                 *(self.forms.get(array, ANY_SIGN) for array in arrays)
             )
@@ -252,12 +251,12 @@ class Properties:
         return sign.of_product((found, middle)) | (set() if all(map(self._has_full_column_rank, outer)) else {0})
 
     def _same(self, first: e.Expression, second: e.Expression) -> bool:
-        partings = self.lower.partings(first * second) if first.axes == second.axes else []
+        partings = self.lower.parts.partings(first * second) if first.axes == second.axes else []
         return first.axes == second.axes and all(
             self.lower(first, parting) == self.lower(second, parting) for parting in partings
         )
 
     def _has_full_column_rank(self, tall: e.Expression) -> bool:
         gram = e.MatMul(e.Transpose(tall), tall)
-        known = all(self.lower.is_invertible(self.lower(gram, parting)) for parting in self.lower.partings(gram))
+        known = all(self.lower.is_invertible(self.lower(gram, parting)) for parting in self.lower.parts.partings(gram))
         return known or (tall.rows == tall.cols and self.is_invertible(tall))

@@ -41,7 +41,7 @@ def _indexed_at(variable: e.Expression) -> tuple[e.Symbol, tuple[int, ...]] | No
         case e.Notation(body=inner) | e.Transpose(inner):
             return _indexed_at(inner)
         case e.Member(symbol, places):
-            chosen = list(places)
+            chosen: list[e.Place | None] = list(places)
         case e.Entry(e.Symbol(family=()) as symbol, row, col):
             chosen = [place for place, size in zip((row, col), symbol.axes, strict=True) if size is not None]
         case _:
@@ -59,7 +59,9 @@ def laws_of(hypotheses: Sequence[e.Statement], is_cut: Callable[[Size], bool]) -
         return None if found and found[1] and any(map(is_cut, found[0].family + found[0].shape)) else found
 
     random = _tied(hypotheses)
-    gaussian, across, identical, sets, binary = {}, {}, set(), [], set()
+    across: dict[e.Symbol, tuple[int, ...]] = {}
+    identical: set[e.Symbol] = set()
+    gaussian, sets, binary = {}, [], set()
     conditional = False
     for fact in hypotheses:
         match fact:

@@ -1,12 +1,11 @@
 """Everything that one attempt at a proof knows: the hypotheses and the conditions, in the index form."""
 
 import contextlib
-import math
+import functools
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from derive import expressions as e
-from derive.expressions.building import transpose
+from derive.expressions.building import filled, transpose
 from derive.proof.domain import domain_conditions
 from derive.proof.indexform import arrays, scalars
 from derive.proof.indexform.atoms import Head, NoProofError, Rational
@@ -84,11 +83,7 @@ class Theory:
             case e.Relation(_, "succ" | "succeq"):
                 yield difference(fact) - transpose(difference(fact))
             case e.InSet(element, values):
-                ones = e.Ones(*element.axes)
-                yield math.prod(
-                    (element - (value if element.is_scalar else value * ones) for value in values[1:]),
-                    start=element - (values[0] if element.is_scalar else values[0] * ones),
-                )
+                yield functools.reduce(e.Multiply, (element - value * filled(1, element.axes) for value in values))
             case e.Gaussian(variable, mean, covariance):
                 yield from (
                     covariance - transpose(covariance),
@@ -96,7 +91,7 @@ class Theory:
                     e.Covariance(variable, variable) - covariance,
                 )
 
-    @cached_property
+    @functools.cached_property
     def rewriter(self) -> Rewriter:
         equations: list[Poly] = []
         for expression in (expression for fact in self.facts for expression in self._vanishing(fact)):

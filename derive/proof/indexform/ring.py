@@ -198,13 +198,14 @@ class Ring:
                 kept.append((head, min(head.variants(slots)) if head.symmetries else slots, exponent))
         return math.prod(remade, start=self.product(kept))
 
-    def opened(self, head: Head, slots: Slots) -> tuple[Poly, Slots, Slots]:
+    def opened(self, head: Head, slots: Slots, body: Poly | None = None) -> tuple[Poly, Slots, Slots]:
         """An atom's body at its indices, with fresh names for the bound ones; then those, and the atom's own."""
-        assert head.body is not None
+        body = head.body if body is None else body
+        assert body is not None
         own = len(slots) - len(head.parameters)
         bound = tuple(self.fresh(slot.axis) for slot in head.bound)
         names = dict(zip(head.parameters + head.bound, slots[own:] + bound, strict=True))
-        return head.body.renamed(names), bound, slots[:own]
+        return body.renamed(names), bound, slots[:own]
 
     def abstracted(self, body: Poly, order: Order) -> tuple[Poly, Slots, Slots]:
         """The body with its indices named by their place in `order`; then its bound ones and its parameters."""

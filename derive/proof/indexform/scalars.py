@@ -106,7 +106,7 @@ def absolute(poly: Poly) -> Poly:
         return poly if known <= NON_NEGATIVE else -poly
     number, factors = _upright(poly)
     parts = (_absolute_power(*pair) if pair[1].denominator == 1 else _factor_power(*pair) for pair in factors)
-    return math.prod(parts, start=poly.ring.constant(abs(number)))
+    return math.prod(parts, start=poly.ring.constant(max(number, -number)))
 
 
 def log_absolute(poly: Poly) -> Poly:
@@ -181,7 +181,7 @@ def product_over(poly: Poly, slot: Slot) -> Poly:
     return result
 
 
-def applied(function: type[sympy.Function], poly: Poly) -> Poly:
+def applied(function: sympy.FunctionClass, poly: Poly) -> Poly:
     """A function of which only the derivative is known."""
     if poly.value is not None and (exact := function(poly.value)).is_Rational:
         return poly.ring.constant(Fraction(exact.p, exact.q))

@@ -17,7 +17,8 @@ MOST_VECTORS = 9
 
 def _parts(*claims: e.Expression) -> list[e.Expression]:
     """Those outside a derivative or a moment, where the hypotheses speak of the same values."""
-    found, pending = {}, list(claims)
+    found: dict[e.Expression, None] = {}
+    pending = list(claims)
     while pending:
         part = pending.pop(0)
         if isinstance(part, e.Expression) and part not in found:
@@ -53,9 +54,10 @@ class Bounds:
         match part:
             case e.Apply(name, operand):
                 argument = self.lower(operand).poly
+                if name == "log":
+                    yield from (argument - 1 - poly, poly - 1 + argument**-1)
                 yield from {
                     "exp": [poly - argument - 1],
-                    "log": [argument - 1 - poly] + ([poly - 1 + argument**-1] if name == "log" else []),
                     "abs": [poly - argument, poly + argument],
                     "softplus": [poly - argument],
                     "sigmoid": [-poly + 1, (poly * 2 - 1) ** 2],
@@ -116,8 +118,8 @@ class Bounds:
                     yield self.total(a + b - c)
         for running, vectors in self._vectors().items():
             for u, v in itertools.combinations(vectors if running else [], 2):
-                across, first, second = (summed(poly, running) for poly in (u * v, u * u, v * v))
-                yield first * second - across * across
+                across, uu, vv = (summed(poly, running) for poly in (u * v, u * u, v * v))
+                yield uu * vv - across * across
                 if norms:
-                    bound = scalars.square_root(first) * scalars.square_root(second)
+                    bound = scalars.square_root(uu) * scalars.square_root(vv)
                     yield from (bound - across, bound + across, bound - scalars.absolute(across))

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Sequence
 
-from derive.proof.indexform.atoms import NON_NEGATIVE, POSITIVE, Monomial
+from derive.proof.indexform.atoms import NON_NEGATIVE, POSITIVE, Head, Monomial, Slots
 from derive.proof.indexform.factoring import divided, lowest_powers
 from derive.proof.indexform.ring import Poly
 from derive.proof.indexform.signs import signs
@@ -26,19 +26,15 @@ def _times_positive(poly: Poly) -> Poly:
 
 def _multiples(target: Poly, part: Poly) -> list[Monomial]:
     """The monomials ≥ 0 that take a term of `part` to a term of the target."""
-    ring, found = target.ring, {(): None}
+    ring = target.ring
+    found: dict[Monomial, None] = {(): None}
+
+    def is_positive_scalar(head: Head, slots: Slots) -> bool:
+        return not slots and head.kind != "sum" and signs(ring.atom(head)) == POSITIVE
+
     for wanted, term in itertools.product(target.terms, part.terms):
         have = {factor[:2]: factor[2] for factor in wanted}
-        if all(
-            have.get((head, slots), 0) >= power
-            or (
-                not slots
-                and head.kind != "sum"
-                and signs(ring.atom(head, slots, -1)) == POSITIVE
-                and 0 not in signs(ring.atom(head, slots))
-            )
-            for head, slots, power in term
-        ):
+        if all(have.get((head, slots), 0) >= power or is_positive_scalar(head, slots) for head, slots, power in term):
             ratio = divided(Poly(ring, {wanted: 1}), term)
             if len(ratio.terms) == 1 and signs(ratio) <= NON_NEGATIVE:
                 found.update(dict.fromkeys(ratio.terms))

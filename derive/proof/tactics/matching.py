@@ -96,14 +96,16 @@ def overlaps(ring: Ring, first: Network, second: Network) -> Iterator[Poly]:
         alone = [factor for at, factor in enumerate(first.factors) if at not in pairs.values()]
         bound = {names.get(slot, slot) for slot in second.bound}
         if pairs and not _touches(added, first.bound) and not _touches(alone, bound):
-            shared = [
-                max(first.factors[at], (*first.factors[at][:2], second.factors[place][2]), key=lambda f: abs(f[2]))
-                for place, at in pairs.items()
-            ]
+            shared = [_larger(first.factors[at], second.factors[place][2]) for place, at in pairs.items()]
             union = ring.product(
                 (head, min(head.variants(slots)), power) for head, slots, power in alone + shared + added
             )
             yield summed(union, first.bound | bound)
+
+
+def _larger(factor: Factor, exponent: Rational) -> Factor:
+    head, slots, own = factor
+    return head, slots, max(own, exponent) if own > 0 else min(own, exponent)
 
 
 def _touches(factors: list[Factor], slots: frozenset[Slot] | set[Slot]) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from derive.proof.indexform.atoms import Factor, Head, Monomial, Role, Slot, Slots, is_natural, movable_slots
+from derive.proof.indexform.atoms import Factor, Head, Monomial, Rational, Role, Slot, Slots, is_natural, movable_slots
 from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.ring import Poly, Ring, factors_within
 from derive.proof.indexform.signs import signs
@@ -31,6 +31,10 @@ class Rule:
 def _is_coefficient(factor: Factor) -> bool:
     head, slots, exponent = factor
     return not slots and head.kind != "moment" and not (head.kind == "sum" and is_natural(exponent))
+
+
+def _weight(head: Head) -> int:
+    return MOMENT_WEIGHT * len(head.name) ** 2 if head.kind == "moment" else 1
 
 
 class Rewriter:
@@ -56,15 +60,12 @@ class Rewriter:
             network = Network.of(self.ring, monomial)
             rank: list = []
             for scalar in (False, True):
-                chosen = [f for f in network.factors if _is_coefficient(f) == scalar and f[0].kind != "delta"]
-                degree = sum(
-                    abs(power) * (MOMENT_WEIGHT * len(head.name) ** 2 if head.kind == "moment" else 1)
-                    for head, _, power in chosen
-                )
-                powers: dict[Head, Fraction | int] = {}
-                for head, _, power in chosen:
-                    powers[head] = powers.get(head, 0) + abs(power)
-                rank += [degree, tuple(sorted(powers.items(), reverse=True))]
+                powers: dict[Head, Rational] = {}
+                for factor in network.factors:
+                    head, _, power = factor
+                    if _is_coefficient(factor) == scalar and head.kind != "delta":
+                        powers[head] = powers.get(head, 0) + max(power, -power) * _weight(head)
+                rank += [sum(powers.values()), tuple(sorted(powers.items(), reverse=True))]
             self._networks[monomial] = network, (*rank, monomial)
         return self._networks[monomial]
 
@@ -172,10 +173,7 @@ class Rewriter:
         inside = body.map_atoms(self._reduce_inside) if head.kind == "sum" else body.map_terms(self._reduce_monomial)
         if inside == body:
             return None
-        own = len(slots) - len(head.parameters)
-        bound = tuple(self.ring.fresh(slot.axis) for slot in head.bound)
-        names = dict(zip(head.parameters + head.bound, slots[own:] + bound, strict=True))
-        return head.remake(inside.renamed(names), bound, slots[:own])
+        return head.remake(*self.ring.opened(head, slots, inside))
 
     def remainder(self, poly: Poly) -> Poly:
         """What is left of an equation after the rules and without denominators; zero if it follows."""
