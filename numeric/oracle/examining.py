@@ -85,8 +85,8 @@ class Examiner:
             return Evidence(len(self.held), doubt="it seems to fail at a point that could not be verified")
         if thorough and len(self.held) < 2 and self.sampler.symbols:
             return Evidence(1, doubt="only one point was found that meets the hypotheses within the limit on work")
-        if self.sampler.chance.uncertain and moments_in(self.statement) and (found := self._vary_dependence(thorough)):
-            return found
+        if self.sampler.chance.uncertain and moments_in(self.statement) and (varied := self._vary_dependence(thorough)):
+            return varied
         moderate = (Style.GENERIC, Style.UNIT, *LEGIBLE)
         return Evidence(
             len(self.held), tied=any(seen.tied and recipe.style in moderate for recipe, (_, seen) in self.held)

@@ -77,11 +77,9 @@ class LawBuilder:
         self.noise = [sources.new(Basic(ONE)) for _ in entries]
         self.groups = Grouping(chance, self._evaluator([ZERO] * self.count, None).at_random, self.count, drawer)
         self.intervals = [self.groups.two_valued.get(k) or intervals.get(entry) for k, entry in enumerate(entries)]
-        drawn = [entry for symbol in chance.random for entry in at.values[symbol].flat]
-        self.means = [
-            interval.low + (interval.high - interval.low) * drawer.fraction() if k in self.groups.two_valued else value
-            for k, (value, interval) in enumerate(zip(drawn, self.intervals, strict=True))
-        ]
+        self.means = [entry for symbol in chance.random for entry in at.values[symbol].flat]
+        for k, ends in self.groups.two_valued.items():
+            self.means[k] = ends.low + (ends.high - ends.low) * drawer.fraction()
         self.covariances: dict[Pair, Any] = {}
         self.stated: set[Pair] = set()  # the covariances that some hypothesis speaks of
         tied = {symbol for symbol, _ in chance.ties}
@@ -126,7 +124,7 @@ class LawBuilder:
         """Meet the equations that need no covariance, and return the others."""
         like, law = self.groups.like, _SecondOrder(lambda *_: ZERO)
         plain = self._evaluator([self.means[k] for k in like], law)
-        first, second = [], []
+        first, second = list[Equation](), list[Equation]()
         for equation in self.equations:
             law.asked = False
             try:
@@ -214,7 +212,7 @@ class LawBuilder:
             return weights.setdefault(key, fmpq(self.drawer.random.randrange(1, 64), 32))
 
         def direction(mix: dict[int, Any]) -> dict[int, Any]:
-            column = sum(inverse[:, order.index(entry)] * share for entry, share in mix.items())
+            column: Any = sum(inverse[:, order.index(entry)] * share for entry, share in mix.items())
             return {k: part for k, part in enumerate(column) if not part == 0}  # noqa: SIM201
 
         nudges = []

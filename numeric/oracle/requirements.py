@@ -117,7 +117,9 @@ def _of_rank(matrix: e.Expression, operator: str, bound: e.Expression | None, al
         if not ranks:
             raise Undefined("no matrix of this shape has that rank")
         rank = drawer.random.choice([*ranks, ranks[-1], ranks[-1]])
-        return drawer.symmetric_of_rank(len(now), rank, definite) if about else drawer.of_rank(*now.shape, rank)
+        return (
+            drawer.symmetric_of_rank(len(now), rank, definite) if about else drawer.of_rank(len(now), len(now.T), rank)
+        )
 
     return target
 

@@ -39,7 +39,7 @@ def is_nonzero(number: Any) -> bool:
     return type(number) is not Variate and number != 0
 
 
-def is_tight(number: fmpq | arb, scale: Any = 1) -> bool:
+def is_tight(number: Any, scale: Any = 1) -> bool:
     """Whether at least half of the working bits are right, relative to `scale`."""
     return type(number) is fmpq or number.rad() * arb((1, ctx.prec // 2)) <= scale
 
@@ -114,7 +114,7 @@ exp = _lifted("exp", _ball("exp", {0: ONE}), lambda _, value: value)
 signum = _lifted("sign", lambda number: fmpq(sign(number)), _flat)
 absolute = _lifted("abs", abs, lambda number, _: _kink(number, signum(number)))
 sin = _lifted("sin", _ball("sin", {0: ZERO}), lambda number, _: cos(number))
-cos = _lifted("cos", _ball("cos", {0: ONE}), lambda number, _: -sin(number))
+cos: Callable[[Any], Any] = _lifted("cos", _ball("cos", {0: ONE}), lambda number, _: -sin(number))
 _digamma = _lifted("digamma", _ball("digamma", {}), _no_slope)
 
 

@@ -1,0 +1,48 @@
+"""`chalkproof check`: one claim, or all the claims in some files."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from derive.errors import InputError
+
+_COLOURS = {"proved": "green", "tested": "cyan", "refuted": "red", "unchecked": "yellow"}
+_STATUSES = {"refuted": 1, "unchecked": 2}
+
+
+def run(
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE]...", help="LaTeX, Markdown or notebook files.")
+    ] = None,
+    claim: Annotated[
+        str | None, typer.Option(metavar="LATEX", help="An equation, an inequality or a chain, in place of files.")
+    ] = None,
+    given: Annotated[
+        list[str] | None, typer.Option(metavar="LATEX", help="A shape, a definition or a hypothesis. Repeatable.")
+    ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Also fail on claims in files that stay unchecked.")] = False,
+    allow_empty: Annotated[
+        bool, typer.Option("--allow-empty", help="Succeed even if no claim in the files could be checked.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
+) -> None:
+    """Prove or refute a formula, or the formulas in your notes."""
+    if bool(files) == (claim is not None):
+        raise InputError("give either files or --claim, as in: chalkproof check --claim '(a+b)^2 = a^2 + b^2'")
+    if files:
+        from chalkproof.documents import check_files
+
+        raise typer.Exit(check_files(files, given or [], strict, as_json, allow_empty=allow_empty))
+
+    from numeric.checking import check
+
+    result = check(claim, given or [])
+    if as_json:
+        finding = {"file": None, "cell": None, "line": None} | result.to_json()
+        typer.echo(json.dumps({"findings": [finding]}, indent=2))
+    else:
+        verdict, rest = result.to_text().split(":", 1)
+        typer.echo(f"{typer.style(verdict, fg=_COLOURS[verdict], bold=True)}:{rest}")
+    raise typer.Exit(_STATUSES.get(result.verdict, 0))

@@ -1,0 +1,45 @@
+"""The one place where proof and testing meet."""
+
+from collections.abc import Sequence
+
+from derive.errors import InputError
+from derive.expressions import Statement, size_symbols
+from derive.proof import Proof, prove
+from numeric.checking.results import Result, Verdict
+from numeric.oracle import Evidence, examine
+
+
+class Disagreement(RuntimeError):
+    """The prover proved what the oracle refuted. One of them has a fault, so there is no verdict."""
+
+
+def _proof(statement: Statement, hypotheses: Sequence[Statement]) -> Proof | None:
+    try:
+        return prove(statement, tuple(hypotheses))
+    except InputError:  # past a limit, or beyond the tactics: testing may still decide it
+        return None
+
+
+def decide(statement: Statement, hypotheses: Sequence[Statement], cross_check: bool) -> tuple[Result, Evidence]:
+    """With `cross_check`, the prover is asked even about a statement that already has a counterexample."""
+    evidence = examine(statement, hypotheses, thorough=False)
+    proof = None if evidence.counterexample and not cross_check else _proof(statement, hypotheses)
+    if not proof and not evidence.counterexample and evidence.points:
+        evidence = examine(statement, hypotheses)
+    if found := evidence.counterexample:
+        if proof:
+            raise Disagreement(f"{statement} was proved ({proof.tactic}), yet it fails {found}")
+        return Result(Verdict.REFUTED, "it does not hold", statement, counterexample=found), evidence
+    if evidence.doubt:
+        reason = evidence.doubt
+    elif proof:
+        reason = "it holds for all sizes" if size_symbols(statement) else "it holds"
+        return Result(Verdict.PROVED, reason, statement, proof.conditions, proof.tactic), evidence
+    elif evidence.tied:
+        reason = "it is strict, but at some points rounding cannot tell its sides apart"
+    else:
+        where = (
+            f"at all {evidence.points} points tried" if statement.symbols or size_symbols(statement) else "numerically"
+        )
+        return Result(Verdict.TESTED, f"no proof was found, but it holds {where}", statement), evidence
+    return Result(Verdict.UNCHECKED, reason, statement), evidence

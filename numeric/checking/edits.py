@@ -1,0 +1,148 @@
+"""The small slips that people make, each as an edit that undoes it."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from derive import expressions as e
+from derive.errors import InputError
+from derive.expressions.building import number, power, times
+
+
+@dataclass(frozen=True)
+class Site:
+    """One occurrence of a part in a relation."""
+
+    part: e.Expression
+    parent: e.Node
+    side: str  # "left" or "right"
+    put: Callable[[e.Expression], Any]  # gives the relation with something else there
+
+    def with_(self, build: Callable[[], e.Expression]) -> e.Relation | None:
+        """None if the shapes do not allow it."""
+        try:
+            return self.put(build())
+        except InputError:
+            return None
+
+
+def sites(relation: e.Relation) -> Iterator[Site]:
+    """The right side's parts, then the left's, outermost first. What is defined or differentiated is taken as meant."""
+    for side, put in (
+        ("right", lambda new: e.Relation(relation.left, relation.operator, new)),
+        ("left", lambda new: e.Relation(new, relation.operator, relation.right)),
+    ):
+        pending = [Site(getattr(relation, side), relation, side, put)]
+        for site in pending:
+            yield site
+            if not isinstance(site.part, e.Named | e.Derivative | e.At | e.Entry | e.Member | e.Indicator):
+                children = site.part.args[:1] if isinstance(site.part, e.Reduction) else site.part.args
+                pending += [Site(child, site.part, side, _putter(site, k)) for k, child in enumerate(children)]
+
+
+def _putter(site: Site, position: int) -> Callable[[e.Expression], Any]:
+    children = site.part.args
+    return lambda new: site.put(site.part.func(*children[:position], new, *children[position + 1 :]))
+
+
+def _peeled(term: e.Expression) -> tuple[sympy.Rational, e.Expression | None]:
+    """Its number in front, and the rest."""
+    match term:
+        case e.Number(value):
+            return value, None
+        case e.Negate(operand):
+            value, rest = _peeled(operand)
+            return -value, rest
+        case e.Divide(e.Number(top), e.Number(bottom)) if bottom:
+            return top / bottom, None
+        case e.Multiply(first, second) | e.MatMul(first, second):
+            value, rest = _peeled(first)
+            return value, second if rest is None else term if rest is first else type(term)(rest, second)
+    return sympy.S.One, term
+
+
+def scaled(
+    term: e.Expression, ratio: sympy.Rational, above: e.Expression | None = None, below: e.Expression | None = None
+) -> e.Expression:
+    """ratio · above / below · term, with the numbers merged as a person would write them."""
+    value, rest = _peeled(term)
+    size = abs(value * ratio)
+    front: e.Expression | None = None if size == 1 else number(size)
+    if above is not None or below is not None:
+        top, bottom = _beside(size.p, above), _beside(size.q, below)
+        front = top if bottom == number(1) else e.Divide(top, bottom)
+    result = (front or number(1)) if rest is None else rest if front is None else times(front, rest)
+    return e.Negate(result) if value * ratio < 0 else result
+
+
+def _beside(whole: int, factor: e.Expression | None) -> e.Expression:
+    return number(whole) if factor is None else factor if whole == 1 else e.Multiply(number(whole), factor)
+
+
+def unsigned(term: e.Expression) -> e.Expression:
+    return term.operand if isinstance(term, e.Negate) else term
+
+
+def _factors(product: e.Expression) -> list[e.Expression]:
+    return [*_factors(product.left), *_factors(product.right)] if isinstance(product, e.MatMul) else [product]
+
+
+def _product(factors: list[e.Expression]) -> e.Expression:
+    return factors[0] if len(factors) == 1 else times(_product(factors[:-1]), factors[-1])
+
+
+Edit = tuple[str, str, Callable[[], e.Expression]]  # its kind, its description with {} for the part, and the new part
+
+
+def reshapings(site: Site) -> Iterator[Edit]:
+    """Slips of transposes, inverses, powers and order."""
+    part = site.part
+    match part:
+        case e.Transpose(operand):
+            yield "transpose", "{} should not be transposed", lambda: operand
+        case e.Inverse(operand):
+            yield "inverse", "{} should not be inverted", lambda: operand
+        case e.Power(base) | e.MatrixPower(base):
+            yield "power", "{} should have no power", lambda: base
+        case e.Apply("sqrt", operand):
+            yield "power", "{} should have no root", lambda: operand
+        case e.Divide(top, bottom):
+            yield "inverse", "{} is upside down", lambda: e.Divide(bottom, top)
+        case e.MatMul() if not isinstance(site.parent, e.MatMul):
+            factors = _factors(part)
+            orders = [factors[::-1], *(factors[k:] + factors[:k] for k in (1, -1) if len(factors) > 2)]
+            orders += [[*factors[:k], factors[k + 1], factors[k], *factors[k + 2 :]] for k in range(len(factors) - 1)]
+            for order in orders:
+                yield "order", "the factors of {} are in the wrong order", lambda order=order: _product(order)  # type: ignore[misc]
+            flipped = [factor.operand if isinstance(factor, e.Transpose) else factor.T for factor in factors]
+            for first, last in itertools.combinations(range(min(len(factors), 5)), 2):
+                moved = [flipped[k] if k in (first, last) else factor for k, factor in enumerate(factors)]
+                yield "transpose", "in {}, the wrong factor is transposed", lambda moved=moved: _product(moved)  # type: ignore[misc]
+    if part.rows == part.cols and not isinstance(part, e.Number | e.Negate | e.Identity | e.Zeros):
+        if not part.is_scalar and not isinstance(part, e.Transpose) and not isinstance(site.parent, e.Transpose):
+            yield "transpose", "{} lacks a transpose", lambda: e.Transpose(part)
+        if not isinstance(part, e.Inverse) and not isinstance(site.parent, e.Inverse):
+            yield "inverse", "{} lacks an inverse", lambda: e.Inverse(part)
+        if isinstance(part, e.Symbol | e.Named | e.Norm | e.Entry | e.Bracket | e.Add | e.Count):
+            yield "power", "{} lacks a square", lambda: power(part, number(2))
+
+
+def substitutions(site: Site, relation: e.Relation) -> Iterator[Edit]:
+    """A wrong index, or a wrong symbol in place of another that the claim has."""
+    part = site.part
+    if not isinstance(part, e.Symbol | e.Named | e.Entry | e.Member | e.Count):
+        return
+    others = dict.fromkeys(other for other in relation.walk() if isinstance(other, e.Symbol | e.Count | e.Index))
+    for other in others:
+        if isinstance(other, e.Index):
+            for index in sorted(part.free_indices - {other}, key=str):
+                if index.size == other.size:
+                    changed = e.substitute(part, {index: other})
+                    yield "index", f"{{}} should be {changed}", lambda changed=changed: changed  # type: ignore[misc]
+        elif (
+            type(other) is type(part) and other != part and other.axes == part.axes and not getattr(other, "family", ())
+        ):
+            yield "symbol", f"{{}} should be {other}", lambda other=other: other  # type: ignore[misc]
