@@ -18,6 +18,8 @@ Side: TypeAlias = Operand | Callable[[Expression], Expression]
 Line: TypeAlias = Statement | Callable[[Any], Statement]
 Reason: TypeAlias = str | Prose
 
+_LEMMAS = 3
+
 # What a chain of these comparisons says of its two ends.
 _CHAINS: dict[frozenset[str], Operator] = {
     frozenset(links): ends
@@ -37,10 +39,12 @@ class Derivation(Printable):
     title: str = ""
     given: Sequence[Statement] = ()
     steps: tuple[Step, ...] = ()
+    remark: str | Prose = ""  # printed after the steps
     opening: Expression | None = None  # the left side of a chain that has no step yet
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "given", tuple(self.given))
+        object.__setattr__(self, "remark", prose(self.remark))
         for fact in self.given:
             _require_statement(fact)
 
@@ -150,9 +154,21 @@ class Derivation(Printable):
     def _accepted(self, statement: Statement, kind: Kind, reason: Prose) -> Self:
         return self.with_step(self._step(statement, kind, Link.OPENS, reason))
 
+    def _lemmas(self, hypotheses: Sequence[Statement]) -> list[Statement]:
+        """The last few proved lines. One that needed more than these hypotheses would smuggle it in."""
+        known, lemmas = set(hypotheses), []
+        for step in self.steps:
+            if step.proof and known.issuperset((*step.hypotheses, *step.conditions)):
+                known.add(step.statement)
+                lemmas.append(step.statement)
+        return lemmas[::-1][:_LEMMAS]
+
     def _proved(self, statement: Statement, link: Link, reason: Prose) -> Self:
         step = self._step(statement, Kind.PROVED, link, reason)
         proof = prove(statement, step.hypotheses)
+        for lemma in self._lemmas(step.hypotheses) if proof is None else ():
+            if proof := prove(statement, (*step.hypotheses, lemma)):
+                return self.with_step(dataclasses.replace(step, hypotheses=(*step.hypotheses, lemma), proof=proof))
         if proof is None:
             under = f"\n  given {'; '.join(map(str, step.hypotheses))}" if step.hypotheses else ""
             advice = "Check the line, or take a smaller step."

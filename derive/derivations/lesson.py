@@ -48,7 +48,8 @@ class Lesson(Printable):
     notation: Mapping[str, str] = field(default_factory=dict)  # the new name of each symbol that was renamed
 
     def __post_init__(self) -> None:
-        scope = (*self.symbols, *(step.statement for step in self.steps))
+        claims = (pitfall.claim for pitfall in self.pitfalls)
+        scope = (*self.symbols, *(step.statement for step in self.steps), *claims)
 
         def filled(part: Any) -> Any:
             match part:

@@ -6,7 +6,6 @@ from typing import Any
 from derive.derivations.blocks import Block, Bullets, Display, Heading, Paragraph
 from derive.derivations.derivation import Derivation
 from derive.derivations.lesson import Lesson, Pitfall
-from derive.derivations.steps import Kind
 from derive.derivations.wording import Declaration, Prose, joined, prose
 from derive.expressions import Statement
 
@@ -59,13 +58,15 @@ def _supposing(facts: Iterable[Statement], known: Sequence[Statement]) -> Prose:
 
 
 def _derivation(derivation: Derivation, known: Sequence[Statement], lead: str = "") -> list[Block]:
-    shown = [step.statement for step in derivation.steps if step.kind in (Kind.ASSUMPTION, Kind.ARGUED)]
-    facts = (*derivation.given, *(fact for step in derivation.steps for fact in step.hypotheses))
+    shown = [step.statement for step in derivation.steps]
+    facts = (*derivation.given, *(fact for step in derivation.steps for fact in (*step.hypotheses, *step.conditions)))
     supposing = _supposing(facts, [*known, *shown])
     title = derivation.title and derivation.title + ("" if derivation.title[-1] in ".?!:" else ".")
     lead = lead or title
     blocks: list[Block] = [Paragraph(supposing, lead)] if lead or supposing else []
-    return [*blocks, Display(derivation.steps)] if derivation.steps else blocks
+    blocks += [Display(derivation.steps)] if derivation.steps else []
+    remark = prose(derivation.remark).filled(shown)
+    return [*blocks, Paragraph(remark)] if remark else blocks
 
 
 def _pitfall(pitfall: Pitfall, known: Sequence[Statement]) -> list[Block]:

@@ -38,3 +38,8 @@ class Step:
     hypotheses: tuple[Statement, ...] = ()  # all that the step may rest on
     proof: Proof | None = field(default=None, compare=False)
     link: Link = Link.OPENS
+
+    @property
+    def conditions(self) -> tuple[Statement, ...]:
+        """What the proof adds to the hypotheses, so that both sides are defined."""
+        return self.proof.conditions if self.proof else ()

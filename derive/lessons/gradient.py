@@ -1,0 +1,138 @@
+"""The gradient and the Hessian of the mean squared residual."""
+
+from derive import count, define, function, identity, index, inner, matrix, norm, relation, scalar, total, vector
+from derive.algebra import by_degree, expand, fold, simplify, vectorise
+from derive.calculus import work_out
+from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
+from derive.derivations.moves import at, in_turn, opened
+from derive.expressions import Derivative
+
+A, y, w, v, t = matrix("A", "N", "p"), vector("y", "N"), vector("w", "p"), vector("v", "p"), scalar("t")
+N, n, k, j = count("N"), index("n", "N"), index("k", "p"), index("j", "p")
+phi = function("phi", [k, n], A[n, k], label=r"\phi_{#1}(x_{#2})")
+r = define("r", A @ w - y)
+L = function("L", [w], 1 / N * total(r[n] ** 2, n))
+e = function("e", [k], identity("p")[:, k])
+
+quadratic = (
+    Derivation("The loss is quadratic in each weight")
+    .define(e(k), "picks weight {k}")
+    .start(L(w + t * e(k)))
+    .equals(1 / N * total((r[n] + t * phi(k, n)) ** 2, n), "each residual moves")
+    .equals(expand, "multiply out")
+)
+
+component = (
+    Derivation("One partial derivative")
+    .start(Derivative(r[n], w[k]))
+    .equals(Derivative(total(w[j] * phi(j, n), j) - y[n], w[k]), "the residual")
+    .equals(phi(k, n), "one term holds {}", w[k])
+    .start(Derivative(L(w), w[k]))
+    .equals(1 / N * total(Derivative(r[n] ** 2, w[k]), n), "term by term")
+    .equals(1 / N * total(2 * r[n] * Derivative(r[n], w[k]), n), "the chain rule")
+    .equals(in_turn(work_out, simplify, lambda line: fold(line, phi(k, n))), "the first line")
+)
+
+stacked = (
+    Derivation("All of them at once")
+    .start(Derivative(L(w), w))
+    .equals(Derivative(vectorise(L(w).body), w), "a norm sums squares")
+    .equals(work_out, "stack the components")
+)
+
+affine = (
+    Derivation("The gradient is affine in the weights")
+    .start(Derivative(L(w), w))
+    .equals(opened(r)(stacked.result), "the residual")
+    .equals(expand, "multiply out")
+)
+
+curvature = (
+    Derivation("The Hessian")
+    .start(Derivative(Derivative(L(w), w), w))
+    .equals(Derivative(affine.result, w), "the gradient")
+    .equals(work_out, "only one term holds {w}")
+    .then("succeq", 0, "it sums squares")
+)
+hessian = curvature.steps[-1].statement.left
+
+taylor = (
+    Derivation()
+    .start(L(w) + inner(stacked.result, v) + v @ hessian @ v / 2)
+    .equals(1 / N * (norm(r) ** 2 + 2 * inner(r, A @ v) + norm(A @ v) ** 2), "{A} crosses over")
+    .equals(1 / N * norm(r + A @ v) ** 2, "a perfect square")
+    .equals(L(w + v), "the residual at {}", w + v)
+)
+
+other_sign = (
+    Derivation()
+    .start(Derivative(1 / N * norm(y - A @ w) ** 2, w))
+    .equals(-(2 / N * (A.T @ (y - A @ w))), "the chain rule brings a minus")
+    .equals(stacked.result, "turn the residual round")
+)
+
+g = function("g", [w], affine.result)
+change = (
+    Derivation()
+    .define(g(w), "the gradient")
+    .start(g(w + v) - g(w))
+    .equals(in_turn(opened(g(w)), expand), "the constant cancels")
+)
+
+LESSON = Lesson(
+    "gradient",
+    "The gradient of the loss",
+    symbols={
+        A: "the design matrix, with a row for each point and a column for each feature",
+        phi(k, n): "feature {k} of point {n}; for an intercept, one feature is always 1",
+        y: "the targets",
+        w: "the weights",
+        r: "the residuals, as prediction minus target",
+        L(w): "the mean squared residual",
+    },
+    body=[
+        Heading("One weight at a time"),
+        "Hold all the weights but one fixed, and move that one by {t}.",
+        quadratic,
+        prose(
+            """This is a parabola in {t}. It opens upwards, since the factor of {} is a mean of squares, and the factor
+            of {t} is its slope at the start. The chain rule finds the same slope.""",
+            t**2,
+        ),
+        component,
+        Heading("In matrix form"),
+        "Component {k} pairs the residuals with column {k} of {A}. The transpose does that for every column.",
+        stacked,
+        affine,
+        "Setting the gradient to zero gives the normal equations again.",
+        curvature,
+        "The Hessian is the same everywhere and has no negative eigenvalue, so any flat point is a global minimum.",
+        Figure("gradient-field"),
+        Pitfall(
+            relation(at(opened(r)(stacked.result), w, 2 * w), "=", 2 * opened(r)(stacked.result)),
+            "The gradient is affine, not linear: it has a constant term, so doubling the weights does not double it.",
+        ),
+        Pitfall(
+            relation(Derivative(L(w), w), "=", 2 / N * (A.T @ (y - A @ w))),
+            "Books differ on the sign of the residual. The loss does not notice, but this formula points downhill.",
+        ),
+    ],
+    results={
+        "loss": L(w),
+        "component": component.result,
+        "gradient": stacked.result,
+        "hessian": hessian,
+        "parabola": by_degree(quadratic.result, t)[2],
+    },
+    exercises=[
+        Exercise(
+            "Take the residual as target minus prediction instead, and show that the gradient comes out the same.",
+            other_sign,
+        ),
+        Exercise(
+            "Show that a change {v} in the weights changes the gradient by the Hessian times {v}, wherever they start.",
+            change,
+        ),
+        Exercise("Show that the second-order Taylor polynomial of the loss is exact.", taylor),
+    ],
+)

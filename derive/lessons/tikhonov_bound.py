@@ -1,0 +1,98 @@
+"""How much of the fit a penalty can cost."""
+
+from collections.abc import Callable
+
+from derive import function, matrix, norm, relation, scalar, vector
+from derive.algebra import simplify
+from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
+from derive.derivations.moves import in_turn, opened, using
+from derive.expressions import Named
+
+X, y, theta, psi = matrix("X", "N", "d"), vector("y", "N"), vector("theta", "d"), vector("psi", "d")
+alpha, epsilon = scalar("alpha"), scalar("varepsilon")
+E_2 = function("E_2", [theta], norm(y - X @ theta) ** 2 + alpha * norm(theta) ** 2)
+E_1 = function("E_1", [theta], norm(y - X @ theta) ** 2 + alpha * norm(theta, 1))
+misfit = norm(y - X @ psi) ** 2
+exact, not_negative = relation(y, "=", X @ theta), relation(alpha, ">=", 0)
+
+
+def bounded(title: str, E: Callable[..., Named]) -> Derivation:
+    return (
+        Derivation(title, given=[not_negative, exact])
+        .assume(relation(E(psi), "<=", E(theta)), "{psi} minimises the cost")
+        .start(misfit)
+        .at_most(E(psi), "the penalty is not negative")
+        .at_most(E(theta), "nothing beats {psi}")
+        .equals(opened(E(theta)), "the definition")
+        .equals(in_turn(using(exact), simplify), "{theta} fits exactly")
+    )
+
+
+squared, absolute = bounded("The squared penalty", E_2), bounded("The absolute penalty", E_1)
+
+shorter = (
+    Derivation(given=[not_negative, exact, relation(E_2(psi), "<=", E_2(theta))])
+    .start(alpha * norm(psi) ** 2)
+    .at_most(E_2(psi), "the misfit is not negative")
+    .at_most(squared.result, "the bound")
+)
+
+budget = (
+    Derivation(given=[not_negative, exact, relation(E_2(psi), "<=", E_2(theta))])
+    .state(squared.conclusion, "the bound")
+    .assume(relation(squared.result, "<=", epsilon), "a small enough {alpha}")
+    .hence(relation(misfit, "<=", epsilon), "join the two")
+)
+
+LESSON = Lesson(
+    "tikhonov-bound",
+    "What a penalty costs",
+    symbols={
+        X: "the design matrix",
+        y: "the targets",
+        alpha: "the strength of the penalty",
+        theta: "weights that fit the data exactly",
+        psi: "the weights that minimise the penalised cost",
+        E_2(theta): "the cost of ridge regression",
+        E_1(theta): "the cost of the lasso",
+    },
+    assumptions=[not_negative],
+    body=[
+        Heading("A bound on the misfit"),
+        """A penalty pulls the weights away from the best fit. To see how far, take the kindest case, in which some
+        weights {theta} fit perfectly. The minimiser {psi} does at least as well as they do on the penalised cost, and
+        that is all that we need to know of it.""",
+        squared,
+        absolute,
+        Figure("tikhonov-bound"),
+        Heading("The dilemma"),
+        """A small {alpha} promises a close fit, but brings back the nearly equal solutions that the penalty was to
+        tell apart. A large one gives a clear minimum of a cost that is further from the one we care about. No formula
+        settles this, so try several values on held-out data. A negative {alpha} would reward large weights, and is
+        never used.""",
+        Pitfall(
+            relation(misfit, "=", 0),
+            "The bound makes the misfit small, not zero. Even when an exact fit exists, ridge gives some of it up.",
+            given=[exact, relation(X.T @ X @ psi + alpha * psi, "=", X.T @ y)],
+        ),
+        Pitfall(
+            relation(E_2(theta), "=", squared.result),
+            prose("This step needs {}. With noisy targets the bound also holds the misfit of {theta}.", exact),
+        ),
+    ],
+    results={
+        "misfit": norm(y - X @ theta) ** 2,
+        "cost_1": E_1(theta),
+        "cost_2": E_2(theta),
+        "bound_1": absolute.result,
+        "bound_2": squared.result,
+    },
+    exercises=[
+        Exercise(
+            "Show that for a positive {alpha}, the ridge weights are no longer than the exact ones.",
+            shorter,
+            "Now divide by {alpha}.",
+        ),
+        Exercise("Which {alpha} is sure to keep the misfit of ridge within {varepsilon}?", budget),
+    ],
+)

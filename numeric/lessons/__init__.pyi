@@ -1,0 +1,11 @@
+from .comparing import DIFFERENCES as DIFFERENCES
+from .comparing import ITERATION as ITERATION
+from .comparing import ROUNDING as ROUNDING
+from .comparing import Check as Check
+from .comparing import Formulas as Formulas
+from .comparing import Tolerance as Tolerance
+from .comparing import compare as compare
+from .comparing import solving as solving
+from .counterexamples import with_counterexamples as with_counterexamples
+from .report import Report as Report
+from .verification import verify as verify

@@ -1,0 +1,38 @@
+"""Show the checker's counterexample under each pitfall."""
+
+import dataclasses
+from typing import Any
+
+import sympy
+
+from derive.derivations import Lesson, Pitfall
+from derive.expressions import Block, Expression, Number, Relation, Symbol
+from numeric.oracle import examine, shrunk
+from numeric.oracle.counterexamples import numeral
+
+
+def with_counterexamples(lesson: Lesson) -> Lesson:
+    """A copy of the lesson whose pitfalls print their counterexamples. Rename its symbols first."""
+    body = [_refuted(part, lesson) if isinstance(part, Pitfall) else part for part in lesson.body]
+    return dataclasses.replace(lesson, body=body)
+
+
+def _refuted(pitfall: Pitfall, lesson: Lesson) -> Pitfall:
+    evidence = examine(pitfall.claim, lesson.hypotheses_of(pitfall))
+    if evidence.counterexample is None or evidence.examiner is None:
+        return pitfall  # verify reports it
+    found = shrunk(evidence.counterexample, evidence.examiner)
+    point = tuple(_equation(label, value) for label, value in found.settings())
+    sides = tuple(_equation(rf"\text{{{words}}}", value) for words, value in found.sides())
+    return dataclasses.replace(pitfall, counterexample=tuple(row for row in (point, sides) if row))
+
+
+def _number(entry: Any) -> Number:
+    written = numeral(entry)
+    return Number(sympy.Rational(written), written if "." in written and "e" not in written else "")
+
+
+def _equation(label: str, values: Any) -> Relation:
+    rows = tuple(tuple(map(_number, row)) for row in values)
+    value: Expression = rows[0][0] if values.size == 1 else Block(rows)
+    return Relation(Symbol("value", *value.axes, label=label), "=", value)

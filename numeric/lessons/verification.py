@@ -1,0 +1,79 @@
+"""Verify one lesson."""
+
+import importlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
+
+from derive.derivations import Kind, Lesson, Step
+from derive.errors import InputError, UnsupportedError
+from derive.expressions import Expression, context_of
+from derive.lessons import NAMES
+from derive.lessons import lesson as built_in
+from derive.printing import latex
+from numeric.checking import Verdict, judge
+from numeric.lessons.comparing import ITERATION, Check, Formulas, Tolerance, compare
+from numeric.lessons.report import Judged, Report
+from numeric.oracle import evaluate, sample
+
+Checks: TypeAlias = Callable[[Formulas], Iterable[Check]]
+
+_UNKNOWN_CONDITION = Tolerance(ITERATION.limit, "a random point: √ε, since its condition number is unknown")
+
+
+def verify(lesson: Lesson | str, checks: Checks | None = None) -> Report:
+    """Judge every step and pitfall, and compare the lambdified results with references.
+
+    `checks` takes the lesson's `Formulas` and yields a `compare` for each. Without it, a lesson of the syllabus gets
+    its own checks, and any other has each result compared with the oracle's value at a random point.
+    """
+    if not isinstance(lesson, Lesson | str):
+        raise InputError(f"verify takes a lesson or its name, not a {type(lesson).__name__}; for a claim, call check")
+    taught = built_in(lesson) if isinstance(lesson, str) else lesson
+    if checks is None and taught.name in NAMES and taught.results.keys() == built_in(taught.name).results.keys():
+        checks = importlib.import_module(f"numeric.lessons.checks.{taught.name.replace('-', '_')}").checks
+    compared = tuple(checks(Formulas(taught)) if checks else _against_the_oracle(taught))
+    if not (taught.steps or taught.pitfalls or compared):
+        raise InputError(f"the lesson {taught.name} has no step, pitfall or result to verify")
+    return Report(taught.name, tuple(_steps(taught)), tuple(_pitfalls(taught)), compared)
+
+
+def _steps(lesson: Lesson) -> Iterator[Judged]:
+    first_solution = len(lesson.derivations) - len(lesson.exercises)
+    for place, derivation in enumerate(lesson.derivations):
+        name = repr(derivation.title) if derivation.title else f"derivation {place + 1}"
+        name = name if place < first_solution else f"solution {place - first_solution + 1}"
+        for number, step in enumerate(derivation.steps, 1):
+            yield Judged(f"step {number} of {name}", latex(step.statement), str(step.reason), *_verdict(step))
+
+
+def _verdict(step: Step) -> tuple[Verdict, bool, str]:
+    if step.kind in (Kind.DEFINITION, Kind.ASSUMPTION):
+        return Verdict(step.kind), True, ""
+    result = judge(step.statement, step.hypotheses)
+    if step.kind is Kind.ARGUED and result.ok:
+        return Verdict.ARGUED, True, result.message
+    return result.verdict, result.verdict is Verdict.PROVED, result.message
+
+
+def _pitfalls(lesson: Lesson) -> Iterator[Judged]:
+    for number, pitfall in enumerate(lesson.pitfalls, 1):
+        result = judge(pitfall.claim, lesson.hypotheses_of(pitfall), explain=False)
+        refuted = result.verdict is Verdict.REFUTED
+        message = result.message if refuted else f"a pitfall must be refuted. {result.message}"
+        yield Judged(
+            f"pitfall {number}", latex(pitfall.claim), str(pitfall.explanation), result.verdict, refuted, message
+        )
+
+
+def _against_the_oracle(lesson: Lesson) -> Iterator[Check]:
+    from numeric.compiler import lambdify
+
+    for name, result in lesson.results.items():
+        if isinstance(result, Expression) and not result.free_indices:
+            point = sample(result, *context_of(result).symbols)
+            values = point.arrays() | point.lengths()
+            try:
+                derived = lambdify(list(values), result)(*values.values())
+            except UnsupportedError:  # an expectation has no NumPy form; the steps that led to it are still judged
+                continue
+            yield compare(name, derived, "ball arithmetic", evaluate(result, point), "random", _UNKNOWN_CONDITION)
