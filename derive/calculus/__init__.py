@@ -1,5 +1,6 @@
 """Readable derivatives, and minimisation as a lecture does it."""
 
-from derive.calculus.differentiating import gradient, hessian, jacobian, work_out
+import lazy_loader
 
-__all__ = ["gradient", "hessian", "jacobian", "work_out"]
+# Derivatives alone need neither the prover nor the derivations.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -50,14 +50,20 @@ def _content(terms: Sequence[Term]) -> Rational:
     return Fraction(math.gcd(*(n.numerator for n in numbers)), math.lcm(*(n.denominator for n in numbers)))
 
 
-def factored(terms: Sequence[Term], feature: tuple[str, Hashable], total: Total) -> Term | None:
-    """The sum of terms that share a feature. `total` adds up what remains of them."""
+def with_common_scale(terms: Sequence[Term]) -> tuple[Term, list[Term]]:
+    """The scalar that all the terms share, and what remains of each."""
     common, content = _shared([term.scalars for term in terms]), _content(terms)
     scale = from_factors(common, SCALAR).scaled(content)
     rests = [
         multiply(from_factors(term.scalars + _inverted(common), SCALAR), term.array).scaled(term.number / content)
         for term in terms
     ]
+    return scale, rests
+
+
+def factored(terms: Sequence[Term], feature: tuple[str, Hashable], total: Total) -> Term | None:
+    """The sum of terms that share a feature. `total` adds up what remains of them."""
+    scale, rests = with_common_scale(terms)
     match feature:
         case "first" | "last", _:
             found: Term | None = _in_chains(rests, total)
@@ -74,7 +80,7 @@ def factored(terms: Sequence[Term], feature: tuple[str, Hashable], total: Total)
         case "sum", detail:
             found = _in_sums(rests, detail, total)
         case _:
-            found = total(rests) if common else None
+            found = total(rests) if scale.scalars else None
     return multiply(scale, found) if found else None
 
 

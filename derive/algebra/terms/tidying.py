@@ -8,13 +8,14 @@ from derive.algebra.terms.arithmetic import add, collected, factors, from_factor
 from derive.algebra.terms.atoms import Atom, Term, summands, zero
 from derive.algebra.terms.blocks import block_total
 from derive.algebra.terms.distributing import Distributor
-from derive.algebra.terms.factoring import factored, features
+from derive.algebra.terms.factoring import factored, features, with_common_scale
 from derive.algebra.terms.identities import with_identities, with_one_sigmoid
 from derive.algebra.terms.operations import bottom_up, inside, mapped
 from derive.algebra.terms.replacing import Rule, replaced
 from derive.errors import LimitError
 
 _MOST_SUMS = 1500  # a budget of steps, not seconds, so that results are reproducible
+_FACTOR_HOLDERS = ("product", "group", "inner", "diagonal", "sum", "expectation")
 _TRIALS = (Distributor(most=24, deep=False), Distributor(most=24))
 
 
@@ -33,8 +34,11 @@ class Tidier:
     def __call__(self, term: Term) -> Term:
         new = self.local(mapped(term, self.atom))
         if len(summands(new)) == 1 and any(_is_bracket(atom) for atom in new.atoms):
-            return self.total([new])
+            return self.total([mapped(new, _content_outside)])
         return new
+
+    def factor(self, term: Term) -> Term:
+        return mapped(self(term), _content_outside)
 
     def local(self, term: Term) -> Term:
         new = replaced(with_identities(term, self.name_functions), self.rules)
@@ -45,7 +49,7 @@ class Tidier:
             return atom.term
         if atom.key not in self._atoms:
             if atom.kind != "total":
-                new = inside(atom, self)
+                new = inside(atom, self.factor if atom.kind in _FACTOR_HOLDERS else self)
             else:
                 new = self.total([self(part) for part in atom.parts])
                 new = new.T if atom.flipped else new
@@ -67,6 +71,8 @@ class Tidier:
     def shortest(self, terms: list[Term]) -> Term:
         if len(terms) > 1 and (merged := block_total(terms)):
             return self(merged)
+        if cancelled := self.cancelled(terms):
+            return cancelled
         best, seen = self.grouped(terms), {frozenset(term.key for term in terms)}
         if not any(_is_bracket(atom) or atom.is_call("sigmoid") for term in terms for atom in term.atoms):
             return add(best)
@@ -83,6 +89,16 @@ class Tidier:
                 best = min(best, self.grouped(opened), key=_length)
         return add(best, terms[0].axes)
 
+    def cancelled(self, terms: list[Term]) -> Term | None:
+        """Open brackets of fractions where a denominator then cancels, whatever the length: it might have been zero."""
+        if not any(_has_fractions(atom) for term in terms for atom in term.walk()):
+            return None
+        try:
+            pieces = [self.local(piece) for term in terms for piece in _FRACTIONS(term)]
+        except LimitError:
+            return None
+        return self.total(pieces) if pieces and _denominators(pieces) < _denominators(terms) else None
+
     def grouped(self, terms: list[Term]) -> list[Term]:
         sharing: dict[tuple[str, Hashable], list[int]] = defaultdict(list)
         for at, term in enumerate(terms if len(terms) > 1 else ()):
@@ -91,15 +107,42 @@ class Tidier:
         for feature, places in sorted(sharing.items(), key=lambda pair: -len(pair[1])):
             group = [terms[at] for at in places]
             new = factored(group, feature, self.total) if len(group) > 1 else None
-            if new is not None and (new := self.local(new)).size < _length(group):
+            slack = 2 * (feature[0] in ("entrywise", "scalar"))  # σ(1 − σ), not σ − σ²
+            if new is not None and (new := self.local(new)).size < _length(group) + slack:
                 rest = [term for at, term in enumerate(terms) if at not in places]
                 return self.grouped(collected([*rest[: places[0]], new, *rest[places[0] :]]))
         return terms
 
 
+def _denominators(terms: Sequence[Term]) -> set[Hashable]:
+    """What is divided by anywhere inside."""
+    inner = [part for term in terms for atom in term.walk() for part in atom.parts]
+    powers = [pair for term in (*terms, *inner) for pair in term.scalars]
+    powers += [pair for term in terms for atom in term.walk() if atom.kind == "product" for pair in factors(atom.term)]
+    return {frozenset(atom.keys) for atom, exponent in powers if exponent < 0}
+
+
+def _has_fractions(atom: Atom) -> bool:
+    return atom.kind == "total" and any(
+        exponent < 0 and factor.kind != "leaf" for part in atom.parts for factor, exponent in factors(part)
+    )
+
+
+_FRACTIONS = Distributor(most=24, deep=False, whole=lambda atom: atom.kind == "total" and not _has_fractions(atom))
+
+
+def _content_outside(atom: Atom) -> Term:
+    """A bracket without the scalars that all its terms share."""
+    if atom.kind != "total":
+        return atom.term
+    scale, rests = with_common_scale(atom.contents)
+    new = multiply(scale, add(rests))
+    return new if new.size < atom.size else atom.term
+
+
 def _is_bracket(atom: Atom) -> bool:
     """Whether multiplying out might change it."""
-    if atom.kind in ("product", "group", "inner", "diagonal", "sum", "expectation"):
+    if atom.kind in _FACTOR_HOLDERS:
         return any(_is_bracket(inner) or inner.is_call("sigmoid") for part in atom.parts for inner in part.atoms)
     return atom.kind == "total"
 

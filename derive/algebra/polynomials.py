@@ -7,9 +7,9 @@ from derive import expressions as e
 from derive.algebra.indices.vectorising import stacked
 from derive.algebra.rewriting import context_with, distributor, opened, symbol_in
 from derive.algebra.terms.adjoints import Adjoint
-from derive.algebra.terms.arithmetic import add, factors, inner, multiply, power, times
+from derive.algebra.terms.arithmetic import add, collected, factors, inner, multiply, power, times
 from derive.algebra.terms.atoms import Atom, Term, summands, zero
-from derive.algebra.terms.operations import inverse, rewritten
+from derive.algebra.terms.operations import rewritten
 from derive.algebra.terms.reading import Reader
 from derive.algebra.terms.tidying import Tidier, oriented, sums_in
 from derive.algebra.terms.writing import write
@@ -46,7 +46,7 @@ def _degree_of(atom: Atom, symbol: Symbol) -> int | None:
 def graded(term: Term, symbol: Symbol) -> dict[int, list[Term]]:
     """The terms of each degree, multiplied out only as far as the symbol reaches."""
     parts: dict[int, list[Term]] = defaultdict(list)
-    for piece in (inner for outer in distributor(symbol)(term) for inner in summands(outer)):
+    for piece in collected(distributor(symbol)(term)):
         found = degree(piece, symbol)
         if found is None:
             raise UnsupportedError(f"{write(piece)} is not a polynomial in {symbol}")

@@ -1,0 +1,9 @@
+from .differentiating import gradient as gradient
+from .differentiating import hessian as hessian
+from .differentiating import jacobian as jacobian
+from .differentiating import work_out as work_out
+from .minimising import Minimisation as Minimisation
+from .minimising import Outcome as Outcome
+from .minimising import minimise as minimise
+from .smoothness import kinks as kinks
+from .steps import gradient_steps as gradient_steps

@@ -1,0 +1,87 @@
+"""What is known about the matrix of a quadratic loss. Nothing is taken for true that has not been shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import sympy
+
+from derive import expressions as e
+from derive.algebra.terms.arithmetic import times
+from derive.algebra.terms.atoms import Term, ones, summands
+from derive.algebra.terms.operations import entry
+from derive.algebra.terms.tidying import Tidier
+from derive.algebra.terms.writing import write
+from derive.expressions import Relation, Statement
+from derive.expressions.building import count, number, relation
+from derive.expressions.sizes import length_of
+from derive.proof import prove
+
+_LARGEST_NUMERIC = 8
+
+
+class Sign(Enum):
+    POSITIVE = auto()  # definite
+    NON_NEGATIVE = auto()  # and perhaps definite
+    SINGULAR = auto()  # and semidefinite
+    INDEFINITE = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True)
+class Curvature:
+    sign: Sign
+    witness: Term | None = None  # a direction that the matrix sends to zero, or along which the form is negative
+    rank: e.Expression | None = None  # a bound that shows it singular
+
+
+def definite(matrix: Term, strictly: bool = True) -> Relation:
+    if matrix.is_scalar or not matrix.chain:
+        return relation(write(matrix.coefficient), ">" if strictly else ">=", 0)
+    return relation(write(matrix), "succ" if strictly else "succeq", 0)
+
+
+def holds(statement: Statement, hypotheses: Sequence[Statement]) -> bool:
+    return prove(statement, hypotheses) is not None
+
+
+def numbers_of(matrix: Term) -> sympy.Matrix | None:
+    """The entries of a small matrix of plain numbers."""
+    lengths = [length_of(along) for along in matrix.axes]
+    if matrix.symbols or not all(length.is_Integer and length <= _LARGEST_NUMERIC for length in lengths):
+        return None
+    rows, cols = ([None] if along is None else [number(at + 1) for at in range(along)] for along in matrix.axes)
+    cells = [[Tidier()(entry(matrix, row, col)) for col in cols] for row in rows]
+    plain = all(cell.is_constant for line in cells for cell in line)
+    return sympy.Matrix([[sympy.Rational(cell.number) for cell in line] for line in cells]) if plain else None
+
+
+def _rank_bound(matrix: Term) -> sympy.Expr | None:
+    """A product has at most the rank of its narrowest joint, and a sum at most the sum of the ranks."""
+    bounds = []
+    for part in summands(matrix):
+        narrow = [length_of(atom.axes[1]) for atom in part.chain[:-1] if atom.axes[1] != matrix.rows]
+        if not narrow:
+            return None
+        bounds.append(min(narrow, key=lambda length: not length.is_Integer))
+    return sympy.Add(*bounds)
+
+
+def curvature(matrix: Term, hypotheses: Sequence[Statement], tidy: Tidier) -> Curvature:
+    """Of a symmetric matrix, or of a scalar."""
+    if (cells := numbers_of(matrix)) is not None:
+        if cells.is_positive_semidefinite:
+            return Curvature(Sign.POSITIVE if cells.det() else Sign.SINGULAR, rank=number(cells.rank()))
+        return Curvature(Sign.INDEFINITE)
+    if holds(definite(matrix), hypotheses):
+        return Curvature(Sign.POSITIVE)
+    if not holds(definite(matrix, strictly=False), hypotheses):
+        return Curvature(Sign.UNKNOWN)
+    if not matrix.is_scalar:
+        level = ones((matrix.rows, None))
+        if not (image := tidy(times(matrix, level))).number or holds(relation(write(image), "=", 0), hypotheses):
+            return Curvature(Sign.SINGULAR, witness=level)
+        bound = _rank_bound(matrix)
+        if bound is not None and (bound == 1 or holds(relation(count(bound), "<", count(matrix.rows)), hypotheses)):
+            return Curvature(Sign.SINGULAR, rank=count(bound))
+    return Curvature(Sign.NON_NEGATIVE)

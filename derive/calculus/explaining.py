@@ -1,0 +1,48 @@
+"""What the derivations of gradients and minimisers share."""
+
+from typing import Any, TypeVar
+
+from derive import expressions as e
+from derive.derivations import Derivation, Kind, Prose, Step, prose
+from derive.derivations.steps import Link
+from derive.errors import StepError
+from derive.expressions import Expression, Named, Relation, Statement
+from derive.printing import latex
+
+D = TypeVar("D", bound=Derivation)
+
+
+def named_loss(loss: Expression, variable: Expression) -> Named:
+    """The loss under its own name if it has one, else as L(w)."""
+    if isinstance(loss, Named) and (not loss.arguments or loss.arguments == (variable,)):
+        return loss if loss.arguments else Named(loss.name, loss.body, (variable,), f"{latex(loss)}(#1)")
+    taken = {part.name for part in (*loss.walk(), *e.context_of(loss).symbols) if isinstance(part, e.Symbol | Named)}
+    taken |= {size.name for size in e.size_symbols(loss)}
+    name = next((name for name in ("L", "J", "f", "F") if name not in taken), "loss")
+    return Named(name, loss, (variable,))
+
+
+def continued(derivation: D, side: Expression, reason: str | Prose, *formulas: Any) -> D:
+    """One more link, unless it would repeat the line. A link that the prover misses is marked as argued."""
+    left = derivation.result if derivation.opening is None else derivation.opening
+    if latex(left) == latex(side):
+        return derivation
+    try:
+        return derivation.equals(side, reason, *formulas)
+    except StepError:
+        link = Link.CONTINUES if derivation.opening is None else Link.OPENS
+        return _argued(derivation, Relation(left, "=", side), link, reason, formulas)
+
+
+def concluded(derivation: D, line: Statement, reason: str | Prose, *formulas: Any) -> D:
+    """A line that follows, on the same terms."""
+    if latex(line) == latex(derivation.statement):
+        return derivation
+    try:
+        return derivation.hence(line, reason, *formulas)
+    except StepError:
+        return _argued(derivation, line, Link.FOLLOWS, reason, formulas)
+
+
+def _argued(derivation: D, line: Statement, link: Link, reason: str | Prose, formulas: tuple) -> D:
+    return derivation.with_step(Step(line, prose(reason, *formulas), Kind.ARGUED, derivation.hypotheses, None, link))
