@@ -1,6 +1,6 @@
 """Linear equations for a scalar, a vector or a matrix."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from derive import expressions as e
@@ -23,7 +23,7 @@ class System:
     value: Term
     negated: bool
 
-    def equation(self, unknown: Expression) -> Relation:
+    def equation(self, unknown: Expression, write: Callable[[Term], Expression] = write) -> Relation:
         side = unknown
         if self.before.key != identity(self.before.rows).key:
             side = e.building.times(write(self.before if self.before.chain else self.before.coefficient), side)

@@ -1,7 +1,8 @@
-"""Polynomials in one symbol: their parts by degree, inner products with it, and linear equations for it."""
+"""Polynomials in one symbol: their parts by degree, and the linear part as one product."""
 
 from collections import defaultdict
 from collections.abc import Iterable
+from fractions import Fraction
 
 from derive import expressions as e
 from derive.algebra.indices.vectorising import stacked
@@ -65,7 +66,9 @@ def matrix_of(linear: Term, symbol: Symbol, read: Reader) -> Term:
     return read(stacked(e.substitute(node, {symbol: e.Entry(e.Identity(symbol.rows), None, index)}), index))
 
 
-class _Polynomial:
+class Polynomial:
+    """An expression, or the difference of an equation's sides, as a term in one symbol."""
+
     def __init__(self, item: Expression | Relation, symbol: Symbol | str, given: Iterable[Statement]) -> None:
         self.context = context_with(item, given)
         self.symbol = symbol_in(self.context, symbol)
@@ -101,13 +104,6 @@ class _Polynomial:
             raise UnsupportedError(f"{write(add(linear))} is not a matrix times {self.symbol}")
         return self.short(parts, parts[0].axes)
 
-    def system(self) -> tuple[Term, Term]:
-        parts = graded(self.term, self.symbol)
-        if max(parts, default=0) != 1:
-            raise UnsupportedError(f"the equation is not linear in {self.symbol}")
-        matrix, right = self.coefficient(parts[1]), self.short([-part for part in parts.get(0, [])], self.term.axes)
-        return cancelled(matrix, right, sums_in(self.term))
-
 
 def with_content(term: Term) -> Term:
     """A sum with the number and the sizes that all its terms share taken out in front."""
@@ -119,28 +115,20 @@ def with_content(term: Term) -> Term:
 
 
 def common_scale(terms: Iterable[Term]) -> Term:
-    """The first term's number if it divides the others', with the positive symbols that all of them share."""
+    """The smallest number if it divides the others', with the positive factors that all of them share."""
     first, *others = terms
-    shared = [pair for pair in first.scalars if "positive" in pair[0].traits]
+    shared = [pair for pair in first.scalars if "positive" in pair[0].traits or (pair[1] < 0 and pair[1] % 2 == 0)]
     for other in others:
         theirs = {(atom.key, exponent) for atom, exponent in other.scalars}
         shared = [(atom, exponent) for atom, exponent in shared if (atom.key, exponent) in theirs]
-    number = min(abs(term.number) for term in (first, *others))
+    number = Fraction(min(abs(term.number) for term in (first, *others)))
     whole = all((term.number / number) % 1 == 0 for term in (first, *others))
     return Term(number if whole else 1, tuple(shared))
 
 
-def cancelled(matrix: Term, right: Term, written: set) -> tuple[Term, Term]:
-    """Both sides of Aw = b without their common scale, and with A's first term positive."""
-    scale = common_scale([*summands(matrix), *summands(right)])
-    scale = power(-scale if all(part.number < 0 for part in summands(matrix)) else scale, -1)
-    left, right = (add([multiply(scale, part) for part in summands(side)], side.axes) for side in (matrix, right))
-    return left, oriented(right, written)
-
-
 def by_degree(expression: Expression, symbol: Symbol | str) -> dict[int, Expression]:
     """The parts of a polynomial in a symbol, by their degree."""
-    polynomial = _Polynomial(expression, symbol, ())
+    polynomial = Polynomial(expression, symbol, ())
     return {
         order: polynomial.written(add(parts)) for order, parts in graded(polynomial.term, polynomial.symbol).items()
     }
@@ -148,7 +136,7 @@ def by_degree(expression: Expression, symbol: Symbol | str) -> dict[int, Express
 
 def move_across(expression: Expression, symbol: Symbol | str, given: Iterable[Statement] = ()) -> Expression:
     """Leave the symbol alone on the right of each inner product that is linear in it: ⟨r, Xv⟩ is ⟨Xᵀr, v⟩."""
-    polynomial = _Polynomial(expression, symbol, given)
+    polynomial = Polynomial(expression, symbol, given)
 
     def moved(atom: Atom) -> Term | None:
         linear = atom.kind == "inner" and degree(atom.term, polynomial.symbol) == 1
@@ -160,7 +148,7 @@ def move_across(expression: Expression, symbol: Symbol | str, given: Iterable[St
 
 def collect(expression: Expression, symbol: Symbol | str, given: Iterable[Statement] = ()) -> Expression:
     """Order the terms by their degree in a symbol, with the linear ones as one inner product or one product."""
-    polynomial = _Polynomial(expression, symbol, given)
+    polynomial = Polynomial(expression, symbol, given)
     parts, unknown = graded(polynomial.term, polynomial.symbol), polynomial.unknown
     if unknown.is_scalar:
         for order in parts.keys() - {0}:
@@ -170,22 +158,3 @@ def collect(expression: Expression, symbol: Symbol | str, given: Iterable[Statem
     elif 1 in parts:
         parts = {1: [times(polynomial.coefficient(parts.pop(1)), unknown)]} | parts
     return polynomial.written(add([part for terms in parts.values() for part in terms], expression.axes))
-
-
-def linear_system(equation: Expression | Relation, unknown: Symbol | str, given: Iterable[Statement] = ()) -> Relation:
-    """An equation, or an expression that is to vanish, as Aw = b."""
-    polynomial = _Polynomial(equation, unknown, given)
-    matrix, right = polynomial.system()
-    left = (
-        e.building.times(write(matrix), polynomial.symbol) if matrix.chain else write(times(matrix, polynomial.unknown))
-    )
-    return e.declared(Relation(left, "=", write(right)), polynomial.context)
-
-
-def solve(equation: Expression | Relation, unknown: Symbol | str, given: Iterable[Statement] = ()) -> Expression:
-    """The A⁻¹b of a linear equation. It is the solution where A is invertible."""
-    polynomial = _Polynomial(equation, unknown, given)
-    matrix, right = polynomial.system()
-    if matrix.rows != matrix.cols:
-        raise UnsupportedError(f"{write(matrix)} is not square, so it has no inverse")
-    return polynomial.written(times(inverse(matrix), right))

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from derive import expressions as e
-from derive.algebra.terms.arithmetic import add
-from derive.algebra.terms.atoms import Atom, Term
+from derive.algebra.terms.arithmetic import add, multiply
+from derive.algebra.terms.atoms import Atom, Term, chained
 from derive.algebra.terms.distributing import Distributor
-from derive.algebra.terms.operations import bottom_up, entry, inside, mapped, reindexed, rewritten
+from derive.algebra.terms.operations import bottom_up, entry, inside, mapped, reindexed, rewritten, summed
 from derive.algebra.terms.reading import Reader
 from derive.algebra.terms.replacing import Rule, replaced
 from derive.algebra.terms.tidying import Tidier, oriented, over_one_denominator, sums_in
@@ -124,6 +124,29 @@ def regroup(expression: Expression, around: Symbol | str) -> Expression:
         return add([read(e.Bracket(write(pieces[0]))) if shield else pieces[0], *pieces[1:]])
 
     return e.declared(write(bracketed(read(opened(expression, symbol)))), context)
+
+
+def in_sums(expression: Expression, index: e.Index) -> Expression:
+    """Write inner products and squared norms along the index's axis as sums over it: xᵀy is ∑ᵢ xᵢyᵢ."""
+    context = e.context_of(expression)
+
+    def spelt_out(atom: Atom) -> Term | None:
+        if atom.kind != "inner" or atom.parts[0].cols is not None or index in atom.indices:
+            return None
+        joints = [at for at, link in enumerate(atom.links) if link.axes[0] == index.size]
+        if not joints:
+            return None
+        halves = chained(atom.links[: joints[0]], None).T, chained(atom.links[joints[0] :], None)
+        return summed(multiply(*(entry(half, index, None) for half in halves)), index)
+
+    return e.declared(write(rewritten(Reader(context.hypotheses)(expression), spelt_out)), context)
+
+
+def multiply_blocks(expression: Expression, index: e.Index | None = None) -> Expression:
+    """Multiply block matrices out: [𝟏, x]ᵀy is [𝟏ᵀy; xᵀy], or with an index [∑yᵢ; ∑xᵢyᵢ]."""
+    context = e.context_of(expression)
+    product = e.declared(write(Reader(context.hypotheses)(expression)), context)
+    return product if index is None else in_sums(product, index)
 
 
 def naming_rules(names: Iterable[Named], read: Reader, term: Term) -> list[Rule]:

@@ -4,10 +4,11 @@ from typing import Any
 
 from derive import expressions as e
 from derive.algebra.indices.vectorising import without_sums
-from derive.algebra.linear import matrix_of
+from derive.algebra.polynomials import matrix_of
 from derive.algebra.rewriting import opened, with_names
 from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.atoms import Atom, Term
+from derive.algebra.terms.blocks import block
 from derive.algebra.terms.identities import with_identities
 from derive.algebra.terms.operations import bottom_up, entry
 from derive.algebra.terms.reading import Reader
@@ -18,8 +19,10 @@ from derive.calculus.variables import is_defined, variable_in
 from derive.errors import ShapeError, UnsupportedError
 from derive.expressions import Context, Expression, Symbol
 from derive.expressions.base import N
-from derive.expressions.building import as_expression
-from derive.expressions.sizes import describe
+from derive.expressions.building import as_expression, number
+from derive.expressions.sizes import describe, length_of
+
+_LONGEST_WRITTEN_OUT = 8
 
 
 class Differentiator:
@@ -32,21 +35,23 @@ class Differentiator:
         self.read = Reader(self.facts)
         self.tidy = Tidier(self.read.equations())
         self.in_matrices = not any(isinstance(part, e.Entry) for part in self.variable.walk())
+        whole = next(part for part in self.variable.walk() if isinstance(part, Symbol | e.Member))
+        self.adjoint = Adjoint(whole, self.tidy)
         self.written: set = set()
 
-    def prepared(self, body: Expression) -> Term:
+    def prepared(self, body: Expression, same_value: bool = False) -> Term:
+        """In matrix form where it has one. Unless it is to have the `same_value`, only its derivatives are kept."""
         body = opened(body, self.symbol)
         if self.symbol in e.random_symbols(self.facts) and any(isinstance(p, e.Expectation) for p in body.walk()):
             raise UnsupportedError(f"cannot differentiate an expectation by {self.symbol}, which is random")
-        body = _without_row_names(with_logs_split(body, self.symbol))
+        body = _without_row_names(body if same_value else with_logs_split(body, self.symbol))
         term = self.read(without_sums(body) if self.in_matrices else body)
         term = bottom_up(term, lambda part: with_identities(part, name_functions=True))
         self.written |= sums_in(term)
         return term
 
     def pulled_back(self, term: Term, weight: Term) -> Term:
-        whole = next(part for part in self.variable.walk() if isinstance(part, Symbol | e.Member))
-        found = _part(self.variable, Adjoint(whole, self.tidy)(term, weight))
+        found = part_of(self.variable, self.adjoint(term, weight))
         return self.gathered(found) if self.in_matrices else self.tidy(found)
 
     def gathered(self, term: Term) -> Term:
@@ -72,9 +77,19 @@ class Differentiator:
             read = Reader(self.context.hypotheses)
             self.written |= sums_in(*(read(write(atom.term)) for atom in term.walk() if atom.key in self.written))
             term = Tidier(read.equations())(read(write(term)))
-        term = oriented(term, self.written)
+        term = oriented(written_out(term, self.tidy), self.written)
         named = with_names(term, names, read)
         return e.declared(write(named if named.size <= term.size else term), self.context)
+
+
+def written_out(term: Term, tidy: Tidier) -> Term:
+    """A small array that is put together from unit vectors, entry by entry."""
+    lengths = [length_of(along) for along in term.axes]
+    small = all(length.is_Integer and length <= _LONGEST_WRITTEN_OUT for length in lengths)
+    if not small or not any(atom.kind == "unit" and not atom.indices for atom in term.walk()):
+        return term
+    rows, cols = ([None] if along is None else [number(at + 1) for at in range(along)] for along in term.axes)
+    return block([[tidy(entry(term, row, col)) for col in cols] for row in rows])
 
 
 def _is_safe(hypothesis: e.Statement, symbol: Symbol) -> bool:
@@ -92,18 +107,18 @@ def _without_row_names(item: Expression) -> Expression:
     return visit(item)
 
 
-def _part(variable: Expression, whole: Term) -> Term:
+def part_of(variable: Expression, whole: Term) -> Term:
     """That part of the gradient by a symbol which belongs to a part of the symbol."""
     match variable:
         case e.Entry(operand, row, col):
-            return entry(_part(operand, whole), row, col)
+            return entry(part_of(operand, whole), row, col)
         case e.Transpose(operand):
-            return _part(operand, whole).T
+            return part_of(operand, whole).T
     return whole
 
 
 def names_in(item: Expression) -> list[e.Named]:
-    used = [part for part in item.walk() if isinstance(part, e.Named) and part != item]
+    used = [part for part in item.walk() if isinstance(part, e.Named) and not (part == item and part.arguments)]
     return list(dict.fromkeys(used))
 
 
@@ -155,7 +170,7 @@ def work_out(item: N) -> N:
     return e.declared(_worked_out(item, context, outermost=True), context)
 
 
-def _scalar_loss(loss: Any) -> Expression:
+def scalar_loss(loss: Any) -> Expression:
     loss = as_expression(loss)
     if not loss.is_scalar:
         raise ShapeError(f"a loss is a scalar, but {loss} is {describe(loss.axes)}; for a vector, take the Jacobian")
@@ -164,13 +179,13 @@ def _scalar_loss(loss: Any) -> Expression:
 
 def gradient(loss: Expression, wrt: Expression | str) -> Expression:
     """The derivative of a scalar, in the shape of the scalar, entry, vector or matrix that it is taken by."""
-    loss = _scalar_loss(loss)
+    loss = scalar_loss(loss)
     return derivative(loss, variable_in(loss, wrt), e.context_of(loss))
 
 
 def hessian(loss: Expression, wrt: Expression | str) -> Expression:
     """The second derivative of a scalar, by a scalar or a vector."""
-    loss = _scalar_loss(loss)
+    loss = scalar_loss(loss)
     variable = variable_in(loss, wrt)
     if len(variable.shape) == 2:
         raise UnsupportedError(

@@ -7,6 +7,7 @@ from derive.derivations import Derivation, Kind, Prose, Step, prose
 from derive.derivations.steps import Link
 from derive.errors import StepError
 from derive.expressions import Expression, Named, Relation, Statement
+from derive.expressions.statements import Operator
 from derive.printing import latex
 
 D = TypeVar("D", bound=Derivation)
@@ -22,16 +23,16 @@ def named_loss(loss: Expression, variable: Expression) -> Named:
     return Named(name, loss, (variable,))
 
 
-def continued(derivation: D, side: Expression, reason: str | Prose, *formulas: Any) -> D:
+def continued(derivation: D, side: Expression, reason: str | Prose, *formulas: Any, operator: Operator = "=") -> D:
     """One more link, unless it would repeat the line. A link that the prover misses is marked as argued."""
     left = derivation.result if derivation.opening is None else derivation.opening
     if latex(left) == latex(side):
         return derivation
     try:
-        return derivation.equals(side, reason, *formulas)
+        return derivation.then(operator, side, reason, *formulas)
     except StepError:
         link = Link.CONTINUES if derivation.opening is None else Link.OPENS
-        return _argued(derivation, Relation(left, "=", side), link, reason, formulas)
+        return _argued(derivation, Relation(left, operator, side), link, reason, formulas)
 
 
 def concluded(derivation: D, line: Statement, reason: str | Prose, *formulas: Any) -> D:

@@ -20,6 +20,7 @@ from derive.derivations.wording import joined
 from derive.errors import InputError
 from derive.expressions import Context, Expression, Named, Relation, Statement
 from derive.expressions.building import number, relation
+from derive.expressions.statements import Operator
 from derive.proof import domain_conditions
 
 
@@ -123,7 +124,7 @@ def _expanded(steps: Minimisation, named: Named, quadratic: Quadratic) -> tuple[
 
 
 def _decided(steps: Minimisation, moved: Named, named: Named, quadratic: Quadratic) -> Minimisation:
-    variable, step, given = named.arguments[0], quadratic.step, steps.given
+    variable, given = named.arguments[0], steps.given
     slope, remainder = quadratic.slope, quadratic.written(quadratic.remainder)
     vanishing = relation(quadratic.written(_unscaled(slope)), "=", 0)
     if not quadratic.remainder.number:
@@ -132,16 +133,7 @@ def _decided(steps: Minimisation, moved: Named, named: Named, quadratic: Quadrat
     steps = steps.assume(vanishing, "else a small step lowers the loss")
     if system is None:
         return _unsolved(steps, moved, named, remainder)
-    equations = system.equation(variable)
-    equations = (
-        Relation(
-            *(quadratic.written(quadratic.calculus.read(side)) for side in (equations.left,)),
-            "=",
-            quadratic.written(system.value),
-        )
-        if equations.free_indices or any(isinstance(p, e.Sum) for p in equations.walk())
-        else equations
-    )
+    equations = system.equation(variable, quadratic.written)
     steps = replace(concluded(steps, equations, "the normal equations"), normal_equations=equations)
     steps = continued(steps.start(moved), e.Add((named, *_terms(remainder))), "the linear term vanishes")
 
@@ -192,7 +184,7 @@ def _solution(system: System, quadratic: Quadratic) -> Term:
     return block([[quadratic.calculus.read(number(cell)) for cell in row] for row in matrix.solve(value).tolist()])
 
 
-def _bounded(steps: Minimisation, named: Named, operator: str = ">=") -> Minimisation:
+def _bounded(steps: Minimisation, named: Named, operator: Operator = ">=") -> Minimisation:
     reason = "the remainder is not negative" if operator == ">=" else "the remainder is not positive"
     return continued(steps, named, reason, operator=operator)
 
@@ -234,7 +226,7 @@ def _unsolved(steps: Minimisation, moved: Named, named: Named, remainder: Expres
     if holds(bound, steps.given):
         steps, remark = _bounded(steps, named), remark + " Each of their solutions is a minimiser."
     else:
-        remark += " " + prose("Their solutions are minimisers if {} for every step.", bound)
+        remark += Prose((" ",)) + prose("Their solutions are minimisers if {} for every step.", bound)
     return replace(steps, normal_equations=equations, remark=remark)
 
 
@@ -243,7 +235,7 @@ def _concave(
 ) -> Minimisation:
     steps = _bounded(steps, named, "<=")
     conditions = () if strictly else tuple(relation(write(matrix), "!=", 0) for matrix in matrices)
-    remark = prose("The loss is unbounded below") + (prose(" if") + " " + joined(conditions) if conditions else "")
+    remark = prose("The loss is unbounded below") + (Prose((" if ",)) + joined(conditions) if conditions else "")
     if strictly:
         peak = Relation(named.arguments[0], "=", quadratic.written(_solution(system, quadratic)))
         steps = concluded(steps, peak, "solve the normal equations")
@@ -257,7 +249,7 @@ def _singular(steps: Minimisation, named: Named, matrix: Term, known: Curvature)
     else:
         assert known.rank is not None
         remark = prose("No minimiser is unique: {} has rank at most {},", write(matrix), known.rank)
-        remark += " " + prose("which is less than {}.", e.building.count(matrix.rows))
+        remark += Prose((" ",)) + prose("which is less than {}.", e.building.count(matrix.rows))
     if holds(relation(named, ">=", 0), steps.given):
         remark += " The normal equations have many solutions, and each is a minimiser."
     else:

@@ -1,6 +1,7 @@
 """The chain rule, from the outside in: the gradient of ⟨weight, term⟩, with the weight held fixed."""
 
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 import sympy
@@ -79,6 +80,15 @@ def _fitted(weight: Term, part: Term) -> Term:
     return inner(ones(weight.axes), weight) if part.is_scalar and not weight.is_scalar else weight
 
 
+@dataclass
+class Stage:
+    """A gradient part of the way. Each share is filed under its path from the top, to keep the input's order."""
+
+    found: dict[Path, Term] = field(default_factory=dict)
+    pending: dict[Hashable, tuple[Atom, dict[Path, Term]]] = field(default_factory=dict)  # atoms, and their weights
+    passed: Atom | None = None
+
+
 class Adjoint:
     """Differentiates by a symbol, or by one member of a family. `tidy` is applied to each weight on the way."""
 
@@ -87,34 +97,35 @@ class Adjoint:
         self.symbol = e.base_symbol(variable)
 
     def __call__(self, term: Term, weight: Term = ONE) -> Term:
-        # Each share is filed under its path from the top, so that the result keeps the order of the input.
-        pending: dict[Hashable, tuple[Atom, dict[Path, Term]]] = {}
-        found: dict[Path, Term] = {}
+        *_, last = self.stages(term, weight)
+        return self.total(last.found, self.variable.axes)
 
-        def spread(part: Term, weight: Term, path: Path) -> None:
-            for at, (atom, share) in enumerate(self.through_term(part, weight)):
-                atom, share = (atom.T, share.T) if atom.flipped else (atom, share)
-                pending.setdefault(atom.key, (atom, {}))[1][*path, at] = share
+    def total(self, shares: dict[Path, Term], axes: Axes) -> Term:
+        return self.tidy(add([shares[path] for path in sorted(shares)], axes))
 
-        def total(shares: dict[Path, Term], axes: Axes) -> Term:
-            return self.tidy(add([shares[path] for path in sorted(shares)], axes))
-
-        spread(term, weight, ())
-        while pending:
+    def stages(self, term: Term, weight: Term = ONE) -> Iterator[Stage]:
+        """The one stage, at the start and again after each atom that it has passed."""
+        stage = Stage()
+        self.spread(stage, term, weight, ())
+        yield stage
+        while stage.pending:
             # Longest first, so that all the paths to an atom have met before it is passed.
-            atom, shares = pending.pop(max(pending, key=lambda key: pending[key][0].size))
+            atom, shares = stage.pending.pop(max(stage.pending, key=lambda key: stage.pending[key][0].size))
+            stage.passed, share, path = atom, self.total(shares, atom.axes), min(shares)
+            if share.number and atom.kind in ("sum", "product over", "expectation", "covariance"):
+                stage.found[path] = self.at_end(atom, share)
+            elif share.number:
+                for at, (part, inner_weight) in enumerate(self.through_atom(atom, share)):
+                    self.spread(stage, part, inner_weight, (*path, at))
+            yield stage
+
+    def spread(self, stage: Stage, term: Term, weight: Term, path: Path) -> None:
+        for at, (atom, share) in enumerate(self.through_term(term, weight)):
+            atom, share = (atom.T, share.T) if atom.flipped else (atom, share)
             if atom.kind == "leaf":
-                found |= {path: self.of_leaf(atom.detail, share) for path, share in shares.items()}
-                continue
-            share, path = total(shares, atom.axes), min(shares)
-            if not share.number:
-                continue
-            if atom.kind in ("sum", "product over", "expectation", "covariance"):
-                found[path] = self.at_end(atom, share)
-                continue
-            for at, (part, inner_weight) in enumerate(self.through_atom(atom, share)):
-                spread(part, inner_weight, (*path, at))
-        return total(found, self.variable.axes)
+                stage.found[*path, at] = self.of_leaf(atom.detail, share)
+            else:
+                stage.pending.setdefault(atom.key, (atom, {}))[1][*path, at] = share
 
     def varies(self, item: Term | Atom) -> bool:
         return self.symbol in item.symbols

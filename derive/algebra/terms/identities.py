@@ -31,6 +31,13 @@ def _odds(atom: Atom, exponent: Rational) -> Iterator[Identity]:
         yield [(atom.term, sign), (one_minus(atom.term), -sign)], call("exp", atom.contents[0].scaled(sign))
 
 
+def _exponents_added(powers: Powers) -> Iterator[Identity]:
+    growths = [(atom, exponent) for atom, exponent in powers if atom.is_call("exp")]
+    if len(growths) > 1:
+        total = add([atom.contents[0].scaled(exponent) for atom, exponent in growths])
+        yield [(atom.term, exponent) for atom, exponent in growths], call("exp", total)
+
+
 def _of_calls(atom: Atom, exponent: Rational) -> Iterator[Identity]:
     if atom.kind != "call":
         return
@@ -82,7 +89,8 @@ def _entrywise(term: Term, name_functions: bool) -> Term | None:
     rules: list[Callable[[Atom, Rational], Iterator[Identity]]] = [_sigmoid_named if name_functions else _odds]
     if len(powers) > 1 or any(exponent != 1 for _, exponent in powers):
         rules.append(_of_calls)
-    for identities in (*(rule(*pair) for pair in powers for rule in rules), _of_indicators(powers)):
+    merging = () if name_functions else _exponents_added(powers)
+    for identities in (*(rule(*pair) for pair in powers for rule in rules), _of_indicators(powers), merging):
         for identity in identities:
             if found := _exchanged(term, identity):
                 return found.scaled(term.number)
@@ -109,9 +117,9 @@ def _softmax_named(term: Term) -> Term | None:
         if exponent < 0 and (growth := _exponentials(total)):
             shares = multiply(softmax(growth.contents[0]), total.term)
             for at, atom in enumerate(term.atoms):
-                if at >= len(term.scalars) or term.scalars[at][1] > 0:
-                    if new := _with_shares(atom, growth, shares):
-                        return with_atom(term, at, new)
+                above = at >= len(term.scalars) or term.scalars[at][1] > 0
+                if above and (new := _with_shares(atom, growth, shares)):
+                    return with_atom(term, at, new)
     for way in (term, term.T):
         for at, (scale, atom) in enumerate(zip(way.chain, way.chain[1:], strict=False)):
             for total, exponent in factors(scale.parts[0]) if scale.kind == "diagonal" else ():

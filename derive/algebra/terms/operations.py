@@ -19,6 +19,7 @@ from derive.algebra.terms.arithmetic import (
     times,
 )
 from derive.algebra.terms.atoms import ENTRYWISE, ONE, Atom, Term, chained, entrywise, identity, ones, summands, zero
+from derive.algebra.terms.blocks import block, grid
 from derive.errors import InputError
 from derive.expressions import Index, Place, Relation
 from derive.expressions.sizes import SCALAR, Axis
@@ -238,6 +239,11 @@ def _entry_of(atom: Atom, row: Place | None, col: Place | None) -> Term:
             return multiply(entry(atom.parts[0], row or col, None), entry(identity(atom.shape[0]), row, col))
         case "diagonal of":
             return entry(atom.parts[0], row, row)
+        case "block" if (
+            all(part.is_scalar for part in atom.parts) and not isinstance(row, Index) and not isinstance(col, Index)
+        ):
+            rows = grid(atom) if row is None else [grid(atom)[int(row.value) - 1]]
+            return block(rows if col is None else [[line[int(col.value) - 1]] for line in rows])
         case "sum" if atom.detail[0] in (row, col):
             return _entry_of(renamed(atom, [place for place in (row, col) if isinstance(place, Index)]), row, col)
     if atom.kind in ENTRYWISE and not (atom.kind == "indicator" and atom.detail not in _MIRRORED):

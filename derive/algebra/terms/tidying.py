@@ -32,7 +32,9 @@ class Tidier:
         self._totals: dict[Hashable, Term] = {}
 
     def __call__(self, term: Term) -> Term:
-        new = self.local(mapped(term, self.atom))
+        new = mapped(term, self.atom)
+        if (shorter := self.local(new)) is not new:
+            new = self.local(mapped(shorter, self.atom))
         if len(summands(new)) == 1 and any(_is_bracket(atom) for atom in new.atoms):
             return self.total([mapped(new, _content_outside)])
         return new

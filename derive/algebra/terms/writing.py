@@ -1,5 +1,6 @@
 """From terms to nodes, laid out as a lecturer would: coefficient first, and one fraction bar."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -69,7 +70,8 @@ def _written(powers: Powers, whole: int = 1) -> list[Expression]:
 
 
 def _chain(chain: Sequence[Atom]) -> Expression:
-    return reduce(e.MatMul, map(_atom, chain))
+    runs = [list(run) for _, run in itertools.groupby(chain, key=lambda atom: atom.key)]
+    return reduce(e.MatMul, [e.MatrixPower(_atom(run[0]), len(run)) if run[1:] else _atom(run[0]) for run in runs])
 
 
 def write(term: Term) -> Expression:
@@ -91,7 +93,7 @@ def write(term: Term) -> Expression:
         top, heavy = top + heavy, []
     if bottom and not top and not heavy + array:
         return e.Divide(number(1), _product(bottom))
-    if bottom and term.is_scalar and len(term.scalars) > len(below) and all(a.size <= 3 for a, _ in above):
+    if below and term.is_scalar and not open_ended and len(above) == 1 and above[0][0].size <= 12:
         top, heavy = top + heavy, []
     front = [e.Divide(_product(top), _product(bottom))] if below else top
     if bottom and not below:
