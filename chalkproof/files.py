@@ -1,6 +1,7 @@
 """Writing files all or nothing."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -25,18 +26,22 @@ def write_whole(path: Path, content: bytes | str) -> None:
 
 
 def write_all(files: Mapping[Path, bytes | str]) -> None:
-    """Write every file beside its destination, and move them into place only once all are complete."""
-    for path in files:
-        check_writable(path)
-    with ExitStack() as folders:
-        moves = []
-        for path, content in files.items():
-            destination = path.resolve()  # through a symbolic link, not over it
-            folder = folders.enter_context(tempfile.TemporaryDirectory(dir=destination.parent, prefix=".chalkproof-"))
-            staged = Path(folder, destination.name)
-            staged.write_bytes(content.encode() if isinstance(content, str) else content)
-            if destination.exists():
-                staged.chmod(destination.stat().st_mode)
-            moves.append((staged, destination))
-        for staged, destination in moves:
-            staged.replace(destination)
+    """Write every file beside its destination, making a missing folder; move them into place once all are whole."""
+    with ExitStack() as undo:
+        with ExitStack() as staging:
+            moves = []
+            for path, content in files.items():
+                if not path.parent.exists():
+                    path.parent.mkdir()
+                    undo.callback(shutil.rmtree, path.parent)
+                check_writable(path)
+                destination = path.resolve()  # through a symbolic link, not over it
+                folder = staging.enter_context(tempfile.TemporaryDirectory(dir=destination.parent, prefix="."))
+                staged = Path(folder, destination.name)
+                staged.write_bytes(content.encode() if isinstance(content, str) else content)
+                if destination.exists():
+                    staged.chmod(destination.stat().st_mode)
+                moves.append((staged, destination))
+            for staged, destination in moves:
+                staged.replace(destination)
+        undo.pop_all()

@@ -173,7 +173,7 @@ def _notes(fit: "Fit") -> list[str]:
             f"The direct solve gives the solution of minimum norm{', the intercept aside' * fit.model.intercept}."
         )
     if (least := min(fit.digits[fit.digits > 0], default=_FEW_DIGITS)) < _FEW_DIGITS:
-        notes.append(f"The direct solve is sure of as few as {_count(least, 'digit')} here, and shows no more.")
+        notes.append(f"The direct solve is sure of as few as {_count(int(least), 'digit')} here, and shows no more.")
     closed = fit.formulas.solution is not None
     for subject, attempt in (
         ("The derived formula agrees" if closed else "The derived condition holds", fit.derived),

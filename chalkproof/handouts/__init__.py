@@ -1,0 +1,1 @@
+"""Lessons as handouts, slides and problem sheets."""

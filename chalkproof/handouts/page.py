@@ -1,0 +1,98 @@
+"""A handout as one HTML file that works offline."""
+
+import base64
+import html
+import re
+from importlib import resources
+from typing import Any
+
+from derive.derivations import Bullets, Display, Heading, LatexWriter, Paragraph, Prose
+from derive.derivations.alignment import Line, aligned
+from derive.printing import latex
+from numeric.figures import style
+
+from .contents import Handout, Picture, Table
+from .typesetting import Typesetter
+
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+{glyphs}
+{body}
+</body>
+</html>
+"""
+
+
+class PageWriter(LatexWriter):
+    default_width = 72  # for the formulas alone: the browser wraps the reasons beside them
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.typesetter = Typesetter()
+
+    def document(self, handout: Handout) -> str:
+        title, links, sections = html.escape(handout.title), [], []
+        for number, chapter in enumerate(handout.chapters, 1):
+            pieces: Any = chapter.pieces
+            heading = html.escape(chapter.title)
+            links.append(f'<li><a href="#part-{number}">{heading}</a></li>')
+            sections.append(f'<section id="part-{number}">\n<h1>{heading}</h1>\n{self.write(pieces)}\n</section>')
+        contents = [f"<nav>\n<h1>{title}</h1>\n<ol>{''.join(links)}</ol>\n</nav>"] * handout.listed
+        sheet = resources.files(__package__).joinpath("page.css").read_text("utf-8")
+        body = "\n".join(contents + sections)
+        return _PAGE.format(title=title, style=sheet, glyphs=self.typesetter.definitions(), body=body)
+
+    def prose(self, sentence: Prose) -> str:
+        text = "".join(
+            html.escape(part) if isinstance(part, str) else self.typesetter.svg(latex(part), inline=True)
+            for part in sentence.parts
+        )
+        # A browser would break the line between a formula and its punctuation.
+        return re.sub(r"\(?<svg .*?</svg>[.,;:?)]*", r'<span class="tied">\g<0></span>', text)
+
+    def words(self, sentence: Prose) -> tuple[str, ...]:
+        return (self.prose(sentence),)
+
+    def heading(self, block: Heading) -> str:
+        return f"<h{block.level}>{self.prose(block.text)}</h{block.level}>"
+
+    def paragraph(self, block: Paragraph) -> str:
+        lead = f"<strong>{html.escape(block.lead)}</strong> " if block.lead else ""
+        return f"<p>{lead}{self.prose(block.text)}</p>"
+
+    def bullets(self, block: Bullets) -> str:
+        return "\n".join(["<ul>", *(f"<li>{self.prose(item)}</li>" for item in block.items), "</ul>"])
+
+    def display(self, block: Display) -> str:
+        lines = [self._line(step) for step in block.steps]
+        if block.false is not None:
+            lines.append(Line(*self._sides(block.false), ("false",)))
+        steps = aligned([line._replace(words=()) for line in lines], self.width, self.ruler)
+        cells = []
+        for line, rows in zip(lines, steps, strict=True):
+            right = "".join(f"<div>{self.typesetter.svg(row.right, inline=False)}</div>" for row in rows)
+            cells.append(
+                f'<div class="left">{self.typesetter.svg(rows[0].left, inline=False)}</div>'
+                f'<div class="right">{right}</div><div class="reason">{"".join(line.words)}</div>'
+            )
+        return "\n".join([f'<div class="steps{"" if block.false is None else " false"}">', *cells, "</div>"])
+
+    def picture(self, picture: Picture) -> str:
+        data = base64.b64encode(style.render(picture.drawing, "png")).decode()
+        width, name = round(100 * picture.drawing.get_figwidth()), picture.name.replace("-", " ")
+        image = f'<img alt="{name}" width="{width}" src="data:image/png;base64,{data}">'
+        return f"<figure>{image}\n<figcaption>{self.prose(picture.caption)}</figcaption></figure>"
+
+    def table(self, table: Table) -> str:
+        def row(tag: str, cells: tuple[str, ...]) -> str:
+            return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+        return "\n".join(["<table>", row("th", table.header), *(row("td", cells) for cells in table.rows), "</table>"])

@@ -1,0 +1,28 @@
+"""The command line, run in this process."""
+
+import io
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from typing import NamedTuple
+from unittest import mock
+
+import pytest
+
+from chalkproof.cli import main
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def chalkproof(*arguments):
+    with (
+        mock.patch.object(sys, "argv", ["chalkproof", *map(str, arguments)]),
+        redirect_stdout(io.StringIO()) as out,
+        redirect_stderr(io.StringIO()) as err,
+        pytest.raises(SystemExit) as ending,
+    ):
+        main()
+    return Run(ending.value.code or 0, out.getvalue(), err.getvalue())
