@@ -48,14 +48,16 @@ def _broken(formula: str, width: float, ruler: Ruler) -> tuple[list[str], float]
     """Rows that fit where that is possible, and their cost: cuts outside brackets are the cheapest."""
     if ruler.formula(formula) <= width:
         return [formula], 0
-    cut = pieces(formula)
+    cut, indent = pieces(formula), ruler.indent * (1 + formula.startswith(ruler.indent))
 
     @cache
     def best(start: int) -> tuple[float, tuple[str, ...]]:
         options = []
         for end in range(len(cut), start, -1):
-            row = (ruler.indent if start else "") + "".join(text for _, text in cut[start:end]).strip()
-            excess = max(0, sum(ruler.formula(text) for _, text in cut[start:end]) + 2 * bool(start) - width)
+            row = (indent if start else "") + "".join(text for _, text in cut[start:end]).rstrip()
+            excess = max(
+                0, sum(ruler.formula(text) for _, text in cut[start:end]) + ruler.formula(indent) * bool(start) - width
+            )
             if not excess or end == start + 1:
                 cost, rest = best(end) if end < len(cut) else (0, ())
                 options.append((cost + 100 * excess + (1 + 3 * cut[end][0] if rest else 0), (row, *rest)))

@@ -28,13 +28,7 @@ def using(*equations: Relation) -> Move:
             return replacements[part]
         return part if isinstance(part, Named) else part.map_children(visit)
 
-    def move(line: Any) -> Any:
-        changed = visit(line)
-        if changed == line:
-            raise InputError(f"{line} does not contain {' or '.join(map(str, replacements))}")
-        return declared(changed, context_of(line))
-
-    return move
+    return lambda line: declared(visit(line), context_of(line))
 
 
 def in_turn(*moves: Move) -> Move:
@@ -46,10 +40,6 @@ def in_turn(*moves: Move) -> Move:
         return line
 
     return move
-
-
-def both_sides(move: Move) -> Move:
-    return lambda line: Relation(move(line.left), line.operator, move(line.right))
 
 
 def backwards(equation: Relation) -> Relation:

@@ -32,7 +32,7 @@ def outline(item: Any, exercises: bool = True) -> list[Block]:
 
 def notation_outline(lesson: Lesson) -> list[Block]:
     """The symbols with their shapes, and the assumptions."""
-    items = tuple(Prose((Declaration(symbol), ": ")) + meaning for symbol, meaning in lesson.symbols.items())
+    items = tuple(Prose((Declaration(symbol), ", ")) + meaning for symbol, meaning in lesson.symbols.items())
     blocks: list[Block] = [Bullets(items)] if items else []
     if lesson.assumptions:
         blocks.append(Paragraph(Prose(("Throughout, assume that ",)) + joined(lesson.assumptions) + "."))

@@ -14,8 +14,9 @@ _WIDTHS = (
     | dict.fromkeys((r"\left", r"\right"), 0.7)
     | dict.fromkeys((r"\exp", r"\log", r"\det", r"\sin", r"\cos", r"\tan"), 3.2)
     | dict.fromkeys((r"\max", r"\min", r"\tanh", r"\sinh", r"\cosh", r"\arctan"), 4.2)
-    | dict.fromkeys((r"\sum", r"\prod", r"\Longrightarrow"), 3.6)
+    | dict.fromkeys((r"\sum", r"\prod"), 3.8)
     | dict.fromkeys(("m", "w", "M", "N", "W", r"\quad", r"\sqrt", "&"), 1.9)
+    | {r"\Longrightarrow": 4.7}
     | {" ": 0, r"\cdot": 1.5, r"\top": 1.6, r"\|": 1.0, r"\nabla": 1.7, r"\mid": 1.7, r"\qquad": 4.0}
 )
 _FONTS = {r"\mathbf": 1.12, r"\boldsymbol": 1.12, r"\mathcal": 1, r"\mathbb": 1, r"\hat": 1, r"\bar": 1, r"\tilde": 1}

@@ -1,7 +1,7 @@
 """Write blocks as terminal text, LaTeX or Markdown."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from derive.derivations.alignment import Line, Row, Ruler, aligned, wrapped
 from derive.derivations.blocks import Block, Bullets, Display, Figure, Heading, Paragraph
@@ -112,7 +112,9 @@ class TextWriter(Writer):
 
     def display(self, block: Display) -> str:
         edge = "✗ " if block.false is not None else "  "
-        rows = [row for step in self.arranged(block, self.width - 3) for row in step]
+        rows = [row for step in self.arranged(block, self.width - 4) for row in step]
+        if any(row.right.startswith(":=") for row in rows):  # keep the equals signs in line
+            rows = [row if row.right.startswith(":=") else row._replace(right=f" {row.right}") for row in rows]
         lefts, rights = (max(text_width(row[column]) for row in rows) for column in (0, 1))  # type: ignore[arg-type]
 
         def written(row: Row) -> str:
@@ -129,12 +131,13 @@ def _reason(words: Sequence[str]) -> str:
     for place, part in enumerate(" ".join(words).split(_FORMULA)):
         for piece in [part] if place % 2 else filter(None, _SPECIAL.split(part)):
             plain = piece.replace("–", "-").replace("—", "-")
+            piece = f"{{{piece}}}" if place % 2 and piece.startswith("-") else piece  # a sign, not a subtraction
             spelt.append(piece if place % 2 else _IN_MATHS.get(piece, rf"\text{{{plain}}}"))
     return " ".join(spelt).replace(_TIE, " ")
 
 
 class LatexWriter(Writer):
-    default_width = 68
+    default_width = 70
     dialect = LATEX
     implies, comma = r"\Longrightarrow \quad ", r", \quad "
     ruler = Ruler(latex_width, lambda words: latex_width(_reason(words)), r"\quad ", 3)
@@ -162,7 +165,7 @@ class LatexWriter(Writer):
         return rf"\{'sub' * (block.level - 1)}section*{{{self.prose(block.text)}}}"
 
     def paragraph(self, block: Paragraph) -> str:
-        lead = rf"\noindent\textbf{{{self.escaped(block.lead)}}} " if block.lead else ""
+        lead = rf"\medskip\noindent\textbf{{{self.escaped(block.lead)}}} " if block.lead else ""
         return (lead + self.prose(block.text)).rstrip()
 
     def bullets(self, block: Bullets) -> str:
@@ -173,12 +176,17 @@ class LatexWriter(Writer):
     def rows(self, display: Display) -> list[list[str]]:
         """The rows of `align` that each step takes."""
 
-        def written(row: Row) -> str:
-            if row.note:
-                return rf"&\qquad {_reason(row.note)}"
-            return f"{row.left} &{row.right}".strip() + (f" && {_reason(row.margin)}" if row.margin else "")
+        def written(step: list[Row]) -> Iterator[str]:
+            last = max(place for place, row in enumerate(step) if row.right or row.note)
+            for place, row in enumerate(step[: last + 1]):
+                # Words that outrun their formula share its last cell, or a tall formula would push them apart.
+                reason = [_reason(below.margin) for below in (step[last:] if place == last else [row]) if below.margin]
+                if len(reason) > 1:
+                    reason = [r"\begin{aligned} &" + r" \\[-3pt] &".join(reason) + r" \end{aligned}"]
+                formula = rf"&\qquad {_reason(row.note)}" if row.note else f"{row.left} &{row.right}".strip()
+                yield " && ".join([formula, *reason])
 
-        return [[written(row) for row in step] for step in self.arranged(display, self.width)]
+        return [list(written(step)) for step in self.arranged(display, self.width)]
 
     def align(self, steps: Iterable[list[str]]) -> str:
         rows = " \\\\\n  ".join(row for step in steps for row in step)

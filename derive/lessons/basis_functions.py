@@ -17,9 +17,9 @@ from derive import (
     total,
     vector,
 )
-from derive.algebra import expand, linear_system, simplify, solve
+from derive.algebra import expand, linear_system, multiply_blocks, simplify, solve
 from derive.calculus import gradient
-from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
+from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall
 from derive.derivations.moves import in_turn, opened
 from derive.expressions import Derivative
 
@@ -48,9 +48,9 @@ three = block([[b_0], [b_1], [b_2]])
 columns = (
     Derivation("Two inputs, and a quadratic in one")
     .start(block([[ones("N"), u, v]]) @ three)
-    .equals(simplify, "a plane")
-    .start(block([[ones("N"), u, u * u]]) @ three)
-    .equals(simplify, "a parabola")
+    .equals(multiply_blocks, "a plane")
+    .start(block([[ones("N"), u, u**2]]) @ three)
+    .equals(multiply_blocks, "a parabola")
 )
 
 x, c, a, mu = scalar("x"), scalar("c"), scalar("a"), vector("mu", "p")
@@ -64,19 +64,22 @@ bumps = (
     .equals(in_turn(opened(g(x, c)), simplify), "three widths away, it has died out")
 )
 
-T_2 = define("T_2", 2 * x * x - 1)
+T_1 = define("T_1", x)
+T_2 = define("T_2", 2 * x * T_1 - 1)
 T_3 = define("T_3", 2 * x * T_2 - x)
 B_1 = define("B_1", x + 1)
 B_2 = define("B_2", 3 * x * B_1 + 1)
 B_3 = define("B_3", 5 * x * B_2 + B_1)
-written_out = in_turn(opened(T_2, T_3, B_1, B_2, B_3), expand)
-chebyshev = Derivation("Chebyshev").define(T_2).define(T_3, "the recurrence").equals(written_out, "multiply out")
+written_out = in_turn(opened(T_1, T_2, T_3, B_1, B_2, B_3), expand)
+chebyshev = (
+    Derivation("Chebyshev").define(T_1).define(T_2).define(T_3, "the recurrence").equals(written_out, "multiply out")
+)
 bessel = Derivation("Bessel").define(B_1).define(B_2).define(B_3, "the recurrence").equals(written_out, "multiply out")
 
 Q = matrix("Q", "N", "N")
 interpolation = (
     Derivation("As many features as points", given=[relation(det(Q), "!=", 0)])
-    .start(norm(Q @ (inverse(Q) @ y) - y) ** 2)
+    .start(norm(Q @ inverse(Q) @ y - y) ** 2)
     .equals(simplify, "a square design {Q} can be inverted")
 )
 
@@ -90,7 +93,7 @@ vandermonde = (
 wider = (
     Derivation()
     .start(block([[A, u]]) @ block([[w], [0]]))
-    .equals(simplify, "give the new feature {u} no weight")
+    .equals(multiply_blocks, "give the new feature {u} no weight")
     .equals(y_hat, "the old predictions")
 )
 
@@ -141,7 +144,7 @@ LESSON = Lesson(
         "bumps": f(x),
         "chebyshev": chebyshev.result,
         "bessel": bessel.result,
-        "chebyshev_2": expand(T_2.body),
+        "chebyshev_2": written_out(T_2),
         "bessel_1": B_1.body,
         "bessel_2": written_out(B_2),
     },
@@ -154,7 +157,7 @@ LESSON = Lesson(
             the product of all the differences, and degree five has six weights for the six points.""",
         ),
         Exercise(
-            prose("Should we always add features? Show that one more can never raise the least training loss."),
+            "Should we always add features? Show that one more can never raise the least training loss.",
             wider,
             "The larger model contains the smaller one, so the training loss always favours it, deserved or not.",
         ),

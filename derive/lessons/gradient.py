@@ -1,10 +1,12 @@
 """The gradient and the Hessian of the mean squared residual."""
 
+from fractions import Fraction
+
 from derive import count, define, function, identity, index, inner, matrix, norm, relation, scalar, total, vector
 from derive.algebra import by_degree, expand, fold, simplify, vectorise
 from derive.calculus import work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
-from derive.derivations.moves import at, in_turn, opened
+from derive.derivations.moves import in_turn, opened
 from derive.expressions import Derivative
 
 A, y, w, v, t = matrix("A", "N", "p"), vector("y", "N"), vector("w", "p"), vector("v", "p"), scalar("t")
@@ -47,6 +49,9 @@ affine = (
     .equals(expand, "multiply out")
 )
 
+g = function("g", [w], affine.result)
+affine = affine.define(g(w), "a name for it")
+
 curvature = (
     Derivation("The Hessian")
     .start(Derivative(Derivative(L(w), w), w))
@@ -58,7 +63,7 @@ hessian = curvature.steps[-1].statement.left
 
 taylor = (
     Derivation()
-    .start(L(w) + inner(stacked.result, v) + v @ hessian @ v / 2)
+    .start(L(w) + inner(stacked.result, v) + Fraction(1, 2) * (v @ hessian @ v))
     .equals(1 / N * (norm(r) ** 2 + 2 * inner(r, A @ v) + norm(A @ v) ** 2), "{A} crosses over")
     .equals(1 / N * norm(r + A @ v) ** 2, "a perfect square")
     .equals(L(w + v), "the residual at {}", w + v)
@@ -67,17 +72,11 @@ taylor = (
 other_sign = (
     Derivation()
     .start(Derivative(1 / N * norm(y - A @ w) ** 2, w))
-    .equals(-(2 / N * (A.T @ (y - A @ w))), "the chain rule brings a minus")
+    .equals(-(2 / N * (A.T @ (y - A @ w))), "the chain rule")
     .equals(stacked.result, "turn the residual round")
 )
 
-g = function("g", [w], affine.result)
-change = (
-    Derivation()
-    .define(g(w), "the gradient")
-    .start(g(w + v) - g(w))
-    .equals(in_turn(opened(g(w)), expand), "the constant cancels")
-)
+change = Derivation().start(g(w + v) - g(w)).equals(in_turn(opened(g(w)), expand), "the constant cancels")
 
 LESSON = Lesson(
     "gradient",
@@ -109,7 +108,7 @@ LESSON = Lesson(
         "The Hessian is the same everywhere and has no negative eigenvalue, so any flat point is a global minimum.",
         Figure("gradient-field"),
         Pitfall(
-            relation(at(opened(r)(stacked.result), w, 2 * w), "=", 2 * opened(r)(stacked.result)),
+            relation(g(2 * w), "=", 2 * g(w)),
             "The gradient is affine, not linear: it has a constant term, so doubling the weights does not double it.",
         ),
         Pitfall(

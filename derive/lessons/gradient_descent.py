@@ -53,15 +53,15 @@ limit = (
     Derivation("The largest step", given=[positive, relation(eigenvalue, ">", 0)])
     .start(factor**2 - 1)
     .equals(4 * eta * eigenvalue / N**2 * (eta * eigenvalue - N), "factorise")
-    .assume(relation(factor, "=", -1), "the error flips and keeps its size")
-    .hence(lambda line: linear_system(line, eta), "rearrange")
-    .hence(lambda line: relation(eta, "=", solve(line, eta)), "divide")
+    .assume(relation(factor, "=", -1), "the borderline")
+    .hence(lambda line: relation(eta, "=", solve(line, eta)), "solve for {eta}")
 )
 
 after = E(theta) - eta * norm(g) ** 2 + eta**2 / N * norm(X @ g) ** 2
 line_search = (
-    Derivation(given=[relation(norm(X @ g) ** 2, ">", 0)])
+    Derivation()
     .define(g, "the gradient")
+    .assume(relation(norm(X @ g) ** 2, ">", 0), "not yet at the minimum")
     .start(E(theta - eta * g))
     .equals(after, "expand the cost")
     .assume(relation(Derivative(after, eta), "=", 0), "the best {eta}")
@@ -72,8 +72,8 @@ line_search = (
 orthonormal = relation(X.T @ X, "=", N * identity("p"))
 one_step = (
     Derivation(given=[orthonormal])
-    .start(theta - g.body / 2)
-    .equals(lambda line: collect(simplify(line), theta), "collect {theta}")
+    .start(theta - 1 / N * (X.T @ (X @ theta - y)))
+    .equals(lambda line: collect(line, theta), "collect {theta}")
     .equals(1 / N * (X.T @ y), "the first term vanishes")
 )
 
@@ -104,7 +104,7 @@ LESSON = Lesson(
             X.T @ X,
         ),
         direction,
-        "This part of the error shrinks just when the square of its factor is below 1.",
+        "This part of the error shrinks just when the square of its factor is below 1. At −1, it only flips.",
         limit,
         """Below that step size the part shrinks, and above it the part grows without bound. So the largest eigenvalue
         sets the limit, while the smallest sets the pace. Scaling the features brings the two closer together.""",

@@ -65,8 +65,8 @@ t_hat = define("t_hat", Extremum("max", t_1, number(0)) + Extremum("min", t_2, n
 single = fit + alpha * absolute(t)
 threshold = (
     Derivation("Soft thresholding", given=[positive, has_spread])
-    .define(t_1, "the vertex for positive {}", t)
-    .define(t_2, "and for negative {}", t)
+    .define(t_1, "the vertex if {}", relation(t, ">", 0))
+    .define(t_2, "and if {}", relation(t, "<", 0))
     .start(fit + alpha * t)
     .equals(norm(x) ** 2 * ((t - t_1) ** 2 - t_1**2) + norm(y) ** 2, "complete the square")
     .start(fit - alpha * t)
@@ -86,8 +86,8 @@ scale = (
 
 all_zero = (
     Derivation(given=[positive])
-    .assume(balance, "the pulls balance")
     .assume(relation(psi, "=", 0), "no weights")
+    .assume(balance, "the condition for a minimum")
     .hence(relation(s, "=", 2 / alpha * (X.T @ y)), "solve for {s}")
 )
 
@@ -127,9 +127,11 @@ LESSON = Lesson(
         weight towards zero with the fixed force {alpha}, and holds it there against any weaker pull.""",
         pull,
         dual,
+        """Suppose that the pull on each weight is {alpha} times its sign, and no stronger than {alpha} where the
+        weight is zero. With the bound above, no other weights can do better.""",
         optimal,
         known_signs,
-        """This is a closed form only once the signs are known, and finding them takes a search. Weights whose pull
+        """The conditions are also necessary. They give a closed form only once the signs are known, and finding them takes a search. Weights whose pull
         stays below {alpha} are exactly zero, so the lasso selects features.""",
         Figure("lasso-path"),
         Heading("One feature"),

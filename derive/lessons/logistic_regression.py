@@ -4,7 +4,8 @@ from derive import define, det, exp, function, index, log, matrix, norm, relatio
 from derive.algebra import simplify, solve
 from derive.calculus import gradient, hessian, work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
-from derive.expressions import Derivative, Inverse
+from derive.expressions import Derivative, InSet, Inverse
+from derive.expressions.building import number
 
 X, y, theta, v = matrix("X", "N", "M"), vector("y", "N"), vector("theta", "M"), vector("v", "M")
 i, z, q, alpha, d = index("i", "N"), scalar("z"), scalar("q"), scalar("alpha"), vector("d", "M")
@@ -31,7 +32,7 @@ slope = (
     Derivation("All the points")
     .define(L(theta), "the log-loss")
     .start(Derivative(L(theta), theta))
-    .equals(work_out, "each score is a row times {theta}")
+    .equals(work_out, "sum over the points")
 )
 
 curvature = (
@@ -53,7 +54,7 @@ convex = (
 newton = (
     Derivation("Newton's method", given=[relation(det(H), "!=", 0)])
     .define(g, "the gradient")
-    .assume(relation(g + H @ v, "=", 0), "the step {v} zeroes its linear model")
+    .assume(relation(g + H @ v, "=", 0), "flat after a step {v}")
     .hence(lambda line: relation(v, "=", solve(line, v)), "solve for {v}")
 )
 
@@ -66,11 +67,7 @@ separated = (
 )
 
 penalised = L(theta) + alpha * norm(d * theta) ** 2
-penalty = (
-    Derivation("With a penalty")
-    .start(Derivative(penalised, theta))
-    .equals(work_out, "{d} is 0 for the intercept, else 1")
-)
+penalty = Derivation("With a penalty").start(Derivative(penalised, theta)).equals(work_out, "the penalty adds a term")
 
 stable = (
     Derivation()
@@ -81,7 +78,7 @@ stable = (
 
 stalled = (
     Derivation()
-    .start(Derivative((sigmoid(z) - 1) ** 2, z))
+    .start(Derivative((1 - sigmoid(z)) ** 2, z))
     .equals(work_out, "the squared loss")
     .start(Derivative(-log(sigmoid(z)), z))
     .equals(work_out, "the log-loss")
@@ -92,10 +89,11 @@ LESSON = Lesson(
     "Logistic regression",
     symbols={
         X: "the design matrix, with a column of ones",
-        y: "the labels, each 0 or 1",
+        y: "the labels",
         theta: "the weights",
         p: "the probability of class 1 at each point",
     },
+    assumptions=[InSet(y[i], (number(0), number(1)))],
     body=[
         Heading("The data"),
         """Two measurements often tell two species apart, as the iris flowers show. The Palmer penguins serve equally
@@ -119,6 +117,7 @@ LESSON = Lesson(
         Heading("Finding the minimum"),
         curvature,
         convex,
+        "So any flat point is a minimum. To find one, treat the gradient as affine nearby, and solve for its zero.",
         newton,
         "Add this step to {theta} and repeat. Near the minimum, each step about doubles the number of correct digits.",
         Figure("decision-boundary"),
@@ -127,7 +126,8 @@ LESSON = Lesson(
         point's score, signed towards its own class, be {m}. Now multiply the weights by {t}.""",
         separated,
         """Every point's loss keeps falling as {t} grows, towards a zero that it never reaches. The same goes for the
-        squared loss, so neither has a minimum. A penalty of strength {alpha} restores one.""",
+        squared loss, so neither has a minimum. A penalty of strength {alpha} restores one. The vector {d} spares
+        the intercept: it is 0 there, and 1 elsewhere.""",
         penalty,
         prose("The parameter C of scikit-learn is {}.", 1 / (2 * alpha)),
     ],

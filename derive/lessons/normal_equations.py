@@ -87,11 +87,12 @@ LESSON = Lesson(
         closed_form,
         """The equations are called normal because they make the residual perpendicular to every column of {X}.
         Nothing here depends on what the columns are, so the same equations fit lines, polynomials and models with
-        many inputs. In code, solve the system, or better still factorise {X} by QR; do not form the inverse.""",
+        many inputs. In code, solve the system, or better still factorise {X} by QR; do not form the inverse.
+        LinearRegression in scikit-learn finds the same weights, and adds the column of ones itself.""",
         Figure("cost-contours"),
         Pitfall(
             relation(X @ theta, "=", y),
-            prose("{} cannot be cancelled: with more points than weights, it sends some residuals to zero.", X.T),
+            prose("{} cannot be cancelled: it sends to zero any residual that is perpendicular to the columns.", X.T),
             given=[normal_equations],
         ),
     ],

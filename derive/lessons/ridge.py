@@ -106,8 +106,8 @@ LESSON = Lesson(
     body=[
         Heading("Penalising every weight"),
         """When very different weights fit almost equally well, a little noise decides between them. Ridge regression,
-        or Tikhonov regularisation, settles the matter in favour of small weights. We find its minimum as we found
-        that of least squares.""",
+        or Tikhonov regularisation, settles the matter in favour of small weights, and so curbs overfitting. We find its
+        minimum as we found that of least squares.""",
         expansion,
         least,
         closed_form,

@@ -12,7 +12,7 @@ y = define("y", X @ theta + noise)
 M = define("M", X.T @ X + alpha * identity("p"))
 psi = define("psi", inverse(M) @ X.T @ y)
 centred, white = relation(expectation(noise), "=", 0), relation(variance(noise), "=", sigma**2 * identity("N"))
-model = [Random(noise), centred, white, relation(alpha, ">", 0)]
+model = [Random(noise), centred, white, relation(sigma, ">", 0), relation(alpha, ">", 0)]
 
 ols, invertible = define("theta_hat", inverse(X.T @ X) @ X.T @ y), relation(det(X.T @ X), "!=", 0)
 unbiased = (

@@ -99,6 +99,7 @@ LESSON = Lesson(
         Pitfall(
             relation(Derivative(f(x), x), "=", f(x) * (1 - f(x))),
             "The chain rule brings a factor of {a}.",
+            given=[relation(a, ">", 0)],
         ),
         Heading("Two inputs"),
         boundary,

@@ -18,7 +18,8 @@ from derive import (
 )
 from derive.algebra import simplify
 from derive.calculus import work_out
-from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
+from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall
+from derive.derivations.moves import in_turn, using
 from derive.expressions import Derivative
 
 z, y, x, W = vector("z", "K"), vector("y", "K"), vector("x", "p"), matrix("W", "K", "p")
@@ -63,7 +64,7 @@ by_scores = (
     .equals((one @ y) * log(normaliser) - y @ z, "the log of a quotient")
     .equals(log(normaliser) - y @ z, "{y} sums to 1")
     .start(Derivative(entropy, z))
-    .equals(work_out, "differentiate both terms")
+    .equals(in_turn(work_out, using(one_hot), simplify), "differentiate")
 )
 
 L = function("L", [W], -(y @ log(softmax(W @ x))))
@@ -71,7 +72,7 @@ by_weights = (
     Derivation("By the weights", given=[one_hot])
     .define(L(W), "the scores are {}", W @ x)
     .start(Derivative(L(W), W))
-    .equals(work_out, "the chain rule")
+    .equals(in_turn(work_out, using(one_hot), simplify), "the chain rule")
 )
 
 flat = Derivation().start(jacobian.result @ one).equals(s - (s @ one) * s, "multiply out").equals(0, "{s} sums to 1")
@@ -126,7 +127,7 @@ LESSON = Lesson(
             "This is the invariance under shifts again, seen in the derivative.",
         ),
         Exercise(
-            prose("Find the log-odds of class {k} against class {j}."),
+            "Find the log-odds of class {k} against class {j}.",
             odds,
             "They are linear in the features, so the boundary between any two classes is flat.",
         ),

@@ -1,7 +1,7 @@
 """The best straight line, in sums."""
 
 from derive import block, count, define, index, ones, relation, scalar, total, vector
-from derive.algebra import expand, in_sums, simplify, solve
+from derive.algebra import expand, multiply_blocks, simplify, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import at, backwards, in_turn, opened, using
 
@@ -12,21 +12,16 @@ S_x, S_y = define("S_x", total(x[i], i)), define("S_y", total(y[i], i))
 S_xx = define("S_xx", total(x[i] ** 2, i), label="S_{xx}")
 S_xy = define("S_xy", total(x[i] * y[i], i), label="S_{xy}")
 named_sums = using(*(backwards(relation(named, "=", named.body)) for named in (S_x, S_y, S_xx, S_xy)))
-multiplied = in_turn(opened(X, theta), simplify)
+multiplied = in_turn(opened(X, theta), lambda line: multiply_blocks(line, i))
 
 predictions = Derivation("All the predictions at once").start(X @ theta).equals(multiplied, "column by column")
 gram = (
-    Derivation("The matrix")
-    .start(X.T @ X)
-    .equals(multiplied, "column times column")
-    .equals(lambda line: in_sums(line, i), "as sums")
-    .equals(named_sums, "name the sums")
+    Derivation("The matrix").start(X.T @ X).equals(multiplied, "row times column").equals(named_sums, "name the sums")
 )
 moments = (
     Derivation("The right side")
     .start(X.T @ y)
-    .equals(multiplied, "likewise")
-    .equals(lambda line: in_sums(line, i), "as sums")
+    .equals(multiplied, "row times column")
     .equals(named_sums, "name the sums")
 )
 

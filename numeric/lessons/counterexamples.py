@@ -1,6 +1,7 @@
 """Show the checker's counterexample under each pitfall."""
 
 import dataclasses
+import re
 from typing import Any
 
 import sympy
@@ -29,10 +30,12 @@ def _refuted(pitfall: Pitfall, lesson: Lesson) -> Pitfall:
 
 def _number(entry: Any) -> Number:
     written = numeral(entry)
-    return Number(sympy.Rational(written), written if "." in written and "e" not in written else "")
+    # As written, so that the fractions in a matrix stay on one line.
+    return Number(sympy.Rational(written), "" if "e" in written else written)
 
 
 def _equation(label: str, values: Any) -> Relation:
+    label = re.sub(r"^(Var|Cov)\(", r"\\operatorname{\1}(", re.sub(r"^E\[", r"\\mathbb{E}[", label))
     rows = tuple(tuple(map(_number, row)) for row in values)
     value: Expression = rows[0][0] if values.size == 1 else Block(rows)
     return Relation(Symbol("value", *value.axes, label=label), "=", value)

@@ -4,7 +4,7 @@ import dataclasses
 import math
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,12 +43,24 @@ class Report:
 
     @property
     def summary(self) -> str:
-        """Such as: 21 steps proved, 2 definitions, 1 pitfall refuted."""
-        steps, pitfalls = (Counter(str(item.verdict) for item in items) for items in (self.steps, self.pitfalls))
-        counts = [f"{counted(steps.pop('proved', 0), 'step')} proved"]
-        for verdict, count in sorted(steps.items(), key=lambda item: item[0] != "definition"):
-            counts.append(counted(count, verdict) if verdict in ("definition", "assumption") else f"{count} {verdict}")
+        """Such as: 21 steps proved, 2 argued, 1 pitfall refuted. Definitions and assumptions are not claims."""
+        claims = Counter(str(step.verdict) for step in self.steps if step.verdict not in ("definition", "assumption"))
+        pitfalls = Counter(str(pitfall.verdict) for pitfall in self.pitfalls)
+        counts = [f"{counted(claims.pop('proved', 0), 'step')} proved"]
+        counts += [f"{count} {verdict}" for verdict, count in claims.items()]
         return ", ".join(counts + [f"{counted(count, 'pitfall')} {verdict}" for verdict, count in pitfalls.items()])
+
+    @property
+    def values(self) -> list[str]:
+        """Each value worth printing, with the routes that found it."""
+        shown: dict[str, dict[str, list[str]]] = {}
+        for check in (check for check in self.checks if check.shows):
+            routes = shown.setdefault(check.shows, {check.derived: ["the formula"]})
+            routes.setdefault(check.reference, []).append(check.against)
+        return [
+            f"{what} = " + "; ".join(f"{value} {_by(names)}" for value, names in routes.items())
+            for what, routes in shown.items()
+        ]
 
     def to_json(self) -> dict[str, Any]:
         def check(item: Check) -> dict[str, Any]:
@@ -69,6 +81,7 @@ class Report:
             f"{_mark(self.ok)} **{escaped(self.name)}**: {self.summary}.",
             *(escaped(_fault(item)) for item in self.faults),
             "\n".join(f"| {' | '.join(row)} |" for row in rows) if self.checks else "",
+            *map(escaped, self.values),
         ]
         return "\n\n".join(filter(None, parts))
 
@@ -103,13 +116,9 @@ def _fault(item: Judged) -> str:
     return f"{item.place} is {item.verdict}: {item.message}"
 
 
-def _values(checks: Sequence[Check]) -> Iterator[str]:
-    """Each value worth printing, as every route found it."""
-    shown: dict[str, dict[str, str]] = {}
-    for check in (check for check in checks if check.shows):
-        shown.setdefault(check.shows, {check.name: check.derived})[check.against] = check.reference
-    for what, routes in shown.items():
-        yield from (f"{what} = {value} by {route}" for route, value in routes.items())
+def _by(routes: Sequence[str]) -> str:
+    *others, last = (f"by {route}" for route in routes)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def table(reports: Sequence[Report], width: int = 80) -> str:
@@ -133,6 +142,6 @@ def table(reports: Sequence[Report], width: int = 80) -> str:
         lines.append(wrapped(f"{report.name}: {report.summary}", f"{_mark(report.ok)} ", "  "))
         lines += [wrapped(_fault(item), "  ✗ ", "    ") for item in report.faults]
         lines += [row(_mark(check.ok), cells(check)) for check in report.checks]
-        lines += [wrapped(value, "      ", "        ") for value in _values(report.checks)]
+        lines += [wrapped(value, "    ", "      ") for value in report.values]
         lines.append("")
     return "\n".join(lines).rstrip()

@@ -17,7 +17,7 @@ def checks(derived: Formulas) -> Iterator[Check]:
     x, y, held_out = six_points().x, six_points().y, data.held_out_points()
     quadratic, several = np.vander(x, 3, increasing=True), diabetes().design
     weights, limit = derived.weights(A=quadratic, y=y), solving(quadratic.T @ quadratic)
-    yield compare("degree 2", weights, "QR", qr(quadratic, y), "six points", limit, shows="w")
+    yield compare("degree 2", weights, "QR", qr(quadratic, y), "six points", limit, shows="degree 2: w")
     weights, best = derived.weights(A=several, y=diabetes().y), qr(several, diabetes().y)
     yield compare("ten inputs", weights, "QR", best, "diabetes", solving(several.T @ several))
 
@@ -37,13 +37,8 @@ def checks(derived: Formulas) -> Iterator[Check]:
     yield compare("radial bumps", bumps, "rbf_kernel", kernel, "a grid")
     yield compare("their weighted sum", curve, "rbf_kernel", kernel @ HEIGHTS, "a grid")
     inside = np.linspace(0.1, 1, 10)
-    yield compare(
-        "Chebyshev",
-        [derived.chebyshev(x=t) for t in inside],
-        "cos(3 arccos x)",
-        np.cos(3 * np.arccos(inside)),
-        "a grid",
-    )
+    chebyshev = [[member(x=t) for member in (derived.chebyshev_2, derived.chebyshev)] for t in inside]
+    yield compare("Chebyshev", chebyshev, "cos(n arccos x)", np.cos(np.outer(np.arccos(inside), [2, 3])), "a grid")
     bessel = [[member(x=t) for t in inside] for member in (derived.bessel_1, derived.bessel_2, derived.bessel)]
     through_k = [np.sqrt(2 / (np.pi * inside)) * scipy.special.kve(n + 0.5, 1 / inside) for n in (1, 2, 3)]
     yield compare("Bessel", bessel, "the Bessel function K", through_k, "a grid")

@@ -24,7 +24,7 @@ def _on(derived: Formulas, name: str, A: data.Array, y: data.Array) -> Iterator[
     components = [derived.component(A=A, y=y, w=w, k=k + 1) for k in range(size)]
     yield compare("loss", derived.loss(A=A, y=y, w=w), "a sum over the points", squared_error(A, y, w) / len(y), name)
     yield compare("components", components, "finite differences", slopes, name, DIFFERENCES)
-    shows = "the gradient at w = 0" if size == 2 else ""
+    shows = "∇L(0)" if size == 2 else ""
     yield compare("gradient", gradient, "finite differences", slopes, name, DIFFERENCES, shows=shows)
     at_best = derived.gradient(A=A, y=y, w=qr(A, y))
     yield compare("gradient at QR's fit", at_best, "zero", np.zeros(size), name, scale=slopes)

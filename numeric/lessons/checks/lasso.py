@@ -17,7 +17,7 @@ def checks(derived: Formulas) -> Iterator[Check]:
         library = scikit_learn(points.X, y, model, naive=alpha > 1).coefficients
         signs = np.sign(library) * [not free, 1]  # a free weight feels no pull from the penalty
         weights, against = derived.solution(X=X, y=y, alpha=alpha, s=signs), "Lasso(0.5)" if alpha > 1 else "Lasso"
-        yield compare(kind, weights, against, library, "six points", ITERATION, shows=f"(c, m), {kind},")
+        yield compare(kind, weights, against, library, "six points", ITERATION, shows=f"{kind}: (c, m)")
 
     theta, x = arbitrary(2), points.x
     costs = [derived.cost(X=X, y=y, theta=theta, alpha=3), derived.library_cost(X=X, y=y, theta=theta, beta=3)]

@@ -43,12 +43,14 @@ def checks(derived: Formulas) -> Iterator[Check]:
 
     found = iterated(lambda now: derived.newton(X=X, y=y, theta=now), np.zeros(3), 15)
     library = scikit_learn(points.X, y, Model("logistic")).coefficients
-    yield compare("Newton, no penalty", found, "LogisticRegression", library, "iris", ITERATION, shows="θ")
+    yield compare("Newton, no penalty", found, "LogisticRegression", library, "iris", ITERATION, shows="no penalty: θ")
 
     apart = flowers("setosa", "versicolor")
     settings = {"X": apart.design, "y": apart.y, "alpha": 0.5, "d": np.array([0.0, 1, 1])}
     found = iterated(lambda now: derived.penalised_newton(theta=now, **settings), np.zeros(3), 15)
     library = scikit_learn(apart.X, apart.y, Model("logistic", 0.5)).coefficients
-    yield compare("separable, C = 1", found, "LogisticRegression", library, "iris", ITERATION, shows="θ")
+    yield compare("separable, C = 1", found, "LogisticRegression", library, "iris", ITERATION, shows="C = 1: θ")
+    sides = derived.probabilities(X=apart.design, theta=library) > 0.5
+    yield compare("separable: the sides", sides, "the true species", apart.y, "iris")
     stretched = [derived.loss(X=apart.design, y=apart.y, theta=times * library) for times in (1, 2, 3, 4)]
     yield compare("loss as θ stretches", stretched, "a falling order", sorted(stretched, reverse=True), "iris")

@@ -18,7 +18,7 @@ def checks(derived: Formulas) -> Iterator[Check]:
     x = six_points().x
     designs = [np.vander(x, 3), np.vander(x[:3], 4), np.column_stack([x**0, x, 2 * x + 1])]  # full, wide, collinear
     grams = [derived.gram(X=X) for X in designs]
-    ranks, shows = list(map(_exact_rank, grams)), "ranks of a full, a wide and a collinear design"
+    ranks, shows = list(map(_exact_rank, grams)), "ranks (full, wide, collinear)"
     yield compare("rank of XᵀX", ranks, "exact rank of X", list(map(_exact_rank, designs)), "six points", shows=shows)
     by_rows = [_exact_rank(X.T) for X in designs]
     yield compare("rank of XᵀX", ranks, "exact rank of Xᵀ", by_rows, "six points")

@@ -19,10 +19,10 @@ def checks(derived: Formulas) -> Iterator[Check]:
         free = np.r_[derived.free_intercept(Z=Z, y=y, alpha=ALPHA), derived.free_slopes(Z=Z, y=y, alpha=ALPHA)]
         for kind, weights, is_free in (("all penalised", penalised, False), ("free intercept", free, True)):
             library = scikit_learn(Z, y, Model("ridge", ALPHA, penalise_intercept=not is_free)).coefficients
-            shows = "(c, m) at α = 1/2" if X.shape[1] == 2 else ""
+            shows = f"{kind}: (c, m)" if X.shape[1] == 2 else ""
             direct = augmented(X, y, ALPHA, free=is_free)
             yield compare(kind, weights, "augmented QR", direct, name, limit)
-            yield compare(kind, weights, "Ridge", library, name, limit, shows=shows and f"{shows}, {kind},")
+            yield compare(kind, weights, "Ridge", library, name, limit, shows=shows)
 
     X, y = six_points().design, six_points().y
     psi, v = augmented(X, y, ALPHA), arbitrary(2)
