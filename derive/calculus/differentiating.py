@@ -122,14 +122,20 @@ def names_in(item: Expression) -> list[e.Named]:
     return list(dict.fromkeys(used))
 
 
+def unworked(body: Expression, variable: Expression, order: int = 1) -> Expression:
+    """The derivative as a node. By a defined name, it is taken by a symbol that then gets the name's value."""
+    if not is_defined(variable):
+        return e.Derivative(body if order == 1 else unworked(body, variable, order - 1), variable)
+    assert isinstance(variable, e.Named)
+    stand_in = e.fresh(Symbol(variable.name, *variable.axes), e.context_of(body).symbols)
+    return e.At(unworked(_with_stand_in(body, variable, stand_in), stand_in, order), stand_in, variable)
+
+
 def derivative(body: Expression, variable: Expression, context: Context, order: int = 1) -> Expression:
     """The value of a `Derivative` node, or of two nested ones."""
     if is_defined(variable):
-        assert isinstance(variable, e.Named)
-        stand_in = e.fresh(Symbol(variable.name, *variable.axes), context.symbols)
-        found = derivative(_with_stand_in(body, variable, stand_in), stand_in, context, order)
-        return e.declared(e.substitute(found, {stand_in: variable}), context)
-    e.Derivative(body if order == 1 else e.Derivative(body, variable), variable)  # checks the shapes
+        return work_out(e.declared(unworked(body, variable, order), context))
+    unworked(body, variable, order)  # checks the shapes
     body = _worked_out(body, context)
     differentiator = Differentiator(variable, context)
     term = differentiator.prepared(body)
