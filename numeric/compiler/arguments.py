@@ -147,7 +147,7 @@ class Signature:
 def _wrong_rank(parameter: Parameter, shape: tuple[int, ...]) -> str:
     found = f"{parameter.name} has shape {shape}" if shape else f"{parameter.name} is a scalar"
     if not parameter.shape:
-        return f"{found}, but must be a scalar; to evaluate a scalar formula at many points, compile it with broadcast=True"
+        return f"{found}, but must be a scalar; a formula of scalars takes arrays if compiled with broadcast=True"
     hint = "; a vector is a 1-D array" if len(parameter.shape) == 1 and len(shape) == 2 else ""
     return f"{found}, but must be a {len(parameter.shape)}-D array of shape {parameter.shape}{hint}"
 

@@ -13,8 +13,10 @@ from derive.expressions.sizes import Size
 from numeric.compiler.ordering import Length
 from numeric.compiler.tensors import Label, Operation, Tensor, View, labels_of, leaf, make, remake, replaced, walk
 
-BLOCK_ENTRIES = 1 << 17  # of the widest array in a block
-LEAST_ENTRIES = 1 << 18  # smaller arrays stay in the cache anyway, and threads would cost more than they save
+# Blocks pay once this many entries go through work that BLAS would not share among threads,
+LEAST_WORK = 1 << 17
+# or once an array no longer stays in the cache from one use to the next.
+CACHED_ENTRIES = 1 << 21
 _COMBINED_BY = {"product": "add", "max": "maximum", "prod": "multiply"}
 
 # A tensor, and the axis along which it is cut into blocks, or None if it is needed whole.
@@ -29,18 +31,20 @@ class Pass:
     axes: tuple[int | None, ...]  # where each input is cut
     results: tuple[View, ...]
     combine: tuple[str | int, ...]  # the NumPy function that merges two blocks' results, or the axis that joins them
-    rows: int
+    width: int  # the entries in one row of its widest array
+    least_rows: int
 
 
 class _Cut(NamedTuple):
     label: Label  # in the tensor's own operation
     size: Size
-    rows: int
+    width: int
+    least_rows: int
 
 
 def blocked(results: Sequence[View], length: Length) -> list[View]:
     tensors = walk(results)
-    if all(math.prod(map(length, tensor.shape)) < LEAST_ENTRIES for tensor in tensors):
+    if all(math.prod(map(length, tensor.shape)) < LEAST_WORK // 8 for tensor in tensors):
         return list(results)
     return _Blocking(results, tensors, length).views()
 
@@ -89,18 +93,17 @@ class _Blocking:
             return None
         label = max(sizes, key=lambda at: (self.length(sizes[at]), at not in core))
         computed, sources = self._reach(tensor, label)
-        temporary = max((self._entries(part) for part, _ in computed), default=0)
-        widest = max(temporary, *(self._entries(part) for part, axis in sources if axis is not None))
-        own, rows = self._entries(tensor), self.length(sizes[label])
-        if label in core:
-            worthwhile = 4 * own <= widest and (computed or not any(axis for _, axis in sources))
-        else:
-            worthwhile = temporary > own
-        if widest < LEAST_ENTRIES or not worthwhile:
+        temporaries = [self._entries(part) for part, _ in computed]
+        widest = max(*temporaries, *(self._entries(part) for part, axis in sources if axis is not None), 0)
+        own, width = self._entries(tensor), max(1, widest // self.length(sizes[label]))
+        if label not in core:
+            return _Cut(label, sizes[label], width, 1) if max(temporaries, default=0) > max(own, LEAST_WORK) else None
+        work = sum(temporaries) + (widest if len(tensor.axes) > 1 else 0)
+        cuts_columns_only = not computed and any(axis for _, axis in sources)
+        if (work < LEAST_WORK and widest < CACHED_ENTRIES) or 4 * own > widest or cuts_columns_only:
             return None
         # Each block gives a partial sum the size of the result, which must stay small beside the block.
-        entries = max(BLOCK_ENTRIES, 4 * own if label in core else 0)
-        return _Cut(label, sizes[label], max(1, entries * rows // widest))
+        return _Cut(label, sizes[label], width, max(1, 2 * own // width))
 
     def views(self) -> list[View]:
         """Tensors that are cut alike, and wait for the same number of passes, share one."""
@@ -146,7 +149,8 @@ class _Blocking:
                 tensor.axes.index(cut.label) if cut.label in tensor.axes else _COMBINED_BY[tensor.operation.name]
                 for tensor, cut in zip(members, cuts, strict=True)
             ),
-            min(cut.rows for cut in cuts),
+            max(cut.width for cut in cuts),
+            max(cut.least_rows for cut in cuts),
         )
         operands = tuple(
             done[source].relabelled({label: (number, label) for label in source.axes})

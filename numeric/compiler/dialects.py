@@ -20,6 +20,7 @@ def _call(spelling: str) -> str:
 _PLAIN = {name: _call(row.numpy) for name, row in FUNCTIONS.items()} | {
     "expm1": "np.expm1({0})",
     "log1p": "np.log1p({0})",
+    "log_ndtr": "special.log_ndtr({0})",
     "logaddexp": "np.logaddexp({0}, {1})",
     "maximum": "np.maximum({0}, {1})",
     "minimum": "np.minimum({0}, {1})",

@@ -56,7 +56,7 @@ class _Argument(str):
 
 
 def _function(plan: Plan, is_list: bool) -> Callable[..., Any]:
-    namespace: dict[str, Any] = {"np": np, "special": special, "kernels": kernels}
+    namespace: dict[str, Any] = {"np": np, "special": special, "kernels": kernels, "constant": kernels.Constants()}
     for tensor, (name, inner) in plan.passes.items():
         namespace[name] = OverRows(_function(inner, is_list=True), tensor.operation.parameter)
     steps = [(name, tensor) for tensor, name in plan.steps.items()]

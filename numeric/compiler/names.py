@@ -7,9 +7,8 @@ from collections.abc import Iterable, Sequence
 from numeric.compiler.tensors import Tensor
 
 # All that generated code refers to by name.
-_RESERVED = frozenset(
-    ["np", "special", "kernels", "float", "int", "type", "isinstance", "ValueError", "ndarray", "float64", "double", "reals", "programs", "general"]
-)
+_RESERVED = {"np", "special", "kernels", "constant", "programs", "general", "ndarray", "float64", "double", "reals"}
+_RESERVED |= {"float", "int", "len", "type", "isinstance", "ValueError"}
 _BY_OPERATION = {
     "exp": "exponential",
     "input": "given",

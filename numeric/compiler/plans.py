@@ -12,7 +12,7 @@ from numeric.compiler.stability import stabilised
 from numeric.compiler.structure import distributed
 from numeric.compiler.tensors import Result, Tensor, View, walk
 
-_LONGEST_LINE = 9  # operations and operands in one step
+_LONGEST_LINE = 6  # operations in one step
 
 
 @dataclass(frozen=True)
@@ -58,12 +58,12 @@ def scheduled(
     named -= {tensor for tensor in returned if uses[tensor] == 1}
     weights: dict[Tensor, int] = {}
     for tensor in tensors:
-        inline = {operand.tensor: weights[operand.tensor] for operand in tensor.operation.operands}
-        inline = {operand: 1 if operand in named else weight for operand, weight in inline.items()}
-        while sum(inline.values()) >= _LONGEST_LINE and inline[longest := max(inline, key=inline.__getitem__)] > 3:
-            named.add(longest)
-            inline[longest] = 1
-        weights[tensor] = 1 if tensor.operation.name == "delta" else 1 + sum(inline.values())
+        operands = (operand.tensor for operand in tensor.operation.operands)
+        inline = {operand: 0 if operand in named else weights[operand] for operand in operands}
+        while sum(inline.values()) >= _LONGEST_LINE and inline[longest := max(inline, key=inline.__getitem__)] > 1:
+            named.add(longest.operation.operands[0].tensor if _is_divisor(longest) else longest)
+            inline[longest] = 0
+        weights[tensor] = sum(inline.values()) + max(bool(inline), len(inline) - 1)
     steps = {
         tensor: names.new(known_as.get(tensor) or suggested_name(tensor, tensors))
         for tensor in tensors
@@ -75,6 +75,11 @@ def scheduled(
         if tensor.operation.name == "pass"
     }
     return Plan(parameters, steps, tuple(results), passes)
+
+
+def _is_divisor(tensor: Tensor) -> bool:
+    """Named, it would be a reciprocal and then a factor, where one division serves."""
+    return tensor.operation.name == "power" and tensor.operation.parameter < 0
 
 
 def _block_plan(work: Pass) -> Plan:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from numeric.compiler.tensors import Label, Rational
+
+Order: TypeAlias = Sequence[Label]
 
 
 class Binding(IntEnum):
@@ -40,6 +42,17 @@ def chain(operator: str, factors: Sequence[Code]) -> Code:
     return Code(f" {operator} ".join(parts), Binding.PRODUCT)
 
 
+def quotient(above: Sequence[Code], below: Sequence[Code]) -> Code:
+    return chain("/", [chain("*", above), chain("*", below)]) if below else chain("*", above)
+
+
+def negated(code: Code) -> Code:
+    """The sign goes on a leading number, but never on the matrix that leads a product."""
+    if code.binding == Binding.PRODUCT and code.text[0].isdigit():
+        return Code(f"-{code.text}", code.binding)
+    return Code(f"-{code.within(Binding.POWER)}", Binding.SIGN)
+
+
 def number(value: Rational, whole: bool = False) -> Code:
     """A float, or an integer if the value is one and that is allowed."""
     if whole and value.denominator == 1 and abs(value) < 10**9:
@@ -49,7 +62,7 @@ def number(value: Rational, whole: bool = False) -> Code:
     return Code(text, Binding.ATOM if value >= 0 else Binding.SIGN)
 
 
-def transposed(code: Code, labels: Sequence[Label], order: Sequence[Label]) -> Code:
+def transposed(code: Code, labels: Order, order: Order) -> Code:
     axes = [labels.index(label) for label in order]
     if axes == sorted(axes):
         return code

@@ -1,5 +1,6 @@
 """`numpy_source`: a plan, written out as a function that needs only NumPy and SciPy."""
 
+import itertools
 import textwrap
 from collections.abc import Iterator
 from typing import Any
@@ -115,29 +116,35 @@ class _Writer:
 
     def _checks(self) -> Iterator[str]:
         """Arguments become floats and show the sizes. NumPy would broadcast a wrong shape, so it is refused."""
-        arrays = [item for item in self.parameters if item.kind == "array" and (item.shape or item.used)]
-        for item in arrays:
-            cast = f"np.asarray({item.identifier}, dtype=float)" if item.shape else f"float({item.identifier})"
-            yield f"{item.identifier} = {cast}"
-        shown = set()
-        for position, item in enumerate(self.parameters):
-            own = [reading for reading in self.formula.signature.readings if reading.position == position]
-            if item.kind == "array" and own and tuple(reading.size for reading in own) == item.shape:
-                shown.add(item)
-                yield f"{self._shape(item.shape)[1:-1] if own[1:] else self._shape(item.shape)} = {item.identifier}.shape"
-        for size, position, axis, offset, step in self.formula.signature.readings:
-            if (item := self.parameters[position]).kind == "array" and item not in shown:
-                found = f"{item.identifier}.shape[{axis}]" + (
-                    f" - {self._size(offset, not offset.is_Atom)}" if offset else ""
-                )
-                yield f"{self.sizes[size]} = {found if step == 1 else f'({found}) // {step}'}"
         for item in self.parameters:
-            name = item.identifier
-            if item.kind == "array" and item.shape and item not in shown:
-                shape = self._shape(item.shape)
-                yield f"if {name}.shape != {shape}:"
-                yield f'    raise ValueError(f"{name} has shape {{{name}.shape}}, but must be {{{shape}}}")'
-            elif item.kind == "index":
-                last = self._size(item.shape[0] + item.start - 1)
-                yield f"if not {item.start} <= {name} <= {last}:"
-                yield f'    raise ValueError(f"{name} runs from {item.start} to {{{last}}}, not {{{name}}}")'
+            if item.kind == "array" and item.shape:
+                yield f"{item.identifier} = np.asarray({item.identifier}, dtype=float)"
+            elif item.kind == "array" and item.used:
+                yield f"{item.identifier} = float({item.identifier})"
+        unchecked = [item for item in self.parameters if item.shape and item.kind != "size"]
+        for position, group in itertools.groupby(self.formula.signature.readings, lambda reading: reading.position):
+            item, readings = self.parameters[position], list(group)
+            if item.kind != "array":
+                continue
+            name, rank = item.identifier, len(item.shape)
+            yield from _refusal(f"{name}.ndim != {rank}", f"{name} has shape {{{name}.shape}}, but must be {rank}-D")
+            if tuple(reading.size for reading in readings) == item.shape:
+                unchecked.remove(item)
+                sizes = ", ".join(map(self._size, item.shape))
+                yield f"{sizes} = {name}.shape" if rank > 1 else f"{sizes} = len({name})"
+                continue
+            for size, _, axis, offset, step in readings:
+                found = f"{name}.shape[{axis}]" + f" - {self._size(offset, not offset.is_Atom)}" * bool(offset)
+                yield f"{self.sizes[size]} = {found if step == 1 else f'({found}) // {step}'}"
+        for item in unchecked:
+            name, shape = item.identifier, self._shape(item.shape)
+            if item.kind == "index":
+                first, last = item.start, self._size(item.shape[0] + item.start - 1)
+                yield from _refusal(f"not {first} <= {name} <= {last}", f"{name} runs from {first} to {{{last}}}")
+            else:
+                yield from _refusal(f"{name}.shape != {shape}", f"{name} has shape {{{name}.shape}}, not {{{shape}}}")
+
+
+def _refusal(condition: str, message: str) -> Iterator[str]:
+    yield f"if {condition}:"
+    yield f'    raise ValueError(f"{message}")'

@@ -11,6 +11,7 @@ import itertools
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
 from derive.expressions.sizes import Size
@@ -100,7 +101,7 @@ class Operation(NamedTuple):
 
     name: str
     operands: tuple[View, ...] = ()
-    core: Sizes = {}
+    core: Sizes = MappingProxyType({})
     kept: tuple[Label, ...] = ()
     parameter: Any = None
 

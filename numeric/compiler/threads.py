@@ -5,7 +5,7 @@ import itertools
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -14,6 +14,9 @@ import numpy as np
 import threadpoolctl
 
 from numeric.compiler.blocking import Pass
+
+# In entries of a block's widest array. The last bounds the blocks that all threads hold at once.
+SMALLEST_BLOCK, LARGEST_BLOCK, ALL_BLOCKS = 1 << 15, 3 << 17, 1 << 22
 
 
 class BlasGuard:
@@ -63,6 +66,15 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="chalkproof")
 
 
+def _submitted(*call: Any) -> Future:
+    """Offer work to the pool. The caller cancels what has not started by the time it is free, and does that itself."""
+    try:
+        # The context carries NumPy's handling of floating-point errors.
+        return _pool().submit(contextvars.copy_context().run, *call)
+    except RuntimeError:  # the pool takes no work once the main thread has ended
+        return Future()
+
+
 single_threaded_blas = BlasGuard()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
@@ -82,13 +94,8 @@ class OverRows:
     def __call__(self, *arrays: Any) -> list[Any]:
         length = next(array.shape[axis] for array, axis in zip(arrays, self.work.axes, strict=True) if axis is not None)
         with single_threaded_blas as available:
-            blocks = -(-length // self.work.rows)
-            threads = min(available, blocks)
-            each = -(-blocks // threads)
-            edges = [length * block // (threads * each) for block in range(threads * each + 1)]
-            first, *runs = (edges[thread * each : (thread + 1) * each + 1] for thread in range(threads))
-            # The context carries NumPy's handling of floating-point errors.
-            futures = [_pool().submit(contextvars.copy_context().run, self._run, arrays, run) for run in runs]
+            first, *runs = self._runs(length, available)
+            futures = [_submitted(self._run, arrays, run) for run in runs]
             totals = self._run(arrays, first)
             for future, run in zip(futures, runs, strict=True):
                 self._combine(totals, self._run(arrays, run) if future.cancel() else future.result())
@@ -96,6 +103,15 @@ class OverRows:
             np.concatenate(total, how) if isinstance(how, int) else total
             for total, how in zip(totals, self.work.combine, strict=True)
         ]
+
+    def _runs(self, length: int, threads: int) -> list[list[int]]:
+        """The edges of each thread's blocks. Few and large is best, since each call hands over Python's lock."""
+        smallest = max(self.work.least_rows, SMALLEST_BLOCK // self.work.width)
+        threads = max(1, min(threads, length // smallest))
+        largest = max(smallest, min(LARGEST_BLOCK, ALL_BLOCKS // threads) // self.work.width)
+        each = -(-length // (threads * largest))
+        edges = [length * block // (threads * each) for block in range(threads * each + 1)]
+        return [edges[thread * each : (thread + 1) * each + 1] for thread in range(threads)]
 
     def _run(self, arrays: Sequence[Any], edges: list[int]) -> list[Any]:
         totals: list[Any] = []
