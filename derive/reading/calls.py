@@ -1,0 +1,191 @@
+"""A letter before a bracket: a defined function, 𝔼, σ, a density or an indicator, or else just a factor."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive import expressions as e
+from derive.expressions.building import count, number
+from derive.expressions.names import LETTERS
+from derive.reading import arithmetic, brackets, definitions, derivatives, operators, scripts, statements, variables
+from derive.reading import syntax as s
+from derive.reading.heads import DENSITIES, Definition
+from derive.reading.references import Reference, plain_reference, reference_of
+
+if TYPE_CHECKING:
+    from derive.reading.elaborator import Elaborator
+
+Items = tuple[s.Syntax, ...]
+_FUNCTION_LETTERS = frozenset(
+    ["f", "g", "h", "p", "q", "F", "G", "H", "J", "L", "P", "Q", "R", "phi", "varphi", "psi", "Phi", "ell"]
+)
+_PARAMETERS = ("w", "W", "theta", "beta", "psi")  # E(w) is an error function, not a mean
+
+
+def is_moment_letter(item: s.Syntax) -> bool:
+    core = s.core_of(item)
+    return s.is_letter(core, "E", "V") and core.font in ("bb", "upright")  # type: ignore[attr-defined]
+
+
+def _bracket(items: Items) -> s.Group | None:
+    core = s.core_of(items[0])
+    return core if isinstance(core, s.Group) and core.opening in ("(", "[", "{") else None
+
+
+def is_call(at: Elaborator, head: s.Syntax, items: Items) -> bool:
+    """Whether the head is a function that is known by name."""
+    found = reference_of(head)
+    return bool(
+        found and _bracket(items) and (found[0].name == "sigma" or definitions.functions_named(at, found[0])[1])
+    )
+
+
+def definition_for(at: Elaborator, reference: Reference, bracket: s.Group) -> tuple[Reference, Definition] | None:
+    """The definition whose parameters match the bracket's; trailing ones may be left out."""
+    division, candidates = definitions.functions_named(at, reference)
+    written = [plain_reference(item) for item in bracket.items + bracket.given]
+    if reference.name in DENSITIES and len(bracket.items + bracket.given) >= 1 and candidates:
+        stems = [found.letter.stem if found else None for found in written]
+        alike = [old for old in candidates if list(old.signature[2:]) == stems[: len(old.signature) - 2]]
+        only = len(candidates) == 1 and not at.scope.document and not bracket.given
+        candidates = tuple(
+            old for old in (candidates if only else alike) if bool(old.conditioned) == bool(bracket.given)
+        )
+    for fits in (
+        lambda old: old.signature[:2] == (len(written), len(bracket.given)),
+        lambda old: old.signature[0] == len(written),
+        lambda old: old.signature[0] - old.conditioned == len(bracket.items),
+        lambda old: old.signature[0] > len(written) and at.scope.document,
+    ):
+        for candidate in filter(fits, candidates):
+            return division, candidate
+    return None
+
+
+def arguments_for(at: Elaborator, definition: Definition, bracket: s.Group) -> list[e.Expression]:
+    parameters, written = definition.parameters or (), bracket.items + bracket.given
+    if len(written) != len(parameters):
+        written = bracket.items
+    return [at.read(item) for item in written] + [
+        variables.variable(at, left.whole) for left in parameters[len(written) :]
+    ]
+
+
+def _defined(
+    at: Elaborator, division: Reference, definition: Definition, uppers: Items, bracket: s.Group
+) -> e.Expression:
+    arguments = arguments_for(at, definition, bracket)
+    order = sum(s.is_mark(script, "'") for script in uppers)
+
+    def call(first: e.Expression) -> e.Expression:
+        return definitions.use(at, definition, division.places, [first, *arguments[1:]])
+
+    if any(map(scripts.is_inverse, uppers)) and call(arguments[0]).is_scalar:
+        raise division.letter.span.error(
+            "chalkproof does not invert functions", "For the reciprocal, write a fraction."
+        )
+    if not order:
+        value = call(arguments[0])
+    else:
+        parameter = (definition.parameters or ())[0].whole
+        declared = at.scope.declarations.get(at.scope.key_of(parameter))
+        entrywise = not at.scope.has("array", parameter.name) and not (declared and any(declared.axes))
+        value = derivatives.primed(at, call, arguments[0], order, at.scope.name_of(parameter), entrywise)
+    for script in uppers[order:]:
+        value = scripts.raised(at, value, script)
+    return value
+
+
+def _builtin(at: Elaborator, head: s.Syntax, reference: Reference, uppers: Items, items: Items) -> str:
+    """The operator that a letter stands for, if any."""
+    letter, bracket, scope = reference.letter, _bracket(items), at.scope
+    known = letter.stem in scope.forms or letter.stem in at.frame.arguments
+    if is_moment_letter(letter) and (letter.font == "bb" or not known):
+        return "expectation" if letter.stem == "E" else "var"
+    if letter.accents or (not bracket and not s.is_braced(items[0])):
+        return ""
+    if letter.stem == "E" and not known:
+        only = bracket and bracket.opening == "(" and bracket.items[0]
+        is_loss = only and s.is_letter(s.core_of(only), *_PARAMETERS) and not scope.has("random", s.core_of(only).stem)  # type: ignore[attr-defined]
+        return "" if is_loss or letter.font == "cal" else "expectation"
+    if letter.stem == "V" and not known and not scope.has("alone", "V") and letter.font != "cal" and not uppers:
+        return "var" if bracket and (bracket.opening == "[" or any(fact == "random" for fact, _ in scope.usage)) else ""
+    if reference.name == "Gamma" and not known and not scope.has("alone", "Gamma") and not uppers:
+        return "gamma"
+    if reference.name != "sigma" or not bracket:
+        return ""
+    if not (known or scope.has("alone", "sigma")):
+        squared = bool(uppers) and isinstance(uppers[0], s.Numeral)
+        if not squared:
+            return "sigmoid"
+        plain = "\\sigma(" in head.span.source.replace("\\left", "").replace(" ", "")
+        return at.choose(("sigma", head.span), *(("sigmoid", "") if plain else ("",)), ambiguous=True)
+    if uppers and not s.is_mark(uppers[0], "'"):
+        return ""
+    # σ is a number too. A bracket right after it, with no superscript, is still most likely the sigmoid's.
+    likely = head.span.end == items[0].span.start and not isinstance(items[0], s.Sup)
+    name = at.choose(("sigma", head.span), *(("sigmoid", "") if likely or uppers else ("", "sigmoid")), ambiguous=True)
+    at.note(f"σ before {bracket.span.text} is {'the sigmoid' if name else 'a factor'}")
+    return name
+
+
+def _is_unknown_function(at: Elaborator, reference: Reference, uppers: Items, bracket: s.Group) -> bool:
+    scope, name, stem = at.scope, reference.name, reference.letter.stem
+    if bracket.opening != "(" and not bracket.given:
+        return False
+    several = len(bracket.items) > 1 or bool(bracket.given) or isinstance(bracket.items[0], s.Chain)
+    if name in at.frame.indices or scope.is_size(name) or (uppers and not s.is_mark(uppers[0], "'")):
+        return False
+    lone = plain_reference(bracket.items[0]) is not None or isinstance(bracket.items[0], s.Numeral)
+    if variables.is_known(at, reference):
+        return (several or (lone and stem in _FUNCTION_LETTERS | {"y"})) and variables.variable(at, reference).is_scalar
+    if several or lone:
+        return True
+    key = reference.split(scope.is_index)
+    worded = len(stem) > 1 and stem not in LETTERS
+    alone = scope.has("alone", key.name, key.form) or scope.has("array", key.name, key.form)
+    return worded or reference.letter.font == "cal" or (stem in _FUNCTION_LETTERS | {"E"} and not alone)
+
+
+def called(at: Elaborator, head: s.Syntax, items: Items) -> tuple[e.Expression, Items] | None:
+    bracket = _bracket(items)
+    one = isinstance(head, s.Numeral) and head.digits == "1"
+    if bracket and brackets.is_condition(bracket) and (one or s.is_letter(head, "I", "delta")):
+        return operators.rescripted(at, brackets.indicator(at, bracket), items[0]), items[1:]
+    if not (bracket or is_moment_letter(head) or s.is_braced(items[0])) or not (found := reference_of(head)):
+        return None
+    reference, uppers = found
+    if bracket and bracket.opening == "(" and (match := definition_for(at, reference, bracket)):
+        # A name may be a variable too: then a bracket that is set apart from it is a factor.
+        apart = head.span.end < items[0].span.start or bool(uppers and not s.is_mark(uppers[0], "'"))
+        is_variable = variables.is_known(at, reference) or (reference.name == "sigma" and bool(uppers))
+        if not (is_variable and apart and len(bracket.items) == 1 and not any(s.is_mark(up, "'") for up in uppers)):
+            return operators.rescripted(at, _defined(at, *match, uppers, bracket), items[0]), items[1:]
+    if bracket and (value := definitions.built_call(at, reference, bracket)):
+        return operators.rescripted(at, value, items[0]), items[1:]
+    if name := _builtin(at, head, reference, uppers, items):
+        return operators.applied(at, s.with_core(head, s.Operator(reference.letter.span, name)), items)
+    if bracket and statements.is_normal(head) and len(bracket.items + bracket.given) == 3:
+        return operators.rescripted(at, _density(at, bracket), items[0]), items[1:]
+    if bracket and _is_unknown_function(at, reference, uppers, bracket):
+        span, text = head.span.to(bracket.span), reference.text
+        hint = f"Define it, as in {text}(x) = …; for a product, write {text} \\cdot (…)."
+        raise span.error(f"the function {text} is not defined", hint, missing=(text,))
+    return None
+
+
+def _density(at: Elaborator, bracket: s.Group) -> e.Expression:
+    point, mean, covariance = map(at.read, bracket.items + bracket.given)
+    law = statements.gaussian(at, point, mean, covariance)
+    point, spread = law.variable, law.covariance
+    gap = point if arithmetic.is_zero(mean) else e.Add((point, e.Negate(law.mean)))
+    turn = e.Multiply(number(2), e.Pi())
+    if point.is_scalar:
+        distance: e.Expression = e.Divide(e.Power(gap, number(2)), spread)
+        volume = e.Multiply(turn, spread)
+    else:
+        distance = e.MatMul(e.MatMul(gap.T, e.Inverse(spread)), gap)
+        length = e.Count(point.rows) if not point.rows.is_Integer else count(point.rows)  # type: ignore[union-attr]
+        volume = e.Multiply(e.Power(turn, length), e.Determinant(spread))
+    body = e.Divide(e.Apply("exp", e.Negate(e.Divide(distance, number(2)))), e.Apply("sqrt", volume))
+    return e.Named("normal", body, (point, law.mean, spread), r"\mathcal{N}(#1 \mid #2, #3)")

@@ -1,0 +1,161 @@
+"""One pass over a formula's syntax, under one set of choices, that builds its nodes.
+
+A pass that learns a size leaves stale parts behind, so it is repeated until one learns nothing.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import sympy
+
+from derive import expressions as e
+from derive.errors import InputError, UnsupportedError
+from derive.expressions.sizes import Axes, Axis, Size
+from derive.reading import arithmetic, brackets, constants, derivatives, products, scripts
+from derive.reading import syntax as s
+from derive.reading.choices import Choice, Choices
+from derive.reading.limits import MAX_DEPTH, MAX_PARTS, past
+from derive.reading.scope import Key, Scope
+from derive.reading.source import Fault, fault_of
+from derive.reading.unknowns import Unknowns
+
+Option = TypeVar("Option")
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What letters mean at one place in a formula."""
+
+    formula: s.Syntax
+    indices: dict[str, e.Expression] = field(default_factory=dict)
+    # The arguments of the functions being called, and the defined names that a derivative treats as variables.
+    arguments: dict[str, e.Expression] = field(default_factory=dict)
+    depth: int = 0
+
+
+class Elaborator:
+    def __init__(self, scope: Scope, choices: Choices, sizes: Unknowns, formula: s.Syntax) -> None:
+        self.scope, self.choices, self.sizes = scope, choices, sizes
+        self.frame = Frame(formula)
+        self.trail: list[Choice] = []
+        self.blamed: list[Choice] | None = None
+        self.notes: dict[str, None] = {}
+        self.guessed: dict[Key, tuple[str, e.Expression]] = {}  # with the LaTeX of each
+        self.named: dict[tuple, tuple[e.Expression, list[Choice]]] = {}  # the definitions read so far
+        self.sources: dict[Any, s.Span] = {}
+        self.defaults: list[tuple[int, Size, Size]] = []  # what an unknown size is if nothing fixes it, by priority
+        self.unsized: list[tuple[Size, s.Syntax]] = []  # sizes on which a value depends: those of I, 𝟏 and ∑
+        self.implied: list[e.Statement] = []  # hypotheses that the notation brings with it
+        self.conditioned: set[e.Symbol] = set()  # what stands after the bar of a moment
+        self.moments: list[tuple[e.Expression, bool, s.Span]] = []  # each operand, and whether it has such a bar
+        self.averaged: list[tuple[e.Symbol, e.Expression]] = []  # a subscript of 𝔼, with the operand
+        self.roots: dict[e.Symbol, e.Expression] = {}  # the symbols that stand for square roots of matrices
+        self.fixed: set[e.Symbol] = set()  # said not to be random
+        self.steps = 0
+
+    def choose(self, key: Hashable, *options: Option, ambiguous: bool = False, cost: float = 1) -> Option:
+        self.trail.append(Choice(key, len(options), ambiguous, cost))
+        return options[min(self.choices.get(key, 0), len(options) - 1)]
+
+    def note(self, text: str) -> None:
+        self.notes[text] = None
+
+    @contextmanager
+    def within(self, **changes: Any) -> Iterator[None]:
+        outer, self.frame = self.frame, replace(self.frame, **changes)
+        try:
+            yield
+        finally:
+            self.frame = outer
+
+    def locate(self, error: InputError, span: s.Span, mark: int) -> InputError:
+        """The error with a place, blaming the choices made since the mark, unless an inner part was blamed."""
+        if self.blamed is None:
+            self.blamed = self.trail[mark:]
+        return error if fault_of(error) else type(error)(Fault(span, str(error)))
+
+    def read(self, item: s.Syntax) -> e.Expression:
+        self.steps += 1
+        if self.steps > MAX_PARTS or self.frame.depth > MAX_DEPTH // 3:
+            what = "the number of operations" if self.steps > MAX_PARTS else "the depth of definitions"
+            raise past(item.span, what, MAX_PARTS if self.steps > MAX_PARTS else MAX_DEPTH // 3)
+        mark = len(self.trail)
+        try:
+            return self._read(item)
+        except InputError as error:
+            raise self.locate(error, item.span, mark) from None
+
+    def _read(self, item: s.Syntax) -> e.Expression:
+        match item:
+            case s.Numeral():
+                return constants.numeral(self, item)
+            case s.Name() | s.Sub() | s.Sup() if not s.operator_of(item):
+                return scripts.scripted(self, item)
+            case s.Factors() | s.Operator() | s.Sub() | s.Sup():
+                return products.product(self, s.factors_of(item))
+            case s.Terms():
+                return arithmetic.terms(self, item)
+            case s.Fraction() if derivatives.is_derivative(self, item):
+                return products.product(self, (item,))
+            case s.Fraction(top=top, bottom=bottom):
+                return arithmetic.quotient(self, self.read(top), self.read(bottom))
+            case s.Root():
+                return scripts.root(self, item)
+            case s.Group():
+                return brackets.group(self, item)
+            case s.Table():
+                return brackets.table(self, item)
+            case s.Run():
+                return brackets.run(self, item)
+            case s.Evaluated():
+                return derivatives.evaluated(self, item)
+            case s.Unread(error=error):
+                raise error.with_traceback(None)
+            case s.Mark(sign="…"):
+                hint = r"Write the first and the last item alike, as in x_1, \dots, x_N, or use \sum."
+                raise item.span.error("the pattern of these dots is not clear", hint)
+            case s.Mark(sign="∞"):
+                raise item.span.error("chalkproof does not handle limits and infinite sums", "", UnsupportedError)
+        raise item.span.error("a value was expected here")
+
+    def fit(self, first: Axis, second: Axis) -> bool:
+        """Make two axes one, if that can be done."""
+        if first is second or self.sizes.unify(first, second):
+            return True
+        first, second = self.sizes.axis(first), self.sizes.axis(second)
+        if not (self.scope.document and isinstance(first, sympy.Symbol) and isinstance(second, sympy.Symbol)):
+            return False
+        together = any({first, second} <= set(known.axes) for known in self.scope.declarations.values())
+        if together or self.choose(("sizes", *sorted((first.name, second.name))), True, False, cost=3):
+            return False
+        self.sizes.bind(second, first)
+        return True
+
+    def fit_axes(self, first: Axes, second: Axes) -> bool:
+        same_rank = (first[0] is None, first[1] is None) == (second[0] is None, second[1] is None)
+        return same_rank and self.fit(first[0], second[0]) and self.fit(first[1], second[1])
+
+    def current(self, value: e.Expression) -> Any:
+        """The value, or a stand-in of the right shape if a size in it was learnt since it was built."""
+        if value.is_scalar and not isinstance(value, e.Index):
+            return value
+        if isinstance(value, e.Index):
+            size = self.sizes.resolved(value.size)
+            return value if size == value.size else e.Index(value.name, size, value.start)
+        axes = self.sizes.axes(value.axes)
+        if axes == value.axes:
+            return value
+        return e.Symbol(value.name if isinstance(value, e.Symbol) else "stale", *axes)
+
+    def alike(self, values: Sequence[e.Expression]) -> list[e.Expression]:
+        """The values, with the sizes of those that are arrays made equal where they can be."""
+        arrays = [value for value in values if not value.is_scalar]
+        for other in arrays[1:]:
+            self.fit_axes(arrays[0].axes, other.axes)
+        return [self.current(value) for value in values]
+
+    def square(self, value: e.Expression) -> e.Expression:
+        self.fit(value.rows, value.cols)
+        return self.current(value)

@@ -1,0 +1,106 @@
+"""Decide which letters under 𝔼 or Var are random, where nothing says so. Read as constants, they prove anything."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from derive import expressions as e
+from derive.errors import UnsupportedError
+from derive.reading.elaborator import Elaborator
+from derive.reading.source import Span
+
+_USUALLY_RANDOM = frozenset(
+    ["X", "Y", "Z", "U", "V", "W", "x", "y", "z", "u", "e", "epsilon", "varepsilon", "xi", "eta"]
+)
+
+
+def _outside_moments(items: Iterable[e.Node]) -> Iterator[e.Symbol]:
+    pending, seen = list(items), set()
+    while pending:
+        item = pending.pop()
+        if isinstance(item, e.Symbol):
+            yield item
+        elif not isinstance(item, e.Expectation | e.Covariance) and id(item) not in seen:
+            seen.add(id(item))
+            pending += item.args
+
+
+def _tied(random: set[e.Symbol], hypotheses: Sequence[e.Statement]) -> set[e.Symbol]:
+    """The symbols that share an equation with a random one."""
+    equations = [
+        set(_outside_moments([fact])) for fact in hypotheses if isinstance(fact, e.Relation) and fact.operator == "="
+    ]
+    return set().union(*(symbols for symbols in equations if symbols & random))
+
+
+def _usually_random(symbol: e.Symbol) -> bool:
+    stem, *parts = symbol.name.split("_")
+    return (stem in _USUALLY_RANDOM and len(symbol.shape) < 2) or "hat" in parts
+
+
+def random_hypotheses(
+    at: Elaborator, hypotheses: Sequence[e.Statement], claimed: Sequence[e.Node]
+) -> list[e.Statement]:
+    """The `Random` statements that the moments in the formula and in what is given call for."""
+    declared = set(e.random_symbols(hypotheses))
+    random = set(declared)
+    said_fixed = at.fixed | at.conditioned
+    # What describes a law or a model, and is not itself random, is a parameter.
+    models = [named for named, _ in at.named.values() if named.symbols & declared]
+    parameters = set(_outside_moments(hypotheses)).union(*(named.symbols for named in models)) - declared
+    stated = {
+        part.operand if isinstance(part, e.Expectation) else side
+        for fact in hypotheses
+        for part in fact.walk()
+        if isinstance(part, e.Expectation | e.Covariance)
+        for side in part.args
+    }
+    for operand in stated:
+        if len(free := operand.symbols - said_fixed) == 1:
+            random |= free
+    models = [named for named, _ in at.named.values() if named.symbols & random]
+    parameters = parameters.union(*(named.symbols for named in models)) - random if random else set()
+    given_random = bool(random)
+    random |= {symbol for symbol, _ in at.averaged if symbol not in parameters}
+    for operand, _, _ in at.moments:
+        if len(free := operand.symbols - said_fixed) == 1 and not free & (parameters | _tied(random, hypotheses)):
+            random |= free
+    outside = set(_outside_moments([*claimed, *hypotheses]))
+    for operand, _, span in at.moments:
+        free = operand.symbols - said_fixed - parameters
+        usual = {symbol for symbol in free if _usually_random(symbol)}
+        if not given_random and not at.averaged:
+            random |= usual - outside
+        if free and not operand.symbols & (random | _tied(random, hypotheses)):
+            if not usual and not (random and free <= outside):
+                raise _unclear(operand, span)
+            random |= usual
+    for symbol, operand in at.averaged:
+        others = {each for each, other in at.averaged if other == operand}
+        if symbol in random and operand.symbols & random - others:
+            span = next(span for each, _, span in at.moments if each == operand)
+            raise span.error(
+                "chalkproof does not handle a mean over only some of the random variables", "", UnsupportedError
+            )
+    _check_conditioning(at, random)
+    added = sorted(random - declared, key=lambda symbol: symbol.name)
+    for symbol in added:
+        if symbol not in set().union(*(operand.symbols for operand in stated)):
+            at.note(f"{symbol} is random")
+    return [e.Random(symbol) for symbol in added]
+
+
+def _unclear(operand: e.Expression, span: Span) -> Exception:
+    names = tuple(sorted(symbol.name for symbol in operand.symbols))
+    hint = r"Say so, as in x \sim \mathcal{N}(0, 1), \mathbb{E}[x] = \mu or x \text{ is random}."
+    return span.error(f"it is not known which letters in {operand} are random", hint, missing=names)
+
+
+def _check_conditioning(at: Elaborator, random: set[e.Symbol]) -> None:
+    """A condition is dropped by holding its symbols fixed, which is right only if every moment is under it."""
+    if not at.conditioned or not at.moments:
+        return
+    own = [(conditional, span) for _, conditional, span in at.moments if span.source == at.frame.formula.span.source]
+    mixed = len({conditional for conditional, _ in own}) > 1
+    if mixed or at.conditioned & random:
+        span = next((span for _, conditional, span in at.moments if conditional), at.moments[0][2])
+        raise span.error("chalkproof handles conditioning only on what is fixed throughout", "", UnsupportedError)
+    at.note(f"{', '.join(sorted(map(str, at.conditioned)))} is held fixed")

@@ -1,0 +1,231 @@
+"""Sums and products over indices, with or without their limits."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import sympy
+
+from derive import expressions as e
+from derive.errors import InputError, ShapeError, UnsupportedError
+from derive.expressions.building import count, number
+from derive.expressions.sizes import Size
+from derive.reading import statements
+from derive.reading import syntax as s
+from derive.reading.limits import MAX_SIZE, past
+from derive.reading.references import index_name
+from derive.reading.unknowns import is_open
+from derive.reading.usage import bound_letters, free_letters, limits_of
+
+if TYPE_CHECKING:
+    from derive.reading.elaborator import Elaborator
+
+Items = tuple[s.Syntax, ...]
+
+
+def as_size(value: e.Expression) -> Size | None:
+    match value:
+        case e.Number(whole) if whole.is_Integer:
+            return whole
+        case e.Count(size):
+            return size
+        case e.Notation(body=body):
+            return as_size(body)
+        case e.Add() | e.Multiply() | e.Negate():
+            parts = [as_size(part) for part in value.args]
+            if all(part is not None for part in parts):
+                return (
+                    sympy.Add(*parts) if isinstance(value, e.Add) else sympy.Mul(*parts, -1 if parts[1:] == [] else 1)
+                )
+    return None
+
+
+def _letters(at: Elaborator, head: s.Syntax, body: Items) -> list[str]:
+    lower, _ = limits_of(head)
+    outside = {*at.frame.indices, *free_letters(at.frame.formula)} if not _is_plain(lower) else set()
+    if not lower:
+        free = [name for name in free_letters(s.row_of(body)) if at.scope.is_index(name) or name in "ij"]
+        free = [name for name in free if name not in at.frame.indices]
+        letters = [name for name in free if name not in outside] or free[-1:]
+        if s.operator_of(body[0]) == "sum" and not limits_of(body[0])[0]:
+            letters = [name for name in free_letters(s.row_of(body[1:])) if at.scope.is_index(name)][:1]
+        if not letters:
+            raise head.span.error("this sum has no index", r"Give it limits, as in \sum_{i=1}^N.")
+        return letters
+    letters = [
+        name for name in bound_letters(head) if name not in at.frame.indices or _is_plain(lower) or _starts(lower, name)
+    ]
+    match lower:
+        case [s.Chain(members=(first, second), relations=(relation,))] if relation not in ("=", "in"):
+            pair = [name for name in map(index_name, (first, second)) if name and not at.scope.is_size(name)]
+            rest = [name for name in pair if name not in at.frame.indices]
+            others = _free_outside(at.frame.formula, head)
+            letters = [name for name in rest if name not in others] or rest[:1]
+    if not letters:
+        raise head.span.error("the index of this sum is not clear", r"Write it as in \sum_{i=1}^N or \sum_{j \neq i}.")
+    return letters
+
+
+def _starts(lower: Items, name: str) -> bool:
+    return any(
+        isinstance(part, s.Chain) and part.relations == ("=",) and index_name(part.members[0]) == name for part in lower
+    )
+
+
+def _is_plain(lower: Items) -> bool:
+    return bool(lower) and all(not isinstance(part, s.Chain) or part.relations == ("=",) for part in lower)
+
+
+def _free_outside(item: s.Syntax, head: s.Syntax) -> set[str]:
+    """The free letters of a formula, apart from those under a sum like this one."""
+    if isinstance(item, s.Factors):
+        sums = [place for place, factor in enumerate(item.items) if s.operator_of(factor) in ("sum", "prod")]
+        if sums:
+            rest = item.items[sums[0] :]
+            pairs = any(
+                not _is_plain(limits_of(factor)[0]) for factor in rest if s.operator_of(factor) in ("sum", "prod")
+            )
+            found = set() if pairs else set(free_letters(s.row_of(rest)))
+            return found.union(*(_free_outside(factor, head) for factor in item.items[: sums[0]]))
+    if name := index_name(item):
+        return {name}
+    return set().union(*(_free_outside(child, head) for child in item.children))
+
+
+def _reach(at: Elaborator, head: s.Syntax, items: Items) -> int:
+    """How many of the following factors belong to the body."""
+    letters = set(bound_letters(head))
+    for place in range(1, len(items)):
+        follows_value = not s.operator_of(items[place - 1])
+        if s.operator_of(items[place]) in ("sum", "prod") and follows_value:
+            if not letters & set(free_letters(s.row_of(items[place:]))):
+                return place - s.is_mark(items[place - 1], "·×*/")
+    if s.operator_of(head) == "prod" and len(items) > 1 and letters and not letters & set(free_letters(items[-1])):
+        used = max((place for place, item in enumerate(items, 1) if letters & set(free_letters(item))), default=0)
+        if used and not isinstance(s.core_of(items[used]), s.Group):
+            return at.choose(("reach", head.span), len(items), used, ambiguous=True)
+    return len(items)
+
+
+def reduction(at: Elaborator, head: s.Syntax, items: Items) -> tuple[e.Expression, Items]:
+    if not items:
+        raise head.span.error("nothing follows this sum or product")
+    reach = _reach(at, head, items)
+    lower, upper = limits_of(head)
+    letters = _letters(at, head, items[:reach])
+    first, last, conditions = _limits(lower, letters)
+    lows, highs = (None if end is None else at.read(end) for end in (first, upper or last))
+    indices = {name: index_over(at, (head.span, name), name, lows, highs) for name in letters}
+    with at.within(indices=at.frame.indices | indices):
+        body = at.read(s.row_of(items[:reach]))
+        relations = [relation for condition in conditions for relation in statements.comparisons(at, condition)]
+    for name in reversed(letters):
+        index = at.current(indices[name])
+        bounds = bounds_of(at, index, lows, highs, head)
+        body, relations = at.current(body), [*bounds[:1], *relations, *bounds[1:]]
+        if s.operator_of(head) == "prod" and not body.is_scalar:
+            raise UnsupportedError(f"chalkproof handles products of scalars only, and {body} is not one")
+        body, relations = (e.Sum if s.operator_of(head) == "sum" else e.Product)(body, index, tuple(relations)), []
+    return body, items[reach:]
+
+
+def _limits(lower: Items, letters: list[str]) -> tuple[s.Syntax | None, s.Syntax | None, list[s.Chain]]:
+    """The lower and the upper limit, as far as the subscript gives them, and its other conditions."""
+    first = last = None
+    conditions = []
+    for part in lower:
+        match part:
+            case s.Chain(members=(index, start), relations=("=",)) if index_name(index) in letters and first is None:
+                ranged = isinstance(start, s.Group) and isinstance(start.items[0], s.Run)
+                first, last = (start.items[0].first, start.items[0].last) if ranged else (start, None)  # type: ignore[attr-defined]
+            case s.Chain(members=(_, s.Group(items=(s.Run() as run,))), relations=("in",)):
+                first, last = run.first, run.last
+            case s.Chain(members=(_, s.Group(opening="[", items=(end,))), relations=("in",)):
+                last = end
+            case s.Chain(relations=("in",)):
+                raise part.span.error("chalkproof does not handle sums over a set", "", UnsupportedError)
+            case s.Chain(members=(s.Numeral() as start, _, *_, end), relations=("<=", *_, "<=")):
+                first, last = start, end
+                conditions += [part.between(1, len(part.members) - 2)] if len(part.members) > 3 else []
+            case s.Chain():
+                conditions.append(part)
+            case _ if not index_name(part):
+                raise part.span.error("this is not an index", r"Write it as in \sum_{i=1}^N.")
+    return first, last, conditions
+
+
+def index_over(at: Elaborator, key: tuple, name: str, low: e.Expression | None, high: e.Expression | None) -> e.Index:
+    size = at.sizes.size(key)
+    first, last = (None if end is None else as_size(end) for end in (low, high))
+    whole_from_one = first == 1 and last == size
+    index = e.Index(name, size, 0 if first == 0 or (size in at.sizes.from_zero and not whole_from_one) else 1)
+    # An index that came in as an argument must not be captured.
+    passed = [value for letter, value in at.frame.indices.items() if letter != name] + list(at.frame.arguments.values())
+    taken = [other for value in passed for other in value.free_indices]
+    return e.fresh(index, taken) if any(other.name == name for other in taken) else index
+
+
+def bounds_of(
+    at: Elaborator, index: e.Index, low: e.Expression | None, high: e.Expression | None, head: s.Syntax
+) -> list[e.Relation]:
+    """The conditions that keep an index within limits that are narrower than the axis that it runs along."""
+    first, last = (None if end is None else as_size(end) for end in (low, high))
+    if last is not None and last.is_Integer and last > MAX_SIZE:
+        raise past(head.span, "the range of this sum", MAX_SIZE)
+    if first is not None and first.is_negative:
+        raise UnsupportedError("a sum must start at 0 or later")
+    if last is None:
+        at.unsized.append((index.size, head))
+    if is_open(index.size):
+        if last is not None:
+            shortened = last.is_Add and last.as_coeff_Add()[0] < 0 and first != 0
+            length = last.as_coeff_Add()[1] if shortened else last + int(first == 0)
+            if length.is_positive is False:
+                raise InputError("this sum has no terms")
+            at.defaults.append((0 if first == 0 else 2 if shortened or length.is_Integer else 1, index.size, length))
+        return []
+    if first == 0:
+        at.sizes.number_from_zero(index.size)
+    bounds = [] if low is None or first == index.start else [e.Relation(index, ">=", low)]
+    if high is None:
+        return bounds
+    end = index.size + index.start - 1
+    if last is not None and (spare := end - at.sizes.resolved(last)) != 0:
+        if index.start == 1 and spare == 1 and index.size.is_Add and first == 1 and at.scope.document:
+            at.sizes.number_from_zero(index.size)
+        letters = [symbol.name for symbol in spare.free_symbols]
+        if not spare.is_nonnegative and not (letters and all(at.scope.has("compared", name) for name in letters)):
+            if at.fit(end, last):
+                return bounds
+            declared = all(name in at.scope.sizes for name in letters) and index.size.free_symbols <= {
+                symbol for symbol in index.size.free_symbols if symbol.name in at.scope.sizes
+            }
+            cause = f"this sum runs to {high}, but its index {index} has {count(index.size)} places"
+            hint = f"If it stops early, give {high} \\le {count(end)}."
+            raise head.span.error(cause, hint, ShapeError if declared and first in (None, 1) else InputError)
+    elif last is not None:
+        return bounds
+    return [*bounds, e.Relation(index, "<=", high)]
+
+
+def unit(index: e.Index) -> e.Expression:
+    """The column with 1 at the index, and 0 elsewhere."""
+    return number(1) if index.size == 1 else e.Entry(e.Identity(index.size), None, index)
+
+
+def stacked(value: e.Expression, index: e.Index, vertical: bool = True) -> e.Expression:
+    """The values for each place of an index, above or beside each other."""
+    match value.body if isinstance(value, e.Named) else value:
+        case e.Entry(operand, row, None) | e.Transpose(e.Entry(operand, row, None)) if (
+            row == index and index not in operand.free_indices and value.shape == operand.shape[1:]
+        ):
+            if value.is_scalar or (value.rows is None) == vertical:
+                return operand if vertical else e.Transpose(operand)
+        case e.Entry(operand, row, col) if col == index and index not in operand.free_indices and row != index:
+            if not vertical:
+                return operand if row is None else e.Entry(operand, row, None)
+    if (value.rows if vertical else value.cols) is not None:
+        raise UnsupportedError(f"chalkproof cannot stack any number of blocks such as {value}")
+    if value.is_scalar:
+        return e.Sum(e.Multiply(value, unit(index) if vertical else unit(index).T), index)
+    return e.Sum(e.MatMul(unit(index), value) if vertical else e.MatMul(value, unit(index).T), index)

@@ -1,0 +1,247 @@
+"""What has been declared, defined and assumed. A scope holds syntax, which is read anew with each formula."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from derive.expressions import Context, Expression
+from derive.expressions.sizes import Axes, Size, size
+from derive.reading import syntax as s
+from derive.reading.heads import Definition, Listing, head_of, listing_of, range_of
+from derive.reading.references import INDEX_LETTERS, Reference, index_name, plain_reference
+from derive.reading.sets import size_of, space_of
+from derive.reading.usage import Usage, free_letters, usage_of
+
+Key = tuple[str, str]  # a plain name, and the form of its indices
+
+
+@dataclass(frozen=True)
+class Declaration:
+    reference: Reference
+    axes: Axes
+
+
+def _weight(font: str) -> str:
+    return "bold" if font in ("bold", "vec") else "plain"
+
+
+@dataclass(frozen=True)
+class Scope:
+    document: bool = False  # undeclared shapes are guessed more freely, and letters for sizes may be mixed
+    usage: Usage = frozenset()
+    declarations: Mapping[Key, Declaration] = field(default_factory=dict)
+    definitions: Mapping[Key, Definition | Listing] = field(default_factory=dict)
+    functions: Mapping[Key, tuple[Definition, ...]] = field(default_factory=dict)
+    hypotheses: tuple[s.Syntax, ...] = ()
+    sizes: frozenset[str] = frozenset()  # the letters declared as sizes
+    equal_sizes: tuple[tuple[sympy.Symbol, Size], ...] = ()
+    twins: frozenset[tuple[str, str]] = frozenset()  # the second of a bold and a plain letter that differ
+    kinds: Mapping[Key, str] = field(default_factory=dict)  # likely shapes of undeclared names
+    inferred_sizes: tuple[tuple[sympy.Symbol, Size], ...] = ()
+    built: Context = field(default_factory=Context)  # what was given as nodes
+    built_names: Mapping[Key, Expression] = field(default_factory=dict)
+
+    def changed(self, **fields: Any) -> Scope:
+        return dataclasses.replace(self, **fields)
+
+    def noting(self, items: Iterable[s.Syntax]) -> Scope:
+        """Take note of how these formulas use their letters."""
+        usage = self.usage.union(*map(usage_of, items))
+        return self if len(usage) == len(self.usage) else self.changed(usage=usage)
+
+    def surveyed(self, items: Iterable[s.Syntax], hints: Mapping[str, str] | None = None) -> Scope:
+        """Infer the shapes of undeclared letters from all the formulas of a document."""
+        from derive.reading.survey import surveyed  # it reads the formulas, which takes a scope
+
+        return surveyed(self, tuple(items), hints or {})
+
+    def has(self, fact: str, name: str, form: str = "") -> bool:
+        return (fact, f"{name} {form}" if form else name) in self.usage
+
+    def is_size(self, name: str) -> bool:
+        return name in self.sizes or (("limit", name) in self.usage and ("summed", name) not in self.usage)
+
+    def is_index(self, name: str) -> bool:
+        letter = name.removesuffix("_prime")
+        if self.has("summed", letter):
+            return True
+        known = (letter, "") in self.declarations or (letter, "") in self.definitions
+        return letter in INDEX_LETTERS and not (self.is_size(letter) or self.has("shifted", letter) or known)
+
+    def name_of(self, reference: Reference) -> str:
+        """The plain name, with a suffix where two fonts of one letter mean different things."""
+        letter = reference.letter
+        if letter.font in ("cal", "bb") and self.has("font:", letter.stem):
+            return f"{reference.name}_{letter.font}"
+        weight = _weight(letter.font)
+        return f"{reference.name}_{weight}" if (reference.name, weight) in self.twins else reference.name
+
+    def key_of(self, reference: Reference) -> Key:
+        return self.name_of(reference), reference.form
+
+    @cached_property
+    def forms(self) -> Mapping[str, list[str]]:
+        """For each name that has a meaning, the forms that have one, longest first."""
+        found: dict[str, list[str]] = {}
+        for name, form in sorted(
+            {*self.declarations, *self.definitions, *self.built_names}, key=lambda key: -len(key[1])
+        ):
+            found.setdefault(name, []).append(form)
+        return found
+
+    def is_defined(self, name: str) -> bool:
+        return any(key[0] == name for key in (*self.definitions, *self.functions))
+
+    def forget(self, name: str) -> Scope:
+        definitions = {key: value for key, value in self.definitions.items() if key[0] != name}
+        functions = {key: value for key, value in self.functions.items() if key[0] != name}
+        return self.changed(definitions=definitions, functions=functions)
+
+    def assume(self, clause: s.Syntax) -> Scope:
+        return self.noting([clause]).changed(hypotheses=(*self.hypotheses, clause))
+
+    def add(self, clause: s.Syntax) -> Scope:
+        """Take one clause as given: a declaration, a definition if it can be one, or else a hypothesis."""
+        scope = self.noting([clause])
+        if not isinstance(clause, s.Chain) or not clause.relations:
+            return scope.assume(clause)
+        if clause.relations[-1] == "in" and not _is_range(clause):
+            scope = scope.add(clause.between(0, len(clause.members) - 2)) if len(clause.members) > 2 else scope
+            return scope._declaring(s.Chain(clause.span, (clause.members[0], clause.members[-1]), ("in",)))
+        if clause.relations[0] == "=:":
+            return scope.add(
+                s.Chain(
+                    clause.span,
+                    (clause.members[1], clause.members[0], *clause.members[2:]),
+                    (":=", *clause.relations[1:]),
+                )
+            )
+        if clause.relations[0] not in ("=", ":=") or clause.where or _is_range(clause):
+            return scope.assume(clause)
+        defined = scope._with_equal_sizes(*clause.members[:2]) or scope._defining(clause, again=False)
+        if defined is None:
+            return scope.assume(clause)
+        if len(clause.members) == 2:
+            return defined
+        return defined.assume(s.Chain(clause.span, (clause.members[0], *clause.members[2:]), clause.relations[1:]))
+
+    def definable(self, chain: s.Chain) -> str | None:
+        definition = head_of(chain, self.is_index) if len(chain.members) > 1 else None
+        return self.name_of(definition.reference) if definition and not self._circular(definition) else None
+
+    def define(self, chain: s.Chain) -> Scope:
+        """Let the first member mean the second from now on."""
+        defined = self.noting([chain])._defining(chain, again=True)
+        if defined is None:
+            raise chain.span.error("this cannot be a definition", "Its left side must be a name that the right lacks.")
+        return defined
+
+    def _declaring(self, clause: s.Chain) -> Scope:
+        subjects, space = s.listed(clause.members[0]), space_of(clause.members[1])
+        scope = self
+        for subject in subjects:
+            plain = plain_reference(subject.template if isinstance(subject, s.Run) else subject)
+            if isinstance(subject, s.Numeral) and subject.digits in ("0", "1"):
+                plain = Reference(s.Name(subject.span, "ones" if subject.digits == "1" else "zeros"))
+            if plain and space.whole:
+                scope = scope.changed(sizes=scope.sizes | {plain.name})
+            elif plain and space.axes is not None:
+                letters = {symbol.name for along in space.axes if along is not None for symbol in along.free_symbols}
+                scope = scope.changed(sizes=scope.sizes | letters)
+                scope = scope._with_declaration(Declaration(plain.split(scope.is_index), space.axes))
+        is_hypothesis = space.bounds or space.values or space.symmetric
+        unnamed = not all(plain_reference(subject) or isinstance(subject, s.Numeral) for subject in subjects)
+        return scope.assume(clause) if is_hypothesis or unnamed else scope
+
+    def _with_declaration(self, new: Declaration) -> Scope:
+        scope, old = self, self.declarations.get(self.key_of(new.reference))
+        if old and old.axes != new.axes and _weight(old.reference.letter.font) != _weight(new.reference.letter.font):
+            scope = self._twinned(new.reference)
+        elif old and old.axes != new.axes and not self.document:
+            raise new.reference.letter.span.error(f"{new.reference.text} is declared twice, with different shapes")
+        elif old and _weight(old.reference.letter.font) != _weight(new.reference.letter.font) and not self.document:
+            scope = self._twinned(new.reference)
+        return scope.changed(declarations={**scope.declarations, scope.key_of(new.reference): new})
+
+    def _twinned(self, reference: Reference) -> Scope:
+        return self.changed(twins=self.twins | {(reference.name, _weight(reference.letter.font))})
+
+    def _with_equal_sizes(self, left: s.Syntax, right: s.Syntax) -> Scope | None:
+        """N = 6 or n = n_1 + n_2, where the left is a size."""
+        reference = plain_reference(left)
+        if not reference or not self.is_size(reference.name) or (reference.name, "") in self.declarations:
+            return None
+        parts = list(right.walk())
+        if not all(isinstance(part, s.Terms | s.Factors | s.Name | s.Sub | s.Numeral) for part in parts):
+            return None
+        symbol, value = size(reference.name), size_of(right)
+        taken = {old for old, _ in self.equal_sizes}
+        if symbol in taken or value.free_symbols & {symbol, *taken} or value.is_positive is False:
+            return None
+        letters = {other.name for other in value.free_symbols}
+        return self.changed(
+            equal_sizes=(*self.equal_sizes, (symbol, value)), sizes=self.sizes | letters | {symbol.name}
+        )
+
+    def _defining(self, chain: s.Chain, again: bool) -> Scope | None:
+        listing = listing_of(chain)
+        if listing and self.key_of(listing.reference) not in self.definitions:
+            return self.changed(definitions={**self.definitions, self.key_of(listing.reference): listing})
+        new = head_of(chain, self.is_index)
+        if new is None or self.key_of(new.reference) in self.built_names:
+            return None
+        scope = self._twinned(new.reference) if self._is_other_font(new) else self
+        key = scope.key_of(new.reference)
+        if scope._circular(new):
+            return None
+        if new.parameters is not None:
+            others = tuple(old for old in scope.functions.get(key, ()) if old.signature != new.signature)
+            product = key in scope.declarations and scope.declarations[key].axes[1] is not None
+            if (len(others) < len(scope.functions.get(key, ())) and not again) or (product and not again):
+                return None
+            return scope.changed(functions={**scope.functions, key: (new, *others)})
+        own = set(map(index_name, new.reference.places))
+        loose = {name for name in free_letters(new.body) if scope.is_index(name) and scope.has("script", name)} - own
+        restated = key in scope.definitions or (own and (key[0], "") in scope.definitions)
+        if (restated and not again) or (loose and not again and not _sums_reach(new.body)):
+            return None
+        return scope.changed(definitions={**scope.definitions, key: new})
+
+    def _is_other_font(self, new: Definition) -> bool:
+        """Whether a definition such as s = 1ᵀ𝐬 sets a letter apart from the same one in another weight."""
+        weight, key = _weight(new.reference.letter.font), self.key_of(new.reference)
+        earlier = [table[key].reference for table in (self.definitions,) if key in table]
+        inside = [found for part in new.body.walk() if (found := plain_reference(part)) and found.name == key[0]]
+        others = [*earlier, *inside] if not new.reference.form and new.parameters is None else []
+        return not self.document and bool(others) and all(_weight(other.letter.font) != weight for other in others)
+
+    def _circular(self, new: Definition) -> bool:
+        key, seen = self.key_of(new.reference), set[Key]()
+        pending = [new]
+        while pending:
+            definition = pending.pop()
+            for reference in definition.mentions(self.is_index):
+                name = self.name_of(reference)
+                if name == key[0] and (new.parameters is None or self.has("called", name, reference.form)):
+                    if not new.parameters or name not in (parameter.name for parameter in new.parameters):
+                        return True
+                for other in {(name, reference.form), (name, ""), (name, "_")} - seen:
+                    seen.add(other)
+                    found = (self.definitions.get(other), *self.functions.get(other, ()))
+                    pending += [item for item in found if isinstance(item, Definition)]
+        return False
+
+
+def _is_range(clause: s.Chain) -> bool:
+    return range_of(clause) is not None
+
+
+def _sums_reach(body: s.Syntax) -> bool:
+    """Whether an index that looks free may belong to a sum that takes in the next terms."""
+    return isinstance(body, s.Terms) and any(s.operator_of(part) == "sum" for part in body.walk())

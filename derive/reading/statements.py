@@ -1,0 +1,286 @@
+"""Clauses as statements: comparisons, memberships, laws, and properties said in words."""
+
+from __future__ import annotations
+
+from functools import reduce
+from itertools import combinations, pairwise, product
+from typing import TYPE_CHECKING, Any
+
+from derive import expressions as e
+from derive.errors import UnsupportedError
+from derive.expressions.building import count, filled, number, relation
+from derive.reading import arithmetic, brackets, places, reductions, variables
+from derive.reading import syntax as s
+from derive.reading.heads import range_of
+from derive.reading.sets import space_of
+
+if TYPE_CHECKING:
+    from derive.reading.elaborator import Elaborator
+
+_EQUAL = ("=", ":=", "=:")
+_ORDERS = ("<", "<=", ">", ">=")
+_LAWS = ("~", "iid", "ind")
+INEXACT = {"approx": "≈", "propto": "∝", "gets": "←", "to": "→"}
+
+
+def is_normal(head: s.Syntax) -> bool:
+    core = s.core_of(head)
+    return s.is_letter(core, "N", "Normal", "normal", "MVN", "Gaussian", "Norm")
+
+
+def _is_law(item: s.Syntax) -> bool:
+    head, *rest = s.factors_of(item)
+    return is_normal(head) and len(rest) == 1 and isinstance(rest[0], s.Group) and len(rest[0].items) == 2
+
+
+def _each(at: Elaborator, item: s.Syntax) -> list[e.Expression]:
+    """The values of `x, y` or of `x_1, …, x_n`; the latter as x_i with a free index."""
+    values = []
+    for part in s.listed(item):
+        if isinstance(part, s.Run):
+            index = places.free_index(at, part.index.stem)
+            with at.within(indices=at.frame.indices | {index.name: index}):
+                values.append(at.read(part.template))
+            if reductions.bounds_of(at, at.current(index), at.read(part.first), at.read(part.last), part):
+                raise part.span.error("chalkproof handles a list of all the entries only", "", UnsupportedError)
+        else:
+            values.append(at.read(part))
+    return values
+
+
+def compare(at: Elaborator, left: e.Expression, operator: str, right: e.Expression, span: s.Span) -> e.Relation:
+    left, right = at.alike((left, right))
+    operator = "=" if operator in _EQUAL else operator
+    if operator in ("prec", "preceq"):
+        left, operator, right = right, operator.replace("prec", "succ"), left
+    if operator in ("succ", "succeq"):
+        left, right = at.square(left), at.square(right)
+    array, scalar = (right, left) if left.is_scalar else (left, right)
+    if scalar.is_scalar and array.shape:
+        zero = arithmetic.is_zero(scalar)
+        if zero and operator in _ORDERS and len(array.shape) == 2 and array.rows == array.cols:
+            if at.choose(("definite", span), True, False, ambiguous=True):
+                at.note(f"{span.text} speaks of definiteness")
+                larger, smaller = (left, right) if ">" in operator else (right, left)
+                return compare(at, larger, "succeq" if "=" in operator else "succ", smaller, span)
+        if zero or (operator in _ORDERS and isinstance(scalar, e.Number | e.Symbol)):
+            left, right = arithmetic.spread(left, array.axes), arithmetic.spread(right, array.axes)
+    return places.compared(at, left, operator, right)
+
+
+def comparisons(at: Elaborator, chain: s.Chain) -> list[e.Relation]:
+    """The links of a chain that may only compare, as under a sum or in an indicator."""
+    if not set(chain.relations) <= {"=", "!=", *_ORDERS}:
+        raise chain.span.error("only a comparison can stand here", "", UnsupportedError)
+    values = [at.read(member) for member in chain.members]
+    return [compare(at, a, sign, b, chain.span) for (a, b), sign in zip(pairwise(values), chain.relations, strict=True)]
+
+
+def gaussian(at: Elaborator, variable: e.Expression, mean: e.Expression, covariance: e.Expression) -> e.Gaussian:
+    variable, mean = at.alike((variable, mean))
+    if variable.rows is not None:
+        mean = filled(0, variable.axes) if arithmetic.is_zero(mean) else mean
+        if covariance.is_scalar and at.scope.document and at.choose(("isotropic",), False, True, cost=3):
+            covariance = e.Multiply(covariance, e.Identity(variable.rows))
+        at.fit_axes(covariance.axes, (variable.rows, variable.rows))
+    return e.Gaussian(at.current(variable), at.current(mean), at.current(covariance))
+
+
+def _law(at: Elaborator, variable: e.Expression, item: s.Syntax) -> list[e.Statement]:
+    *head, bracket = s.factors_of(item)
+    name = getattr(s.core_of(head[0]), "stem", "") if len(head) == 1 else ""
+    if not isinstance(bracket, s.Group) or bracket.given or len(head) > 1:
+        name = "unknown"
+    values = [at.read(part) for part in bracket.items] if name != "unknown" else []  # type: ignore[attr-defined]
+    if len(values) == 2 and (not head or is_normal(head[0])):
+        law = gaussian(at, variable, *values)
+        if head:
+            return [law]
+        moments = e.Expectation(law.variable), e.Covariance(law.variable, law.variable)
+        return [
+            e.Random(law.variable),
+            e.Relation(moments[0], "=", law.mean),
+            e.Relation(moments[1], "=", law.covariance),
+        ]
+    if name in ("Bernoulli", "Bern", "Ber") and len(values) == 1:
+        mean = compare(at, e.Expectation(variable), "=", values[0], item.span)
+        bounds = relation(mean.right, ">=", 0), e.Relation(mean.right, "<=", filled(1, mean.right.axes))
+        return [e.Random(variable), e.InSet(variable, (number(0), number(1))), mean, *bounds]
+    hint = r"Use \mathcal{N}(\mu, \Sigma) or \mathrm{Bernoulli}(p), or give the moments."
+    raise item.span.error("chalkproof does not handle this distribution", hint, UnsupportedError)
+
+
+def _membership(at: Elaborator, value: e.Expression, item: s.Syntax) -> list[e.Statement]:
+    space = space_of(item)
+    if space.whole:
+        raise item.span.error("only a size can be declared a whole number", "", UnsupportedError)
+    value = variables.shaped(at, value, space.axes and at.sizes.axes(space.axes), str(item.span.text))
+    found: list[e.Statement] = []
+    for sign, bound in space.bounds:
+        limit = at.read(bound)
+        found.append(e.Relation(value, sign, arithmetic.spread(limit, value.axes)))  # type: ignore[arg-type]
+    if space.symmetric and not found:
+        found.append(e.Relation(value, "=", value.T))
+    if space.values:
+        found.append(e.InSet(value, tuple(each for part in space.values for each in _signed(at, part))))
+    return found
+
+
+def _signed(at: Elaborator, item: s.Syntax) -> list[e.Expression]:
+    if isinstance(item, s.Terms) and item.signs == ("±",):
+        value = at.read(item.items[0])
+        return [_negated(value), value]
+    if isinstance(item, s.Run):
+        raise item.span.error("chalkproof handles sets of a few listed values only", "", UnsupportedError)
+    value = at.read(item)
+    return [_negated(value.operand) if isinstance(value, e.Negate) else value]
+
+
+def _negated(value: e.Expression) -> e.Expression:
+    return e.Number(-value.value) if isinstance(value, e.Number) else e.Negate(value)
+
+
+def chain_of(at: Elaborator, chain: s.Chain) -> tuple[list[e.Expression], list[e.Statement]]:
+    """The values of the members that have one, and the statements that link them."""
+    if found := range_of(chain):
+        if (last := reductions.as_size(at.read(found[1]))) is not None:
+            at.defaults += [(1, places.free_index(at, name).size, last) for name in found[0]]
+        return [], []
+    conditioned = isinstance(first := chain.members[0], s.Group) and first.given and not first.opening
+    if conditioned and chain.relations[:1] and chain.relations[0] in _LAWS:
+        at.conditioned.update(*(at.read(part).symbols for part in first.given))  # type: ignore[attr-defined]
+        first = s.Group(first.span, "", first.items)  # type: ignore[attr-defined]
+    subjects = _each(at, first) if chain.relations else [at.read(first)]
+    members, links, in_law = subjects[:1], list[e.Statement](), False
+    for sign, item in zip(chain.relations, chain.members[1:], strict=True):
+        if sign in _LAWS or (in_law and _is_law(item)):
+            in_law = True
+            links += [statement for subject in subjects for statement in _law(at, subject, item)]
+            if sign in ("iid", "ind"):
+                links.append(
+                    e.Independent(
+                        tuple(map(at.current, subjects)), identical=sign == "iid" and _is_shared(links[-1], subjects)
+                    )
+                )
+        elif sign == "in":
+            links += [statement for subject in subjects for statement in _membership(at, subject, item)]
+        else:
+            following = _each(at, item)
+            if sign in INEXACT:
+                at.alike((subjects[0], following[0]))
+            elif sign == "perp":
+                links += [_perpendicular(at, *pair) for pair in product(subjects, following)]
+            else:
+                links += [compare(at, left, sign, right, chain.span) for left, right in product(subjects, following)]
+            members.append(following[0])
+            subjects = following
+    conditions = [brackets.indicator(at, condition) for condition in chain.where]
+    return list(map(at.current, members)), [_restricted(link, conditions, chain.span) for link in links]
+
+
+def _is_shared(law: Any, subjects: list[e.Expression]) -> bool:
+    """Whether the law is the same for each index: authors write i.i.d. even over N(μ_i, σ²)."""
+    return not any(part.free_indices for part in law.args[1:])
+
+
+def _restricted(link: e.Statement, conditions: list[e.Expression], span: s.Span) -> e.Statement:
+    if not conditions:
+        return link
+    if not isinstance(link, e.Relation) or link.operator not in ("=", "<=", ">="):
+        raise span.error(
+            "only an equation or a weak inequality can be restricted to some indices", "", UnsupportedError
+        )
+    weight = reduce(e.Multiply, conditions)
+    left, right = (side if arithmetic.is_zero(side) else e.Multiply(weight, side) for side in (link.left, link.right))
+    return e.Relation(left, link.operator, right)
+
+
+def _perpendicular(at: Elaborator, left: e.Expression, right: e.Expression) -> e.Statement:
+    names = [symbol.name for side in (left, right) for symbol in side.symbols]
+    random = any(at.scope.has("random", name, form) for name in names for form in ("", "_", "^"))
+    if random or left.is_scalar or right.is_scalar:
+        return e.Independent((left, right))
+    at.fit(left.rows, right.rows)
+    return relation(e.MatMul(at.current(left).T, at.current(right)), "=", 0)
+
+
+def _property(at: Elaborator, item: s.Property) -> list[e.Statement]:
+    subjects = [value for subject in item.subjects for value in _each(at, subject)]
+    words = (
+        item.words.replace(".", "")
+        .replace("-", "")
+        .replace("semi ", "semi")
+        .replace("non ", "non")
+        .replace(",", " ")
+        .split()
+    )
+    found: list[e.Statement] = []
+    if {"independent", "iid"} & set(words):
+        found.append(e.Independent(tuple(subjects), identical=bool({"iid", "identically"} & set(words))))
+    if {"constant", "fixed", "deterministic"} & set(words):
+        at.fixed.update(*(subject.symbols for subject in subjects))
+    if "uncorrelated" in words:
+        if len(subjects) < 2:
+            raise item.span.error(
+                "say which pairs are uncorrelated", r"Write \operatorname{Cov}(x_i, x_j) = 0, i \neq j."
+            )
+        found += [relation(e.Covariance(*pair), "=", 0) for pair in combinations(subjects, 2)]
+    for value in subjects:
+        if {
+            "symmetric",
+            "definite",
+            "semidefinite",
+            "spd",
+            "psd",
+            "invertible",
+            "nonsingular",
+            "diagonal",
+            "idempotent",
+            "square",
+            "orthogonal",
+            "singular",
+        } & set(words) and len(value.shape) == 2:
+            value = at.square(value)
+        found += [fact for word in words for fact in _said(value, word, words, subjects, item.span)]
+    return found
+
+
+def _said(value: Any, word: str, words: list[str], subjects: list[e.Expression], span: s.Span) -> list[e.Statement]:
+    match word:
+        case "symmetric":
+            return [e.Relation(value, "=", value.T)]
+        case "definite" | "spd" | "semidefinite" | "psd":
+            return [relation(value, "succ" if word in ("definite", "spd") else "succeq", 0)]
+        case "positive" if not {"definite", "semidefinite"} & set(words):
+            return [relation(value, ">", 0)]
+        case "invertible" | "nonsingular" | "singular":
+            return [relation(e.Determinant(value), "=" if word == "singular" else "!=", 0)]
+        case "orthogonal" | "orthonormal" if len(value.shape) == 2:
+            return [e.Relation(e.MatMul(value.T, value), "=", e.Identity(value.cols))]
+        case "orthogonal" | "orthonormal":
+            others = [other for other in subjects[subjects.index(value) + 1 :]]
+            unit = [e.Relation(e.Inner(value, value), "=", number(1))] * (word == "orthonormal")
+            if value.free_indices:
+                raise span.error("say this as an equation", r"Write u_i^\top u_j = \delta_{ij}.")
+            return [*unit, *(relation(e.Inner(value, other), "=", 0) for other in others)]
+        case "diagonal":
+            return [e.Relation(value, "=", e.Diag(e.Diag(value)))]
+        case "idempotent":
+            return [e.Relation(e.MatMul(value, value), "=", value)]
+        case "rank" if "full" in words and len(value.shape) == 2:
+            return [e.Relation(e.Rank(value), "=", count(value.rows if "row" in words else value.cols))]
+        case "random":
+            return [e.Random(value)]
+    return []
+
+
+def statements_of(at: Elaborator, clause: s.Syntax) -> list[e.Statement]:
+    if isinstance(clause, s.Property):
+        return _property(at, clause)
+    if not isinstance(clause, s.Chain) or not clause.relations:
+        raise clause.span.error(
+            "this states nothing", r"Give an equation, an inequality, or a shape as in x \in \mathbb{R}^n."
+        )
+    for sign in set(clause.relations) & set(INEXACT):
+        raise clause.span.error(f"a formula with {INEXACT[sign]} cannot be checked or assumed", "", UnsupportedError)
+    return chain_of(at, clause)[1]

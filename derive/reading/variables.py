@@ -1,0 +1,198 @@
+"""What a letter with its subscripts refers to: an argument, a definition, a declared symbol, or a part of one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from derive import expressions as e
+from derive.errors import ShapeError, UnsupportedError
+from derive.expressions.building import count, number
+from derive.expressions.sizes import SCALAR, describe, size
+from derive.reading import constants, definitions, guesses, places
+from derive.reading import syntax as s
+from derive.reading.heads import Definition, Listing
+from derive.reading.references import Reference, index_name, plain_reference
+from derive.reading.usage import usage_of
+
+if TYPE_CHECKING:
+    from derive.reading.elaborator import Elaborator
+
+
+def is_known(at: Elaborator, reference: Reference) -> bool:
+    """Whether the name has a meaning as a variable, with some division of its scripts."""
+    names = (at.scope.name_of(division) for division in reference.divisions(lambda item: places.can_place(at, item)))
+    return any(name in at.scope.forms or name in at.frame.arguments for name in names)
+
+
+def variable(at: Elaborator, reference: Reference) -> e.Expression:
+    scope, name = at.scope, reference.name
+    if name in at.frame.indices and not reference.slots and not reference.letter.font:
+        return at.current(at.frame.indices[name])
+    if constants.is_identity(at, reference) and not reference.marks:
+        return constants.identity_of(at, reference)
+    declared = scope.declarations.get((name, ""))
+    own_font = declared is not None and declared.reference.letter.font == reference.letter.font
+    if scope.is_size(name) and not (
+        reference.letter.font or own_font or name in at.frame.arguments or scope.is_defined(name)
+    ):
+        return count_of(at, name)
+    for division in reference.divisions(lambda item: places.can_place(at, item)):
+        if (value := known(at, division)) is not None:
+            return value
+    if (value := _by_computed_place(at, reference) or constants.constant(at, reference)) is not None:
+        return value
+    if not reference.slots and scope.is_index(name) and ("script", name) in usage_of(at.frame.formula):
+        return places.free_index(at, name)
+    return definitions.without_arguments(at, reference) or guesses.guessed(at, reference)
+
+
+def count_of(at: Elaborator, name: str) -> e.Expression:
+    return count(at.sizes.resolved(size(name)))
+
+
+def bare(reference: Reference) -> Reference:
+    """The reference without its places."""
+    slots = tuple(slot for slot, taken in zip(reference.slots, reference.taken, strict=True) if not taken)
+    return Reference(reference.letter, slots, reference.marks, (False,) * len(slots))
+
+
+def shortened(reference: Reference, kept: int) -> Reference:
+    """The reference with only its first few places."""
+    slots, taken = [], list[bool]()
+    for slot, is_place in zip(reference.slots, reference.taken, strict=True):
+        if not is_place or sum(taken) < kept:
+            slots.append(slot)
+            taken.append(is_place)
+    return Reference(reference.letter, tuple(slots), reference.marks, tuple(taken))
+
+
+def takes(at: Elaborator, value: e.Expression, items: Sequence[s.Syntax]) -> bool:
+    """Whether subscripts can pick a part of the value. If not, they make a new name, as in w_0."""
+    numerals = [item.digits for item in items if isinstance(item, s.Numeral)]
+    if len(items) > len(value.shape) and not (value.shape and len(numerals) == len(items)):
+        return False
+    if numerals and len(numerals) == len(items) and int("".join(numerals)) == 0:
+        return places.counts_from_zero(at, value.shape[0])
+    return True
+
+
+def known(at: Elaborator, reference: Reference) -> e.Expression | None:
+    scope, name, items = at.scope, at.scope.name_of(reference), reference.places
+    forms = [form for form in scope.forms.get(name, ()) if reference.form.startswith(form)]
+    if name in at.frame.arguments and takes(at, argument := at.frame.arguments[name], items):
+        members = [scope.declarations[name, form] for form in forms if form and (name, form) in scope.declarations]
+        if not any(member.axes != SCALAR for member in members):
+            return places.entries(at, at.current(argument), items)
+    if not forms and not items:
+        return definitions.assembled(at, reference)
+    # A definition outranks a declaration, which then only states its shape.
+    forms.sort(key=lambda form: (name, form) not in scope.definitions and _is_entry(at, name, form))
+    for form in forms:
+        own, rest = shortened(reference, len(form)), items[len(form) :]
+        if form and _is_label(at, own):
+            continue
+        value = _meaning(at, own)
+        if takes(at, value, rest) and not (rest and not form and is_apart(at, reference, value)):
+            return places.entries(at, value, rest)
+    return None
+
+
+def _is_entry(at: Elaborator, name: str, form: str) -> bool:
+    return bool(form) and (name, form) in at.scope.declarations and at.scope.declarations[name, form].axes == SCALAR
+
+
+def _is_label(at: Elaborator, reference: Reference) -> bool:
+    """Whether the 0 of x_0 lies outside a family that is counted from 1."""
+    zero = any(isinstance(item, s.Numeral) and int(item.digits) == 0 for item in reference.places)
+    return zero and not at.sizes.from_zero
+
+
+def is_apart(at: Elaborator, reference: Reference, parent: e.Expression) -> bool:
+    """Whether x_i or x_1 is an array of its own beside the array x, and not an entry of it."""
+    name = at.scope.name_of(reference)
+    if _is_entry(at, name, reference.form) or len(parent.shape) > len(reference.places):
+        return False
+    numbered = all(isinstance(item, s.Numeral) for item in reference.places)
+    arrayed = at.scope.has("array", reference.whole.name) if numbered else at.scope.has("array", name, reference.form)
+    iterate = reference.form == "^" and index_name(reference.places[0]) in ("t", "k")
+    likely = (arrayed and (at.scope.document or numbered)) or iterate
+    return at.choose(("shape", reference.whole.name if numbered else name, reference.form, "apart"), likely, not likely, cost=2) if (
+        arrayed or at.scope.document or iterate) else False  # fmt: skip
+
+
+def _meaning(at: Elaborator, reference: Reference) -> e.Expression:
+    scope = at.scope
+    key = scope.key_of(reference)
+    declaration, definition = scope.declarations.get(key), scope.definitions.get(key)
+    axes = at.sizes.axes(declaration.axes) if declaration else None
+    if key in scope.built_names:
+        return definitions.built(at, scope.built_names[key], reference.places)
+    if isinstance(definition, Definition):
+        return definitions.use(at, definition, reference.places, axes=axes)
+    if isinstance(definition, Listing):
+        return definitions.member(at, definition, reference.places, axes)
+    assert declaration is not None and axes is not None
+    if not reference.places:
+        return definitions.assembled(at, reference, axes) or e.Symbol(key[0], *axes, label=declaration.reference.label)
+    return guesses.indexed(at, reference, axes, declaration.reference.label)
+
+
+def shaped(at: Elaborator, value: e.Expression, axes: tuple | None, label: str) -> e.Expression:
+    """Check a value against the shape that its name was declared with."""
+    if axes is not None and not at.fit_axes(axes, value.axes):
+        shown = label.replace("#1", "i").replace("#2", "j")
+        raise ShapeError(
+            f"{shown} is declared as {describe(axes)}, but {value} is {describe(at.sizes.axes(value.axes))}"
+        )
+    return at.current(value)
+
+
+def _by_computed_place(at: Elaborator, reference: Reference) -> e.Expression | None:
+    """x_N, the last of its kind; and the refusal of x_{i+1} under a sum over i."""
+    for position, slot in enumerate(reference.slots):
+        if isinstance(slot.item, s.Terms) and any(index_name(term) in at.frame.indices for term in slot.item.items):
+            raise slot.item.span.error("chalkproof does not handle shifted indices", "", UnsupportedError)
+        if any(index_name(part) in at.frame.indices for part in slot.item.walk()) and not index_name(slot.item):
+            raise slot.item.span.error("chalkproof cannot pick an entry by this", "", UnsupportedError)
+        last = plain_reference(slot.item)
+        if not last or not at.scope.is_size(last.name) or len(reference.slots) > 1:
+            continue
+        letter = s.Name(slot.item.span, "iota")
+        general = Reference(reference.letter, (slot._replace(item=letter),), reference.marks, (True,))
+        if not (is_known(at, general) or at.scope.has(f"form:{general.form}", general.name)):
+            continue
+        if at.scope.has("array", reference.name) and "" in at.scope.forms.get(general.name, ()):
+            continue
+        index = e.Index("k", at.sizes.size((slot.item.span, position)))
+        with at.within(indices=at.frame.indices | {"iota": index}):
+            value = variable(at, general.whole)
+        index = at.current(index)
+        at.defaults.append((2, index.size, size(last.name)))
+        if index.size == at.sizes.resolved(size(last.name)):
+            chosen = e.Sum(value, index, (e.Relation(index, "=", count(index.size)),))
+            return e.Named(reference.name, chosen, label=reference.label)
+    return None
+
+
+def mean_of(at: Elaborator, reference: Reference) -> e.Expression | None:
+    """x̄, where nothing defines it and the x_i are about."""
+    letter = reference.letter
+    plain = Reference(s.Name(letter.span, letter.stem, letter.font))
+    if (
+        letter.accents != ("bar",)
+        or reference.marks
+        or any(not at.scope.is_size(index_name(slot.item)) for slot in reference.slots)
+    ):
+        return None
+    form = next((form for form in "_^" if at.scope.has(f"form:{form}", plain.name)), None)
+    declared = at.scope.declarations.get((plain.name, ""))
+    if form is None and not (declared and declared.axes[0] is not None and declared.axes[1] is None):
+        return None
+    index = e.Index("i", at.sizes.size((reference.name, "mean")))
+    with at.within(indices={"i": index}):
+        value = variable(at, definitions.with_places(plain, form or "_", "i").whole)
+    index = at.current(index)
+    at.note(f"{e.Symbol(reference.name)} is the mean of the {value}")
+    scale = e.Divide(number(1), e.Count(index.size) if not index.size.is_Integer else number(index.size))
+    return e.Named(reference.name, e.Multiply(scale, e.Sum(at.current(value), index)), label=reference.label)
