@@ -68,8 +68,7 @@ test = (
 orthonormal = relation(X.T @ X, "=", identity("p"))
 plain = (
     Derivation(given=[*model, orthonormal])
-    .start(inverse(M))
-    .equals(1 / (1 + alpha) * identity("p"), "{M} is a multiple of the identity")
+    .state(relation(M, "=", (1 + alpha) * identity("p")), "orthonormal features")
     .start(b)
     .equals(-(alpha / (1 + alpha) * theta), "the bias")
     .start(C)

@@ -1,8 +1,11 @@
 """Verify one lesson."""
 
 import importlib
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
+
+import numpy as np
 
 from derive.derivations import Kind, Lesson, Step
 from derive.errors import InputError, UnsupportedError
@@ -29,12 +32,20 @@ def verify(lesson: Lesson | str, checks: Checks | None = None) -> Report:
     if not isinstance(lesson, Lesson | str):
         raise InputError(f"verify takes a lesson or its name, not a {type(lesson).__name__}; for a claim, call check")
     taught = built_in(lesson) if isinstance(lesson, str) else lesson
-    if checks is None and taught.name in NAMES and taught.results.keys() == built_in(taught.name).results.keys():
-        checks = importlib.import_module(f"numeric.lessons.checks.{taught.name.replace('-', '_')}").checks
-    compared = tuple(checks(Formulas(taught)) if checks else _against_the_oracle(taught))
+    compared = tuple(comparisons(taught, checks))
     if not (taught.steps or taught.pitfalls or compared):
         raise InputError(f"the lesson {taught.name} has no step, pitfall or result to verify")
     return Report(taught.name, tuple(_steps(taught)), tuple(_pitfalls(taught)), compared)
+
+
+def comparisons(lesson: Lesson, checks: Checks | None = None) -> Iterator[Check]:
+    """The numeric layer of `verify` alone."""
+    if checks is None and lesson.name in NAMES and lesson.results.keys() == built_in(lesson.name).results.keys():
+        checks = importlib.import_module(f"numeric.lessons.checks.{lesson.name.replace('-', '_')}").checks
+    try:
+        yield from checks(Formulas(lesson)) if checks else _against_the_oracle(lesson)
+    except np.linalg.LinAlgError as error:  # a wrong formula can lead an iteration anywhere
+        yield Check("the next result", f"stopped: {error}", "", math.inf, 0, "nothing: the result has no value")
 
 
 def _steps(lesson: Lesson) -> Iterator[Judged]:
