@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from scipy import special
 
 from numeric.data import Array, Dataset, dataset, held_out_points, six_points
 from numeric.figures import style
@@ -15,6 +14,8 @@ from numeric.figures.formulas import COST, PREDICTION, Formula, closed_form
 from numeric.figures.plot import Numbers, Plot, across, moving, powers, require_features, scatter, span
 
 BUMP = Formula("basis-functions", "bump", "x c a")
+CHEBYSHEV = [Formula("basis-functions", name, "x") for name in ("chebyshev_2", "chebyshev")]
+BESSEL = [Formula("basis-functions", name, "x") for name in ("bessel_1", "bessel_2", "bessel")]
 BEST_WEIGHTS = Formula("basis-functions", "weights", "A y")
 WEIGHTS = np.array([2.0, -4.0, 7.0, -5.0])  # those of the lecture's sum of bumps
 HIGHEST_DEGREE = 12
@@ -74,15 +75,20 @@ class Family:
     latex: str
 
 
+def _polynomials(t: Array, highest: list[Formula]) -> Array:
+    """Four polynomials of rising degree. Those that are not given are 1 and t."""
+    return np.hstack([t ** _ORDERS[: -len(highest)], *(polynomial(t) for polynomial in highest)])
+
+
 FAMILIES = {
     "radial bumps": Family(
         lambda u, a: BUMP(u, _ORDERS - 1.0, a), r"\exp\left(-\left(\frac{u - (j - 2)}{a}\right)^2\right)"
     ),
     "monomials": Family(lambda u, a: ((u - 0.5) / (2.5 * a)) ** _ORDERS, r"\left(\frac{2u - 1}{5a}\right)^{j - 1}"),
     "Chebyshev": Family(
-        lambda u, a: special.eval_chebyt(_ORDERS, (u - 0.5) / (2.5 * a)), r"T_{j - 1}\left(\frac{2u - 1}{5a}\right)"
+        lambda u, a: _polynomials((u - 0.5) / (2.5 * a), CHEBYSHEV), r"T_{j - 1}\left(\frac{2u - 1}{5a}\right)"
     ),
-    "Bessel": Family(lambda u, a: special.jv(_ORDERS, 2 * (u + 2) / a), r"J_{j - 1}\left(\frac{2u + 4}{a}\right)"),
+    "Bessel": Family(lambda u, a: _polynomials((u - 3) / (7 * a), BESSEL), r"B_{j - 1}\left(\frac{u - 3}{7a}\right)"),
 }
 
 

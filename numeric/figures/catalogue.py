@@ -89,4 +89,4 @@ def figure(name: str) -> Illustration:
 
 
 def figures_of(lesson: Lesson | str) -> list[Illustration]:
-    return [figure(named.name) for named in (lesson_named(lesson) if isinstance(lesson, str) else lesson).figures]
+    return [figure(name) for name in (lesson_named(lesson) if isinstance(lesson, str) else lesson).figures]

@@ -11,6 +11,7 @@ from numeric.figures.plot import Numbers, Plot, moving
 
 UPDATE = Formula("gradient-descent", "update", "X y theta eta")
 ERROR_MATRIX = Formula("gradient-descent", "error_matrix", "X eta")
+LIMIT = Formula("gradient-descent", "limit", "X lambda")  # for the largest eigenvalue of XᵀX
 MOST_STEPS = 150
 
 
@@ -22,7 +23,7 @@ class Descent(Plot):
         super().__init__(3.3, 2.6, 2.3)
         contours, costs, stability = self.axes
         self.start = bowl.best + bowl.reach * [-0.6, 0.15]
-        self.limit = 2 / np.linalg.eigvalsh(bowl.hessian)[-1]
+        self.limit = LIMIT(bowl.X, np.linalg.norm(bowl.X, 2) ** 2)
         self.largest = 1.3 * self.limit
 
         bowl.draw(contours)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from derive.expressions import Expression
+from derive.expressions import Expression, Named, context_of
 from derive.lessons import lesson
 from derive.printing import latex
 from numeric.compiler import lambdify
@@ -17,7 +17,7 @@ from numeric.solves import Model, solve
 
 @dataclass(frozen=True)
 class Formula:
-    """A named result of a lesson, called with the arguments that are listed."""
+    """A named result of a lesson, called with the arguments that are listed. One of scalars also takes arrays."""
 
     lesson: str
     result: str
@@ -31,11 +31,13 @@ class Formula:
 
     @cached_property
     def latex(self) -> str:
-        return latex(self.expression)
+        """The meaning of a result such as L(θ), not its name."""
+        return latex(self.expression.body if isinstance(self.expression, Named) else self.expression)
 
     @cached_property
     def _compiled(self) -> Callable[..., Any]:
-        return lambdify(self.arguments.split(), self.expression)
+        symbols = [context_of(self.expression).symbol(name) for name in self.arguments.split()]
+        return lambdify(symbols, self.expression, broadcast=all(symbol.is_scalar for symbol in symbols))
 
     def __call__(self, *values: Any) -> Any:
         return self._compiled(*values)
