@@ -79,7 +79,13 @@ def system_of(equation: Expression | Relation, unknown: Symbol | str, given: Ite
     if not matrix.number:
         raise UnsupportedError(f"{symbol} cancels out of the equation")
     negated = all(part.number < 0 for part in summands(matrix))
-    scale = power(common_scale([*summands(matrix), *summands(value)]), -1).scaled(-1 if negated else 1)
+    # XᵀX + NαI, not XᵀX/N + αI.
+    leading = summands(matrix)[0]
+    below = [pair for pair in common_scale([leading]).scalars if pair[1] < 0]
+    shared = [pair for pair in common_scale([*summands(matrix), *summands(value)]).scalars if pair[1] > 0]
+    number = abs(leading.number) if leading.chain and leading.chain[0].kind not in ("unit", "block") else None
+    number = number or common_scale([*summands(matrix), *summands(value)]).number
+    scale = power(Term(-number if negated else number, (*below, *shared)), -1)
     matrix, value = (add([multiply(scale, part) for part in summands(side)], side.axes) for side in (matrix, value))
     value = oriented(value, sums_in(polynomial.term))
     return System(matrix if on_left else before, after if on_left else matrix, value, negated)

@@ -2,8 +2,8 @@ from .differentiating import gradient as gradient
 from .differentiating import hessian as hessian
 from .differentiating import jacobian as jacobian
 from .differentiating import work_out as work_out
-from .minimising import Minimisation as Minimisation
-from .minimising import Outcome as Outcome
 from .minimising import minimise as minimise
+from .outcomes import Minimisation as Minimisation
+from .outcomes import Outcome as Outcome
 from .smoothness import kinks as kinks
 from .steps import gradient_steps as gradient_steps

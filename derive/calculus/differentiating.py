@@ -39,6 +39,12 @@ class Differentiator:
         self.adjoint = Adjoint(whole, self.tidy)
         self.written: set = set()
 
+    def of(self, body: Expression, order: int) -> Expression:
+        term = self.prepared(body)
+        for _ in range(order):
+            term = self.derivative(term)
+        return self.finished(term, names_in(body))
+
     def prepared(self, body: Expression, same_value: bool = False) -> Term:
         """In matrix form where it has one. Unless it is to have the `same_value`, only its derivatives are kept."""
         body = opened(body, self.symbol)
@@ -71,14 +77,17 @@ class Differentiator:
             return self.gathered(Adjoint(weight, self.tidy)(linear))
         return self.tidy(matrix_of(linear.T if linear.rows is None else linear, weight, self.read).T)
 
+    def with_hypotheses(self, term: Term) -> Term:
+        if len(self.facts) == len(self.context.hypotheses):
+            return term
+        read = Reader(self.context.hypotheses)
+        self.written |= sums_in(*(read(write(atom.term)) for atom in term.walk() if atom.key in self.written))
+        return Tidier(read.equations())(read(write(term)))
+
     def finished(self, term: Term, names: list[e.Named]) -> Expression:
-        read = self.read
-        if len(self.facts) < len(self.context.hypotheses):
-            read = Reader(self.context.hypotheses)
-            self.written |= sums_in(*(read(write(atom.term)) for atom in term.walk() if atom.key in self.written))
-            term = Tidier(read.equations())(read(write(term)))
+        term = self.with_hypotheses(term)
         term = oriented(written_out(term, self.tidy), self.written)
-        named = with_names(term, names, read)
+        named = with_names(term, names, self.read)
         return e.declared(write(named if named.size <= term.size else term), self.context)
 
 
@@ -136,12 +145,7 @@ def derivative(body: Expression, variable: Expression, context: Context, order: 
     if is_defined(variable):
         return work_out(e.declared(unworked(body, variable, order), context))
     unworked(body, variable, order)  # checks the shapes
-    body = _worked_out(body, context)
-    differentiator = Differentiator(variable, context)
-    term = differentiator.prepared(body)
-    for _ in range(order):
-        term = differentiator.derivative(term)
-    return differentiator.finished(term, names_in(body))
+    return Differentiator(variable, context).of(_worked_out(body, context), order)
 
 
 def _with_stand_in(item: Any, named: e.Named, symbol: Symbol) -> Any:

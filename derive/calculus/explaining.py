@@ -1,5 +1,6 @@
 """What the derivations of gradients and minimisers share."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from derive import expressions as e
@@ -13,12 +14,21 @@ from derive.printing import latex
 D = TypeVar("D", bound=Derivation)
 
 
-def named_loss(loss: Expression, variable: Expression) -> Named:
+def sentence(template: str, *items: Any) -> Prose:
+    """Prose in which each {} is the next item: words, a formula or other prose."""
+    first, *rest = template.split("{}")
+    text = Prose((first,))
+    for item, words in zip(items, rest, strict=True):
+        text = text + (item if isinstance(item, Prose) else Prose((item,))) + words
+    return Prose(tuple(part for part in text.parts if part != ""))
+
+
+def named_loss(loss: Expression, variable: Expression, used: Sequence[str] = ()) -> Named:
     """The loss under its own name if it has one, else as L(w)."""
-    if isinstance(loss, Named) and (not loss.arguments or loss.arguments == (variable,)):
+    if isinstance(loss, Named) and not used and (not loss.arguments or loss.arguments == (variable,)):
         return loss if loss.arguments else Named(loss.name, loss.body, (variable,), f"{latex(loss)}(#1)")
     taken = {part.name for part in (*loss.walk(), *e.context_of(loss).symbols) if isinstance(part, e.Symbol | Named)}
-    taken |= {size.name for size in e.size_symbols(loss)}
+    taken |= {size.name for size in e.size_symbols(loss)} | set(used)
     name = next((name for name in ("L", "J", "f", "F") if name not in taken), "loss")
     return Named(name, loss, (variable,))
 

@@ -8,8 +8,10 @@ from derive.algebra.equations import System, system_of
 from derive.algebra.polynomials import degree, graded, with_content
 from derive.algebra.rewriting import opened, with_names
 from derive.algebra.terms.adjoints import Adjoint
-from derive.algebra.terms.arithmetic import add, inner
-from derive.algebra.terms.atoms import Term
+from derive.algebra.terms.arithmetic import add, inner, matmul, trace
+from derive.algebra.terms.atoms import Atom, Term, summands
+from derive.algebra.terms.identities import with_identities
+from derive.algebra.terms.operations import bottom_up, rewritten
 from derive.algebra.terms.tidying import oriented
 from derive.algebra.terms.writing import write
 from derive.calculus.differentiating import Differentiator, names_in
@@ -45,6 +47,14 @@ def _with_member_moved(item: Any, member: e.Member, step: Expression) -> Any:
     return item + step
 
 
+def _as_product(atom: Atom) -> Term | None:
+    return trace(matmul(atom.parts[0].T, atom.parts[1])) if atom.kind == "inner" and "inner" in atom.traits else None
+
+
+def _picked(term: Term) -> Term:
+    return bottom_up(term, lambda part: with_identities(part, name_functions=False))
+
+
 @dataclass(frozen=True)
 class Quadratic:
     """The parts of a loss by their degree in the step. `loss` is in matrix form where it has one."""
@@ -67,16 +77,21 @@ class Quadratic:
         letters = ("V", "D", "Delta") if len(calculus.variable.shape) == 2 else ("v", "h", "u", "delta")
         step = Symbol(next((name for name in letters if name not in taken), "step"), *calculus.variable.axes)
         plain = write(term)
-        parts = graded(calculus.read(shifted(plain, calculus.variable, step)), step)
+        parts = graded(_picked(calculus.read(shifted(plain, calculus.variable, step))), step)
         return cls(calculus, plain, step, parts.get(1, []), add(parts.get(2, []), term.axes), names_in(loss))
 
     def written(self, term: Term) -> Expression:
         """With the names of rows, such as xᵢ, back in place."""
         rows = [named for named in self.names if named.free_indices and self.calculus.symbol not in named.symbols]
-        return write(with_names(term, rows, self.calculus.read))
+        return write(with_names(_picked(term), rows, self.calculus.read))
+
+    def beside(self, loss: e.Named, *terms: Term) -> Expression:
+        """L(w), and after it these terms."""
+        parts = [self.written(part) for term in terms for part in summands(term)]
+        return e.Add((loss, *parts)) if parts else loss
 
     def by_step(self, term: Term) -> Term:
-        found = Adjoint(self.step, self.calculus.tidy)(term)
+        found = rewritten(Adjoint(self.step, self.calculus.tidy)(term), _as_product)
         return self.calculus.gathered(found) if self.calculus.in_matrices else found
 
     @property

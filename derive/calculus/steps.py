@@ -1,27 +1,26 @@
 """A derivative as a derivation: the chain rule from the outside in, with a reason for each line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
 
 from derive import expressions as e
+from derive.algebra.rewriting import with_names
 from derive.algebra.terms.adjoints import Stage, slope
 from derive.algebra.terms.arithmetic import add, inner, multiply, times
-from derive.algebra.terms.atoms import Atom, Term
-from derive.algebra.terms.operations import entry, summed
-from derive.algebra.terms.tidying import oriented
+from derive.algebra.terms.atoms import Atom, Term, summands
+from derive.algebra.terms.operations import entry, mapped, summed
+from derive.algebra.terms.tidying import content_outside, oriented
 from derive.algebra.terms.writing import write
-from derive.calculus.differentiating import Differentiator, gradient, hessian, part_of, work_out
-from derive.calculus.explaining import continued, named_loss
+from derive.calculus.differentiating import Differentiator, gradient, hessian, names_in, part_of, scalar_loss, work_out
+from derive.calculus.explaining import continued, named_loss, sentence
 from derive.calculus.variables import is_defined, variable_in
 from derive.derivations import Derivation, Prose, prose
 from derive.derivations.wording import joined
 from derive.errors import InputError
 from derive.expressions import Derivative, Expression, Index
-from derive.expressions.building import as_expression
 
 _MOST_LINES = 24
 _RULES = {
-    "total": "the inner derivative",
     "product": "the product and power rules, entry by entry",
     "inner": "the product rule",
     "power": "the power rule",
@@ -90,51 +89,91 @@ def _lines(differentiator: Differentiator, term: Term) -> Iterator[tuple[Prose, 
     def shown(stage: Stage) -> Term:
         parts = {path: part_of(variable, share) for path, share in stage.found.items()}
         for atom, shares in stage.pending.values():
-            parts[min(shares)] = _waiting(atom, add([shares[path] for path in sorted(shares)]), variable, taken)
+            parts[min(shares)] = _waiting(
+                atom, mapped(add([shares[path] for path in sorted(shares)]), content_outside), variable, taken
+            )
         total = add([parts[path] for path in sorted(parts)], variable.axes)
         for detail in sums:
             total = summed(total, *detail)
-        return oriented(multiply(scale, total), differentiator.written)
+        return multiply(scale, total)
 
-    found = 0
+    found, waiting = 0, set[Hashable]()
     for stage in differentiator.adjoint.stages(term):
         passed, grew, found = stage.passed, len(stage.found) > found, len(stage.found)
-        if passed is None and sums:
-            yield prose("term by term"), shown(stage)
-        elif passed is None and not (term.only and stage.pending):
-            yield prose("the chain rule" if stage.pending else "the loss is linear"), shown(stage)
-        elif passed is not None and passed is term.only and passed.kind == "total":
-            yield prose("term by term"), shown(stage)
-        elif passed is not None and (grew or passed.kind not in ("total", "group") or not stage.pending):
+        if passed is None and any(exponent != 1 for atom, exponent in term.scalars if atom.key in stage.pending):
+            yield prose("the chain rule, term by term" if sums else "the chain rule"), shown(stage)
+        elif passed is None and len(stage.pending) + found > 1:
+            yield prose("the product rule"), shown(stage)
+        elif passed is not None and _is_notable(passed, differentiator.symbol):
             yield _reason(passed), shown(stage)
+        elif grew or not stage.pending:
+            yield prose("the inner function is linear" if waiting else "it is linear"), shown(stage)
+        elif passed is not None and passed.kind == "total" and len(stage.pending.keys() - waiting) > 1:
+            yield prose("term by term"), shown(stage)
+        waiting = set(stage.pending)
+
+
+def _is_notable(atom: Atom, symbol: e.Symbol) -> bool:
+    """Whether passing it takes more than linearity."""
+    varying = [at for at, part in enumerate(atom.parts) if symbol in part.symbols]
+    if atom.kind == "product":
+        return len(varying) > 1 or atom.detail[varying[0]] != 1
+    if atom.kind == "inner":
+        return sum(symbol in link.symbols for link in atom.links) > 1
+    return atom.kind in _RULES or atom.kind == "call"
+
+
+class _Explainer:
+    def __init__(self, loss: Expression, variable: Expression) -> None:
+        self.variable, self.calculus = variable, Differentiator(variable, e.context_of(loss))
+        self.rows = [named for named in names_in(loss) if named.free_indices]
+
+    def written(self, term: Term) -> Expression:
+        return write(with_names(oriented(term, self.calculus.written), self.rows, self.calculus.read))
+
+    def chain_rule(self, steps: Derivation, term: Term) -> Derivation:
+        """Continue a chain that has reached the derivative of this term."""
+        lines = [list(run)[-1] for _, run in groupby(_lines(self.calculus, term), key=lambda line: str(line[0]))]
+        for reason, line in lines if len(lines) <= _MOST_LINES else [(prose("the chain rule"), lines[-1][1])]:
+            steps = continued(steps, self.written(line), reason)
+        return steps
+
+    def gradient(self, steps: Derivation, named: e.Named, term: Term) -> Derivation:
+        """A sum is done term by term, each in a chain of its own."""
+        parts = [part for part in summands(term) if self.calculus.symbol in part.symbols]
+        if len(parts) < 2:
+            return self.chain_rule(steps.start(Derivative(named, self.variable)), parts[0] if parts else term)
+        slopes = []
+        for part in parts:
+            varying = tuple(pair for pair in part.scalars if self.calculus.symbol in pair[0].symbols)
+            bare, scale = Term(1, varying), Term(part.number, tuple(p for p in part.scalars if p not in varying))
+            slope = self.calculus.derivative(bare)
+            steps = self.chain_rule(steps.start(Derivative(self.written(bare), self.variable)), bare)
+            steps = continued(steps, self.written(slope), "simplify")
+            slopes.append(multiply(scale, slope))
+        return continued(steps.start(Derivative(named, self.variable)), self.written(add(slopes)), "add the terms up")
 
 
 def gradient_steps(loss: Expression, wrt: Expression | str, *, with_hessian: bool = False) -> Derivation:
     """The derivation of a gradient, whose `result` is that of `gradient`, or with the Hessian that of `hessian`."""
-    loss = as_expression(loss)
+    loss = scalar_loss(loss)
     context, variable = e.context_of(loss), variable_in(loss, wrt)
-    result = gradient(loss, variable)
-    second = hessian(loss, variable) if with_hessian else None
     if is_defined(variable):
         raise InputError(f"steps need a symbol to differentiate by, and {variable} is a definition")
-    named = named_loss(loss, variable)
-    title = (
-        "The gradient and the Hessian" if with_hessian else "The derivative" if variable.is_scalar else "The gradient"
-    )
-    steps = Derivation(title, context.hypotheses).define(named, "the loss")
-
-    differentiator = Differentiator(variable, context)
-    term = differentiator.prepared(work_out(loss))
-    steps = steps.start(Derivative(named, variable))
-    if _count_sums(write(term)) < _count_sums(loss):
-        steps = continued(steps, Derivative(write(term), variable), "write the sums as matrix products")
-    lines = [list(run)[-1] for _, run in groupby(_lines(differentiator, term), key=lambda line: str(line[0]))]
-    for reason, line in lines if len(lines) <= _MOST_LINES else [(prose("the chain rule"), lines[-1][1])]:
-        steps = continued(steps, write(line), reason)
-    free = write(oriented(differentiator.derivative(term), differentiator.written))
-    on_variable = [fact for fact in context.hypotheses if fact not in differentiator.facts]
-    if on_variable and result.free_indices == free.free_indices and e.unfold(result) != e.unfold(free):
-        steps = continued(continued(steps, free, "simplify"), result, prose("use ") + joined(on_variable))
+    result, second = gradient(loss, variable), hessian(loss, variable) if with_hessian else None
+    explainer, named = _Explainer(loss, variable), named_loss(loss, e.base_symbol(variable))
+    calculus = explainer.calculus
+    first = "The derivative" if variable.is_scalar else "The gradient"
+    steps = Derivation(first + " and the Hessian" * with_hessian, context.hypotheses).define(named, "the loss")
+    plain, term = calculus.prepared(work_out(loss), same_value=True), calculus.prepared(work_out(loss))
+    if _count_sums(write(plain)) < _count_sums(loss):
+        steps = continued(steps, explainer.written(plain), "write the sums as matrix products")
+    steps = explainer.gradient(steps, named, term)
+    slope = calculus.derivative(term)
+    free = explainer.written(slope)
+    if calculus.with_hypotheses(slope).key != slope.key:
+        used = [fact for fact in context.hypotheses if fact not in calculus.facts]
+        steps = continued(continued(steps, free, "simplify"), result, sentence("use {}", joined(used)))
     steps = continued(steps, result, "simplify")
     if second is not None:
         steps = steps.start(Derivative(Derivative(named, variable), variable))

@@ -25,14 +25,20 @@ from derive.expressions.sizes import SCALAR, Axes, Axis
 _MOST_BITS = 20_000
 
 
-def collected(terms: Iterable[Term]) -> list[Term]:
-    """Like terms merged, in the order of their first appearance."""
+def merged(terms: Iterable[Term]) -> list[Term]:
+    """Like terms as one, in the order of their first appearance."""
     found: dict[Hashable, Term] = {}
-    for term in (term for outer in terms for term in summands(outer)):
+    for term in terms:
         old = found.get(term.forms[0])
-        found[term.forms[0]] = term if old is None else replace(old, number=old.number + term.number)
-    kept = [term for term in found.values() if term.number]
-    return kept if all(summands(term) == (term,) for term in kept) else collected(kept)
+        found[term.forms[0]] = term if old is None else Term(old.number + term.number, old.scalars, old.chain, old.axes)
+    return [term for term in found.values() if term.number]
+
+
+def collected(terms: Iterable[Term]) -> list[Term]:
+    """The same, with the brackets opened that nothing multiplies."""
+    kept = merged(terms)
+    opened = [part for term in kept for part in summands(term)]
+    return kept if len(opened) == len(kept) else collected(opened)
 
 
 def add(terms: Sequence[Term], axes: Axes | None = None) -> Term:
@@ -71,21 +77,21 @@ def factors(term: Term) -> Powers:
 
 def from_factors(powers: Iterable[tuple[Atom, Rational]], axes: Axes) -> Term:
     """The entrywise product of powers of atoms of these axes."""
-    merged: dict[Hashable, tuple[Atom, Rational]] = {}
+    found: dict[Hashable, tuple[Atom, Rational]] = {}
     sign = 1
     for atom, exponent in powers:
         reversible = (atom.kind == "total" and exponent.denominator == 1) or atom.is_call("exp")
-        if reversible and atom.key not in merged and any(old.kind == atom.kind for old, _ in merged.values()):
+        if reversible and atom.key not in found and any(old.kind == atom.kind for old, _ in found.values()):
             other = opposite(atom)
-            if other.key in merged and atom.kind == "total":
+            if other.key in found and atom.kind == "total":
                 atom, sign = other, -sign if exponent % 2 else sign
-            elif other.key in merged:
+            elif other.key in found:
                 atom, exponent = other, -exponent
-        first, before = merged.get(atom.key, (atom, 0))
-        merged[atom.key] = first, before + exponent
+        first, before = found.get(atom.key, (atom, 0))
+        found[atom.key] = first, before + exponent
 
     kept, opened = [], []
-    for atom, exponent in merged.values():
+    for atom, exponent in found.values():
         if exponent > 1 and ("binary" in atom.traits or atom.kind in ("indicator", "delta")):
             exponent = 1
         elif "sign" in atom.traits and exponent.denominator == 1:

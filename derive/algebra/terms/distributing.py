@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from derive.algebra.terms.arithmetic import add, collected, inner, multiply, power, times
+from derive.algebra.terms.arithmetic import add, collected, inner, merged, multiply, power, times
 from derive.algebra.terms.atoms import ONE, Atom, Rational, Term
 from derive.algebra.terms.operations import remade
 from derive.errors import LimitError
@@ -34,12 +34,7 @@ class Distributor:
     def crossed(self, lefts: list[Term], rights: list[Term], join: Callable[[Term, Term], Term]) -> list[Term]:
         if len(lefts) * len(rights) > self.most:
             raise LimitError(f"multiplying out gives more than {self.most} terms")
-        found = [join(left, right) for left in lefts for right in rights]
-        merged: dict[object, Term] = {}
-        for term in found:
-            old = merged.get(term.forms[0])
-            merged[term.forms[0]] = Term(old.number + term.number, old.scalars, old.chain, old.axes) if old else term
-        return [term for term in merged.values() if term.number]
+        return merged(join(left, right) for left in lefts for right in rights)
 
     def powers(self, atom: Atom, exponent: Rational) -> list[Term]:
         pieces = self.pieces(atom) if exponent > 0 and exponent.denominator == 1 else [atom.term]

@@ -36,11 +36,11 @@ class Tidier:
         if (shorter := self.local(new)) is not new:
             new = self.local(mapped(shorter, self.atom))
         if len(summands(new)) == 1 and any(_is_bracket(atom) for atom in new.atoms):
-            return self.total([mapped(new, _content_outside)])
+            return self.total([mapped(new, content_outside)])
         return new
 
     def factor(self, term: Term) -> Term:
-        return mapped(self(term), _content_outside)
+        return mapped(self(term), content_outside)
 
     def local(self, term: Term) -> Term:
         new = replaced(with_identities(term, self.name_functions), self.rules)
@@ -110,7 +110,7 @@ class Tidier:
             group = [terms[at] for at in places]
             new = factored(group, feature, self.total) if len(group) > 1 else None
             slack = 2 * (feature[0] in ("entrywise", "scalar"))  # σ(1 − σ), not σ − σ²
-            if new is not None and (new := self.local(new)).size < _length(group) + slack:
+            if new is not None and (new := self.local(new)).size < _length(group) + slack * (len(summands(new)) < 2):
                 rest = [term for at, term in enumerate(terms) if at not in places]
                 return self.grouped(collected([*rest[: places[0]], new, *rest[places[0] :]]))
         return terms
@@ -133,7 +133,7 @@ def _has_fractions(atom: Atom) -> bool:
 _FRACTIONS = Distributor(most=24, deep=False, whole=lambda atom: atom.kind == "total" and not _has_fractions(atom))
 
 
-def _content_outside(atom: Atom) -> Term:
+def content_outside(atom: Atom) -> Term:
     """A bracket without the scalars that all its terms share."""
     if atom.kind != "total":
         return atom.term
@@ -209,7 +209,8 @@ def oriented(term: Term, written: set[Hashable]) -> Term:
         new = negative(part) if part.number < 0 else None
         return -new if new else part
 
-    return bottom_up(term, place)
+    placed = bottom_up(term, place)
+    return add(summands(placed), placed.axes)
 
 
 def _positive_first(atom: Atom) -> Atom:
