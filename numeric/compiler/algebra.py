@@ -136,7 +136,7 @@ def power(view: View, exponent: Rational) -> View:
     if view == ONE:
         return ONE
     bits = view.scale.numerator.bit_length() + view.scale.denominator.bit_length() - 2
-    if exponent.denominator == 1 and view.scale and bits * abs(exponent) <= _EXACT_BITS:
+    if exponent.denominator == 1 and view.scale and bits * abs(exponent.numerator) <= _EXACT_BITS:
         if view.scale != 1:
             return power(view.unscaled, exponent).times(Fraction(view.scale) ** int(exponent))
         if view.name == "power":
@@ -145,7 +145,7 @@ def power(view: View, exponent: Rational) -> View:
         if view.name == "abs" and exponent % 2 == 0:
             return power(view.operands[0], exponent)
         # High powers of the factors could overflow where that of their product does not.
-        if view.name == "product" and not view.tensor.operation.core and abs(exponent) <= 3:
+        if view.name == "product" and not view.tensor.operation.core and -3 <= exponent <= 3:
             return product([power(factor, exponent) for factor in view.operands])
     return make(Operation("power", (view,), parameter=exponent))
 
@@ -236,7 +236,7 @@ def select(view: View, chosen: Mapping[Label, Label | View]) -> View:
     if pattern == tuple(range(len(pattern))):
         return View(view.tensor, tuple(wanted), view.scale)
     if pattern not in view.tensor.memo:
-        changes = {axis: place for axis, place in enumerate(pattern) if place != axis}
+        changes: dict[Label, Label | View] = {axis: place for axis, place in enumerate(pattern) if place != axis}
         view.tensor.memo[pattern] = _selected(View(view.tensor, tuple(range(len(pattern)))), changes)
     return view.tensor.memo[pattern].relabelled(dict(enumerate(wanted))).times(view.scale)
 

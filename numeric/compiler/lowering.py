@@ -109,8 +109,7 @@ class Lowering:
             case nodes.Zeros():
                 return ZERO
             case nodes.Entry(operand, row, col):
-                at = {label: place for label, place in ((ROW, row), (COL, col)) if place is not None}
-                return self._at(node, lower(operand), at, axes_of(operand))
+                return self._at(node, lower(operand), {ROW: row, COL: col}, axes_of(operand))
             case nodes.Member(symbol, at):
                 family = {fresh_label(): size for size in symbol.family}
                 whole = View(leaf("input", symbol.name, symbol.family + symbol.shape), (*family, *axes_of(symbol)))
@@ -146,9 +145,8 @@ class Lowering:
             case nodes.Norm(operand, order) if order.is_infinite or operand.is_scalar:
                 return self._largest(operand)
             case nodes.Norm(operand, order):
-                exponent = Fraction(order.p, order.q)
-                powers = power(apply("abs", lower(operand)), exponent)
-                return power(product([powers], axes_of(operand)), 1 / exponent)
+                powers = power(apply("abs", lower(operand)), Fraction(order.p, order.q))
+                return power(product([powers], axes_of(operand)), Fraction(order.q, order.p))
             case nodes.Block(blocks):
                 widths = [block.cols for block in blocks[0]]
                 rows = [_joined([lower(block) for block in row], widths, COL) for row in blocks]
@@ -162,8 +160,8 @@ class Lowering:
                 raise UnsupportedError(f"{node.name} is a family, so it has a value only with its indices")
         raise UnsupportedError(f"{node} cannot be turned into NumPy code")
 
-    def _at(self, node: Expression, view: View, at: dict[Label, nodes.Place], sizes: dict[Label, Size]) -> View:
-        chosen: dict[Label, Label | View] = dict(at)
+    def _at(self, node: Expression, view: View, at: dict[Label, nodes.Place | None], sizes: dict[Label, Size]) -> View:
+        chosen: dict[Label, Label | View] = {label: place for label, place in at.items() if place is not None}
         for label, place in at.items():
             if isinstance(place, nodes.Number):
                 self.fixed_places.append((node, sizes[label], int(place.value)))

@@ -172,7 +172,7 @@ class Printer:
         arrays_above, arrays_below = self._sides([factor for factor in factors if factor.labels], order)
         if self.dialect.fast and not (above or below) and (abs(scale) != 1 or not arrays_above):
             above, scale = [self.aligned(ONE.times(scale), order)], 1
-        size = Fraction(abs(scale))
+        size = abs(Fraction(scale))
         # People write x / 2 and 2 / 3 * x, but 0.3 * x.
         is_ratio = not self.dialect.fast and size.denominator < 100 and (size.numerator == 1 or 100 % size.denominator)
         for side, value in ((above, size.numerator), (below, size.denominator)) if is_ratio else ((above, size),):

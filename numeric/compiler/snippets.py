@@ -55,10 +55,10 @@ def negated(code: Code) -> Code:
 
 def number(value: Rational, whole: bool = False) -> Code:
     """A float, or an integer if the value is one and that is allowed."""
-    if whole and value.denominator == 1 and abs(value) < 10**9:
+    if whole and value.denominator == 1 and -(10**9) < value < 10**9:
         text = str(value)
     else:
-        text = repr(float(value)) if abs(value) < 2**1023 else "np.inf" if value > 0 else "-np.inf"
+        text = repr(float(value)) if -(2**1023) < value < 2**1023 else "np.inf" if value > 0 else "-np.inf"
     return Code(text, Binding.ATOM if value >= 0 else Binding.SIGN)
 
 

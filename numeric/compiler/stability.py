@@ -144,7 +144,7 @@ def _absorb_in_sigmoids(powers: Powers) -> None:
             argument = sigmoid.operands[0]
             ratio = _ratio(exponential.operands[0], argument)
             if ratio < 0 and (taken := min(powers[sigmoid], -ratio * powers[exponential])) > 0:
-                _multiply(powers, {sigmoid: -taken, exponential: taken / ratio})
+                _multiply(powers, {sigmoid: -taken, exponential: Fraction(taken) / ratio})
                 _multiply(powers, {apply("sigmoid", argument.times(-1)): taken})
 
 
@@ -172,9 +172,8 @@ def _merge_exponentials(powers: Powers) -> None:
         widest = pending.pop()
         if group := [base for base in pending if set(base.labels) <= set(widest.labels)]:
             pending = [base for base in pending if base not in group]
-            _multiply(
-                powers, {exponential_of(add(base.operands[0].times(powers.pop(base)) for base in (widest, *group))): 1}
-            )
+            exponent = add(base.operands[0].times(powers.pop(base)) for base in (widest, *group))
+            _multiply(powers, {exponential_of(exponent): 1})
 
 
 def _ratio(left: View, right: View) -> Rational:

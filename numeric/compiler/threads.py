@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -66,11 +66,11 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="chalkproof")
 
 
-def _submitted(*call: Any) -> Future:
+def _submitted(function: Callable[..., Any], *arguments: Any) -> Future:
     """Offer work to the pool. The caller cancels what has not started by the time it is free, and does that itself."""
     try:
         # The context carries NumPy's handling of floating-point errors.
-        return _pool().submit(contextvars.copy_context().run, *call)
+        return _pool().submit(contextvars.copy_context().run, partial(function, *arguments))
     except RuntimeError:  # the pool takes no work once the main thread has ended
         return Future()
 

@@ -8,6 +8,7 @@ import numpy as np
 import derive
 from derive import expressions as e
 from derive.expressions.building import as_expression, filled, number
+from numeric.compiler import numpy_source
 from tests.random_expressions import AXES, SYMBOLS, N, P, _Builder
 
 FAMILY = e.Symbol("M", P, P, family=(N,))
@@ -75,6 +76,9 @@ class _WideBuilder(_Builder):
                     (one / derive.sigmoid(t) + u * u) * derive.sigmoid(t),
                     e.Power(derive.sigmoid(t), mild(part(None, None))),
                     e.Apply("cosh", t),
+                    derive.sigmoid(t) * u * u + derive.sigmoid(-t),
+                    one - derive.tanh(t),
+                    (one + e.Apply("erf", -t / 2)) / 2,
                     derive.exp(one + t * t) - one,
                     e.Apply("sinh", one + t * t),
                     one + reduction(e.Sum, lambda body: derive.exp(mild(body))),
@@ -115,3 +119,9 @@ class _WideBuilder(_Builder):
                 lambda: derive.inverse(derive.diag(derive.exp(mild(part(rows, None))))),
             ]
         return rng.choice(rules)()
+
+
+def from_source(arguments, expression):
+    namespace = {}
+    exec(numpy_source(arguments, expression, "written"), namespace)
+    return namespace["written"]
