@@ -18,7 +18,9 @@ app = typer.Typer(
 
 for name in ("list", "show", "verify", "check", "grad", "minimise", "fit", "handout", "explore"):
     if importlib.util.find_spec(f"chalkproof.commands.{name}"):
-        app.command(name)(importlib.import_module(f"chalkproof.commands.{name}").run)
+        # A formula may start with a minus sign, and is then no option.
+        settings = {"ignore_unknown_options": name in ("grad", "minimise")}
+        app.command(name, context_settings=settings)(importlib.import_module(f"chalkproof.commands.{name}").run)
 
 
 @app.callback()

@@ -1,6 +1,7 @@
 from .algebra import expand as expand
 from .algebra import simplify as simplify
 from .calculus import gradient as gradient
+from .calculus import gradient_steps as gradient_steps
 from .calculus import hessian as hessian
 from .calculus import jacobian as jacobian
 from .calculus import minimise as minimise

@@ -20,6 +20,7 @@ _SPELLINGS = {
     "hadamard": (r"#1 \odot #2", "#1 ⊙ #2"),
     "elementwise power": (r"\odot #1", "⊙#1"),
     "transpose": (r"#1^\top", "#1ᵀ"),
+    "inverse transpose": (r"#1^{-\top}", "#1⁻ᵀ"),
     "trace": (r"\operatorname{tr}", "tr"),
     "det": (r"\det", "det"),
     "rank": (r"\operatorname{rank}", "rank"),

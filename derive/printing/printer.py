@@ -111,6 +111,8 @@ class Printer:
                 return self.raised(base, str(exponent))
             case e.Inverse(operand):
                 return self.raised(operand, "-1")
+            case e.Transpose(e.Inverse(operand)):
+                return Piece(self.spell("inverse transpose", self.show(operand, Binding.ATOM)), Binding.SCRIPTED)
             case e.Transpose(operand):
                 return Piece(self.spell("transpose", self.show(operand, Binding.ATOM)), Binding.SCRIPTED)
             case e.Apply(function, operand):
@@ -224,6 +226,8 @@ class Printer:
         inside = ", ".join(map(self.show, operands))
         if "#1" in self.dialect.spellings[key]:
             return Piece(self.spell(key, inside))
+        if len(operands) == 1 and isinstance(operands[0], e.Block):
+            return Piece(self.spell(key) + inside, Binding.SCRIPTED)
         # log(x)^2 could be read as log(x²), so only σ and the like take a bare superscript.
         ambiguous = key in (
             "function log",

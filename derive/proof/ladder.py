@@ -1,14 +1,15 @@
 """The tactics for each kind of claim, cheapest first. Each returns its name if it succeeds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from derive import expressions as e
-from derive.expressions.building import relation, transpose
+from derive.expressions.building import relation, times, transpose
 from derive.proof.indexform.atoms import NoProofError
 from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.moments import is_gaussian
 from derive.proof.indexform.ring import Poly
 from derive.proof.indexform.sums import summed
+from derive.proof.matrix_rules import chain
 from derive.proof.properties import difference
 from derive.proof.tactics.bounds import Bounds
 from derive.proof.tactics.cases import held_still, interpolated, sign_cases
@@ -22,7 +23,7 @@ MOST_NEW_RULES = 80
 def establish(claim: e.Statement, theory: Theory) -> str | None:
     match claim:
         case e.Relation(_, "="):
-            return _equation(theory.lower.everywhere(difference(claim)), theory)
+            return _equation(theory.lower.everywhere(difference(claim)), theory, _multiplied_through(claim))
         case e.Relation() if theory.properties.holds(claim):
             return "signs"
         case e.Relation(_, "succ" | "succeq"):
@@ -38,7 +39,7 @@ def establish(claim: e.Statement, theory: Theory) -> str | None:
     return None
 
 
-def _equation(cells: list[Poly], theory: Theory) -> str | None:
+def _equation(cells: list[Poly], theory: Theory, equivalents: Iterable[e.Expression] = ()) -> str | None:
     if not any(cells):
         return "normal form"
     if not any(map(without_denominators, cells)):
@@ -46,6 +47,8 @@ def _equation(cells: list[Poly], theory: Theory) -> str | None:
     rewriter = theory.rewriter
     if not (cells := list(filter(None, map(rewriter.remainder, cells)))):
         return "rewriting"
+    if any(not any(map(rewriter.remainder, theory.lower.everywhere(other))) for other in equivalents):
+        return "multiplying through"
     if all(_vanishes_by_cases(cell, theory) for cell in cells):
         return "cases"
     theory.admit_known_inverses()
@@ -55,6 +58,16 @@ def _equation(cells: list[Poly], theory: Theory) -> str | None:
         if not rewriter.complete():
             break
     return None
+
+
+def _multiplied_through(claim: e.Relation) -> Iterator[e.Expression]:
+    """A side that starts or ends with M⁻¹ loses it when the claim is multiplied by M."""
+    for side in (claim.left, claim.right):
+        arrays = chain(side)[1]
+        if isinstance(arrays[0], e.Inverse) and not side.is_scalar:
+            yield times(arrays[0].operand, difference(claim))
+        if isinstance(arrays[-1], e.Inverse) and len(arrays) > 1:
+            yield times(difference(claim), arrays[-1].operand)
 
 
 def _vanishes_by_cases(cell: Poly, theory: Theory) -> bool:
@@ -93,9 +106,7 @@ def _definite(claim: e.Relation, theory: Theory) -> str | None:
 def _inequality(claim: e.Relation, theory: Theory) -> str | None:
     """For > and ≥."""
     for gap in _gaps(claim, theory):
-        if len(list(theory.lower.parts.partings(gap))) == 1 and _is_gap_non_negative(
-            gap, theory, claim.operator == ">"
-        ):
+        if len(theory.lower.everywhere(gap)) == 1 and _is_gap_non_negative(gap, theory, claim.operator == ">"):
             return "a combination of squares and known bounds"
     return None
 

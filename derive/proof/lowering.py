@@ -19,7 +19,7 @@ from derive.proof.indexform.moments import expectation
 from derive.proof.indexform.ring import Poly, Ring, replaced
 from derive.proof.indexform.signs import learn, signs
 from derive.proof.indexform.sums import summed
-from derive.proof.matrix_rules import determinant_factors
+from derive.proof.matrix_rules import determinant_factors, square_factors
 from derive.proof.partitions import Parting, Partitions
 from derive.proof.randomness import has_moments, laws_of, stated_of_laws
 
@@ -104,7 +104,8 @@ class Lowering:
             case e.Transpose(operand):
                 return of(operand).T
             case e.Inverse(operand):
-                return arrays.inverse(of(operand), self.is_invertible)
+                inverses = (arrays.inverse(of(factor), self.is_invertible) for factor in square_factors(operand)[::-1])
+                return functools.reduce(operator.matmul, inverses)
             case e.MatrixPower(base, exponent):
                 ring.spend(exponent)
                 return functools.reduce(operator.matmul, itertools.repeat(of(base), exponent))

@@ -1,6 +1,7 @@
 """Facts about products and determinants that are plain in matrix notation and hidden in the index form."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 
 from derive import expressions as e
@@ -64,13 +65,20 @@ def determinant_factors(
             return [(factor, count * power) for factor, count in determinant_factors(inner, invertible)]
         case e.Add() if smaller := _smaller_determinant(matrix, invertible):
             return [pair for factor in smaller for pair in determinant_factors(factor, invertible)]
+    squares = square_factors(matrix)
+    if len(squares) == 1:
+        return [(matrix, 1)]
+    return [pair for square in squares for pair in determinant_factors(square, invertible)]
+
+
+def square_factors(matrix: e.Expression) -> list[e.Expression]:
+    """Square matrices whose product is the square `matrix`. It is invertible just when they all are."""
     scalars, arrays = chain(matrix)
     ends = [place + 1 for place, array in enumerate(arrays) if array.cols == matrix.rows]
-    if matrix.is_scalar or len(ends) + len(scalars) == 1:
-        return [(matrix, 1)]
-    squares = [product(arrays[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
-    scales = [(scalar * identity(length_of(matrix.rows)), 1) for scalar in scalars]
-    return scales + [pair for square in squares for pair in determinant_factors(square, invertible)]
+    squares = [product(arrays[start:end]) for start, end in itertools.pairwise([0, *ends])]
+    if matrix.is_scalar or len(squares) + len(scalars) == 1 or all(isinstance(part, e.Identity) for part in squares):
+        return [matrix]
+    return [scalar * identity(length_of(matrix.rows)) for scalar in scalars] + squares
 
 
 def _smaller_determinant(matrix: e.Expression, invertible: Callable[[e.Expression], bool]) -> list[e.Expression]:

@@ -9,7 +9,7 @@ from derive.proof.indexform import signs as sign
 from derive.proof.indexform.arrays import Array
 from derive.proof.indexform.atoms import ANY_SIGN, NON_NEGATIVE, NON_ZERO, POSITIVE, NoProofError, Signs
 from derive.proof.lowering import Lowering
-from derive.proof.matrix_rules import chain, product
+from derive.proof.matrix_rules import chain, product, square_factors
 
 ALLOWED_SIGNS = {
     ">": POSITIVE,
@@ -98,10 +98,9 @@ class Properties:
     def _learn_nonsingular(self, matrix: e.Expression) -> None:
         for parting in self.lower.parts.partings(matrix):
             self.lower.nonsingular |= {self.lower(matrix, parting), self.lower(matrix, parting).T}
-        scalars, arrays = chain(matrix)
-        if len(scalars + arrays) > 1 and all(array.rows == array.cols for array in arrays):
-            for array in arrays:
-                self._learn_nonsingular(array)
+        if len(squares := square_factors(matrix)) > 1:
+            for square in squares:
+                self._learn_nonsingular(square)
 
     def _learn_form(self, matrix: e.Expression, known: Signs) -> None:
         for parting in self.lower.parts.partings(matrix):
@@ -193,9 +192,8 @@ class Properties:
                 return True
             case e.Notation(body=inner) | e.Transpose(inner) | e.MatrixPower(inner):
                 return self.is_invertible(inner)
-        scalars, arrays = chain(matrix)
-        square = len(scalars + arrays) > 1 and all(array.rows == array.cols for array in arrays)
-        return (square and all(map(self.is_invertible, scalars + arrays))) or 0 not in self.definiteness(matrix)
+        squares = square_factors(matrix)
+        return (len(squares) > 1 and all(map(self.is_invertible, squares))) or 0 not in self.definiteness(matrix)
 
     def definiteness(self, matrix: e.Expression) -> Signs:
         """The signs of the eigenvalues of a matrix that is known to be symmetric and semidefinite; else all signs."""

@@ -26,6 +26,7 @@ class Theory:
         self.ring = Ring(budget, scalars.power)
         self.lower = Lowering(self.ring, goal, hypotheses, symmetric_symbols(hypotheses), unroll)
         self.properties = Properties(self.lower)
+        self._has_determinant = any(isinstance(part, e.Determinant) for part in goal.walk())
         # A hypothesis is true, so it is defined.
         self.facts = [
             fact for given in hypotheses for fact in (*domain_conditions(given), given) if not _is_masked(given)
@@ -70,6 +71,8 @@ class Theory:
         match fact:
             case e.Relation(left, "=", right):
                 yield difference(fact)
+                if self._has_determinant and left.rows == left.cols is not None:
+                    yield e.Determinant(left) - e.Determinant(right)
                 for one, other in ((left, right), (right, left)):
                     scalars_, factors = chain(one)
                     if isinstance(other, e.Identity) and len(factors) > 1 and factors[0].rows == factors[0].cols:

@@ -1,11 +1,12 @@
 """Write a polynomial as a product, so that logarithms, roots and quotients of equal things meet."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 import flint
 
-from derive.proof.indexform.atoms import Head, Monomial, NoProofError, Rational, Slots
+from derive.proof.indexform.atoms import Factor, Head, Monomial, NoProofError, Rational, Slots
 from derive.proof.indexform.labelling import all_orders
 from derive.proof.indexform.ring import Poly, exact_power
 
@@ -16,6 +17,7 @@ def lowest_powers(poly: Poly) -> Monomial:
     """The largest monomial that divides every term; its exponents may be negative."""
     rows = [{(head, slots): exponent for head, slots, exponent in monomial} for monomial in poly.terms]
     lowest = {atom: min(row.get(atom, 0) for row in rows) for atom in set().union(*rows)}
+    poly.ring.spend(len(rows) * (1 + len(lowest) // 8))
     return tuple(sorted((*atom, exponent) for atom, exponent in lowest.items() if exponent))
 
 
@@ -23,11 +25,13 @@ def divided(poly: Poly, divisor: Monomial) -> Poly:
     return poly * Poly(poly.ring, {tuple((head, slots, -exponent) for head, slots, exponent in divisor): 1})
 
 
-def without_denominators(poly: Poly) -> Poly:
-    """A multiple by non-zero factors, in which nothing is divided outside a sum."""
-    while below := tuple((head, slots, math.floor(power)) for head, slots, power in lowest_powers(poly) if power < 0):
-        poly = divided(poly, below)
-    return poly
+def without_denominators(poly: Poly, wanted: Callable[[Factor], bool] = lambda _: True) -> Poly:
+    """A multiple by non-zero factors, in which nothing outside a sum is divided by a wanted factor."""
+    while True:
+        below = ((head, slots, math.floor(power)) for head, slots, power in lowest_powers(poly) if power < 0)
+        if not (divisor := tuple(filter(wanted, below))):
+            return poly
+        poly = divided(poly, divisor)
 
 
 def primitive(poly: Poly) -> tuple[Rational, Poly]:

@@ -93,7 +93,9 @@ class Poly:
     def map_terms(self, change: Callable[[Monomial], Poly]) -> Poly:
         terms: dict[Monomial, Rational] = {}
         for monomial, value in self.terms.items():
-            _accumulate(terms, change(monomial).terms, value)
+            changed = change(monomial).terms
+            self.ring.spend(len(changed) // 2)
+            _accumulate(terms, changed, value)
         return Poly(self.ring, terms)
 
     def map_atoms(self, change: Callable[[Head, Slots], Poly | None]) -> Poly:

@@ -42,35 +42,28 @@ def interpolated(poly: Poly, label: Head, values: Sequence[Rational]) -> Poly:
     ring = poly.ring
     (symbol,) = label.symbols
 
-    def visit(head: Head, slots: Slots) -> Poly | None:
-        if head.body is None or symbol not in head.symbols:
-            return None
-        body, bound, own = ring.opened(head, slots)
-        return head.remake(interpolated(body, label, values), bound, own)
+    def labels_in(head: Head, slots: Slots) -> Iterator[Slots]:
+        if head == label:
+            yield slots
+        elif head.body is not None and symbol in head.symbols:
+            body, bound, _ = ring.opened(head, slots)
+            inside = (found for monomial in body.terms for factor in monomial for found in labels_in(*factor[:2]))
+            yield from filter(set(bound).isdisjoint, inside)
 
-    def at_values(factor_poly: Poly, place: Slots) -> Poly:
-        def at(value: Rational) -> Poly:
-            others = (
-                (ring.atom(label, place) - other) * (1 / Fraction(value - other)) for other in values if other != value
-            )
-            fixed = replaced(
-                factor_poly, symbol, lambda *atom: ring.constant(value) if atom == (label, place) else None
-            )
-            return math.prod(others, start=fixed)
-
-        return ring.total(map(at, values))
+    def at(whole: Poly, place: Slots, value: Rational) -> Poly:
+        others = (other for other in values if other != value)
+        fixed = replaced(whole, symbol, lambda *atom: ring.constant(value) if atom == (label, place) else None)
+        return math.prod(
+            ((ring.atom(label, place) - other) * (1 / Fraction(value - other)) for other in others), start=fixed
+        )
 
     def of_factor(head: Head, slots: Slots, exponent: Rational) -> Poly:
-        whole = ring.atom(head, slots, exponent).map_atoms(visit)
-        if head.body is None or head.kind == "sum":
+        whole = ring.atom(head, slots, exponent)
+        if head.body is None or symbol not in head.symbols:
             return whole
-        body, bound, _ = ring.opened(head, slots)
-        places = [
-            found
-            for monomial in body.terms
-            for other, found, _ in monomial
-            if other == label and set(bound).isdisjoint(found)
-        ]
-        return at_values(ring.atom(head, slots, exponent), places[0]) if places else whole
+        if (place := next(labels_in(head, slots), None)) is not None:
+            return ring.total(at(whole, place, value) for value in values)
+        body, bound, own = ring.opened(head, slots)
+        return head.remake(interpolated(body, label, values), bound, own) ** exponent
 
     return poly.map_terms(lambda monomial: math.prod((of_factor(*factor) for factor in monomial), start=ring.one))

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Sequence
 
 from derive.proof.indexform.atoms import NON_NEGATIVE, POSITIVE, Head, Monomial, Slots
-from derive.proof.indexform.factoring import divided, lowest_powers
+from derive.proof.indexform.factoring import divided, without_denominators
 from derive.proof.indexform.ring import Poly
 from derive.proof.indexform.signs import signs
 from derive.proof.tactics.cone import weights
@@ -14,14 +14,7 @@ MOST_PARTS = 400
 
 def _times_positive(poly: Poly) -> Poly:
     """Multiply through by the denominators that are positive."""
-    ring = poly.ring
-    while below := tuple(
-        (head, slots, power // 1)
-        for head, slots, power in lowest_powers(poly)
-        if power < 0 and signs(ring.atom(head, slots, power // 1)) == POSITIVE
-    ):
-        poly = divided(poly, below)
-    return poly
+    return without_denominators(poly, lambda factor: signs(poly.ring.atom(*factor)) == POSITIVE)
 
 
 def _multiples(target: Poly, part: Poly) -> list[Monomial]:
@@ -32,6 +25,7 @@ def _multiples(target: Poly, part: Poly) -> list[Monomial]:
     def is_positive_scalar(head: Head, slots: Slots) -> bool:
         return not slots and head.kind != "sum" and signs(ring.atom(head)) == POSITIVE
 
+    ring.spend(len(target.terms) * len(part.terms))
     for wanted, term in itertools.product(target.terms, part.terms):
         have = {factor[:2]: factor[2] for factor in wanted}
         if all(have.get((head, slots), 0) >= power or is_positive_scalar(head, slots) for head, slots, power in term):
@@ -59,5 +53,7 @@ def is_combination(
     if not strict:
         return weights(target, usable) is not None
     # t · target = a positive part + the rest, where t cannot be 0 because the right side is not.
-    found = (weights(part, [target, *(-other for other in usable)]) for part in usable if parts[part])
-    return any(solution and solution[0] > 0 for solution in found)
+    found = (
+        weights(part, [target, *(-other for other in usable if other != -target)]) for part in usable if parts[part]
+    )
+    return any(solution and target in solution for solution in found)

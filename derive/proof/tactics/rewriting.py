@@ -75,7 +75,7 @@ class Rewriter:
     def add(self, equation: Poly) -> None:
         pending = [equation]
         while pending:
-            equation = self.reduce(pending.pop())
+            equation = self.reduce(without_denominators(self.reduce(pending.pop()), _is_coefficient))
             if not equation:
                 continue
             new = self._rules(equation, pending)
@@ -128,6 +128,7 @@ class Rewriter:
 
     def _instance(self, rule: Rule, monomial: Monomial) -> Iterable[Poly]:
         """Instances of the rule's equation in which `monomial` is the largest term."""
+        self.ring.spend(1)
         network = self.network(monomial)[0]
         if rule.heads <= {head for head, _, _ in network.factors}:
             for match in matches(self.ring, rule.pattern, network):
@@ -158,7 +159,7 @@ class Rewriter:
         if monomial not in self._reduced:
             # Entered first, so that rebuilding an atom can never lead round in a circle.
             term = self._reduced[monomial] = Poly(self.ring, {monomial: 1})
-            changed = term.map_atoms(self._reduce_inside)
+            changed = self._reduce_factors(monomial)
             if changed == term:
                 instances = (instance for rule in self.rules for instance in self._instance(rule, monomial))
                 changed = term - next(instances, self.ring.zero)
@@ -166,11 +167,23 @@ class Rewriter:
                 self._reduced[monomial] = changed.map_terms(self._reduce_monomial)
         return self._reduced[monomial]
 
+    def _reduce_factors(self, monomial: Monomial) -> Poly:
+        # A rule cannot reach into a sum under a root or a fraction bar from outside.
+        closed = {(head, slots) for head, slots, power in monomial if head.kind == "sum" and not is_natural(power)}
+
+        def change(head: Head, slots: Slots) -> Poly | None:
+            if (head, slots) not in closed:
+                return self._reduce_inside(head, slots)
+            reduced = self._reduce_monomial(((head, slots, 1),))
+            return None if reduced.atom == (head, slots) else reduced
+
+        return Poly(self.ring, {monomial: 1}).map_atoms(change)
+
     def _reduce_inside(self, head: Head, slots: Slots) -> Poly | None:
         if head.body is None:
             return None
         body = head.body
-        inside = body.map_atoms(self._reduce_inside) if head.kind == "sum" else body.map_terms(self._reduce_monomial)
+        inside = body.map_terms(self._reduce_factors if head.kind == "sum" else self._reduce_monomial)
         if inside == body:
             return None
         return head.remake(*self.ring.opened(head, slots, inside))

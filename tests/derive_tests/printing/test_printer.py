@@ -21,7 +21,7 @@ i = derive.index("i", "N")
         (a * 2, "a·2"),
         ((theta @ theta) * y, "(θᵀθ)y"),
         (X.T @ (y * y), "Xᵀ(y ⊙ y)"),
-        (derive.inverse(X.T @ X).T, "((XᵀX)⁻¹)ᵀ"),
+        (derive.inverse(X.T @ X).T, "(XᵀX)⁻ᵀ"),
         (derive.total(y[i], i) * a, "(∑ᵢ yᵢ)a"),
         (derive.norm(theta, 1) + derive.inner(y, y), "‖θ‖₁ + ⟨y, y⟩"),
         (derive.vector("beta_hat_1", "p"), "β̂₁"),
