@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 
 from derive import expressions as e
@@ -11,8 +12,9 @@ from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.arithmetic import add, collected, factors, inner, multiply, power, times
 from derive.algebra.terms.atoms import Atom, Term, summands, zero
 from derive.algebra.terms.operations import rewritten
+from derive.algebra.terms.orienting import as_written, oriented
 from derive.algebra.terms.reading import Reader
-from derive.algebra.terms.tidying import Tidier, oriented, sums_in
+from derive.algebra.terms.tidying import Tidier
 from derive.algebra.terms.writing import write
 from derive.errors import UnsupportedError
 from derive.expressions import Expression, Relation, Statement, Symbol
@@ -44,10 +46,15 @@ def _degree_of(atom: Atom, symbol: Symbol) -> int | None:
     return (sum if atom.kind in _LINEAR else max)(value or 0 for value in found)
 
 
-def graded(term: Term, symbol: Symbol) -> dict[int, list[Term]]:
-    """The terms of each degree, multiplied out only as far as the symbol reaches."""
+def graded(term: Term, symbol: Symbol, together: bool = False) -> dict[int, list[Term]]:
+    """The terms of each degree, multiplied out only as far as the symbol reaches.
+
+    With `together`, the terms of one degree inside a bracket stay one, so that a square stays a square.
+    """
+    distribute = distributor(symbol)
+    distribute = replace(distribute, group=lambda piece: degree(piece, symbol) or None) if together else distribute
     parts: dict[int, list[Term]] = defaultdict(list)
-    for piece in collected(distributor(symbol)(term)):
+    for piece in collected(distribute(term)):
         found = degree(piece, symbol)
         if found is None:
             raise UnsupportedError(f"{write(piece)} is not a polynomial in {symbol}")
@@ -85,12 +92,12 @@ class Polynomial:
         return e.declared(write(term), self.context)
 
     def short(self, terms: list[Term], axes: e.sizes.Axes) -> Term:
-        return oriented(self.tidy(add(terms, axes)), sums_in(self.term))
+        return oriented(self.tidy(add(terms, axes)), as_written(self.term))
 
     def paired(self, linear: list[Term]) -> Term:
         """Scalars that are linear in the symbol, as one inner product with it."""
         slope = Adjoint(self.symbol, self.tidy)(add(linear))
-        return inner(oriented(with_content(slope), sums_in(self.term)), self.unknown, "inner")
+        return inner(oriented(with_content(slope), as_written(self.term)), self.unknown, "inner")
 
     def coefficient(self, linear: list[Term]) -> Term:
         """What multiplies the symbol from the left."""

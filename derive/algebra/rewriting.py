@@ -6,11 +6,14 @@ from typing import TypeVar
 from derive import expressions as e
 from derive.algebra.terms.arithmetic import add, multiply
 from derive.algebra.terms.atoms import Atom, Term, chained
+from derive.algebra.terms.blocks import spread_over_blocks
 from derive.algebra.terms.distributing import Distributor
+from derive.algebra.terms.identities import with_identities
 from derive.algebra.terms.operations import bottom_up, entry, inside, mapped, reindexed, rewritten, summed
+from derive.algebra.terms.orienting import as_written, oriented
 from derive.algebra.terms.reading import Reader
 from derive.algebra.terms.replacing import Rule, replaced
-from derive.algebra.terms.tidying import Tidier, oriented, over_one_denominator, sums_in
+from derive.algebra.terms.tidying import Tidier, over_one_denominator
 from derive.algebra.terms.writing import write
 from derive.expressions import Context, Expression, Named, Statement, Symbol
 from derive.expressions.building import as_expression
@@ -50,7 +53,7 @@ def simplify(expression: Expression, given: Iterable[Statement] = ()) -> Express
     term, tidy = read(e.unfold(expression, e.Bracket)), Tidier(read.equations(), name_functions=False)
     short = tidy(term)
     shortest = min(short, tidy(over_one_denominator(short)), key=lambda candidate: candidate.size)
-    return e.declared(write(oriented(shortest, sums_in(term))), context)
+    return e.declared(write(oriented(shortest, as_written(term))), context)
 
 
 def one_fraction(expression: Expression) -> Expression:
@@ -63,7 +66,11 @@ def one_fraction(expression: Expression) -> Expression:
 def distributor(around: Symbol | None) -> Distributor:
     if around is None:
         return Distributor(MOST_TERMS)
-    return Distributor(MOST_TERMS, whole=lambda atom: around not in atom.symbols, apart=lambda t: around in t.symbols)
+    return Distributor(
+        MOST_TERMS,
+        whole=lambda atom: around not in atom.symbols,
+        group=lambda term: id(term) if around in term.symbols else None,
+    )
 
 
 def expand(
@@ -121,7 +128,7 @@ def regroup(expression: Expression, around: Symbol | str) -> Expression:
             return mapped(part, lambda atom: inside(atom, bracketed) if symbol in atom.symbols else atom.term)
         pieces = distribute.regrouped(distribute(part))
         shield = pieces[0].only and pieces[0].only.kind == "total" and symbol not in pieces[0].symbols
-        return add([read(e.Bracket(write(pieces[0]))) if shield else pieces[0], *pieces[1:]])
+        return add([read(e.Bracket(write(pieces[0]))), *pieces[1:]]) if shield else part
 
     return e.declared(write(bracketed(read(opened(expression, symbol)))), context)
 
@@ -145,7 +152,7 @@ def in_sums(expression: Expression, index: e.Index) -> Expression:
 def multiply_blocks(expression: Expression, index: e.Index | None = None) -> Expression:
     """Multiply block matrices out: [𝟏, x]ᵀy is [𝟏ᵀy; xᵀy], or with an index [∑yᵢ; ∑xᵢyᵢ]."""
     context = e.context_of(expression)
-    product = e.declared(write(Reader(context.hypotheses)(expression)), context)
+    product = e.declared(write(bottom_up(Reader(context.hypotheses)(expression), spread_over_blocks)), context)
     return product if index is None else in_sums(product, index)
 
 
@@ -155,7 +162,9 @@ def naming_rules(names: Iterable[Named], read: Reader, term: Term) -> list[Rule]
     rules = []
     for named in names:
         for meaning in (named.body, e.unfold(named.body, Named)):
-            found = [(read(meaning), read(named))]
+            plain = read(meaning)
+            named_functions = bottom_up(plain, lambda part: with_identities(part, name_functions=True))
+            found = [(left, read(named)) for left in {plain.key: plain, named_functions.key: named_functions}.values()]
             for old in named.free_indices:
                 others = [new for new in indices if new.size == old.size and new not in named.free_indices]
                 found += [(reindexed(a, old, new), reindexed(b, old, new)) for a, b in found for new in others]

@@ -33,6 +33,7 @@ class Curvature:
     sign: Sign
     witness: Term | None = None  # a direction that the matrix sends to zero, or along which the form is negative
     rank: e.Expression | None = None  # a bound that shows it singular
+    by_remainder: bool = False  # shown for the quadratic form, and not for the matrix
 
 
 def definite(matrix: Term, strictly: bool = True) -> Relation:

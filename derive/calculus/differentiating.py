@@ -5,14 +5,15 @@ from typing import Any
 from derive import expressions as e
 from derive.algebra.indices.vectorising import without_sums
 from derive.algebra.polynomials import matrix_of
-from derive.algebra.rewriting import opened, with_names
+from derive.algebra.rewriting import fold, opened, with_names
 from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.atoms import Atom, Term
 from derive.algebra.terms.blocks import block
 from derive.algebra.terms.identities import with_identities
 from derive.algebra.terms.operations import bottom_up, entry
+from derive.algebra.terms.orienting import as_written, oriented
 from derive.algebra.terms.reading import Reader
-from derive.algebra.terms.tidying import Tidier, oriented, sums_in
+from derive.algebra.terms.tidying import Tidier
 from derive.algebra.terms.writing import write
 from derive.calculus.logarithms import with_logs_split
 from derive.calculus.variables import is_defined, variable_in
@@ -37,7 +38,7 @@ class Differentiator:
         self.in_matrices = not any(isinstance(part, e.Entry) for part in self.variable.walk())
         whole = next(part for part in self.variable.walk() if isinstance(part, Symbol | e.Member))
         self.adjoint = Adjoint(whole, self.tidy)
-        self.written: set = set()
+        self.written = self.tidy.written
 
     def of(self, body: Expression, order: int) -> Expression:
         term = self.prepared(body)
@@ -53,7 +54,7 @@ class Differentiator:
         body = _without_row_names(body if same_value else with_logs_split(body, self.symbol))
         term = self.read(without_sums(body) if self.in_matrices else body)
         term = bottom_up(term, lambda part: with_identities(part, name_functions=True))
-        self.written |= sums_in(term)
+        self.written |= as_written(term)
         return term
 
     def pulled_back(self, term: Term, weight: Term) -> Term:
@@ -81,8 +82,10 @@ class Differentiator:
         if len(self.facts) == len(self.context.hypotheses):
             return term
         read = Reader(self.context.hypotheses)
-        self.written |= sums_in(*(read(write(atom.term)) for atom in term.walk() if atom.key in self.written))
-        return Tidier(read.equations())(read(write(term)))
+        self.written |= as_written(*(read(write(atom.term)) for atom in term.walk() if atom.key in self.written))
+        tidy = Tidier(read.equations())
+        tidy.written = self.written
+        return tidy(read(write(term)))
 
     def finished(self, term: Term, names: list[e.Named]) -> Expression:
         term = self.with_hypotheses(term)
@@ -143,7 +146,9 @@ def unworked(body: Expression, variable: Expression, order: int = 1) -> Expressi
 def derivative(body: Expression, variable: Expression, context: Context, order: int = 1) -> Expression:
     """The value of a `Derivative` node, or of two nested ones."""
     if is_defined(variable):
-        return work_out(e.declared(unworked(body, variable, order), context))
+        found = work_out(e.declared(unworked(body, variable, order), context))
+        outer = [named for named in names_in(body) if named != variable and variable in named.walk()]
+        return fold(found, *outer) if outer else found
     unworked(body, variable, order)  # checks the shapes
     return Differentiator(variable, context).of(_worked_out(body, context), order)
 

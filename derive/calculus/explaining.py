@@ -10,6 +10,7 @@ from derive.errors import StepError
 from derive.expressions import Expression, Named, Relation, Statement
 from derive.expressions.statements import Operator
 from derive.printing import latex
+from derive.proof import prove
 
 D = TypeVar("D", bound=Derivation)
 
@@ -42,18 +43,18 @@ def continued(derivation: D, side: Expression, reason: str | Prose, *formulas: A
         return derivation.then(operator, side, reason, *formulas)
     except StepError:
         link = Link.CONTINUES if derivation.opening is None else Link.OPENS
-        return _argued(derivation, Relation(left, operator, side), link, reason, formulas)
+        line = Relation(left, operator, side)
+        return derivation.with_step(
+            Step(line, prose(reason, *formulas), Kind.ARGUED, derivation.hypotheses, None, link)
+        )
 
 
-def concluded(derivation: D, line: Statement, reason: str | Prose, *formulas: Any) -> D:
-    """A line that follows, on the same terms."""
+def concluded(derivation: D, line: Statement, premise: Statement, reason: str) -> D:
+    """A line that follows from an earlier one, on the same terms."""
     if latex(line) == latex(derivation.statement):
         return derivation
-    try:
-        return derivation.hence(line, reason, *formulas)
-    except StepError:
-        return _argued(derivation, line, Link.FOLLOWS, reason, formulas)
-
-
-def _argued(derivation: D, line: Statement, link: Link, reason: str | Prose, formulas: tuple) -> D:
-    return derivation.with_step(Step(line, prose(reason, *formulas), Kind.ARGUED, derivation.hypotheses, None, link))
+    # The premise is enough, and the other equations would only widen the search.
+    facts = [fact for fact in derivation.hypotheses if fact in derivation.given or getattr(fact, "operator", "") != "="]
+    proof = prove(line, [*facts, premise])
+    kind = Kind.PROVED if proof else Kind.ARGUED
+    return derivation.with_step(Step(line, prose(reason), kind, derivation.hypotheses, proof, Link.FOLLOWS))

@@ -6,6 +6,7 @@ from enum import StrEnum
 from derive.algebra.equations import System
 from derive.algebra.terms.atoms import Term, identity
 from derive.algebra.terms.blocks import block
+from derive.algebra.terms.orienting import oriented
 from derive.algebra.terms.writing import write
 from derive.calculus.curvature import Curvature, Sign, curvature, definite, holds, numbers_of
 from derive.calculus.explaining import concluded, continued, sentence
@@ -64,13 +65,15 @@ class Expansion:
         if (system := quadratic.system()) is None:
             return self.unsolved(replace(steps, normal_equations=vanishing))
         equations = system.equation(self.variable, quadratic.written)
-        steps = replace(concluded(steps, equations, "the normal equations"), normal_equations=equations)
+        steps = replace(concluded(steps, equations, vanishing, "the normal equations"), normal_equations=equations)
 
         first, *others = [side for side in (system.before, system.after) if side.key != identity(side.rows).key] or [
             Term()
         ]
         first = -first if system.negated else first
         known = [self.curvature(matrix) for matrix in (first, *others)]
+        if known[0].sign in (Sign.UNKNOWN, Sign.NON_NEGATIVE) and not others:
+            known = [self.by_remainder(known[0])]
         signs = {each.sign for each in known}
         if signs <= _SEMIDEFINITE or known[0].sign in _SEMIDEFINITE:
             return self.convex(steps, system, [first, *others], known)
@@ -85,6 +88,14 @@ class Expansion:
     def curvature(self, matrix: Term) -> Curvature:
         return curvature(matrix, self.steps.given, self.quadratic.calculus.tidy)
 
+    def by_remainder(self, known: Curvature) -> Curvature:
+        """The remainder may show what its matrix hides: it is still a sum of squares."""
+        remainder, given = self.quadratic.written(self.quadratic.remainder), self.steps.given
+        if not holds(relation(remainder, ">=", 0), given):
+            return known
+        strictly = holds(relation(remainder, ">", 0), [*given, relation(self.quadratic.step, "!=", 0)])
+        return Curvature(Sign.POSITIVE if strictly else Sign.NON_NEGATIVE, by_remainder=True)
+
     def without_cross_term(self, steps: Minimisation) -> Minimisation:
         line = self.quadratic.beside(self.loss, self.quadratic.remainder)
         return continued(steps.start(self.moved), line, "the linear term vanishes")
@@ -95,11 +106,12 @@ class Expansion:
     def solved(self, steps: Minimisation, system: System) -> Minimisation:
         matrix, value, calculus = numbers_of(system.before), numbers_of(system.value), self.quadratic.calculus
         if matrix is None or value is None or system.after.chain or matrix.cols != value.rows:
-            solution = calculus.tidy(system.solution())
+            solution = oriented(calculus.tidy(system.solution()), calculus.written)
         else:
             solution = block([[calculus.read(number(cell)) for cell in row] for row in matrix.solve(value).tolist()])
         line = Relation(self.variable, "=", self.quadratic.written(solution))
-        return concluded(steps, line, "solve the normal equations")
+        assert steps.normal_equations is not None
+        return concluded(steps, line, steps.normal_equations, "solve the normal equations")
 
     def convex(self, steps: Minimisation, system: System, matrices: list[Term], known: list[Curvature]) -> Minimisation:
         """The remainder is not negative, by the hypotheses or by a condition."""
@@ -117,6 +129,8 @@ class Expansion:
         ]
         for condition in regular:
             steps = steps.assume(condition, "so that the solution is unique")
+        if len(known) == 1 and known[0].by_remainder and known[0].sign is Sign.POSITIVE:
+            steps = steps.argue(definite(matrices[0]), "the remainder is its quadratic form")
         steps, conditions = self.solved(steps, system), (*doubtful, *regular)
         if not conditions:
             remark = sentence("The remainder is positive for every step but zero, so this is the one minimiser.")

@@ -12,7 +12,7 @@ from derive.algebra.terms.arithmetic import add, inner, matmul, trace
 from derive.algebra.terms.atoms import Atom, Term, summands
 from derive.algebra.terms.identities import with_identities
 from derive.algebra.terms.operations import bottom_up, rewritten
-from derive.algebra.terms.tidying import oriented
+from derive.algebra.terms.orienting import oriented
 from derive.algebra.terms.writing import write
 from derive.calculus.differentiating import Differentiator, names_in
 from derive.errors import UnsupportedError
@@ -77,7 +77,7 @@ class Quadratic:
         letters = ("V", "D", "Delta") if len(calculus.variable.shape) == 2 else ("v", "h", "u", "delta")
         step = Symbol(next((name for name in letters if name not in taken), "step"), *calculus.variable.axes)
         plain = write(term)
-        parts = graded(_picked(calculus.read(shifted(plain, calculus.variable, step))), step)
+        parts = graded(_picked(calculus.read(shifted(plain, calculus.variable, step))), step, together=True)
         return cls(calculus, plain, step, parts.get(1, []), add(parts.get(2, []), term.axes), names_in(loss))
 
     def written(self, term: Term) -> Expression:
@@ -87,7 +87,7 @@ class Quadratic:
 
     def beside(self, loss: e.Named, *terms: Term) -> Expression:
         """L(w), and after it these terms."""
-        parts = [self.written(part) for term in terms for part in summands(term)]
+        parts = [self.written(oriented(part, self.calculus.written)) for term in terms for part in summands(term)]
         return e.Add((loss, *parts)) if parts else loss
 
     def by_step(self, term: Term) -> Term:

@@ -9,7 +9,8 @@ from derive.algebra.terms.adjoints import Stage, slope
 from derive.algebra.terms.arithmetic import add, inner, multiply, times
 from derive.algebra.terms.atoms import Atom, Term, summands
 from derive.algebra.terms.operations import entry, mapped, summed
-from derive.algebra.terms.tidying import content_outside, oriented
+from derive.algebra.terms.orienting import oriented
+from derive.algebra.terms.tidying import content_outside
 from derive.algebra.terms.writing import write
 from derive.calculus.differentiating import Differentiator, gradient, hessian, names_in, part_of, scalar_loss, work_out
 from derive.calculus.explaining import continued, named_loss, sentence

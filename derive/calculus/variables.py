@@ -36,18 +36,24 @@ def _named(name: str, item: Expression, context: Context) -> Expression:
             return context.symbol(name) if isinstance(candidate, e.Symbol) else candidate
     stem, _, places = name.rpartition("_")
     indices = {part.name: part for part in item.walk() if isinstance(part, e.Index)}
+    for named in (part for part in (*item.walk(), *context.definitions) if isinstance(part, e.Named)):
+        match named.arguments:
+            case (e.Index() as own,) if named.name == stem and _is_place(places.strip("{}")):
+                return e.substitute(named, {own: _place(places.strip("{}"), own.size, indices)})
     for symbol in (symbol for symbol in context.symbols if symbol.name == stem):
         sizes = symbol.family or symbol.shape
         letters = [places.strip("{}")] if len(sizes) == 1 else list(places.strip("{}").replace(",", ""))
-        if len(letters) == len(sizes) and all(
-            letter.isdigit() or (letter.isalpha() and len(letter) == 1) for letter in letters
-        ):
+        if len(letters) == len(sizes) and all(map(_is_place, letters)):
             return symbol[tuple(_place(letter, size, indices) for letter, size in zip(letters, sizes, strict=True))]
     if not name.replace("_", "").isalnum():
         plain = importlib.import_module("derive.reading").plain_name(name)
         if plain != name:
             return _named(plain, item, context)
     return context.symbol(e.names.checked_name(name))
+
+
+def _is_place(letter: str) -> bool:
+    return letter.isdigit() or (letter.isalpha() and len(letter) == 1)
 
 
 def _place(letter: str, size: e.sizes.Size, indices: dict[str, e.Index]) -> e.Place:

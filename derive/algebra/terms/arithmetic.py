@@ -246,10 +246,10 @@ def _row_by_column(left: Term, right: Term) -> Term:
     if any(atom.kind == "product" for atom in (left.chain[0], right.chain[0])):
         whole = multiply(left, right)
         after = factors(whole)
-        if len(after) < len(before) or left.is_constant or right.is_constant:
+        if len(after) < len(before) or any(all(n < 0 for _, n in factors(side)) for side in (left, right)):
             if not after:
                 return multiply(whole.coefficient, count(left.rows))
-            split = len(after) > 1 and after[0][1] == 1
+            split = after[0][1] == 1 and any(exponent > 0 for _, exponent in after[1:])
             if len(after) == 1 and after[0][1] == 2:
                 half = from_factors([(after[0][0], 1)], left.axes)
                 return multiply(whole.coefficient, _inner(half, half, "norm").term)

@@ -230,7 +230,7 @@ class Term:
     def size(self) -> int:
         if self.is_constant:
             return 1
-        identity = 0 if self.chain or self.is_scalar else 3
+        identity = 0 if self.chain or self.is_scalar else 6
         powers = sum(exponent != 1 for _, exponent in self.scalars)
         return (abs(self.number) != 1) + identity + powers + sum(atom.size for atom in self.atoms)
 

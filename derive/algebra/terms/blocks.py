@@ -56,6 +56,16 @@ def _in_chain(chain: tuple[Atom, ...]) -> Term | None:
     return None
 
 
+def spread_over_blocks(term: Term) -> Term:
+    """A column of blocks times a matrix, as the column of the products; likewise a row."""
+    for way in (term, term.T):
+        if len(way.chain) > 1 and way.chain[0].kind == "block" and len(grid(way.chain[0])[0]) == 1:
+            rest = multiply(way.coefficient, chained(way.chain[1:], None))
+            found = block([[times(row[0], rest)] for row in grid(way.chain[0])])
+            return found if way is term else block(grid(found.chain[0].T)) if found.chain else found.T
+    return term
+
+
 def block_total(terms: Sequence[Term]) -> Term | None:
     """The sum of multiples of block matrices with one partition, block by block."""
     if not all(len(term.chain) == 1 and term.chain[0].kind == "block" for term in terms):

@@ -1,7 +1,7 @@
 """Multiply terms out."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from derive.algebra.terms.arithmetic import add, collected, inner, merged, multiply, power, times
@@ -19,7 +19,7 @@ class Distributor:
     most: int
     deep: bool = True
     whole: Callable[[Atom], bool] = lambda atom: False
-    apart: Callable[[Term], bool] = lambda term: True  # the other terms of a sum stay together
+    group: Callable[[Term], Hashable] = id  # terms of one group stay together, and group None comes first
 
     def __call__(self, term: Term) -> list[Term]:
         if not term.number:
@@ -70,5 +70,7 @@ class Distributor:
         return [remade(atom, parts) for parts in itertools.product(*options)]
 
     def regrouped(self, pieces: list[Term]) -> list[Term]:
-        together = [piece for piece in pieces if not self.apart(piece)]
-        return ([add(together)] if together else []) + [piece for piece in pieces if self.apart(piece)]
+        groups: dict[Hashable, list[Term]] = {None: []}
+        for piece in pieces:
+            groups.setdefault(self.group(piece), []).append(piece)
+        return [add(group) for group in groups.values() if group]

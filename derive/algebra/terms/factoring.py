@@ -30,7 +30,7 @@ def features(term: Term) -> Iterator[tuple[str, Hashable]]:
         yield "diagonal", None
     if opened := _opened(term):
         yield from (("inner", key) for key in (opened[1].links[0].key, opened[1].links[-1].T.key))
-    yield from (("scalar", atom.key) for atom, _ in term.scalars if atom.kind != "leaf")
+    yield from (("scalar", atom.key) for atom, _ in term.scalars if atom.kind not in ("leaf", "entry"))
     yield from (("sum", atom.detail) for atom in term.atoms if atom.kind == "sum")
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from derive.algebra.terms.arithmetic import add, diagonal, factors, from_factors, matmul, multiply, power, times
-from derive.algebra.terms.atoms import Atom, Powers, Rational, Term, chained, ones, summands
+from derive.algebra.terms.arithmetic import add, diagonal, factors, from_factors, matmul, multiply, power, times, trace
+from derive.algebra.terms.atoms import ONE, Atom, Powers, Rational, Term, chained, ones, summands
 from derive.algebra.terms.blocks import block_product
-from derive.algebra.terms.operations import call, entry, rewritten, softmax, with_atom
+from derive.algebra.terms.operations import call, entry, raised, rewritten, softmax, with_atom
 
+_NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 # A product of powers, and what it equals.
 Identity = tuple[Sequence[tuple[Term, Rational]], Term]
 
@@ -25,6 +26,13 @@ def _sigmoid_named(atom: Atom, exponent: Rational) -> Iterator[Identity]:
                         yield [(atom.term, -1)], call("sigmoid", growth.contents[0].scaled(-rate))
 
 
+def _complement(atom: Atom, exponent: Rational) -> Iterator[Identity]:
+    if atom.kind == "total" and len(atom.parts) == 2 and exponent > 0:
+        step = atom.contents[1].only
+        if step and step.kind == "indicator" and step.detail in _NEGATED and one_minus(step.term).key == atom.term.key:
+            yield [(atom.term, 1)], replace(step, detail=_NEGATED[step.detail]).term
+
+
 def _odds(atom: Atom, exponent: Rational) -> Iterator[Identity]:
     if atom.is_call("sigmoid"):
         sign = 1 if exponent > 0 else -1
@@ -39,6 +47,9 @@ def _exponents_added(powers: Powers) -> Iterator[Identity]:
 
 
 def _of_calls(atom: Atom, exponent: Rational) -> Iterator[Identity]:
+    if atom.kind == "power" and exponent == 1:
+        base, raised_to = atom.contents
+        yield [(atom.term, 1), (base, 1)], raised(base, add([raised_to, ONE]))
     if atom.kind != "call":
         return
     value, operand = atom.term, atom.contents[0]
@@ -86,7 +97,10 @@ def _exchanged(term: Term, identity: Identity) -> Term | None:
 def _entrywise(term: Term, name_functions: bool) -> Term | None:
     """For a scalar, or an array without a coefficient."""
     powers = factors(term)
-    rules: list[Callable[[Atom, Rational], Iterator[Identity]]] = [_sigmoid_named if name_functions else _odds]
+    rules: list[Callable[[Atom, Rational], Iterator[Identity]]] = [
+        _sigmoid_named if name_functions else _odds,
+        _complement,
+    ]
     if len(powers) > 1 or any(exponent != 1 for _, exponent in powers):
         rules.append(_of_calls)
     merging = () if name_functions else _exponents_added(powers)
@@ -137,6 +151,11 @@ def _with_shares(atom: Atom, growth: Atom, shares: Term) -> Term | None:
         for index in atom.indices - growth.indices:
             if index.size == growth.axes[0] and entry(growth.term, index, None).key == atom.term.key:
                 return entry(shares, index, None)
+    if atom.kind == "inner" and _exponentials(atom) is None:
+        for at, link in enumerate(atom.links):
+            if new := _with_shares(link, growth, shares):
+                before, after = chained(atom.links[:at], new.rows), chained(atom.links[at + 1 :], new.cols)
+                return trace(times(before, new, after))
     if atom.kind == "diagonal":
         inner = _with_shares(atom.parts[0].chain[0], growth, shares) if len(atom.parts[0].chain) == 1 else None
         return diagonal(inner) if inner else None
@@ -169,7 +188,7 @@ def _step(term: Term, name_functions: bool) -> Term | None:
     if term.scalars and (scale := _entrywise(term.coefficient, name_functions)):
         return multiply(scale, term.array)
     for at, atom in enumerate(term.chain):
-        if atom.kind == "product" and (new := _entrywise(atom.term, name_functions)):
+        if atom.kind in ("product", "total") and (new := _entrywise(atom.term, name_functions)):
             return with_atom(term, len(term.scalars) + at, new)
     if any(atom.kind == "block" for atom in term.chain) and (new := block_product(term)) is not term:
         return new

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 
-from derive.algebra.terms.arithmetic import add, collected, factors, from_factors, multiply, opposite
-from derive.algebra.terms.atoms import Atom, Term, summands, zero
+from derive.algebra.terms.arithmetic import add, collected, factors, from_factors, multiply
+from derive.algebra.terms.atoms import ONE, Atom, Term, summands, zero
 from derive.algebra.terms.blocks import block_total
 from derive.algebra.terms.distributing import Distributor
 from derive.algebra.terms.factoring import factored, features, with_common_scale
@@ -16,7 +15,7 @@ from derive.errors import LimitError
 
 _MOST_SUMS = 1500  # a budget of steps, not seconds, so that results are reproducible
 _FACTOR_HOLDERS = ("product", "group", "inner", "diagonal", "sum", "expectation")
-_TRIALS = (Distributor(most=24, deep=False), Distributor(most=24))
+_DEEPEST = 12
 
 
 def _length(terms: Sequence[Term]) -> int:
@@ -28,6 +27,14 @@ class Tidier:
 
     def __init__(self, rules: Sequence[Rule] = (), name_functions: bool = True) -> None:
         self.rules, self.name_functions = rules, name_functions
+        self.written: set[Hashable] = set()  # sums that are left as they are, unless opening them gains much
+        # Ways to multiply out, each with the share of the length that its result must stay under.
+        self._trials = (
+            (Distributor(most=24, deep=False, whole=self.is_residual), 0.9),
+            (Distributor(most=24, whole=self.is_residual), 0.9),
+            (Distributor(most=24), 0.7),
+        )
+        self._depth = 0
         self._atoms: dict[Hashable, Term] = {}
         self._totals: dict[Hashable, Term] = {}
 
@@ -47,7 +54,7 @@ class Tidier:
         return term if new is term else with_identities(new, self.name_functions)
 
     def atom(self, atom: Atom) -> Term:
-        if not atom.parts:
+        if not atom.parts or (atom.kind == "total" and atom.key in self.written):
             return atom.term
         if atom.key not in self._atoms:
             if atom.kind != "total":
@@ -66,8 +73,10 @@ class Tidier:
         key = frozenset(term.key for term in terms)
         if key not in self._totals:
             self._totals[key] = add(terms)
-            if len(self._totals) <= _MOST_SUMS:
+            if len(self._totals) <= _MOST_SUMS and self._depth < _DEEPEST:
+                self._depth += 1
                 self._totals[key] = self.shortest(terms)
+                self._depth -= 1
         return self._totals[key]
 
     def shortest(self, terms: list[Term]) -> Term:
@@ -79,7 +88,7 @@ class Tidier:
         if not any(_is_bracket(atom) or atom.is_call("sigmoid") for term in terms for atom in term.atoms):
             return add(best)
         uniform = with_one_sigmoid(terms)
-        for distribute in _TRIALS:
+        for distribute, share in self._trials:
             try:
                 pieces = [self.local(piece) for term in uniform for piece in distribute(term)]
             except LimitError:
@@ -88,8 +97,13 @@ class Tidier:
             key = frozenset(term.key for term in opened)
             if key not in seen and (len(opened) < len(pieces) or _length(opened) <= 1.5 * _length(best)):
                 seen.add(key)
-                best = min(best, self.grouped(opened), key=_length)
+                candidate = self.grouped(opened)
+                best = candidate if _length(candidate) < share * _length(best) else best
         return add(best, terms[0].axes)
+
+    def is_residual(self, atom: Atom) -> bool:
+        """A sum of the author's, such as y − Xw, but not one such as 1 − y."""
+        return atom.kind == "total" and atom.key in self.written and not any(part.is_constant for part in atom.parts)
 
     def cancelled(self, terms: list[Term]) -> Term | None:
         """Open brackets of fractions where a denominator then cancels, whatever the length: it might have been zero."""
@@ -110,9 +124,11 @@ class Tidier:
             group = [terms[at] for at in places]
             new = factored(group, feature, self.total) if len(group) > 1 else None
             slack = 2 * (feature[0] in ("entrywise", "scalar"))  # σ(1 − σ), not σ − σ²
-            if new is not None and (new := self.local(new)).size < _length(group) + slack * (len(summands(new)) < 2):
+            if new is not None and (new := self.local(new)).size < _length(group) + slack:
                 rest = [term for at, term in enumerate(terms) if at not in places]
-                return self.grouped(collected([*rest[: places[0]], new, *rest[places[0] :]]))
+                fewer = collected([*rest[: places[0]], new, *rest[places[0] :]])
+                if _length(fewer) + 2 * len(fewer) < _length(terms) + 2 * len(terms):
+                    return self.grouped(fewer)
         return terms
 
 
@@ -139,7 +155,7 @@ def content_outside(atom: Atom) -> Term:
         return atom.term
     scale, rests = with_common_scale(atom.contents)
     new = multiply(scale, add(rests))
-    return new if new.size < atom.size else atom.term
+    return new if new.size <= atom.size and scale.key != ONE.key else atom.term
 
 
 def _is_bracket(atom: Atom) -> bool:
@@ -165,54 +181,3 @@ def over_one_denominator(term: Term) -> Term:
         return multiply(numerator, from_factors(lowest.values(), atom.axes))
 
     return bottom_up(term, lambda part: mapped(part, join))
-
-
-def sums_in(*terms: Term) -> set[Hashable]:
-    return {key for term in terms for atom in term.walk() if atom.kind == "total" for key in atom.keys}
-
-
-def oriented(term: Term, written: set[Hashable]) -> Term:
-    """Place the minus signs: Xᵀ(σ(Xw) − y), not −Xᵀ(y − σ(Xw)). Sums that the author has `written` stay that way."""
-
-    def turned(atom: Atom) -> Term:
-        if atom.kind != "total" or atom.key in written:
-            return atom.term
-        other = opposite(atom)
-        if other.key in written or all(part.number < 0 for part in atom.parts):
-            return -_positive_first(other).term
-        return _positive_first(atom).term
-
-    def negative(part: Term) -> Term | None:
-        """Minus the term, with the sign inside one of its sums."""
-        for at, atom in enumerate(part.atoms):
-            if (at >= len(part.scalars) or part.scalars[at][1] == 1) and (new := negative_atom(atom)):
-                if at >= len(part.scalars):
-                    at -= len(part.scalars)
-                    return replace(part, chain=(*part.chain[:at], new, *part.chain[at + 1 :]))
-                return replace(part, scalars=(*part.scalars[:at], (new, 1), *part.scalars[at + 1 :]))
-        return None
-
-    def negative_atom(atom: Atom) -> Atom | None:
-        if atom.kind == "total":
-            fixed = atom.key in written or atom.parts[0].is_constant or all(p.number > 0 for p in atom.parts)
-            return None if fixed else _positive_first(opposite(atom))
-        if atom.kind in ("product", "group", "diagonal", "sum", "expectation") or (
-            atom.kind == "inner" and not atom.traits
-        ):
-            for at, part in enumerate(atom.parts):
-                if (atom.kind != "product" or atom.detail[at] == 1) and (new := negative(part)):
-                    return replace(atom, parts=(*atom.parts[:at], new, *atom.parts[at + 1 :]))
-        return None
-
-    def place(part: Term) -> Term:
-        part = mapped(part, turned)
-        new = negative(part) if part.number < 0 else None
-        return -new if new else part
-
-    placed = bottom_up(term, place)
-    return add(summands(placed), placed.axes)
-
-
-def _positive_first(atom: Atom) -> Atom:
-    first = next((at for at, part in enumerate(atom.parts) if part.number > 0), 0)
-    return replace(atom, parts=(atom.parts[first], *atom.parts[:first], *atom.parts[first + 1 :])) if first else atom

@@ -53,7 +53,7 @@ def _raised(atom: Atom, exponent: Rational) -> Expression:
 
 
 def _place(atom: Atom) -> int:
-    if atom.kind == "leaf":
+    if atom.kind == "leaf" and not isinstance(atom.detail, e.Named):
         return 0 if isinstance(atom.detail, e.Count | e.Pi) else 1
     return 3 if atom.kind in ("sum", "product over") else 2
 
@@ -95,9 +95,9 @@ def write(term: Term) -> Expression:
         return e.Divide(number(1), _product(bottom))
     if below and term.is_scalar and not open_ended and len(above) == 1 and above[0][0].size <= 12:
         top, heavy = top + heavy, []
-    front = [e.Divide(_product(top), _product(bottom))] if below else top
-    if bottom and not below:
-        front = [_number(term.number), *_written(light)] if heavy + array else [e.Divide(_product(top), bottom[0])]
+    front = [e.Divide(_product(top), _product(bottom))] if bottom else top
+    if bottom and not below and not light:
+        front = [_number(term.number)]
     return reduce(times, front + heavy + array)
 
 

@@ -1,0 +1,82 @@
+"""Choose between the ways to write one term that differ only in signs and transposes."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from derive.algebra.terms.arithmetic import add, collected, opposite
+from derive.algebra.terms.atoms import Atom, Term, chained, summands
+from derive.algebra.terms.operations import bottom_up, mapped
+
+
+def as_written(*terms: Term) -> set[Hashable]:
+    """The keys of the sums and inner products, whose spelling is the author's."""
+    return {key for term in terms for atom in term.walk() if atom.kind in ("total", "inner") for key in atom.keys}
+
+
+def oriented(term: Term, written: set[Hashable]) -> Term:
+    """Place the minus signs: Xᵀ(σ(Xw) − y), not −Xᵀ(y − σ(Xw)). Sums that the author has `written` stay that way."""
+
+    def turned(atom: Atom) -> Term:
+        if atom.kind == "inner" and not atom.traits and atom.key not in written:
+            return _upright(atom).term
+        if atom.kind != "total" or atom.key in written:
+            return atom.term
+        other = opposite(atom)
+        if other.key in written or all(part.number < 0 for part in atom.parts):
+            return -_positive_first(other).term
+        return _positive_first(atom).term
+
+    def negative(part: Term) -> Term | None:
+        """Minus the term, with the sign inside one of its sums."""
+        for at, atom in enumerate(part.atoms):
+            if (at >= len(part.scalars) or part.scalars[at][1] == 1) and (new := negative_atom(atom)):
+                if at >= len(part.scalars):
+                    at -= len(part.scalars)
+                    return replace(part, chain=(*part.chain[:at], new, *part.chain[at + 1 :]))
+                return replace(part, scalars=(*part.scalars[:at], (new, 1), *part.scalars[at + 1 :]))
+        return None
+
+    def negative_atom(atom: Atom) -> Atom | None:
+        if atom.kind == "total":
+            fixed = atom.key in written or atom.parts[0].is_constant or all(p.number > 0 for p in atom.parts)
+            return None if fixed else _positive_first(opposite(atom))
+        if atom.kind in ("product", "group", "diagonal", "sum", "expectation") or (
+            atom.kind == "inner" and not atom.traits
+        ):
+            for at, part in enumerate(atom.parts):
+                if (atom.kind != "product" or atom.detail[at] == 1) and (new := negative(part)):
+                    return replace(atom, parts=(*atom.parts[:at], new, *atom.parts[at + 1 :]))
+        return None
+
+    def place(part: Term) -> Term:
+        part = mapped(part, turned)
+        new = negative(part) if part.number < 0 else None
+        return -new if new else part
+
+    parts = collected(bottom_up(part, place) for part in summands(term))
+    # At the top a sum keeps its order, but for a short term that would leave a minus sign in front.
+    total = add(parts, term.axes)
+    if len(parts) == 2 and parts[0].size <= parts[1].size + 1 and total.only:
+        return _positive_first(total.only).term
+    return total
+
+
+def _upright(atom: Atom) -> Atom:
+    """aᵀAb rather than bᵀAᵀa, and the shorter vector first."""
+    links = atom.links
+    other = tuple(link.T for link in reversed(links))
+    if len(links) < 2 or _awkwardness(other) >= _awkwardness(links):
+        return atom
+    return replace(atom, parts=(other[0].T.term, chained(other[1:], None)))
+
+
+def _awkwardness(links: tuple[Atom, ...]) -> tuple[int, int]:
+    return sum(link.flipped for link in links), links[0].size
+
+
+def _positive_first(atom: Atom) -> Atom:
+    """Also A + Aᵀ, not Aᵀ + A."""
+    first = next((at for at, part in enumerate(atom.parts) if part.number > 0), 0)
+    if len(atom.parts) == 2 and atom.parts[0].T.key == atom.parts[1].key and atom.parts[0].only:
+        first = int(atom.parts[0].only.flipped)
+    return replace(atom, parts=(atom.parts[first], *atom.parts[:first], *atom.parts[first + 1 :])) if first else atom
