@@ -116,7 +116,8 @@ def add(terms: Iterable[View]) -> View:
             first, second = (label for label in terms[0].labels if label in pair)
             diagonal = add(select(term, {second: first}) for term in terms)
             return product([delta(first, second, terms[0].sizes[first]), diagonal])
-    return make(Operation("add", tuple(terms)))
+    sign = -1 if all(term.scale < 0 for term in terms) else 1
+    return make(Operation("add", tuple([term.times(sign) for term in terms]))).times(sign)
 
 
 def subtract(left: View, right: View) -> View:

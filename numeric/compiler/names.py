@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from numeric.compiler.tensors import Tensor
 
@@ -11,7 +11,6 @@ _RESERVED = {"np", "special", "kernels", "constant", "programs", "general", "nda
 _RESERVED |= {"float", "int", "len", "type", "isinstance", "ValueError"}
 _BY_OPERATION = {
     "exp": "exponential",
-    "input": "given",
     "inverse": "inverse",
     "max": "largest",
     "maximum": "larger",
@@ -42,23 +41,22 @@ class Names:
         return name
 
 
-def is_weights(tensor: Tensor, tensors: Sequence[Tensor]) -> bool:
-    """Whether it is the s of some Xᵀ diag(s) X."""
-    products = (other.operation for other in tensors if other.operation.name == "product" and other.operation.core)
-    return any(len(product.operands) == 3 and product.operands[1].tensor == tensor for product in products)
+def gram_weights(tensors: Iterable[Tensor]) -> set[Tensor]:
+    """The s of each Xᵀ diag(s) X."""
+    products = (tensor.operation for tensor in tensors if tensor.operation.name == "product")
+    return {product.operands[1].tensor for product in products if product.core and len(product.operands) == 3}
 
 
-def suggested_name(tensor: Tensor, tensors: Sequence[Tensor]) -> str:
+def suggested_name(tensor: Tensor) -> str:
     """What a person might call a term, to judge by its last operation."""
     name, operands, core, _, parameter = tensor.operation
-    if is_weights(tensor, tensors):
-        return "weights"
     if name == "add":
         if all(operand.scale > 0 for operand in operands):
             return "score" if any(operand.tensor.operation.core for operand in operands) and tensor.axes else "total"
-        if any(operand.name in ("max", "maximum") for operand in operands):
+        kinds = {operand.name for operand in operands}
+        if kinds & {"max", "maximum"}:
             return "shifted"
-        return "residual" if any(operand.name == "product" for operand in operands) else "difference"
+        return "residual" if kinds >= {"input", "product"} else "difference"
     if name == "product" and core:
         if len(operands) == 1 or not tensor.axes:
             return "total"

@@ -132,6 +132,8 @@ class _Product:
         for side, other in ((left, right), (right, left)):
             if side.factor and _is_inverse(side.factor) and not _solvable(side.labels, other.labels, labels):
                 cost += 10 * self._entries(side.labels) ** 1.5
+            if side.factor and len(side.labels) == 2 and side.factor.labels[0] not in labels:
+                cost += 0.5  # in a tie, Ax and not Aᵀx
         part = _Part(labels, left.cost + right.cost + cost, None, (left, right))
         if others and left.factor and right.factor and labels != both and self._step(part).tensor in self.built:
             return part._replace(cost=0)

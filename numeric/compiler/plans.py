@@ -1,7 +1,7 @@
 """A plan: the steps that compute some results, as a value that can be printed or turned into a function."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from numeric.compiler.algebra import spread
@@ -12,7 +12,7 @@ from numeric.compiler.stability import stabilised
 from numeric.compiler.structure import distributed
 from numeric.compiler.tensors import Result, Tensor, View, walk
 
-_LONGEST_LINE = 6  # operations in one step
+_LINE, _CALL, _NAME = 72, 9, 7  # rough widths, in characters
 
 
 @dataclass(frozen=True)
@@ -44,28 +44,16 @@ def scheduled(
     parameters: Mapping[Tensor, str],
     taken: Collection[str] = (),
     known_as: Mapping[Tensor, str] | None = None,
-    deserves_name: Callable[[Tensor], bool] = lambda _: False,
 ) -> Plan:
-    """Name each term that is used twice or would make a line long, so that it is computed once."""
-    tensors = walk(result.view for result in results)
-    uses = Counter(result.view.tensor for result in results)
-    for tensor in tensors:
-        for operand in tensor.operation.operands:
-            uses[operand.tensor] += 2 if tensor.operation.name == "slope" else 1
-    names, known_as = Names([*parameters.values(), *taken]), known_as or {}
-    returned = {result.view.tensor for result in results}
-    named = {tensor for tensor in tensors if uses[tensor] > 1 or tensor in known_as or deserves_name(tensor)}
-    named -= {tensor for tensor in returned if uses[tensor] == 1}
-    weights: dict[Tensor, int] = {}
-    for tensor in tensors:
-        operands = (operand.tensor for operand in tensor.operation.operands)
-        inline = {operand: 0 if operand in named else weights[operand] for operand in operands}
-        while sum(inline.values()) >= _LONGEST_LINE and inline[longest := max(inline, key=inline.__getitem__)] > 1:
-            named.add(longest.operation.operands[0].tensor if _is_divisor(longest) else longest)
-            inline[longest] = 0
-        weights[tensor] = sum(inline.values()) + max(bool(inline), len(inline) - 1)
+    """Name each term that is used twice or would make a line long, and each that is `known_as` something."""
+    views, known_as = [result.view for result in results], known_as or {}
+    tensors = walk(views)
+    inner = {operand.tensor for tensor in tensors for operand in tensor.operation.operands}
+    named = _shared(views, tensors) | inner.intersection(known_as)
+    _shorten(tensors, named)
+    names = Names([*parameters.values(), *taken])
     steps = {
-        tensor: names.new(known_as.get(tensor) or suggested_name(tensor, tensors))
+        tensor: names.new(known_as.get(tensor) or suggested_name(tensor))
         for tensor in tensors
         if tensor in named and tensor.operation.operands and tensor.operation.name != "delta"
     }
@@ -80,6 +68,32 @@ def scheduled(
 def _is_divisor(tensor: Tensor) -> bool:
     """Named, it would be a reciprocal and then a factor, where one division serves."""
     return tensor.operation.name == "power" and tensor.operation.parameter < 0
+
+
+def _shared(views: Sequence[View], tensors: Sequence[Tensor]) -> set[Tensor]:
+    uses = Counter(view.tensor for view in views)
+    for tensor in reversed(tensors):
+        times = 2 if tensor.operation.name == "slope" else 1  # which may be spelt σ(t)σ(−t)
+        if _is_divisor(tensor) and not tensor.axes:
+            times = uses.pop(tensor)
+        for operand in tensor.operation.operands:
+            uses[operand.tensor] += times
+    return {tensor for tensor, count in uses.items() if count > 1}
+
+
+def _shorten(tensors: Sequence[Tensor], named: set[Tensor]) -> None:
+    """Name the longest operands of each term until it is likely to fit on a line."""
+    widths: dict[Tensor, int] = {}
+    for tensor in tensors:
+        name, operands, _, _, _ = tensor.operation
+        own = (0 if name in ("add", "product", "power") else _CALL) + sum(3 + 3 * (x.scale != 1) for x in operands)
+        inline = {operand.tensor: _NAME if operand.tensor in named else widths[operand.tensor] for operand in operands}
+        width = own + sum(inline.values())
+        for operand in sorted(inline, key=inline.__getitem__, reverse=True):
+            if width > _LINE and inline[operand] > 2 * _NAME:
+                named.add(operand.operation.operands[0].tensor if _is_divisor(operand) else operand)
+                width -= inline[operand] - _NAME
+        widths[tensor] = width if operands and name != "delta" else 2
 
 
 def _block_plan(work: Pass) -> Plan:

@@ -170,6 +170,9 @@ class Printer:
             return call("np.diag", self._diagonal(factors, scale))
         above, below = self._sides([factor for factor in factors if not factor.labels], order)
         arrays_above, arrays_below = self._sides([factor for factor in factors if factor.labels], order)
+        vectors = {factor.labels: factor for factor in factors if len(factor.labels) == 1}
+        if not self.dialect.fast and len(order) == len(vectors) == len(arrays_above) == 2 and not arrays_below:
+            arrays_above = [call("np.outer", *(self.show(vectors[label,], [label]) for label in order))]
         if self.dialect.fast and not (above or below) and (abs(scale) != 1 or not arrays_above):
             above, scale = [self.aligned(ONE.times(scale), order)], 1
         size = abs(Fraction(scale))

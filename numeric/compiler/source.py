@@ -14,7 +14,7 @@ from numeric.compiler.algebra import length
 from numeric.compiler.arguments import Parameter
 from numeric.compiler.dialects import READABLE
 from numeric.compiler.formulas import Formula
-from numeric.compiler.names import Names, is_weights
+from numeric.compiler.names import Names, gram_weights
 from numeric.compiler.plans import Plan, arranged, rewritten, scheduled
 from numeric.compiler.printer import Printer
 from numeric.compiler.tensors import Result, walk
@@ -67,9 +67,10 @@ class _Writer:
         known_as = {view.tensor: name for view, name in zip(views[count:], defined, strict=True) if view.scale == 1}
         results = [Result(view, result.axes) for view, result in zip(views, self.formula.results, strict=False)]
         tensors = walk(views[:count])
+        weights = dict.fromkeys(gram_weights(tensors), "weights")
         sizes = (size for tensor in tensors if (size := tensor.memo.get("size")) and not size.is_Integer)
         inputs = self.formula.inputs | {length(size).tensor: self._size(size, bracketed=True) for size in sizes}
-        return scheduled(results, inputs, [*self.sizes.values(), self.name], known_as, lambda t: is_weights(t, tensors))
+        return scheduled(results, inputs, [*self.sizes.values(), self.name], weights | known_as)
 
     def module(self) -> str:
         steps = Printer(self.plan, READABLE).lines(self.formula.is_list)
