@@ -3,13 +3,20 @@
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
-
-import sympy
+from typing import Any, NamedTuple
 
 from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.building import number, power, times
+
+
+_WHOLE = e.Named | e.Derivative | e.At | e.Entry | e.Member | e.Indicator
+
+
+class Candidate(NamedTuple):
+    kind: str
+    words: str
+    edited: e.Relation | None  # None if the shapes do not allow it
 
 
 @dataclass(frozen=True)
@@ -30,7 +37,7 @@ class Site:
 
 
 def sites(relation: e.Relation) -> Iterator[Site]:
-    """The right side's parts, then the left's, outermost first. What is defined or differentiated is taken as meant."""
+    """The right side's parts, then the left's, outermost first. What the claim is about is taken as meant."""
     for side, put in (
         ("right", lambda new: e.Relation(relation.left, relation.operator, new)),
         ("left", lambda new: e.Relation(new, relation.operator, relation.right)),
@@ -38,7 +45,8 @@ def sites(relation: e.Relation) -> Iterator[Site]:
         pending = [Site(getattr(relation, side), relation, side, put)]
         for site in pending:
             yield site
-            if not isinstance(site.part, e.Named | e.Derivative | e.At | e.Entry | e.Member | e.Indicator):
+            subject = side == "left" and isinstance(site.part, e.Expectation | e.Covariance)
+            if not subject and not isinstance(site.part, _WHOLE):
                 children = site.part.args[:1] if isinstance(site.part, e.Reduction) else site.part.args
                 pending += [Site(child, site.part, side, _putter(site, k)) for k, child in enumerate(children)]
 
@@ -46,40 +54,6 @@ def sites(relation: e.Relation) -> Iterator[Site]:
 def _putter(site: Site, position: int) -> Callable[[e.Expression], Any]:
     children = site.part.args
     return lambda new: site.put(site.part.func(*children[:position], new, *children[position + 1 :]))
-
-
-def _peeled(term: e.Expression) -> tuple[sympy.Rational, e.Expression | None]:
-    """Its number in front, and the rest."""
-    match term:
-        case e.Number(value):
-            return value, None
-        case e.Negate(operand):
-            value, rest = _peeled(operand)
-            return -value, rest
-        case e.Divide(e.Number(top), e.Number(bottom)) if bottom:
-            return top / bottom, None
-        case e.Multiply(first, second) | e.MatMul(first, second):
-            value, rest = _peeled(first)
-            return value, second if rest is None else term if rest is first else type(term)(rest, second)
-    return sympy.S.One, term
-
-
-def scaled(
-    term: e.Expression, ratio: sympy.Rational, above: e.Expression | None = None, below: e.Expression | None = None
-) -> e.Expression:
-    """ratio · above / below · term, with the numbers merged as a person would write them."""
-    value, rest = _peeled(term)
-    size = abs(value * ratio)
-    front: e.Expression | None = None if size == 1 else number(size)
-    if above is not None or below is not None:
-        top, bottom = _beside(size.p, above), _beside(size.q, below)
-        front = top if bottom == number(1) else e.Divide(top, bottom)
-    result = (front or number(1)) if rest is None else rest if front is None else times(front, rest)
-    return e.Negate(result) if value * ratio < 0 else result
-
-
-def _beside(whole: int, factor: e.Expression | None) -> e.Expression:
-    return number(whole) if factor is None else factor if whole == 1 else e.Multiply(number(whole), factor)
 
 
 def unsigned(term: e.Expression) -> e.Expression:
@@ -133,7 +107,7 @@ def reshapings(site: Site) -> Iterator[Edit]:
 def substitutions(site: Site, relation: e.Relation) -> Iterator[Edit]:
     """A wrong index, or a wrong symbol in place of another that the claim has."""
     part = site.part
-    if not isinstance(part, e.Symbol | e.Named | e.Entry | e.Member | e.Count):
+    if site.side == "left" or not isinstance(part, e.Symbol | e.Named | e.Entry | e.Member | e.Count):
         return
     others = dict.fromkeys(other for other in relation.walk() if isinstance(other, e.Symbol | e.Count | e.Index))
     for other in others:

@@ -30,13 +30,18 @@ def judge(statement: Statement, hypotheses: Iterable[Statement] | None = None, e
     return replace(result, counterexample=shrunk(evidence.counterexample, evidence.examiner), repairs=repairs)
 
 
+def _fault(error: Exception) -> str:
+    """A fault of ours must neither pass for a verdict nor cost the other claims theirs."""
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    return f"internal error, please report it: {type(error).__name__}: {error}"
+
+
 def _judge_link(link: Statement, reading: "Reading", explain: bool) -> Result:
     try:
         return judge(link, reading.context.hypotheses, explain)
-    except RecursionError:
-        return Result(Verdict.UNCHECKED, "it is nested too deeply", link)
-    except Exception as error:  # a fault of ours must neither pass for a verdict nor hide the other claims' verdicts
-        return Result(Verdict.UNCHECKED, f"internal error, please report it: {type(error).__name__}: {error}", link)
+    except Exception as error:
+        return Result(Verdict.UNCHECKED, _fault(error), link)
 
 
 def _chained(links: Sequence[Result], note: str) -> Result:
@@ -86,4 +91,6 @@ def check(claim: Any, given: Any = ()) -> Result:
         return Result(Verdict.REFUTED, f"the shapes cannot agree: {error}", source=source)
     except InputError as error:
         return Result(Verdict.UNCHECKED, str(error), source=source)
+    except Exception as error:
+        return Result(Verdict.UNCHECKED, _fault(error), source=source)
     return replace(judge_readings(readings), source=source)

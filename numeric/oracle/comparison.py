@@ -26,6 +26,7 @@ class Comparison:
     right: Array
     aspect: str = ""  # what was compared, if not the sides themselves
     slack: float = math.inf  # how far an inequality is from failing, relative to its sides
+    gap: float = math.inf  # the same, not relative
     tied: bool = False  # a strict comparison of two sides that agree to the working precision
     places: dict[e.Index, int] = field(default_factory=dict)
 
@@ -115,18 +116,18 @@ def _entrywise(left: Array, operator: str, right: Array, aspect: str = "") -> Co
         found = Comparison(any(sides) or tied, left, right, aspect, tied=tied)
     else:
         holds = all(side in SIGNS[operator] or close for side, close in zip(sides, rounded, strict=True))
-        slack = min(_slack(*pair) for pair in pairs) if holds and operator != "=" else math.inf
-        found = Comparison(holds, left, right, aspect, slack, tied=0 not in SIGNS[operator] and any(rounded))
+        slack = min(_slack(*pair) for pair in pairs) if holds and operator != "=" else (math.inf, math.inf)
+        found = Comparison(holds, left, right, aspect, *slack, tied=0 not in SIGNS[operator] and any(rounded))
     if hidden and (not any(sides) if operator == "!=" else found.holds):
         raise hidden
     return found
 
 
-def _slack(left: Any, right: Any) -> float:
-    if type(left) is Variate:
-        return math.inf
-    scale = abs(left) + abs(right)
-    return abs(to_float((left - right) / scale)) if scale > 0 else math.inf
+def _slack(left: Any, right: Any) -> tuple[float, float]:
+    if type(left) is Variate or not abs(left) + abs(right) > 0:
+        return math.inf, math.inf
+    gap = abs(left - right)
+    return to_float(gap / (abs(left) + abs(right))), to_float(gap)
 
 
 def _definite(left: Array, operator: str, right: Array) -> Comparison:
@@ -137,7 +138,8 @@ def _definite(left: Array, operator: str, right: Array) -> Comparison:
         return Comparison(False, left, right, "symmetry")
     sums = matrices.array(matrices.minor_sums(gap), -1, 1)
     found = _entrywise(sums, ">" if operator == "succ" else ">=", sums * fmpq(0))
-    return Comparison(found.holds, left, right, "definiteness", _least_eigenvalue(gap, left, right), found.tied)
+    least = _least_eigenvalue(gap, left, right)
+    return Comparison(found.holds, left, right, "definiteness", least, least, found.tied)
 
 
 def _least_eigenvalue(gap: Array, *sides: Array) -> float:

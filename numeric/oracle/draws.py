@@ -33,7 +33,11 @@ class Style(Enum):
 
 LEGIBLE = (Style.SMALL, Style.SMALLEST, Style.SPARSE)
 _INTEGERS = {Style.SPARSE: (0, 0, 0, 1, 1, -1), Style.SMALL: (-2, -1, 0, 1, 1, 2, 3), Style.SMALLEST: (0, 1, 1, 2)}
-_SCALES = {Style.SCALED: (-4, -2, -1, 0, 1, 2, 4), Style.TINY: (-6, -3, -2, -1), Style.HUGE: (1, 1, 2, 3, 6)}
+_SCALES = {
+    Style.SCALED: (-4, -2, -1, 0, 1, 2, 4),
+    Style.TINY: (-12, -6, -3, -2, -1, -1),
+    Style.HUGE: (1, 1, 1, 2, 3, 6, 12),
+}
 
 
 class Drawer:
@@ -128,9 +132,9 @@ class Drawer:
         return result
 
     def projector(self, length: int, symmetric: bool) -> Array:
-        rank = (
-            self.random.randrange(length + 1) if self.style is Style.SPARSE else self.random.randint(1, length - 1 or 1)
-        )
+        extremes = {Style.POSITIVE: length, Style.DEFINITE: length, Style.NEGATIVE: 0}
+        extremes[Style.SMALLEST] = self.random.randint(0, length)
+        rank = extremes.get(self.style, self.random.randint(1, length - 1 or 1))
         if not rank:
             return matrices.filled(ZERO, length, length)
         image = self.plain(length, rank)

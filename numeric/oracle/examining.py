@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
 from flint import arb, fmpq
 
@@ -32,7 +33,7 @@ _CORNERS = (
     *(Style.LANDMARK, Style.WILD, Style.SMALL, Style.UNIT, Style.SCALED, Style.GENERIC, Style.SPARSE),
 )
 _ANALYTIC = {"exp", "sigmoid", "softplus", "tanh", "sinh", "cosh", "sin", "cos", "erf"}
-_CLIMBS, _CLIMB_STEPS = 3, 70
+_CLIMB_STEPS = 120
 # Once this much is spent on a statement that has held so far, the search ends.
 _BRIEF_STEPS, _SEARCH_STEPS = 40_000, 1_200_000
 
@@ -148,21 +149,24 @@ class Examiner:
 
     def _climb(self, floor: int) -> Iterator[Visit]:
         """From the points where an inequality is closest, keep the small moves that bring it closer."""
-        mover = random.Random(0)
-        closest = sorted(
-            (visit for visit in self.held if visit[1][1].slack > 1e-12), key=lambda visit: visit[1][1].slack
-        )
-        for recipe, (point, best) in [*closest[: _CLIMBS - 1], self.held[0]]:
-            reach = 0.5
-            for _ in range(_CLIMB_STEPS if point.values else 0):
-                if self.explorer.budget.left < floor:
-                    return
-                start = _moved(point, reach, mover)
-                reach = max(reach * 0.9, 1e-4)
+        mover, relative, absolute = random.Random(0), attrgetter("slack"), attrgetter("gap")
+        # Where the sides are equal there is no slope to follow.
+        apart = [visit for visit in self.held if visit[1][1].slack > 1e-12] or self.held
+        closest = sorted(apart, key=lambda visit: visit[1][1].slack)
+        starts = [(visit, relative) for visit in (*closest[:2], *apart[:2])] + [
+            (visit, absolute) for visit in apart[:2]
+        ]
+        share = (self.explorer.budget.left - floor) // len(starts)
+        for (recipe, (point, best)), measure in starts if self.sampler.symbols else ():
+            reach, stop = 0.5, self.explorer.budget.left - share
+            for _ in range(_CLIMB_STEPS):
+                if self.explorer.budget.left < stop or reach < 1e-5:
+                    break
+                start, reach = _moved(point, reach, mover), reach * 0.88
                 for visit in self._once(replace(recipe, start=start), PRECISIONS[:1]):
                     if not visit[1][1].holds:
                         yield visit
-                    elif visit[1][1].slack < best.slack:
+                    elif measure(visit[1][1]) < measure(best):
                         (point, best), reach = visit[1], min(reach * 1.6, 2.0)
 
     def _vary_dependence(self, thorough: bool) -> Evidence | None:

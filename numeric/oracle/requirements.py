@@ -83,6 +83,17 @@ def _symmetrised(_: Drawer, __: Evaluator, now: Array) -> Array:
     return result
 
 
+def _square_root(matrix: e.Expression, square: e.Expression, symmetric: bool) -> tuple[Any, Target] | None:
+    """A projector P meets A² = A; I − 2P meets A² = I; and (I − P)MP meets A² = 0."""
+
+    def target(drawer: Drawer, _: Evaluator, now: Array) -> Array:
+        onto = drawer.projector(len(now), symmetric)
+        away = matrices.identity(len(now)) - onto
+        return onto if square == matrix else away - onto if _is_unit(square) else away @ now @ onto * int(not symmetric)
+
+    return (matrix, target) if square == matrix or _is_unit(square) or is_zero(square) else None
+
+
 def _structure(left: e.Expression, right: e.Expression, all_: Sequence[e.Statement]) -> tuple[Any, Target] | None:
     """The equations that are not affine but have rational solutions which are easy to draw."""
 
@@ -98,8 +109,8 @@ def _structure(left: e.Expression, right: e.Expression, all_: Sequence[e.Stateme
             return vector, _orthonormal
         case e.Inverse(matrix) if _transposes(matrix, right):
             return matrix, _orthonormal
-        case e.MatMul(matrix, _) | e.MatrixPower(matrix, 2) if matrix == right and set(bare(left).args) == {matrix}:
-            return matrix, lambda drawer, _, now: drawer.projector(len(now), symmetric(matrix))
+        case e.MatMul(matrix, _) | e.MatrixPower(matrix, 2) if set(bare(left).args) == {matrix}:
+            return _square_root(matrix, right, symmetric(matrix))
         case e.Determinant(matrix) if is_zero(right):
             return matrix, _of_rank(matrix, "<", None, all_)
         case e.Transpose(matrix) if matrix == right and is_variable(matrix):

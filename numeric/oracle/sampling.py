@@ -102,7 +102,10 @@ class Sampler:
         for (symbol, position), interval in bounds.items():
             values[symbol].flat[position] = interval.fitted(values[symbol].flat[position], drawer)
         settler = Settler(Evaluator(point, budget), drawer, self.guards, bounds)
-        at = settler.settle(self._requirements_in_domain if recipe.in_domain else self.requirements)
+        requirements = self._requirements_in_domain if recipe.in_domain else self.requirements
+        if recipe.seed % 4 == 3:  # an equation that is met early can leave no room for a later one
+            requirements = sorted(requirements, key=lambda wanted: (wanted.urgency, drawer.random.random()))
+        at = settler.settle(requirements)
         return self._with_law(at, drawer, bounds, recipe.dependence) if self.chance.uncertain else at
 
     def _with_law(
@@ -138,4 +141,4 @@ class Sampler:
 
 def _ordered(hypotheses: Sequence[e.Statement]) -> list[Requirement]:
     found = [requirement(fact, hypotheses) for fact in hypotheses if isinstance(fact, e.Relation | e.InSet)]
-    return sorted(found, key=lambda wanted: wanted.urgency)
+    return sorted(found, key=lambda wanted: (wanted.urgency, len(wanted.hypothesis.symbols)))
