@@ -23,7 +23,6 @@ from derive import gradient, hessian, parse
 from numeric import lambdify
 
 jax.config.update("jax_enable_x64", True)
-jax.config.update("jax_cpu_enable_async_dispatch", False)  # which halves its time on small arrays
 
 SHAPES = [(100, 5), (1_000, 20), (10_000, 10), (5_000, 100), (100_000, 10), (200_000, 50), (20_000, 300)]
 NAMES = ["w", "X", "y", "alpha"]
@@ -120,7 +119,9 @@ def main():
     parser.add_argument("--only", choices=choices, action="append", help="may be repeated")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--times", action="store_true", help="show the times beside the ratios")
+    parser.add_argument("--asynchronous", action="store_true", help="JAX's default dispatch, slower on small arrays")
     options = parser.parse_args()
+    jax.config.update("jax_cpu_enable_async_dispatch", options.asynchronous)
     chosen = options.only or choices
     blas = next(library for library in threadpoolctl.threadpool_info() if library["user_api"] == "blas")
     print(f"{os.cpu_count()} cores; BLAS kernel {blas.get('architecture')} on {blas['num_threads']} threads")

@@ -4,7 +4,7 @@ The phases run in this order, each in its own module: lowering, stability, struc
 three need no sizes. Their outcome is a plan (`plans`), which `printer` spells as code.
 """
 
-from numeric.compiler.functions import lambdify
-from numeric.compiler.source import numpy_source
+import lazy_loader
 
-__all__ = ["lambdify", "numpy_source"]
+# Writing source needs no SciPy, and the guard in `threads` needs no SymPy.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from derive.errors import InputError, ShapeError
+from derive.errors import InputError, LimitError, ShapeError
 from derive.expressions import At, Derivative, Expression, Statement
 from derive.expressions.building import as_expression
 from numeric.compiler.algebra import spread
@@ -33,8 +33,11 @@ class Formula:
         self.is_list = isinstance(given, list | tuple)
         self.expressions = expressions_in(given)
         self.lowering = Lowering()
-        lowered = [self.lowering.result(expression) for expression in self.expressions]
-        views = rewritten([result.view for result in lowered])
+        try:
+            lowered = [self.lowering.result(expression) for expression in self.expressions]
+            views = rewritten([result.view for result in lowered])
+        except RecursionError:
+            raise LimitError("the expression is nested too deeply; compile one step and call it in a loop") from None
         self.results = [Result(view, result.axes) for view, result in zip(views, lowered, strict=True)]
         self.signature = Signature(arguments, self.expressions)
         needed = [tensor.memo.get("size") for tensor in walk(spread(*result) for result in self.results)]

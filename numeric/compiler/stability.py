@@ -16,8 +16,6 @@ Powers: TypeAlias = dict[View, Rational]
 
 
 def stabilised(results: Sequence[View]) -> list[View]:
-    if not any(tensor.operation.name in {"log", "exp", "sinh", "cosh", "sigmoid"} for tensor in walk(results)):
-        return list(results)
     return rewrite(rewrite(results, _stable), _finished)
 
 

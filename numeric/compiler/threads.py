@@ -8,12 +8,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import threadpoolctl
 
-from numeric.compiler.blocking import Pass
+if TYPE_CHECKING:
+    from numeric.compiler.blocking import Pass
 
 # In entries of a block's widest array. The last bounds the blocks that all threads hold at once.
 SMALLEST_BLOCK, LARGEST_BLOCK, ALL_BLOCKS = 1 << 15, 3 << 17, 1 << 22
@@ -89,7 +90,7 @@ class OverRows:
     """
 
     function: Callable[..., list[Any]]
-    work: Pass
+    work: "Pass"
 
     def __call__(self, *arrays: Any) -> list[Any]:
         length = next(array.shape[axis] for array, axis in zip(arrays, self.work.axes, strict=True) if axis is not None)

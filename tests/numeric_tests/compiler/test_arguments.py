@@ -7,7 +7,7 @@ import sympy
 from scipy.optimize import minimize
 
 import derive
-from derive.errors import InputError, ShapeError, UnsupportedError
+from derive.errors import InputError, LimitError, ShapeError, UnsupportedError
 from derive.expressions import At, Context, Derivative, Member, Rank, Symbol, declared
 from derive.expressions.sizes import size
 from numeric.compiler import lambdify
@@ -109,6 +109,14 @@ def test_a_wrong_array_is_refused_by_name_even_after_a_good_call(changed, messag
     function(**values)
     with pytest.raises(InputError, match=message):
         function(**values | changed)
+
+
+def test_nesting_past_what_python_can_follow_is_refused():
+    term = alpha
+    for _ in range(2000):
+        term = derive.tanh(term)
+    with pytest.raises(LimitError, match="nested too deeply"):
+        lambdify([alpha], term)
 
 
 def test_sizes_and_places_must_fit_the_arrays():

@@ -1,0 +1,2 @@
+from .functions import lambdify as lambdify
+from .source import numpy_source as numpy_source
