@@ -60,7 +60,7 @@ def _broken(formula: str, width: float, ruler: Ruler) -> tuple[list[str], float]
             )
             if not excess or end == start + 1:
                 cost, rest = best(end) if end < len(cut) else (0, ())
-                options.append((cost + 100 * excess + (1 + 3 * cut[end][0] if rest else 0), (row, *rest)))
+                options.append((cost + 100 * excess + (2 + 3 * cut[end][0] if rest else 0), (row, *rest)))
         return min(options, key=lambda option: option[0])
 
     for start in reversed(range(len(cut))):  # from the end, so that a long sum needs no deep recursion
@@ -83,7 +83,8 @@ def _arranged(
     room = width - lefts - (margin + ruler.gap if margin else 0)
     cost, steps = 1.5 * hanging, []
     for line, below in zip_longest(lines, lines[1:]):
-        chained = below is not None and not below.left
+        # A chain's signs line up only if a long left side has a row to itself.
+        chained = below is not None and not below.left and ruler.formula(line.left) > ruler.formula(ruler.indent)
         formulas: list[str] = []
         for formula in _hanging(line, 0 if chained else room, ruler) if hanging else [line.right]:
             rows, price = _broken(formula, room, ruler)

@@ -18,14 +18,10 @@ Side: TypeAlias = Operand | Callable[[Expression], Expression]
 Line: TypeAlias = Statement | Callable[[Any], Statement]
 Reason: TypeAlias = str | Prose
 
-_LEMMAS = 3
+_LEMMAS = 3  # earlier lines to try, one at a time, when the hypotheses alone give no proof
 
-# What a chain of these comparisons says of its two ends.
-_CHAINS: dict[frozenset[str], Operator] = {
-    frozenset(links): ends
-    for weak, strict in (("<=", "<"), (">=", ">"), ("succeq", "succ"))
-    for links, ends in (((), "="), ((weak,), weak), ((strict,), strict), ((weak, strict), strict))  # type: ignore[misc]
-}
+# The weak and the strict comparison of each direction that a chain can take.
+_DIRECTIONS: tuple[tuple[Operator, Operator], ...] = (("<=", "<"), (">=", ">"), ("succeq", "succ"))
 
 
 @dataclass(frozen=True, repr=False)
@@ -123,10 +119,12 @@ class Derivation(Printable):
         first = max(place for place, step in enumerate(self.steps) if step.link is not Link.CONTINUES)
         links: list[Any] = [step.statement for step in self.steps[first:]]
         operators = [link.operator for link in links if link.operator != "="]
-        ends = "!=" if operators == ["!="] else _CHAINS.get(frozenset(operators))
-        if ends is None:
-            raise InputError(f"the last chain of {self._name} mixes {' and '.join(operators)}, so it has no conclusion")
-        return Relation(links[0].left, ends, right)
+        if len(operators) < 2:
+            return Relation(links[0].left, operators[0] if operators else "=", right)
+        for weak, strict in _DIRECTIONS:
+            if {weak, strict}.issuperset(operators):
+                return Relation(links[0].left, strict if strict in operators else weak, right)
+        raise InputError(f"the last chain of {self._name} mixes {' and '.join(operators)}, so it has no conclusion")
 
     @property
     def _name(self) -> str:

@@ -24,5 +24,10 @@ class Printable:
     def _repr_markdown_(self) -> str:
         return self.to_markdown()
 
+    def _repr_latex_(self) -> str | None:
+        """Only a bare `align` block, since front ends typeset no other LaTeX."""
+        written = self.to_latex()
+        return written if written.startswith(r"\begin{align") and written.endswith(r"\end{align*}") else None
+
     def __repr__(self) -> str:
         return self.to_text()

@@ -10,7 +10,7 @@ import sympy
 from derive.derivations.lesson import Lesson
 from derive.errors import InputError
 from derive.expressions import Apply, Context, Identity, Index, Named, Node, Symbol, declared, size_symbols
-from derive.expressions.names import ACCENTS, checked_name, default_label
+from derive.expressions.names import ACCENTS, LETTERS, checked_name, default_label
 from derive.expressions.sizes import size
 
 _DECORATIONS = (*ACCENTS, "prime", "star")
@@ -62,6 +62,8 @@ def _names(lesson: Lesson) -> tuple[set[str], dict[str, str]]:
     _mapped(lesson, lambda item: formulas.append(item) or item)  # type: ignore[func-returns-value]
     parts = {part for item in set(formulas) for part in item.walk()}
     names = {part.name for part in parts if isinstance(part, Symbol | Named | Index)}
+    labels = " ".join(part.label for part in parts if isinstance(part, Symbol | Named))
+    names |= {word for word in re.findall("[A-Za-z]+", labels) if len(word) == 1 or word in LETTERS}
     taken = {}
     if any(isinstance(part, Identity) for part in parts):
         taken["I"] = "the identity matrix"

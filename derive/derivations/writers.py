@@ -15,20 +15,22 @@ from derive.printing import LATEX, TEXT, latex, text
 
 PREAMBLE = "\\usepackage{amsmath}\n\\usepackage{amssymb}\n\\allowdisplaybreaks"
 
-_IN_MATHS = {character: rf"\{name}" for name, character in reversed(LETTERS.items())} | {
-    "\\": r"\backslash",
-    "~": r"\sim",
-    "^": r"\wedge",
-    **{character: character for character in "<>|"},
-    **{character: rf"\{character}" for character in "#$%&_{}"},
-    "−": "-",
-    "×": r"\times",
-    "≤": r"\leq",
-    "≥": r"\geq",
-    "≠": r"\neq",
-    "≈": r"\approx",
-    "²": "{}^2",
+# fmt: off
+_SIGNS = {
+    "\\": r"\backslash", "~": r"\sim", "^": r"\wedge", "<": "<", ">": ">", "|": "|", "−": "-", "×": r"\times",
+    "·": r"\cdot", "±": r"\pm", "≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "≈": r"\approx", "‖": r"\|", "√": r"\surd",
+    "∑": r"\sum", "∞": r"\infty", "→": r"\to", "∇": r"\nabla", "∂": r"\partial", "∈": r"\in", "ᵀ": r"{}^\top",
+    "⁻": "{}^-",
 }
+# fmt: on
+# How maths mode spells each character that LaTeX would refuse or misread in text.
+_IN_MATHS = (
+    {character: rf"\{name}" for name, character in reversed(LETTERS.items())}
+    | _SIGNS
+    | {character: rf"\{character}" for character in "#$%&_{}"}
+    | {character: f"{{}}^{digit}" for digit, character in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
+    | {character: f"{{}}_{digit}" for digit, character in enumerate("₀₁₂₃₄₅₆₇₈₉")}
+)
 _SPECIAL = re.compile(f"([{re.escape(''.join(_IN_MATHS))}])")
 _IN_TEXT = {character: rf"\{character}" for character in "#$%&_{}"} | {"–": "--", "—": "---"}
 _FORMULA = "\0"  # opens and closes a formula among the words of a reason
@@ -102,7 +104,8 @@ class TextWriter(Writer):
 
     def heading(self, block: Heading) -> str:
         title = self._filled(block.text)
-        return f"{title}\n{('═' if block.level == 1 else '─') * int(max(map(text_width, title.split(chr(10)))))}"
+        rule = ("═" if block.level == 1 else "─") * int(max(map(text_width, title.split("\n"))))
+        return f"{title}\n{rule}"
 
     def paragraph(self, block: Paragraph) -> str:
         return self._filled(Prose((f"{block.lead} ",)) + block.text)

@@ -4,6 +4,7 @@ from derive import (
     block,
     count,
     define,
+    derivative,
     det,
     exp,
     function,
@@ -21,7 +22,6 @@ from derive.algebra import expand, linear_system, multiply_blocks, simplify, sol
 from derive.calculus import gradient
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall
 from derive.derivations.moves import in_turn, opened
-from derive.expressions import Derivative
 
 A, y, w = matrix("A", "N", "p"), vector("y", "N"), vector("w", "p")
 N, n, k = count("N"), index("n", "N"), index("k", "p")
@@ -38,7 +38,7 @@ entries = (
 
 fitted = (
     Derivation("The fit is the same for any features", given=[relation(det(A.T @ A), "!=", 0)])
-    .assume(relation(Derivative(L(w), w), "=", 0), "the least loss")
+    .assume(relation(derivative(L(w), w), "=", 0), "the least loss")
     .hence(linear_system(gradient(L(w).body, w), w), "the normal equations")
     .hence(lambda line: relation(w, "=", solve(line, w)), "multiply by the inverse")
 )

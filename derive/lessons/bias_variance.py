@@ -1,15 +1,15 @@
 """The expected squared error of an estimate."""
 
-from derive import expectation, gradient, relation, scalar
+from derive import derivative, expectation, gradient, random, relation, scalar
 from derive.algebra import linearity, simplify, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, using
-from derive.expressions import Bracket, Derivative, Random
+from derive.expressions import Bracket
 
 z, z_0, z_bar, s, c = map(scalar, ("z", "z_0", "z_bar", "s", "c"))
 spread, bias = Bracket(z - z_bar), Bracket(z_bar - z_0)
 mean, variance = relation(expectation(z), "=", z_bar), relation(expectation((z - z_bar) ** 2), "=", s**2)
-moments = [Random(z), mean, variance]
+moments = [random(z), mean, variance]
 
 centred = (
     Derivation("The spread averages to zero", given=moments)
@@ -40,7 +40,7 @@ shrinking = (
     Derivation(given=[*moments, relation(z_bar, "=", z_0), relation(s, ">", 0)])
     .start(expectation((c * z - z_0) ** 2))
     .equals(shrunk, "variance plus squared bias")
-    .assume(relation(Derivative(shrunk, c), "=", 0), "the best {c}")
+    .assume(relation(derivative(shrunk, c), "=", 0), "the best {c}")
     .hence(relation(c, "=", solve(gradient(shrunk, c), c)), "differentiate and solve")
 )
 

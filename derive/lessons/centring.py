@@ -1,10 +1,9 @@
 """The line through the means."""
 
-from derive import count, define, function, gradient, index, ones, relation, scalar, total, vector
+from derive import count, define, derivative, function, gradient, index, ones, relation, scalar, total, vector
 from derive.algebra import expand, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall
 from derive.derivations.moves import at
-from derive.expressions import Derivative
 
 x, y, c, m, b = vector("x", "N"), vector("y", "N"), scalar("c"), scalar("m"), scalar("b")
 N, i = count("N"), index("i", "N")
@@ -28,7 +27,8 @@ balance = (
     .equals(0, "the mean")
 )
 
-offset, centred = y_bar - c - m * x_bar, 1 / N * total((y_tilde[i] - m * x_tilde[i]) ** 2, i)
+offset = y_bar - c - m * x_bar
+centred = 1 / N * total((y_tilde[i] - m * x_tilde[i]) ** 2, i)
 split = (
     Derivation("The cost splits in two")
     .start(E(c, m))
@@ -44,7 +44,7 @@ intercept = (
 
 slope = (
     Derivation("The best slope", given=[relation(total(x_tilde[i] ** 2, i), ">", 0)])
-    .assume(relation(Derivative(centred, m), "=", 0), "a flat point")
+    .assume(relation(derivative(centred, m), "=", 0), "a flat point")
     .hence(relation(gradient(centred, m), "=", 0), "differentiate")
     .hence(lambda line: relation(m, "=", solve(line, m)), "solve for {m}")
 )

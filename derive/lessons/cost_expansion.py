@@ -9,12 +9,12 @@ X, y, theta, v = matrix("X", "N", "p"), vector("y", "N"), vector("theta", "p"), 
 K, u, z = matrix("K", "N", "p"), vector("u", "p"), vector("z", "N")
 N, i = count("N"), index("i", "N")
 x = function("x", [i], X[i, :].T)
-loss = function("ell", [i], (y[i] - theta @ x(i)) ** 2)
-E = function("E", [theta], 1 / N * total(loss(i), i))
+loss = function("ell", [i, theta], (y[i] - theta @ x(i)) ** 2, label=r"\ell_{#1}(#2)")
+E = function("E", [theta], 1 / N * total(loss(i, theta), i))
 
 cost = (
     Derivation("From a sum to a norm")
-    .define(loss(i), "the loss at one point")
+    .define(loss(i, theta), "the loss at one point")
     .define(E(theta), "the mean loss")
     .start(N * E(theta))
     .equals(total((y[i] - theta @ x(i)) ** 2, i), "the total cost")

@@ -2,12 +2,25 @@
 
 from fractions import Fraction
 
-from derive import count, define, function, identity, index, inner, matrix, norm, relation, scalar, total, vector
+from derive import (
+    count,
+    define,
+    derivative,
+    function,
+    identity,
+    index,
+    inner,
+    matrix,
+    norm,
+    relation,
+    scalar,
+    total,
+    vector,
+)
 from derive.algebra import by_degree, expand, fold, simplify, vectorise
 from derive.calculus import work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, opened
-from derive.expressions import Derivative
 
 A, y, w, v, t = matrix("A", "N", "p"), vector("y", "N"), vector("w", "p"), vector("v", "p"), scalar("t")
 N, n, k, j = count("N"), index("n", "N"), index("k", "p"), index("j", "p")
@@ -26,25 +39,27 @@ quadratic = (
 
 component = (
     Derivation("One partial derivative")
-    .start(Derivative(r[n], w[k]))
-    .equals(Derivative(total(w[j] * phi(j, n), j) - y[n], w[k]), "the residual")
+    .start(derivative(r[n], w[k]))
+    .equals(derivative(total(w[j] * phi(j, n), j) - y[n], w[k]), "the residual")
     .equals(phi(k, n), "one term holds {}", w[k])
-    .start(Derivative(L(w), w[k]))
-    .equals(1 / N * total(Derivative(r[n] ** 2, w[k]), n), "term by term")
-    .equals(1 / N * total(2 * r[n] * Derivative(r[n], w[k]), n), "the chain rule")
+    .start(derivative(L(w), w[k]))
+    .equals(1 / N * total(derivative(r[n] ** 2, w[k]), n), "term by term")
+    .equals(1 / N * total(2 * r[n] * derivative(r[n], w[k]), n), "the chain rule")
     .equals(in_turn(work_out, simplify, lambda line: fold(line, phi(k, n))), "the first line")
 )
 
 stacked = (
     Derivation("All of them at once")
-    .start(Derivative(L(w), w))
-    .equals(Derivative(vectorise(L(w).body), w), "a norm sums squares")
+    .start(derivative(L(w), w))
+    .equals(derivative(vectorise(L(w).body), w), "a norm sums squares")
     .equals(work_out, "stack the components")
 )
 
+as_row = Derivation().start(derivative(L(w), w).T).equals(simplify(stacked.result.T), "the same as a row")
+
 affine = (
     Derivation("The gradient is affine in the weights")
-    .start(Derivative(L(w), w))
+    .start(derivative(L(w), w))
     .equals(opened(r)(stacked.result), "the residual")
     .equals(expand, "multiply out")
 )
@@ -54,8 +69,8 @@ affine = affine.define(g(w), "a name for it")
 
 curvature = (
     Derivation("The Hessian")
-    .start(Derivative(Derivative(L(w), w), w))
-    .equals(Derivative(affine.result, w), "the gradient")
+    .start(derivative(derivative(L(w), w), w))
+    .equals(derivative(affine.result, w), "the gradient")
     .equals(work_out, "only one term holds {w}")
     .then("succeq", 0, "it sums squares")
 )
@@ -71,7 +86,7 @@ taylor = (
 
 other_sign = (
     Derivation()
-    .start(Derivative(1 / N * norm(y - A @ w) ** 2, w))
+    .start(derivative(1 / N * norm(y - A @ w) ** 2, w))
     .equals(-(2 / N * (A.T @ (y - A @ w))), "the chain rule")
     .equals(stacked.result, "turn the residual round")
 )
@@ -102,6 +117,8 @@ LESSON = Lesson(
         Heading("In matrix form"),
         "Component {k} pairs the residuals with column {k} of {A}. The transpose does that for every column.",
         stacked,
+        "Some books write the gradient as a row, with the residuals on the left.",
+        as_row,
         affine,
         "Setting the gradient to zero gives the normal equations again.",
         curvature,
@@ -112,7 +129,7 @@ LESSON = Lesson(
             "The gradient is affine, not linear: it has a constant term, so doubling the weights does not double it.",
         ),
         Pitfall(
-            relation(Derivative(L(w), w), "=", 2 / N * (A.T @ (y - A @ w))),
+            relation(derivative(L(w), w), "=", 2 / N * (A.T @ (y - A @ w))),
             "Books differ on the sign of the residual. The loss does not notice, but this formula points downhill.",
         ),
     ],

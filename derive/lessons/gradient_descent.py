@@ -1,11 +1,10 @@
 """Walking downhill on the cost."""
 
-from derive import count, define, function, identity, matrix, norm, relation, scalar, vector
+from derive import count, define, derivative, function, identity, matrix, norm, relation, scalar, vector
 from derive.algebra import collect, linear_system, simplify, solve
 from derive.calculus import gradient, jacobian, work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn
-from derive.expressions import Derivative
 
 X, y, theta, best = matrix("X", "N", "p"), vector("y", "N"), vector("theta", "p"), vector("theta_star", "p")
 N, eta, eigenvalue, u = count("N"), scalar("eta"), scalar("lambda"), vector("u", "p")
@@ -15,7 +14,7 @@ positive = relation(eta, ">", 0)
 
 update = (
     Derivation("One step")
-    .start(theta - eta * Derivative(E(theta), theta))
+    .start(theta - eta * derivative(E(theta), theta))
     .equals(in_turn(work_out, simplify), "the gradient of the cost")
 )
 new = define("theta_new", update.result)
@@ -64,7 +63,7 @@ line_search = (
     .assume(relation(norm(X @ g) ** 2, ">", 0), "not yet at the minimum")
     .start(E(theta - eta * g))
     .equals(after, "expand the cost")
-    .assume(relation(Derivative(after, eta), "=", 0), "the best {eta}")
+    .assume(relation(derivative(after, eta), "=", 0), "the best {eta}")
     .hence(linear_system(gradient(after, eta), eta), "differentiate")
     .hence(lambda line: relation(eta, "=", solve(line, eta)), "divide")
 )

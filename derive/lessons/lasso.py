@@ -1,11 +1,26 @@
 """Least squares with an absolute penalty on the weights."""
 
-from derive import absolute, count, define, det, function, index, inner, matrix, norm, relation, scalar, total, vector
+from derive import (
+    absolute,
+    count,
+    define,
+    derivative,
+    det,
+    function,
+    index,
+    inner,
+    matrix,
+    norm,
+    relation,
+    scalar,
+    total,
+    vector,
+)
 from derive.algebra import expand, linear_system, simplify, solve
 from derive.calculus import gradient, work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import at, in_turn
-from derive.expressions import Derivative, Extremum
+from derive.expressions import Extremum
 from derive.expressions.building import number
 
 X, y, N, alpha = matrix("X", "N", "p"), vector("y", "N"), count("N"), scalar("alpha")
@@ -22,7 +37,7 @@ parallelogram = (
 
 pull = (
     Derivation("The pull of the data")
-    .start(-Derivative(misfit, theta))
+    .start(-derivative(misfit, theta))
     .equals(in_turn(work_out, simplify), "the gradient")
 )
 balance = relation(at(pull.result, theta, psi), "=", alpha * s)
@@ -94,7 +109,7 @@ all_zero = (
 ridge_cost = fit + alpha * t**2
 ridge = (
     Derivation(given=[positive])
-    .assume(relation(Derivative(ridge_cost, t), "=", 0), "the least ridge cost")
+    .assume(relation(derivative(ridge_cost, t), "=", 0), "the least ridge cost")
     .hence(relation(t, "=", solve(gradient(ridge_cost, t), t)), "differentiate and solve")
 )
 
@@ -131,8 +146,8 @@ LESSON = Lesson(
         weight is zero. With the bound above, no other weights can do better.""",
         optimal,
         known_signs,
-        """The conditions are also necessary. They give a closed form only once the signs are known, and finding them takes a search. Weights whose pull
-        stays below {alpha} are exactly zero, so the lasso selects features.""",
+        """The conditions are also necessary. They give a closed form only once the signs are known, and finding
+        them takes a search. Weights whose pull stays below {alpha} are exactly zero, so the lasso selects features.""",
         Figure("lasso-path"),
         Heading("One feature"),
         prose(

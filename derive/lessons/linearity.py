@@ -80,7 +80,7 @@ LESSON = Lesson(
             "Only if {b} is zero. A linear function plus a constant is called affine.",
         ),
         Exercise(
-            prose("For which factors {a} is {}?", relation(g(w, a * x), "=", a * g(w, x))),
+            prose("For which factors {a} do {} and {} agree?", g(w, a * x), a * g(w, x)),
             gap,
             "Only for 0 and 1, unless {w} or {x} is zero. A test that is passed at a few points proves nothing.",
         ),

@@ -1,10 +1,25 @@
 """Fitting a sigmoid to two classes."""
 
-from derive import define, det, exp, function, index, log, matrix, norm, relation, scalar, sigmoid, total, vector
+from derive import (
+    define,
+    derivative,
+    det,
+    exp,
+    function,
+    index,
+    log,
+    matrix,
+    norm,
+    relation,
+    scalar,
+    sigmoid,
+    total,
+    vector,
+)
 from derive.algebra import simplify, solve
 from derive.calculus import gradient, hessian, work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
-from derive.expressions import Derivative, InSet, Inverse
+from derive.expressions import InSet, Inverse
 from derive.expressions.building import number
 
 X, y, theta, v = matrix("X", "N", "M"), vector("y", "N"), vector("theta", "M"), vector("v", "M")
@@ -17,13 +32,13 @@ one_loss = -(q * log(sigmoid(z))) - (1 - q) * log(1 - sigmoid(z))
 squared = (
     Derivation("The squared loss")
     .define(S(theta), "as in regression")
-    .start(Derivative(S(theta), theta))
+    .start(derivative(S(theta), theta))
     .equals(work_out, "the chain rule")
 )
 
 one_point = (
     Derivation("One point")
-    .start(Derivative(one_loss, z))
+    .start(derivative(one_loss, z))
     .equals(-(q * (1 - sigmoid(z))) + (1 - q) * sigmoid(z), "the sigmoid's derivative")
     .equals(simplify, "the products cancel")
 )
@@ -31,14 +46,14 @@ one_point = (
 slope = (
     Derivation("All the points")
     .define(L(theta), "the log-loss")
-    .start(Derivative(L(theta), theta))
+    .start(derivative(L(theta), theta))
     .equals(work_out, "sum over the points")
 )
 
 curvature = (
     Derivation("The Hessian")
-    .start(Derivative(Derivative(L(theta), theta), theta))
-    .equals(Derivative(slope.result, theta), "the gradient")
+    .start(derivative(derivative(L(theta), theta), theta))
+    .equals(derivative(slope.result, theta), "the gradient")
     .equals(work_out, "the sigmoid's derivative")
 )
 g, H = define("g", slope.result), define("H", curvature.result)
@@ -61,13 +76,13 @@ newton = (
 t, m = scalar("t"), scalar("m")
 separated = (
     Derivation("A point on the right side", given=[relation(m, ">", 0)])
-    .start(Derivative(-log(sigmoid(t * m)), t))
+    .start(derivative(-log(sigmoid(t * m)), t))
     .equals(work_out, "the chain rule")
     .then("<", 0, "for every {t}")
 )
 
 penalised = L(theta) + alpha * norm(d * theta) ** 2
-penalty = Derivation("With a penalty").start(Derivative(penalised, theta)).equals(work_out, "the penalty adds a term")
+penalty = Derivation("With a penalty").start(derivative(penalised, theta)).equals(work_out, "the penalty adds a term")
 
 stable = (
     Derivation()
@@ -78,9 +93,9 @@ stable = (
 
 stalled = (
     Derivation()
-    .start(Derivative((1 - sigmoid(z)) ** 2, z))
+    .start(derivative((1 - sigmoid(z)) ** 2, z))
     .equals(work_out, "the squared loss")
-    .start(Derivative(-log(sigmoid(z)), z))
+    .start(derivative(-log(sigmoid(z)), z))
     .equals(work_out, "the log-loss")
 )
 
@@ -110,7 +125,7 @@ LESSON = Lesson(
         slope,
         "As in least squares, the gradient pairs each feature with prediction minus target.",
         Pitfall(
-            relation(Derivative(S(theta), theta), "=", 2 * slope.result),
+            relation(derivative(S(theta), theta), "=", 2 * slope.result),
             """The squared loss keeps the sigmoid's derivative, so the two losses have different minimisers.
             LogisticRegression in scikit-learn minimises the log-loss, and by default adds a penalty.""",
         ),
@@ -144,7 +159,7 @@ LESSON = Lesson(
     exercises=[
         Exercise("A point has the score {z} and the label {q}. Write its log-loss with a single logarithm.", stable),
         Exercise(
-            "A point of class 1 has a very negative score {z}. Compare the slopes of its squared loss and its log-loss.",
+            "A point of class 1 has a very negative score {z}. Compare the slopes of the two losses.",
             stalled,
             prose(
                 """As {} nears 0, the first slope nears 0 and the second −1. The squared loss hardly learns from its

@@ -28,7 +28,11 @@ backwards = (
     .equals(0, "the assumption")
 )
 
-same_rank = Derivation("The theorem").argue(relation(Rank(gram), "=", Rank(X)), "both send the same vectors to zero")
+same_rank = (
+    Derivation("The theorem")
+    .state(relation(gram.T, "=", gram), "a symmetric matrix")
+    .argue(relation(Rank(gram), "=", Rank(X)), "both lose the same vectors")
+)
 
 U, S, V = matrix("U", "N", "N"), matrix("Sigma", "N", "p"), matrix("V", "p", "p")
 transposed = (

@@ -1,18 +1,18 @@
 """What a penalty does to the bias and the variance of a fit."""
 
-from derive import define, det, expectation, identity, inverse, matrix, norm, relation, scalar, variance, vector
+from derive import define, det, expectation, identity, inverse, matrix, norm, random, relation, scalar, variance, vector
 from derive.algebra import expand, simplify
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, opened, using
-from derive.expressions import Covariance, Random
+from derive.expressions import Covariance
 
 X, theta, x = matrix("X", "N", "p"), vector("theta", "p"), vector("x", "p")
-noise, e, alpha, sigma = vector("varepsilon", "N"), scalar("e"), scalar("alpha"), scalar("sigma")
+noise, e, alpha, sigma = vector("varepsilon", "N"), scalar("delta"), scalar("alpha"), scalar("sigma")
 y = define("y", X @ theta + noise)
 M = define("M", X.T @ X + alpha * identity("p"))
 psi = define("psi", inverse(M) @ X.T @ y)
 centred, white = relation(expectation(noise), "=", 0), relation(variance(noise), "=", sigma**2 * identity("N"))
-model = [Random(noise), centred, white, relation(sigma, ">", 0), relation(alpha, ">", 0)]
+model = [random(noise), centred, white, relation(sigma, ">", 0), relation(alpha, ">", 0)]
 
 ols, invertible = define("theta_hat", inverse(X.T @ X) @ X.T @ y), relation(det(X.T @ X), "!=", 0)
 unbiased = (
@@ -49,7 +49,7 @@ spread = (
 
 b, C = define("b", bias.result), define("C", spread.result)
 fresh = [
-    Random(e),
+    random(e),
     relation(expectation(e), "=", 0),
     relation(variance(e), "=", sigma**2),
     relation(Covariance(noise, e), "=", 0),
@@ -115,7 +115,7 @@ LESSON = Lesson(
             prose("The cancellation of least squares does not carry over, because {M} is not {}.", X.T @ X),
         ),
         Heading("The error on a new point"),
-        prose("A test point has the features {x} and the target {}, with noise {e} of its own.", x @ theta + e),
+        prose("A test point has the features {x} and the target {}, with noise {delta} of its own.", x @ theta + e),
         test,
         """The parts are the squared bias, the variance and the noise. Raising {alpha} trades variance for bias, and so
         does lowering the degree of a polynomial.""",

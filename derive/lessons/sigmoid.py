@@ -2,12 +2,11 @@
 
 from fractions import Fraction
 
-from derive import exp, function, relation, scalar, sigmoid, tanh
+from derive import derivative, exp, function, relation, scalar, sigmoid, tanh
 from derive.algebra import simplify, solve
 from derive.calculus import work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import at, in_turn, opened, using
-from derive.expressions import Derivative
 
 t, x, x_0, x_1, x_2, a, b, c = map(scalar, ("t", "x", "x_0", "x_1", "x_2", "a", "b", "c"))
 formula = 1 / (1 + exp(-t))
@@ -33,19 +32,19 @@ limits = (
     .then("<", exp(-t), "the same bound")
 )
 
-derivative = (
+rising = (
     Derivation("The derivative")
-    .start(Derivative(sigmoid(t), t))
-    .equals(Derivative(formula, t), "the formula")
+    .start(derivative(sigmoid(t), t))
+    .equals(derivative(formula, t), "the formula")
     .equals(exp(-t) / (1 + exp(-t)) ** 2, "the chain rule")
-    .equals(work_out(Derivative(sigmoid(t), t)), "split the fraction")
+    .equals(work_out(derivative(sigmoid(t), t)), "split the fraction")
     .then(">", 0, "both factors are positive")
 )
 
 slope = (
     Derivation("The slope")
     .define(f(x), "steepness {a}, midpoint {x_0}")
-    .start(Derivative(f(x), x))
+    .start(derivative(f(x), x))
     .equals(in_turn(opened(f(x)), work_out), "the chain rule")
 )
 middle = Derivation("The midpoint").start(f(x_0)).equals(in_turn(opened(f(x)), simplify), "a score of zero")
@@ -66,6 +65,15 @@ steepest = (
     .at_most(Fraction(1, 4), "a square is not negative")
 )
 
+example = sigmoid(x_2 - x_1)
+diagonal = (
+    Derivation()
+    .assume(relation(x_2 - x_1, "=", 0), "a score of zero")
+    .hence(lambda line: relation(x_2, "=", solve(line, x_2)), "solve for {x_2}")
+    .start(example)
+    .equals(middle.result, "the classes tie")
+)
+
 hyperbolic = (
     Derivation()
     .start(2 * sigmoid(2 * t) - 1)
@@ -80,13 +88,13 @@ LESSON = Lesson(
     body=[
         Heading("A smooth switch"),
         prose(
-            "To choose between two classes, we turn a score into a probability with the logistic function, or sigmoid: {}.",
+            "To choose between two classes, the logistic function, or sigmoid, turns a score into a probability: {}.",
             relation(sigmoid(t), "=", formula),
         ),
         symmetry,
         limits,
         "The bounds die away exponentially, so the sigmoid tends to 0 on the far left and to 1 on the far right.",
-        derivative,
+        rising,
         Pitfall(
             relation(sigmoid(-t), "=", -sigmoid(t)),
             "The curve is symmetric about its midpoint, which lies at a height of one half and not at the origin.",
@@ -97,7 +105,7 @@ LESSON = Lesson(
         "A large {a} makes the switch sudden, and a negative one turns it round.",
         Figure("sigmoid-curves"),
         Pitfall(
-            relation(Derivative(f(x), x), "=", f(x) * (1 - f(x))),
+            relation(derivative(f(x), x), "=", f(x) * (1 - f(x))),
             "The chain rule brings a factor of {a}.",
             given=[relation(a, ">", 0)],
         ),
@@ -116,6 +124,13 @@ LESSON = Lesson(
                 "It is steepest at its midpoint. There, the scaled curve has the slope {}.",
                 simplify(at(slope.result, x, x_0)),
             ),
+        ),
+        Exercise(
+            prose(
+                "A classifier answers class 1 where {} is at least one half. Where does it change its mind?", example
+            ),
+            diagonal,
+            "The decision line is the diagonal. Class 1 lies above it, where {x_2} is the larger input.",
         ),
         Exercise("Show that the hyperbolic tangent is a sigmoid, stretched to run from −1 to 1.", hyperbolic),
     ],

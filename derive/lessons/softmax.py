@@ -3,6 +3,7 @@
 from derive import (
     block,
     define,
+    derivative,
     exp,
     function,
     index,
@@ -20,7 +21,6 @@ from derive.algebra import simplify
 from derive.calculus import work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall
 from derive.derivations.moves import in_turn, using
-from derive.expressions import Derivative
 
 z, y, x, W = vector("z", "K"), vector("y", "K"), vector("x", "p"), matrix("W", "K", "p")
 j, k, c, one = index("j", "K"), index("k", "K"), scalar("c"), ones("K")
@@ -55,7 +55,7 @@ two = (
     .equals(sigmoid(z_1 - z_2), "the sigmoid")
 )
 
-jacobian = Derivation("The Jacobian").start(Derivative(s, z)).equals(work_out, "the quotient rule")
+jacobian = Derivation("The Jacobian").start(derivative(s, z)).equals(work_out, "the quotient rule")
 
 entropy = -(y @ log(s))
 by_scores = (
@@ -63,7 +63,7 @@ by_scores = (
     .start(entropy)
     .equals((one @ y) * log(normaliser) - y @ z, "the log of a quotient")
     .equals(log(normaliser) - y @ z, "{y} sums to 1")
-    .start(Derivative(entropy, z))
+    .start(derivative(entropy, z))
     .equals(in_turn(work_out, using(one_hot), simplify), "differentiate")
 )
 
@@ -71,7 +71,7 @@ L = function("L", [W], -(y @ log(softmax(W @ x))))
 by_weights = (
     Derivation("By the weights", given=[one_hot])
     .define(L(W), "the scores are {}", W @ x)
-    .start(Derivative(L(W), W))
+    .start(derivative(L(W), W))
     .equals(in_turn(work_out, using(one_hot), simplify), "the chain rule")
 )
 
@@ -97,7 +97,7 @@ LESSON = Lesson(
     assumptions=[one_hot],
     body=[
         Heading("From scores to probabilities"),
-        "With more than two classes, each gets a score. The softmax makes the scores positive and shares out the total.",
+        "With more than two classes, each gets a score. The softmax makes them positive and shares out the total.",
         probabilities,
         shift,
         """Code subtracts the largest score first, so that nothing overflows. It also follows that the weights are not
@@ -110,13 +110,13 @@ LESSON = Lesson(
         Heading("Derivatives"),
         jacobian,
         Pitfall(
-            relation(Derivative(s[k], z[j]), "=", -(s[k] * s[j])),
+            relation(derivative(s[k], z[j]), "=", -(s[k] * s[j])),
             "This holds only off the diagonal. Where {j} is {k}, the numerator depends on the score too.",
         ),
         "The cross-entropy is the negative logarithm of the probability given to the true class.",
         by_scores,
         by_weights,
-        "Once more the gradient is prediction minus target, times the features. For a data set, add it over the points.",
+        "Once more the gradient is prediction minus target, times the features. Add it up over all the points.",
         Figure("softmax-regions"),
     ],
     results={"probabilities": s, "jacobian": jacobian.result, "loss": L(W), "gradient": by_weights.result},

@@ -39,6 +39,33 @@ solved = (
 )
 intercept = Derivation("The intercept", given=[first]).state(relation(c, "=", solve(first, c)), "the first row")
 
+inputs, targets = (0, 1, 2, 4, 6, 7), (1, 3, 1, 3, 7, 5)
+design = define("X", block([[1] * len(inputs), inputs]).T)
+column = define("y", block([targets]).T)
+left, right = (multiplied(opened(column)(design.T @ other)) for other in (design, column))
+numbers = (
+    Derivation("The sums")
+    .define(design, "a row for each point")
+    .define(column, "the targets")
+    .state(relation(design.T @ design, "=", left), "the matrix")
+    .state(relation(design.T @ column, "=", right), "the right side")
+)
+
+sums = zip((*gram.result.args, *moments.result.args), (*left.args, *right.args), strict=True)
+in_numbers = using(*(relation(name, "=", value) for name, value in sums))
+slope = (
+    Derivation("The line")
+    .assume(relation(left @ theta.body, "=", right), "the normal equations")
+    .start(m)
+    .equals(in_numbers(solved.result), "the formula")
+    .equals(simplify, "the slope")
+)
+example = (
+    slope.start(c)
+    .equals(using(slope.conclusion)(in_numbers(intercept.result)), "the first row")
+    .equals(simplify, "the intercept")
+)
+
 balanced = (
     Derivation(given=[first])
     .start(total(y[i] - c - m * x[i], i))
@@ -91,6 +118,10 @@ LESSON = Lesson(
         moments,
         solved,
         intercept,
+        Heading("A worked example"),
+        f"Take the points {', '.join(map(str, zip(inputs, targets, strict=True)))}.",
+        numbers,
+        example,
         Figure("line-and-residuals"),
         Pitfall(
             relation(S_xx, "=", S_x**2),
@@ -103,13 +134,14 @@ LESSON = Lesson(
         "moments": moments.result,
         "slope": solved.result,
         "intercept": at(intercept.result, m, solved.result),
+        "example": block([[example.result], [slope.result]]),
     },
     exercises=[
         Exercise("Show that the residuals of the best line add up to zero.", balanced),
         Exercise(
             prose("The formula for the slope divides by {}. When is that zero?", spread),
             distinct,
-            "It does so just when every input equals the mean input: the points then stand in one vertical line.",
+            "It is zero just when every input equals the mean input: the points then stand in one vertical line.",
         ),
         Exercise("Find the slope of the best line through the origin.", origin),
     ],

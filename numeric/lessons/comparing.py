@@ -30,7 +30,7 @@ ITERATION = Tolerance(math.sqrt(EPSILON), "an iterative minimiser: √ε, within
 
 def solving(matrix: ArrayLike) -> Tolerance:
     """For a formula that inverts this matrix."""
-    limit = ROUNDING.limit + 10 * EPSILON * float(np.linalg.cond(matrix))
+    limit = ROUNDING.limit + 10 * EPSILON * float(np.linalg.cond(np.asarray(matrix)))
     return Tolerance(limit, "a solve: 1000 ε + 10 ε κ, where κ is the condition number of the matrix inverted")
 
 
@@ -85,7 +85,7 @@ def recognised(values: np.ndarray) -> str:
     if np.isfinite(values):
         # Denominators this small leave gaps of 1e-9, so a match to 1e-13 is no accident.
         near = Fraction(float(values)).limit_denominator(20_000)
-        if abs(near - float(values)) <= 1e-13 * max(1, abs(near)):
+        if abs(near - float(values)) <= 1e-13 * max(1.0, abs(float(near))):
             return str(near).replace("-", "−")
     return f"{values:.8g}".replace("-", "−")
 

@@ -33,3 +33,10 @@ def checks(derived: Formulas) -> Iterator[Check]:
     shift = derived.outlier_shift(X=X, y=y, alpha=ALPHA, delta=100, e=last)
     refitted = augmented(X, y + 100 * last, ALPHA) - psi
     yield compare("pull of an outlier", shift, "fitting again", refitted, "six points", solving(X.T @ X))
+    wild = y + 100 * last
+    slopes = [derived.free_slopes(Z=X[:, 1:], y=wild, alpha=alpha)[0] for alpha in (0, ALPHA)]
+    direct, shows = (
+        [augmented(X, wild, alpha, free=1)[1] for alpha in (0, ALPHA)],
+        "with the last y at 105, (OLS m, ridge m)",
+    )
+    yield compare("slopes with outlier", slopes, "QR", direct, "six points", solving(X.T @ X), shows=shows)

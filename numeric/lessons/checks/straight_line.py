@@ -9,6 +9,7 @@ from numeric.lessons.references import diabetes, qr, six_points
 
 
 def checks(derived: Formulas) -> Iterator[Check]:
+    yield compare("worked example", derived.example(), "QR", qr(six_points().design, six_points().y), "six points")
     for name, points in (("six points", six_points()), ("diabetes", diabetes().select("bmi"))):
         X, x, y = points.design, points.x, points.y
         small = name == "six points"

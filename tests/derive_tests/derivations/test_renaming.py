@@ -25,7 +25,13 @@ def test_a_swap_works_and_a_second_swap_undoes_it():
 def test_sizes_indices_and_names_built_on_a_symbol_follow():
     assert "E_λ(θ)" in text_of("ridge", r"\alpha=λ")
     assert "w*" in text_of("gradient-descent", "theta=w")
-    assert "(2/M) ∑ᵢ ψₖ(xᵢ)rᵢ" in text_of("gradient", "N=M", "n=i", "phi=psi")
+    assert "(1/M) ∑ᵢ (rᵢ + tψₖ(xᵢ))²" in text_of("gradient", "N=M", "n=i", "phi=psi")
+
+
+def test_a_letter_that_only_a_label_shows_is_renamed_and_guarded():
+    assert "φₖ(tₙ)" in text_of("gradient", "x=t", "t=h")
+    with pytest.raises(InputError, match="already uses x"):
+        text_of("gradient", "w=x")
 
 
 def test_renamed_steps_still_hold():

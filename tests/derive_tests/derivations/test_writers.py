@@ -29,6 +29,7 @@ def test_latex_is_one_align_block_with_reasons_in_the_margin():
 
 def test_a_notebook_gets_markdown_with_display_maths():
     assert SHORT._repr_markdown_() == f"$$\n{SHORT.to_latex()}\n$$"
+    assert SHORT._repr_latex_() == SHORT.to_latex() and Lesson("mine", "Mine", body=[SHORT])._repr_latex_() is None
 
 
 @pytest.mark.parametrize("width", [24, 40, 60, 100])

@@ -26,6 +26,7 @@ def test_a_lesson_verifies(name):
     assert report.ok, report
     assert [step.verdict for step in report.steps] == [step.kind for step in lesson(name).steps]
     assert max(map(len, report.to_text().splitlines())) <= 80
+    assert (report.to_latex() + lesson(name).to_latex()).isascii()
 
 
 @each_lesson
