@@ -9,7 +9,6 @@ from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.building import number, power, times
 
-
 _WHOLE = e.Named | e.Derivative | e.At | e.Entry | e.Member | e.Indicator
 
 

@@ -32,7 +32,7 @@ class Factor(NamedTuple):
     def oddness(self) -> float:
         """How unlikely it is as a slip."""
         symbolic = sum(len(list(part.walk())) for part in (self.above, self.below) if part is not None)
-        return abs(self.ratio.p) * self.ratio.q + 1.5 * symbolic + (self.ratio < 0 and self != (-1, None, None))
+        return abs(self.ratio.p) * self.ratio.q + 1.5 * symbolic + 0.4 * (self.ratio.p < 0)
 
 
 def rescalings(claim: e.Relation, places: Sequence[Site], probe: Probe) -> Iterator[Candidate]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from derive.errors import InputError, ShapeError
 from derive.expressions import Statement, context_of
-from numeric.checking.deciding import decide
+from numeric.checking.deciding import Disagreement, decide
 from numeric.checking.repairs import repairs_for
 from numeric.checking.results import Result, Verdict
 from numeric.oracle import shrunk
@@ -41,6 +41,10 @@ def _judge_link(link: Statement, reading: "Reading", explain: bool) -> Result:
     try:
         return judge(link, reading.context.hypotheses, explain)
     except Exception as error:
+        if explain and not isinstance(error, Disagreement):
+            plain = _judge_link(link, reading, explain=False)
+            if plain.counterexample:  # which stands, whatever went wrong in explaining it
+                return replace(plain, reason=f"{plain.reason}; no repair was found ({_fault(error)})")
         return Result(Verdict.UNCHECKED, _fault(error), link)
 
 
