@@ -52,7 +52,7 @@ def group(at: Elaborator, item: s.Group) -> e.Expression:
     return _barred(at, item, value) if item.opening == "|" else value
 
 
-def _spaced(item: s.Group) -> tuple[s.Syntax, ...]:
+def _spaced(item: s.Group) -> s.Items:
     """[A \\; B] lists its blocks without commas."""
     factors = s.factors_of(item.items[0]) if item.opening == "[" and len(item.items) == 1 else ()
     gaps = [item.span.source[left.span.end : right.span.start] for left, right in pairwise(factors)]
@@ -100,10 +100,14 @@ def norm(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
     if len(weight.shape) == 2 and value.cols is None:
         form = arithmetic.side_by_side(at, (value.T, weight, value), item.span)
         return e.Apply("sqrt", form)
+    if isinstance(weight, e.Symbol) and weight.is_scalar and (weight.name in ("p", "q", "r")):
+        at.implied.append(e.Relation(weight, ">=", number(1)))
+        total = e.Inner(filled(1, value.axes), e.Power(e.Apply("abs", value), weight))
+        return e.Named("norm", e.Power(total, e.Divide(number(1), weight)), (value, weight), r"\|#1\|_{#2}")
     raise item.span.error("the order of a norm must be a number from 1 to ∞", "", UnsupportedError)
 
 
-def _list(at: Elaborator, item: s.Group, cells: tuple[s.Syntax, ...]) -> e.Expression:
+def _list(at: Elaborator, item: s.Group, cells: s.Items) -> e.Expression:
     turned = re.match(
         r"\}?\s*(\^\s*\{?\s*(T|\\top|\\intercal|\\math\w+\s*\{?T|\\text\w*\{T|\\prime)|'|ᵀ)",
         item.span.source[item.span.end :],

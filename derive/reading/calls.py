@@ -5,21 +5,26 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive import expressions as e
-from derive.expressions.building import count, number
-from derive.expressions.names import LETTERS
-from derive.reading import arithmetic, brackets, definitions, derivatives, operators, scripts, statements, variables
+from derive.expressions.names import LETTERS, default_label
+from derive.reading import (
+    brackets,
+    definitions,
+    derivatives,
+    laws,
+    operators,
+    places,
+    scripts,
+    variables,
+)
 from derive.reading import syntax as s
-from derive.reading.heads import DENSITIES, Definition
+from derive.reading.heads import DENSITIES, WEIGHTS, Definition, without_square
 from derive.reading.references import Reference, plain_reference, reference_of
+from derive.reading.vocabulary import words
 
 if TYPE_CHECKING:
     from derive.reading.elaborator import Elaborator
 
-Items = tuple[s.Syntax, ...]
-_FUNCTION_LETTERS = frozenset(
-    ["f", "g", "h", "p", "q", "F", "G", "H", "J", "L", "P", "Q", "R", "phi", "varphi", "psi", "Phi", "ell"]
-)
-_PARAMETERS = ("w", "W", "theta", "beta", "psi")  # E(w) is an error function, not a mean
+_FUNCTION_LETTERS = words("f g h p q F G H J L P Q R phi varphi psi Phi ell")
 
 
 def is_moment_letter(item: s.Syntax) -> bool:
@@ -27,12 +32,12 @@ def is_moment_letter(item: s.Syntax) -> bool:
     return s.is_letter(core, "E", "V") and core.font in ("bb", "upright")  # type: ignore[attr-defined]
 
 
-def _bracket(items: Items) -> s.Group | None:
+def _bracket(items: s.Items) -> s.Group | None:
     core = s.core_of(items[0])
     return core if isinstance(core, s.Group) and core.opening in ("(", "[", "{") else None
 
 
-def is_call(at: Elaborator, head: s.Syntax, items: Items) -> bool:
+def is_call(at: Elaborator, head: s.Syntax, items: s.Items) -> bool:
     """Whether the head is a function that is known by name."""
     found = reference_of(head)
     return bool(
@@ -62,17 +67,52 @@ def definition_for(at: Elaborator, reference: Reference, bracket: s.Group) -> tu
     return None
 
 
+def _argument(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
+    if squared and without_square(item) is item:
+        return e.Apply("sqrt", at.read(item))
+    return at.read(without_square(item) if squared else item)
+
+
 def arguments_for(at: Elaborator, definition: Definition, bracket: s.Group) -> list[e.Expression]:
     parameters, written = definition.parameters or (), bracket.items + bracket.given
     if len(written) != len(parameters):
         written = bracket.items
-    return [at.read(item) for item in written] + [
-        variables.variable(at, left.whole) for left in parameters[len(written) :]
-    ]
+    values = [_argument(at, *pair) for pair in zip(written, definition.squared, strict=False)]
+    return values + [variables.variable(at, left.whole) for left in parameters[len(written) :]]
+
+
+def _feature(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Expression | None:
+    """φ(x_n), where only the shape of φ's values is known: a symbol of its own for each argument."""
+    scope, stem = at.scope, variables.bare(reference.split(at.scope.is_index))
+    usual = scope.document and stem.letter.stem in ("phi", "varphi") and stem.name not in scope.forms
+    if not (stem.name in scope.maps or usual) or len(bracket.items + bracket.given) > 1:
+        return None
+    point = at.read(bracket.items[0])
+    inner = point.body if isinstance(point, e.Named) and not point.arguments else point
+    match inner:
+        case e.Symbol(name=name):
+            chosen: tuple = ()
+        case e.Member(e.Symbol(name=name), chosen) | e.Named(name, _, chosen):
+            pass
+        case e.Entry(e.Symbol(name=name), row, None) if inner.is_scalar:
+            chosen = (row,)
+        case _:
+            return None
+    if len(chosen) > 1 or not all(isinstance(place, e.Index | e.Number) for place in chosen):
+        return None
+    axes = at.sizes.axes(scope.maps.get(stem.name) or (at.sizes.size((stem.name, "values")), None))
+    family = tuple(at.sizes.size((stem.name, name)) for _ in chosen)
+    for place, along in zip(chosen, family, strict=True):
+        at.fit(place.size, along) if isinstance(place, e.Index) else None
+    label = f"{stem.label}({default_label(name, not point.is_scalar)}{'_{#1}' * len(chosen)})"
+    symbol = e.Symbol(f"{stem.name}_{name}{'_i' * len(chosen)}", *axes, tuple(map(at.sizes.resolved, family)), label)
+    at.opaque[symbol] = point
+    value = e.Member(symbol, tuple(map(at.current, chosen))) if chosen else symbol
+    return places.entries(at, value, reference.split(scope.is_index).places)
 
 
 def _defined(
-    at: Elaborator, division: Reference, definition: Definition, uppers: Items, bracket: s.Group
+    at: Elaborator, division: Reference, definition: Definition, uppers: s.Items, bracket: s.Group
 ) -> e.Expression:
     arguments = arguments_for(at, definition, bracket)
     order = sum(s.is_mark(script, "'") for script in uppers)
@@ -80,7 +120,7 @@ def _defined(
     def call(first: e.Expression) -> e.Expression:
         return definitions.use(at, definition, division.places, [first, *arguments[1:]])
 
-    if any(map(scripts.is_inverse, uppers)) and call(arguments[0]).is_scalar:
+    if any(map(s.is_inverse, uppers)) and call(arguments[0]).is_scalar:
         raise division.letter.span.error(
             "chalkproof does not invert functions", "For the reciprocal, write a fraction."
         )
@@ -96,17 +136,19 @@ def _defined(
     return value
 
 
-def _builtin(at: Elaborator, head: s.Syntax, reference: Reference, uppers: Items, items: Items) -> str:
+def _builtin(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s.Items, items: s.Items) -> str:
     """The operator that a letter stands for, if any."""
     letter, bracket, scope = reference.letter, _bracket(items), at.scope
     known = letter.stem in scope.forms or letter.stem in at.frame.arguments
     if is_moment_letter(letter) and (letter.font == "bb" or not known):
         return "expectation" if letter.stem == "E" else "var"
+    if s.is_letter(letter, "E") and not (bracket or known or reference.slots or uppers or letter.font):
+        return "expectation" if scope.has("moment", "") and not scope.is_defined("E") else ""
     if letter.accents or (not bracket and not s.is_braced(items[0])):
         return ""
     if letter.stem == "E" and not known:
         only = bracket and bracket.opening == "(" and bracket.items[0]
-        is_loss = only and s.is_letter(s.core_of(only), *_PARAMETERS) and not scope.has("random", s.core_of(only).stem)  # type: ignore[attr-defined]
+        is_loss = only and s.is_letter(s.core_of(only), *WEIGHTS) and not scope.has("random", s.core_of(only).stem)  # type: ignore[attr-defined]
         return "" if is_loss or letter.font == "cal" else "expectation"
     if letter.stem == "V" and not known and not scope.has("alone", "V") and letter.font != "cal" and not uppers:
         return "var" if bracket and (bracket.opening == "[" or any(fact == "random" for fact, _ in scope.usage)) else ""
@@ -129,7 +171,7 @@ def _builtin(at: Elaborator, head: s.Syntax, reference: Reference, uppers: Items
     return name
 
 
-def _is_unknown_function(at: Elaborator, reference: Reference, uppers: Items, bracket: s.Group) -> bool:
+def _is_unknown_function(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Group) -> bool:
     scope, name, stem = at.scope, reference.name, reference.letter.stem
     if bracket.opening != "(" and not bracket.given:
         return False
@@ -147,12 +189,16 @@ def _is_unknown_function(at: Elaborator, reference: Reference, uppers: Items, br
     return worded or reference.letter.font == "cal" or (stem in _FUNCTION_LETTERS | {"E"} and not alone)
 
 
-def called(at: Elaborator, head: s.Syntax, items: Items) -> tuple[e.Expression, Items] | None:
+def called(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items] | None:
     bracket = _bracket(items)
     one = isinstance(head, s.Numeral) and head.digits == "1"
     if bracket and brackets.is_condition(bracket) and (one or s.is_letter(head, "I", "delta")):
         return operators.rescripted(at, brackets.indicator(at, bracket), items[0]), items[1:]
-    if not (bracket or is_moment_letter(head) or s.is_braced(items[0])) or not (found := reference_of(head)):
+    if bracket and any(part == head for term in bracket.items if isinstance(term, s.Terms) for part in term.items):
+        return None  # σ(1 − σ)
+    if not (bracket or s.is_letter(s.core_of(head), "E", "V") or s.is_braced(items[0])) or not (
+        found := reference_of(head)
+    ):
         return None
     reference, uppers = found
     if bracket and bracket.opening == "(" and (match := definition_for(at, reference, bracket)):
@@ -163,29 +209,17 @@ def called(at: Elaborator, head: s.Syntax, items: Items) -> tuple[e.Expression, 
             return operators.rescripted(at, _defined(at, *match, uppers, bracket), items[0]), items[1:]
     if bracket and (value := definitions.built_call(at, reference, bracket)):
         return operators.rescripted(at, value, items[0]), items[1:]
+    primed = any(s.is_mark(script, "'") for script in uppers)
+    if bracket and bracket.opening == "(" and not primed and (value := _feature(at, reference, bracket)):
+        for script in uppers:
+            value = scripts.raised(at, value, script)
+        return operators.rescripted(at, value, items[0]), items[1:]
     if name := _builtin(at, head, reference, uppers, items):
         return operators.applied(at, s.with_core(head, s.Operator(reference.letter.span, name)), items)
-    if bracket and statements.is_normal(head) and len(bracket.items + bracket.given) == 3:
-        return operators.rescripted(at, _density(at, bracket), items[0]), items[1:]
+    if bracket and laws.is_normal(head) and len(bracket.items + bracket.given) == 3:
+        return operators.rescripted(at, laws.density(at, bracket), items[0]), items[1:]
     if bracket and _is_unknown_function(at, reference, uppers, bracket):
         span, text = head.span.to(bracket.span), reference.text
         hint = f"Define it, as in {text}(x) = …; for a product, write {text} \\cdot (…)."
         raise span.error(f"the function {text} is not defined", hint, missing=(text,))
     return None
-
-
-def _density(at: Elaborator, bracket: s.Group) -> e.Expression:
-    point, mean, covariance = map(at.read, bracket.items + bracket.given)
-    law = statements.gaussian(at, point, mean, covariance)
-    point, spread = law.variable, law.covariance
-    gap = point if arithmetic.is_zero(mean) else e.Add((point, e.Negate(law.mean)))
-    turn = e.Multiply(number(2), e.Pi())
-    if point.is_scalar:
-        distance: e.Expression = e.Divide(e.Power(gap, number(2)), spread)
-        volume = e.Multiply(turn, spread)
-    else:
-        distance = e.MatMul(e.MatMul(gap.T, e.Inverse(spread)), gap)
-        length = e.Count(point.rows) if not point.rows.is_Integer else count(point.rows)  # type: ignore[union-attr]
-        volume = e.Multiply(e.Power(turn, length), e.Determinant(spread))
-    body = e.Divide(e.Apply("exp", e.Negate(e.Divide(distance, number(2)))), e.Apply("sqrt", volume))
-    return e.Named("normal", body, (point, law.mean, spread), r"\mathcal{N}(#1 \mid #2, #3)")

@@ -55,7 +55,7 @@ def search(
             result, made = outcome
             if not results:
                 # Other readings keep the guessed shapes: changing those too would rescue almost anything.
-                queue.clear()
+                queue = sorted(entry for entry in queue if _broadcasts(entry[2]))
                 settled |= {choice.key for choice in made if choice.key[0] == "shape"}  # type: ignore[index]
             results.append(result)
             changeable = [choice for choice in made if choice.ambiguous]
@@ -66,3 +66,8 @@ def search(
                     seen.add(mark)
                     heapq.heappush(queue, (cost + choice.cost * (1 + option / 4), len(seen), changed))
     return results, failures, not queue
+
+
+def _broadcasts(choices: Choices) -> bool:
+    """The c of x + c may stay the scalar that an undeclared letter is, beside the reading in which it is a vector."""
+    return any(key[0] == "broadcast" for key in choices)  # type: ignore[index]

@@ -34,7 +34,7 @@ def _restricts(clause: s.Syntax) -> bool:
 
 
 def _sorted(latex: str) -> tuple[list[s.Syntax], list[s.Syntax], list[s.Chain]]:
-    """A text's main clauses, those that it gives after 'where' or before ⇒, and restrictions with nothing to apply to."""
+    """The main clauses, those given after 'where' or before ⇒, and restrictions with nothing to apply to."""
     if not isinstance(latex, str):
         raise InputError(f"{latex!r} is not LaTeX; pass a string")
     main, given, restrictions = list[s.Syntax](), list[s.Syntax](), list[s.Chain]()
@@ -114,7 +114,7 @@ def _entries(given: Given) -> list[Any]:
     return [from_sympy(entry) if stock else entry for entry, stock in zip(entries, is_stock, strict=True)]
 
 
-def _prepared(latex: str, given: Given) -> tuple[tuple[s.Syntax, ...], Scope]:
+def _prepared(latex: str, given: Given) -> tuple[s.Items, Scope]:
     entries = _entries(given)
     main, facts, restrictions = _sorted(latex)
     for text in entries:
@@ -132,7 +132,7 @@ def _prepared(latex: str, given: Given) -> tuple[tuple[s.Syntax, ...], Scope]:
     return tuple(main), scope
 
 
-def _check_exact(items: tuple[s.Syntax, ...]) -> None:
+def _check_exact(items: s.Items) -> None:
     for item in items:
         for sign in set(getattr(item, "relations", ())) & set(INEXACT):
             hint = "State what is exactly equal."
@@ -156,7 +156,7 @@ def _built_claim(claim: Any, given: Given) -> Reading:
 def read_claim(latex: str | sympy.Basic, given: Given = ()) -> tuple[Reading, ...]:
     """The plausible readings of a claim, best first.
 
-    Raises ShapeError only if the claim's own shapes clash under every reading, and another InputError if it cannot be read.
+    Raises ShapeError only if the claim's own shapes clash under every reading, and otherwise another InputError.
     """
     if not isinstance(latex, str):
         return (_built_claim(latex, given),)

@@ -29,14 +29,14 @@ def _free_size(at: Elaborator, item: s.Syntax, declared_as: str) -> Size:
     return length
 
 
-def _subscripted_axes(at: Elaborator, items: tuple[s.Syntax, ...]) -> Axes:
+def _subscripted_axes(at: Elaborator, items: s.Items) -> Axes:
     listed = not any(s.is_mark(item, "×") for item in items) and len(items) == 2
     joined = "".join(item.digits for item in items if isinstance(item, s.Numeral))
     script = s.Numeral(items[0].span, joined) if len(joined) == len(items) else s.row_of(items)
     return at.sizes.axes(axes_of(s.Group(script.span, "", items) if listed and not joined else script))
 
 
-def numeral(at: Elaborator, item: s.Numeral, subscripts: tuple[s.Syntax, ...] = ()) -> e.Expression:
+def numeral(at: Elaborator, item: s.Numeral, subscripts: s.Items = ()) -> e.Expression:
     if subscripts and item.digits in ("0", "1"):
         return filled(int(item.digits), _subscripted_axes(at, subscripts))
     if subscripts:
@@ -58,13 +58,13 @@ def is_identity(at: Elaborator, reference: Reference) -> bool:
     return letter.stem not in at.frame.arguments and (axes is None or (axes[0] is not None and axes[0] == axes[1]))
 
 
-def _kronecker(at: Elaborator, items: tuple[s.Syntax, ...]) -> e.Expression:
+def _kronecker(at: Elaborator, items: s.Items) -> e.Expression:
     first, second = (places.place(at, item) for item in items)
     assert first is not None and second is not None
     return e.Indicator(places.compared(at, first, "=", second))
 
 
-def _indices(at: Elaborator, items: tuple[s.Syntax, ...]) -> bool:
+def _indices(at: Elaborator, items: s.Items) -> bool:
     named = [index_name(item) for item in items if not isinstance(item, s.Numeral)]
     return (
         len(items) == 2 and bool(named) and all(name in at.frame.indices or at.scope.is_index(name) for name in named)
@@ -75,6 +75,8 @@ def identity_of(at: Elaborator, reference: Reference) -> e.Expression:
     items = tuple(slot.item for slot in reference.slots)
     if _indices(at, items):
         return _kronecker(at, items)
+    if len(items) == 2 and any(s.is_mark(item, ":") for item in items):
+        return places.entries(at, e.Identity(_free_size(at, reference.letter, "I")), items)
     if not items:
         return (
             identity(1)
@@ -101,6 +103,11 @@ def constant(at: Elaborator, reference: Reference) -> e.Expression | None:
         return e.Apply("exp", number(1))
     if s.is_letter(reference.letter, "delta") and _indices(at, items) and "delta" not in at.frame.arguments:
         return _kronecker(at, items)
+    is_unit = s.is_letter(reference.letter, "e") and len(items) == 1 and not at.scope.has("form:", "e")
+    if is_unit and (at.scope.has("array", reference.name) or at.scope.has("array", "e", "_")):
+        at.note(f"{reference.letter.stem} with a subscript is a column of the identity")
+        column = (s.Mark(reference.letter.span, ":"), *items)
+        return places.entries(at, e.Identity(_free_size(at, reference.letter, "I")), column)
     if reference.letter.stem.lower() in CONSTANT_WORDS:
         hint = "Write the constant out, or compare the derivatives of the two sides."
         raise reference.letter.span.error("an unnamed constant cannot be checked", hint, UnsupportedError)

@@ -67,7 +67,7 @@ def use(
         return at.current(at.named[key][0])
     mark = len(at.trail)
     try:
-        with at.within(formula=definition.body, indices=indices, arguments=bound, depth=frame.depth + 1):
+        with at.within(formula=definition.body, indices=indices, arguments=bound, defining=(*frame.defining, name)):
             body = at.read(definition.body)
             body = arithmetic.spread(body, axes) if axes and arithmetic.is_zero(body) else body
             if axes and len(body.shape) == 1 and body.axes == axes[::-1] and isinstance(body, e.Block):
@@ -75,6 +75,7 @@ def use(
             body = variables.shaped(at, body, axes, reference.label)
     except InputError as error:
         located = at.locate(error, definition.span, mark)
+        at.blamed = list(at.trail) if arguments else at.blamed  # the arguments were read earlier
         raise (located if arguments else in_given(located)) from None
     at.sources[name] = definition.span
     if len(arguments) == 1 and _is_logistic(body, at.current(arguments[0])) and reference.name == "sigma":
@@ -111,7 +112,7 @@ def parameters_of(at: Elaborator, definition: Definition) -> list[e.Expression]:
 
 def without_arguments(at: Elaborator, reference: Reference) -> e.Expression | None:
     division, found = functions_named(at, reference)
-    if not found or reference.name == "sigma":
+    if not found or (reference.name == "sigma" and not at.scope.has("variable", "sigma")):
         return None
     return use(at, found[0], division.places, parameters_of(at, found[0]))
 
@@ -120,7 +121,7 @@ def member(at: Elaborator, listing: Listing, items: Sequence[s.Syntax], axes: Ax
     """x_i after X = [x_1, …, x_N]ᵀ."""
     mark, name = len(at.trail), at.scope.name_of(listing.reference)
     try:
-        with at.within(formula=listing.parent, indices={}, depth=at.frame.depth + 1):
+        with at.within(formula=listing.parent, indices={}, defining=(*at.frame.defining, f"{name} listed")):
             parent = at.read(listing.parent)
             ends = [(at.read(run.first), at.read(run.last)) for run in listing.runs]
         along_rows = listing.along_rows if len(parent.shape) == 2 else parent.rows is not None
@@ -157,7 +158,7 @@ def from_entries(at: Elaborator, reference: Reference, form: str, axes: Axes | N
     indices = {letter: e.Index(letter, at.sizes.size((name, "entries", letter))) for letter in "ij"[: len(form)]}
     for index, along in zip(indices.values(), axes or (), strict=False):
         at.fit(index.size, along) if along is not None else None
-    with at.within(indices=dict(indices), depth=at.frame.depth + 1):
+    with at.within(indices=dict(indices), defining=(*at.frame.defining, f"{name} listed")):
         value = variables.variable(at, with_places(reference, form, "ij").whole)
     first, *second = map(at.current, indices.values())
     value = reductions.stacked(value, second[0], vertical=False) if second else value

@@ -60,7 +60,7 @@ def _reduction(name: str, run: s.Run) -> s.Syntax:
     return s.Group(run.span, "", (s.Factors(run.span, (head, s.Group(run.span, "", (run.template,)))),))
 
 
-def _listed(items: Sequence[s.Syntax], vertical: bool = False) -> tuple[s.Syntax, ...]:
+def _listed(items: Sequence[s.Syntax], vertical: bool = False) -> s.Items:
     if not (found := _progression(items)):
         return tuple(items)
     start, last, run = found
@@ -79,7 +79,7 @@ def _table(table: s.Table) -> s.Table:
     return s.Table(table.span, tuple(row.rows[0] if _is_row(row) else (row,) for row in stacked))  # type: ignore[attr-defined]
 
 
-def _row(cells: tuple[s.Syntax, ...]) -> s.Table:
+def _row(cells: s.Items) -> s.Table:
     return s.Table(cells[0].span.to(cells[-1].span), (cells,))
 
 

@@ -13,7 +13,7 @@ import sympy
 from derive import expressions as e
 from derive.errors import InputError, UnsupportedError
 from derive.expressions.sizes import Axes, Axis, Size
-from derive.reading import arithmetic, brackets, constants, derivatives, products, scripts
+from derive.reading import arithmetic, brackets, constants, differentials, holding, products, scripts
 from derive.reading import syntax as s
 from derive.reading.choices import Choice, Choices
 from derive.reading.limits import MAX_DEPTH, MAX_PARTS, past
@@ -32,7 +32,7 @@ class Frame:
     indices: dict[str, e.Expression] = field(default_factory=dict)
     # The arguments of the functions being called, and the defined names that a derivative treats as variables.
     arguments: dict[str, e.Expression] = field(default_factory=dict)
-    depth: int = 0
+    defining: tuple[str, ...] = ()  # the names whose definitions are being read
 
 
 class Elaborator:
@@ -51,7 +51,8 @@ class Elaborator:
         self.conditioned: set[e.Symbol] = set()  # what stands after the bar of a moment
         self.moments: list[tuple[e.Expression, bool, s.Span]] = []  # each operand, and whether it has such a bar
         self.averaged: list[tuple[e.Symbol, e.Expression]] = []  # a subscript of 𝔼, with the operand
-        self.roots: dict[e.Symbol, e.Expression] = {}  # the symbols that stand for square roots of matrices
+        self.opaque: dict[e.Symbol, e.Expression] = {}  # symbols that stand for a function of something, as φ(x) does
+        self.loosely_known: dict[e.Symbol, s.Span] = {}  # variables whose law is stated by two moments only
         self.fixed: set[e.Symbol] = set()  # said not to be random
         self.steps = 0
 
@@ -78,7 +79,7 @@ class Elaborator:
 
     def read(self, item: s.Syntax) -> e.Expression:
         self.steps += 1
-        if self.steps > MAX_PARTS or self.frame.depth > MAX_DEPTH // 3:
+        if self.steps > MAX_PARTS or len(self.frame.defining) > MAX_DEPTH // 3:
             what = "the number of operations" if self.steps > MAX_PARTS else "the depth of definitions"
             raise past(item.span, what, MAX_PARTS if self.steps > MAX_PARTS else MAX_DEPTH // 3)
         mark = len(self.trail)
@@ -97,7 +98,7 @@ class Elaborator:
                 return products.product(self, s.factors_of(item))
             case s.Terms():
                 return arithmetic.terms(self, item)
-            case s.Fraction() if derivatives.is_derivative(self, item):
+            case s.Fraction() if differentials.is_derivative(self, item):
                 return products.product(self, (item,))
             case s.Fraction(top=top, bottom=bottom):
                 return arithmetic.quotient(self, self.read(top), self.read(bottom))
@@ -110,7 +111,7 @@ class Elaborator:
             case s.Run():
                 return brackets.run(self, item)
             case s.Evaluated():
-                return derivatives.evaluated(self, item)
+                return holding.evaluated(self, item)
             case s.Unread(error=error):
                 raise error.with_traceback(None)
             case s.Mark(sign="…"):

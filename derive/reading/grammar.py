@@ -30,10 +30,12 @@ class Grammar(Cursor):
             raise self.unexpected()
         return items[0] if len(items) == 1 and not given else s.Group(self.since(first), "", items, given)
 
-    def listing(self) -> tuple[tuple[s.Syntax, ...], tuple[s.Syntax, ...]]:
-        """Items parted by commas, and those after a bar, a semicolon or a colon."""
+    def listing(self) -> tuple[s.Items, s.Items]:
+        """s.Items parted by commas, and those after a bar, a semicolon or a colon."""
         items, given = [self.chain()], list[s.Syntax]()
-        while separator := self.accept(",", ";", ":") or (self.at("|") and not self.closes() and self.take()):
+        while separator := self.accept(",", ";", ":") or (self.at("|", "‖") and not self.closes() and self.take()):
+            if separator.text == "|" and self.at("|") and self.token.start == separator.end:
+                self.take()
             (given if given or separator.text != "," else items).append(self.chain())
         return tuple(items), tuple(given)
 
@@ -93,15 +95,16 @@ class Grammar(Cursor):
         return self.token.style != "left" and (self.token.text == innermost or doubled)
 
     def opens_bar(self) -> bool:
-        """After a factor, a bar opens only if it has a partner; a lone one says 'given'."""
+        """After a factor, a bar opens only if it has a partner; a lone one says 'given', as in p(x | y)."""
         if not self.at("|", "‖") or self.token.style == "right" or self.closes():
             return False
         depth = count = 0
         for token in self.tokens[self.place :]:
             if (depth := depth + nesting(token)) < 0:
                 break
-            count += depth == 0 and token.text == "|" and not token.style
-        return self.token.style == "left" or self.at("‖") or count % 2 == 0 or "||" in self.bars[-1:]
+            count += depth == 0 and token.text == self.token.text and not token.style
+        lone = count % 2 == 1 or (count == 2 and self.ahead().text == "|")
+        return self.token.style == "left" or not lone or self.bars[-1:] == ["||"] or (self.at("‖") and not self.bars)
 
     def __enter__(self) -> None:
         self.depth += 1
@@ -164,7 +167,7 @@ class Grammar(Cursor):
         token = self.take()
         return s.Name(self.span(token), re.sub("[^A-Za-z]", "", token.text) or "label")
 
-    def subscripts(self) -> tuple[s.Syntax, ...]:
+    def subscripts(self) -> s.Items:
         first, following = self.token, self.ahead()
         if self.at(*_SCRIPT_MARKS):
             return (s.Mark(self.span(self.take()), first.text),)
@@ -268,7 +271,7 @@ class Grammar(Cursor):
             return self.bracketed(token)
         raise self.unexpected()
 
-    def inside(self, opening: str) -> tuple[tuple[s.Syntax, ...], tuple[s.Syntax, ...]]:
+    def inside(self, opening: str) -> tuple[s.Items, s.Items]:
         self.bars.append(opening)
         content = self.listing()
         self.bars.pop()

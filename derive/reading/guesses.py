@@ -49,6 +49,8 @@ def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
         likely = kind_of(kin.axes)  # β̂ is shaped like β
     elif scope.has("array", name, form):
         likely = "vector" if form and capital and stem in "XYZ" else array
+    elif not (form or reference.slots) and name != stem and scope.has("array", stem):
+        likely = array
     else:
         likely = "vector" if form and any(scope.has(f"form:{form}{more}", name) for more in "_^") else "scalar"
     others = ["scalar", array, "vector", *(["row"] if scope.document else [])]
@@ -64,12 +66,12 @@ def _axes(at: Elaborator, reference: Reference) -> Axes:
     return at.sizes.axes((rows, at.sizes.size((key, "cols")) if kind in ("row", "matrix") else None))
 
 
-def _symbol(at: Elaborator, reference: Reference) -> e.Expression:
-    key = at.scope.key_of(reference)
-    if len(reference.letter.stem) > 1 and reference.letter.stem not in LETTERS and not reference.letter.accents:
-        if not at.scope.document and reference.letter.stem.isalpha() and not at.scope.has("variable", key[0]):
-            hint = "Define it, or declare its shape. For a product of letters, put spaces between them."
-            raise reference.letter.span.error(f"{key[0]} is not defined", hint, missing=(reference.text,))
+def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
+    key, letter = at.scope.key_of(reference), reference.letter
+    is_word = len(letter.stem) > 1 and letter.stem not in LETTERS and not letter.accents
+    if is_word and not at.scope.document and not at.scope.has("variable", key[0]):
+        hint = "Define it, or declare its shape. For a product of letters, put spaces between them."
+        raise letter.span.error(f"{key[0]} is not defined", hint, missing=(reference.text,))
     symbol = e.Symbol(key[0], *_axes(at, reference), label=reference.label)
     at.guessed[key] = reference.text, symbol
     return symbol
@@ -80,10 +82,12 @@ def _whole(at: Elaborator, reference: Reference) -> e.Expression | None:
     name = at.scope.name_of(reference)
     if name in at.frame.arguments:
         return at.current(at.frame.arguments[name])
+    if name in at.frame.defining:
+        return None
     if "" in at.scope.forms.get(name, ()):
         return variables.known(at, reference)
     if at.scope.has("form:", reference.name) and not (at.scope.is_size(name) or (name, "") in at.scope.functions):
-        return None if name in ("e", "pi", "I", "E") and not at.scope.has("array", name) else _symbol(at, reference)
+        return None if name in ("e", "pi", "I", "E") and not at.scope.has("array", name) else symbol_for(at, reference)
     return None
 
 
@@ -102,9 +106,9 @@ def _part_of_array(at: Elaborator, reference: Reference, axes: Axes | None) -> e
     items, stem = reference.places, variables.bare(reference)
     rank = None if axes is None else sum(along is not None for along in axes)
     parent = _whole(at, stem)
-    if parent is not None and variables.takes(at, parent, items) and rank in (None, len(parent.shape) - len(items)):
-        if rank is not None or not variables.is_apart(at, reference, parent):
-            return _line_or_entry(at, parent, items, axes)
+    fits = parent and variables.takes(at, parent, items) and rank in (None, len(parent.shape) - len(items))
+    if parent and fits and (rank is not None or not variables.is_apart(at, reference, parent)):
+        return _line_or_entry(at, parent, items, axes)
     capital = _capital(stem)
     if capital is None or len(items) > 2 or rank not in (None, 2 - len(items)):
         return None
@@ -183,7 +187,7 @@ def guessed(at: Elaborator, reference: Reference) -> e.Expression:
             elif (part := _part_of_numbered(at, division)) is not None:
                 return part
     if not usual.places:
-        return variables.mean_of(at, usual) or definitions.matrix_of_rows(at, usual) or _symbol(at, usual)
+        return variables.mean_of(at, usual) or definitions.matrix_of_rows(at, usual) or symbol_for(at, usual)
     shorter = (kept for kept in range(1, len(usual.form)) if scope.has(f"form:{usual.form[:kept]}", usual.name))
     kept = next(shorter, len(usual.form))
     own = variables.shortened(usual, kept)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from derive.reading import syntax as s
 from derive.reading.references import Reference, index_name, plain_reference, reference_of
 
+WEIGHTS = ("w", "W", "theta", "beta", "psi")  # E(w) is an error function, not a mean
+_DEVIATIONS = ("sigma", "s", "S", "tau")
 DENSITIES = ("p", "P", "q", "Pr")  # told apart by the letters of their arguments: p(x) is not p(y)
 
 
@@ -16,6 +18,7 @@ class Definition:
     span: s.Span
     parameters: tuple[Reference, ...] | None = None  # None for a symbol
     conditioned: int = 0  # how many of the parameters follow a bar or a semicolon
+    squared: tuple[bool, ...] = ()  # which of them are written as the σ² of ℓ(μ, σ²)
 
     @property
     def signature(self) -> tuple:
@@ -50,30 +53,90 @@ class Listing:
     span: s.Span
 
 
+@dataclass(frozen=True)
+class Component:
+    """θ_0 after θ = [θ_0, θ_1]ᵀ."""
+
+    reference: Reference
+    entry: s.Syntax
+    span: s.Span
+
+
+def without_square(item: s.Syntax) -> s.Syntax:
+    return item.base if isinstance(item, s.Sup) and item.script == s.Numeral(item.span, "2") else item
+
+
+def _solved(head: s.Syntax, body: s.Syntax) -> tuple[s.Syntax, s.Syntax]:
+    """S⁻¹ = … and σ² = … define S and σ; only a letter for a deviation is known not to be negative."""
+    if isinstance(head, s.Sup) and s.is_inverse(head.script) and plain_reference(head.base):
+        return head.base, s.Sup(body.span, s.Group(body.span, "(", (body,)), head.script)
+    if without_square(head) is not head and getattr(s.core_of(head), "stem", "") in _DEVIATIONS:
+        return without_square(head), s.Root(body.span, body)
+    return head, body
+
+
 def head_of(chain: s.Chain, is_index: Callable[[str], bool]) -> Definition | None:
-    head, *rest = s.factors_of(chain.members[0])
-    reference, body = plain_reference(head), chain.members[1]
-    if reference is None or len(rest) > 1 or isinstance(body, s.Unread) or len(s.listed(body)) > 1:
+    (head, *rest), body = s.factors_of(chain.members[0]), chain.members[1]
+    if len(rest) > 1 or isinstance(body, s.Unread) or len(s.listed(body)) > 1:
+        return None
+    head, body = (head, body) if rest else _solved(head, body)
+    if (reference := plain_reference(head)) is None:
         return None
     reference = reference.split(is_index)
     letters = [index_name(place) for place in reference.places]
     if not all(letters) or len(set(letters)) < len(letters):
         return None
-    if not rest:
-        return Definition(reference, body, chain.span)
-    bracket = rest[0]
+    return _function(reference, rest[0], body, chain.span) if rest else Definition(reference, body, chain.span)
+
+
+def _function(reference: Reference, bracket: s.Syntax, body: s.Syntax, span: s.Span) -> Definition | None:
     if not isinstance(bracket, s.Group) or bracket.opening != "(" or reference.marks == "'":
         return None
-    if reference.letter.stem in ("E", "V") and reference.letter.font in ("bb", "upright"):
+    named = [item for item in bracket.given if plain_reference(without_square(item))]
+    written = [*bracket.items, *named]
+    parameters = tuple(filter(None, (plain_reference(without_square(item)) for item in written)))
+    squared = tuple(without_square(item) is not item for item in written)
+    if len({parameter.name for parameter in parameters}) < len(written):
         return None
-    first, later = (list(map(plain_reference, items)) for items in (bracket.items, bracket.given))
-    parameters = tuple(filter(None, first + later))
-    if not all(first) or len({parameter.name for parameter in parameters}) < len(parameters):
+    if any(square and each.letter.stem not in _DEVIATIONS for square, each in zip(squared, parameters, strict=True)):
         return None
-    definition = Definition(reference, body, chain.span, parameters, len(parameters) - len(first))
-    if reference.name in ("E", "V") and not _mentions_any(body, parameters):
-        return None  # E(X) = μ states a mean
-    return definition
+    if (
+        reference.letter.stem in ("E", "V")
+        and reference.letter.font != "cal"
+        and not _is_loss(reference, parameters, body)
+    ):
+        return None
+    return Definition(reference, body, span, parameters, len(named), squared)
+
+
+def _is_loss(reference: Reference, parameters: tuple[Reference, ...], body: s.Syntax) -> bool:
+    """Whether E(w) = … defines a function, where E(X) = μ states a mean."""
+    if reference.letter.font in ("bb", "upright"):
+        return False
+    is_long = any(isinstance(part, s.Group | s.Operator | s.Terms) for part in body.walk())
+    is_weight = s.is_letter(parameters[0].letter, *WEIGHTS)
+    return bool(reference.slots) or (is_weight and is_long) or _mentions_any(body, parameters)
+
+
+def components_of(chain: s.Chain) -> tuple[tuple[int, int], list[Component]] | None:
+    """The shape and the entries in x = [x_1, x_2]ᵀ or A = [a_11 a_12; a_21 a_22]."""
+    parent, (table, turned) = plain_reference(chain.members[0]), s.untransposed(chain.members[1])
+    if parent is None or not isinstance(table, s.Group | s.Table) or getattr(table, "cases", False):
+        return None
+    rows = table.rows if isinstance(table, s.Table) else (table.items,)
+    rows = tuple(zip(*rows, strict=False)) if turned or isinstance(table, s.Group) else rows
+    found = []
+    for down, row in enumerate(rows, 1):
+        for across, cell in enumerate(row, 1):
+            part = plain_reference(cell)
+            if not part or not part.slots or part.letter.font or part.letter.stem != parent.letter.stem.lower():
+                return None
+            places = [place for place, length in ((down, len(rows)), (across, len(row))) if length > 1]
+            numerals = tuple(s.Numeral(cell.span, str(place)) for place in places)
+            entry = s.Sub(cell.span, s.Group(cell.span, "(", (chain.members[0],)), numerals)
+            found.append(Component(part, entry, chain.span))
+    is_full = len({part.reference.name for part in found}) == len(rows) * len(rows[0]) > 1
+    return ((len(rows), len(rows[0])), found) if is_full else None
 
 
 def _mentions_any(body: s.Syntax, parameters: tuple[Reference, ...]) -> bool:

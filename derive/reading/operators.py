@@ -15,30 +15,19 @@ from derive.reading import syntax as s
 if TYPE_CHECKING:
     from derive.reading.elaborator import Elaborator
 
-Items = tuple[s.Syntax, ...]
 MOMENTS = ("expectation", "var", "cov", "corr", "sd")
-
-
-def scripts_of(item: s.Syntax) -> tuple[Items, Items]:
-    """The subscripts, and the superscripts from the innermost out."""
-    lower: Items = ()
-    uppers: Items = ()
-    while isinstance(item, s.Sub | s.Sup):
-        lower, uppers = (item.items, uppers) if isinstance(item, s.Sub) else (lower, (item.script, *uppers))
-        item = item.base
-    return lower, uppers
 
 
 def rescripted(at: Elaborator, value: e.Expression, bracket: s.Syntax) -> e.Expression:
     """Apply to the result of a call the scripts that follow its bracket."""
-    lower, uppers = scripts_of(bracket)
+    lower, uppers = s.scripts_of(bracket)
     value = places.entries(at, value, lower)
     for script in uppers:
         value = scripts.raised(at, value, script)
     return value
 
 
-def _run_length(items: Items) -> int:
+def _run_length(items: s.Items) -> int:
     """How many factors come before the next function or sign."""
     for place, item in enumerate(items):
         divides = s.is_mark(item, "/") and place + 1 < len(items) and not s.operator_of(items[place + 1])
@@ -49,7 +38,7 @@ def _run_length(items: Items) -> int:
     return len(items)
 
 
-def _unbracketed_operand(at: Elaborator, name: str, head: s.Syntax, items: Items) -> tuple[e.Expression, Items]:
+def _unbracketed_operand(at: Elaborator, name: str, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items]:
     """The operand in log 2π, tr AB or log σ(x) y."""
     length = _run_length(items)
     if length == 1 or s.operator_of(items[0]) or s.is_braced(items[0]):
@@ -68,13 +57,13 @@ def _unbracketed_operand(at: Elaborator, name: str, head: s.Syntax, items: Items
     return at.read(s.row_of(items[:length])), items[length:]
 
 
-def _takes_more(at: Elaborator, name: str, head: s.Syntax, items: Items) -> bool:
+def _takes_more(at: Elaborator, name: str, head: s.Syntax, items: s.Items) -> bool:
     """Whether the bracket only starts the operand, as in 𝔼(x − μ)² and tr(X − Y)ᵀ(X − Y)."""
     bracket = s.core_of(items[0])
     assert isinstance(bracket, s.Group)
     if len(bracket.items) > 1 or bracket.given or bracket.opening != "(":
         return False
-    lower, uppers = scripts_of(items[0])
+    lower, uppers = s.scripts_of(items[0])
     turned = any(s.is_transpose(script) or s.is_mark(script, "'") for script in uppers)
     continued = len(items) > 1 and isinstance(s.core_of(items[1]), s.Group) and _run_length(items) > 1
     if name == "expectation" and isinstance(bracket.items[0], s.Terms) and (uppers or continued):
@@ -82,17 +71,19 @@ def _takes_more(at: Elaborator, name: str, head: s.Syntax, items: Items) -> bool
     if name in ("trace", "det") and _run_length(items) > 1 and (turned or continued):
         return at.choose(("reach", head.span), turned and name == "trace", not (turned and name == "trace"))
     if name == "log" and uppers and not lower and not turned:
-        likely = not isinstance(uppers[0], s.Numeral) and not scripts.is_inverse(uppers[0])
+        likely = not isinstance(uppers[0], s.Numeral) and not s.is_inverse(uppers[0])
         return at.choose(("reach", head.span), likely, not likely, ambiguous=True)
     return False
 
 
-def applied(at: Elaborator, head: s.Syntax, items: Items) -> tuple[e.Expression, Items]:
-    name, (lower, uppers) = s.operator_of(head), scripts_of(head)
-    if name in ("argmin", "argmax", "arg", "lim", "sup", "inf", "int", "vec") or (name in ("max", "min") and lower):
+def applied(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items]:
+    name, (lower, uppers) = s.operator_of(head), s.scripts_of(head)
+    if name in ("argmin", "argmax", "arg", "lim", "sup", "inf", "int", "vec"):
         what = {"int": "integrals", "lim": "limits", "vec": "vec"}.get(name, "the optimum over a variable")
         hint = "To find where a loss is least, call minimise." if "min" in name else ""
         raise head.span.error(f"chalkproof does not handle {what}", hint, UnsupportedError)
+    if name in ("max", "min") and lower and items:
+        return reductions.extremum(at, head, items)
     if not items or isinstance(items[0], s.Mark):
         raise head.span.error(f"{head.span.text} needs something to apply to", "Put its argument in brackets after it.")
     bracket, rest, given = s.core_of(items[0]), items[1:], ()
@@ -115,7 +106,7 @@ def applied(at: Elaborator, head: s.Syntax, items: Items) -> tuple[e.Expression,
             order = sum(s.is_mark(script, "'") for script in uppers)
             value = derivatives.primed(at, lambda point: e.Apply(name, point), operands[0], order, "z", True)
             return (rescripted(at, value, items[0]) if bracketed else value), rest
-        if uppers and scripts.is_inverse(uppers[0]) and name in ("sigmoid", "logit", "tan", "sin", "cos", "tanh"):
+        if uppers and s.is_inverse(uppers[0]) and name in ("sigmoid", "logit", "tan", "sin", "cos", "tanh"):
             if not (inverse := {"sigmoid": "logit", "logit": "sigmoid", "tan": "arctan"}.get(name)):
                 raise head.span.error(f"chalkproof does not handle the inverse of {name}", "", UnsupportedError)
             name, uppers = inverse, uppers[1:]
@@ -139,10 +130,10 @@ _OF_ONE: dict[str, Callable[[e.Expression], e.Expression]] = {
 }
 
 
-def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: Items, span: s.Span) -> e.Expression:
+def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: s.Items, span: s.Span) -> e.Expression:
     if name in ("max", "min"):
-        if len(operands) < 2:
-            raise span.error(f"chalkproof handles the {name} of two or more values only", "", UnsupportedError)
+        if len(operands) == 1:
+            return reductions.extreme_entry(name, operands[0])
         return reduce(lambda left, right: e.Extremum(name, left, right), at.alike(operands))  # type: ignore[arg-type]
     if name == "diag":
         return _diagonal(at, operands)
@@ -176,7 +167,7 @@ def _diagonal(at: Elaborator, operands: list[e.Expression]) -> e.Expression:
 
 
 def _moment(
-    at: Elaborator, name: str, operands: list[e.Expression], lower: Items, given: Items, span: s.Span
+    at: Elaborator, name: str, operands: list[e.Expression], lower: s.Items, given: s.Items, span: s.Span
 ) -> e.Expression:
     if len(operands) not in {"cov": (1, 2), "corr": (2,)}.get(name, (1,)):
         raise span.error(f"{span.text} does not take {len(operands)} arguments")

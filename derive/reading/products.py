@@ -6,35 +6,35 @@ from typing import TYPE_CHECKING
 
 from derive import expressions as e
 from derive.errors import InputError, UnsupportedError
-from derive.reading import arithmetic, calls, derivatives, operators, reductions
+from derive.reading import arithmetic, calls, derivatives, differentials, operators, reductions
 from derive.reading import syntax as s
 
 if TYPE_CHECKING:
     from derive.reading.elaborator import Elaborator
 
-Items = tuple[s.Syntax, ...]
 _SIGNS = "·×*/⊙⊘"
 
 
-def first_factor(at: Elaborator, items: Items) -> tuple[e.Expression, Items]:
+def first_factor(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]:
     """The value of the first factor, with whatever it applies to, and the items that are left."""
+    items = differentials.as_fraction(items) or items
     head, mark = items[0], len(at.trail)
     name = s.operator_of(head)
     try:
         if name in ("sum", "prod"):
             return reductions.reduction(at, head, items[1:])
-        if name in ("nabla", "partial") or derivatives.is_derivative(at, head):
+        if name in ("nabla", "partial") or differentials.is_derivative(at, head):
             return derivatives.derivative(at, items)
         if name:
             return operators.applied(at, head, items[1:])
-        if len(items) > 1 and (found := derivatives.slashed(at, items) or calls.called(at, head, items[1:])):
+        if len(items) > 1 and (found := calls.called(at, head, items[1:])):
             return found
     except InputError as error:
         raise at.locate(error, head.span.to(items[min(1, len(items) - 1)].span), mark) from None
     return at.read(head), items[1:]
 
 
-def product(at: Elaborator, items: Items) -> e.Expression:
+def product(at: Elaborator, items: s.Items) -> e.Expression:
     span = items[0].span.to(items[-1].span)
     runs: list[list[e.Expression]] = [[]]
     signs: list[s.Mark] = []

@@ -1,15 +1,15 @@
 """Decide which letters under 𝔼 or Var are random, where nothing says so. Read as constants, they prove anything."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
 from derive.reading.elaborator import Elaborator
 from derive.reading.source import Span
+from derive.reading.vocabulary import words
 
-_USUALLY_RANDOM = frozenset(
-    ["X", "Y", "Z", "U", "V", "W", "x", "y", "z", "u", "e", "epsilon", "varepsilon", "xi", "eta"]
-)
+_USUALLY_RANDOM = words("X Y Z U V W x y z u e epsilon varepsilon xi eta")
 
 
 def _outside_moments(items: Iterable[e.Node]) -> Iterator[e.Symbol]:
@@ -104,3 +104,32 @@ def _check_conditioning(at: Elaborator, random: set[e.Symbol]) -> None:
         span = next((span for _, conditional, span in at.moments if conditional), at.moments[0][2])
         raise span.error("chalkproof handles conditioning only on what is fixed throughout", "", UnsupportedError)
     at.note(f"{', '.join(sorted(map(str, at.conditioned)))} is held fixed")
+
+
+def _degree(item: e.Node, symbols: set[e.Symbol]) -> float:
+    """The degree as a polynomial in the symbols; infinite if it is none."""
+    if not item.symbols & symbols or isinstance(item, e.Expectation | e.Covariance):
+        return 0
+    degrees = [_degree(child, symbols) for child in item.args]
+    match item:
+        case e.Symbol():
+            return 1
+        case e.Multiply() | e.MatMul() | e.Inner():
+            return sum(degrees)
+        case e.Power(_, e.Number(value)) if value.is_Integer and value > 0:
+            return degrees[0] * int(value)
+        case e.Add() | e.Negate() | e.Sum() | e.Entry() | e.Member() | e.Transpose() | e.Named() | e.Relation():
+            return max(degrees)
+        case e.Divide() if not degrees[1]:
+            return degrees[0]
+    return math.inf if any(degrees) else 0
+
+
+def check_loosely_known(at: Elaborator, claimed: Sequence[e.Node]) -> None:
+    """A law that is stated by two moments says nothing else, so a claim that needs more must not be judged."""
+    symbols = set(at.loosely_known)
+    moments = [part for node in claimed for part in node.walk() if isinstance(part, e.Expectation | e.Covariance)]
+    needs_more = any(sum(_degree(side, symbols) for side in moment.args) > 2 for moment in moments)
+    if needs_more or any(_degree(node, symbols) for node in claimed):
+        span = next(iter(at.loosely_known.values()))
+        raise span.error("chalkproof knows only the mean and the variance of this distribution", "", UnsupportedError)

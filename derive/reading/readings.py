@@ -12,7 +12,7 @@ from derive.reading import syntax as s
 from derive.reading.choices import MAX_READINGS, Choice, Choices, Failure, search
 from derive.reading.elaborator import Elaborator
 from derive.reading.limits import check_expansion
-from derive.reading.randomness import random_hypotheses
+from derive.reading.randomness import check_loosely_known, random_hypotheses
 from derive.reading.scope import Scope
 from derive.reading.source import Fault, fault_of
 from derive.reading.unknowns import Unknowns, is_open
@@ -115,9 +115,9 @@ def _settle_sizes(at: Elaborator) -> Scope:
     return scope
 
 
-def one_reading(items: tuple[s.Syntax, ...], scope: Scope, choices: Choices, settle: bool = True) -> Pass | Failure:
+def one_reading(items: s.Items, scope: Scope, choices: Choices, settle: bool = True) -> Pass | Failure:
     """Read under one set of choices, again and again until no more sizes are learnt."""
-    sizes, notes = Unknowns((*scope.equal_sizes, *scope.inferred_sizes)), dict[str, None]()
+    sizes, notes = Unknowns(scope.equal_sizes), dict[str, None]()
     for _ in range(_MAX_PASSES):
         sizes.changes = 0
         built = Pass(at := Elaborator(scope, choices, sizes, items[0]))
@@ -143,6 +143,8 @@ def _finished(built: Pass, span: s.Span) -> Reading:
     for node in (*built.members, *built.links, *built.hypotheses):
         check_expansion(node, span)
     hypotheses = [*scope.built.hypotheses, *built.hypotheses, *at.implied]
+    if at.loosely_known:
+        check_loosely_known(at, [*built.members, *built.links])
     if at.moments:
         hypotheses += random_hypotheses(at, hypotheses, [*built.members, *built.links])
     used = [*built.symbols, *built.members, *built.links, *hypotheses]
@@ -190,9 +192,7 @@ def _refusal(failures: list[Failure], exhausted: bool, scope: Scope) -> InputErr
     return other or InputError(Fault(fault.span, fault.cause, hint or fault.hint, doubtful))
 
 
-def read_all(
-    items: tuple[s.Syntax, ...], scope: Scope, choices: Choices, most: int = MAX_READINGS
-) -> tuple[Reading, ...]:
+def read_all(items: s.Items, scope: Scope, choices: Choices, most: int = MAX_READINGS) -> tuple[Reading, ...]:
     scope = scope.noting(items)
 
     def attempt(chosen: Choices) -> tuple[Reading, list[Choice]] | Failure:
@@ -205,8 +205,6 @@ def read_all(
             return Failure(error, [], built.at)
 
     found, failures, exhausted = search(attempt, choices, most)
-    if not found and scope.inferred_sizes:
-        return read_all(items, scope.changed(inferred_sizes=()), choices, most)
     if not found:
         raise _refusal(failures, exhausted, scope)
     distinct = {(reading.links, reading.members, reading.context.hypotheses): reading for reading in reversed(found)}

@@ -8,7 +8,7 @@ import sympy
 
 from derive import expressions as e
 from derive.errors import InputError, ShapeError, UnsupportedError
-from derive.expressions.building import count, number
+from derive.expressions.building import count, filled, number
 from derive.expressions.sizes import Size
 from derive.reading import statements
 from derive.reading import syntax as s
@@ -19,8 +19,6 @@ from derive.reading.usage import bound_letters, free_letters, limits_of
 
 if TYPE_CHECKING:
     from derive.reading.elaborator import Elaborator
-
-Items = tuple[s.Syntax, ...]
 
 
 def as_size(value: e.Expression) -> Size | None:
@@ -40,7 +38,7 @@ def as_size(value: e.Expression) -> Size | None:
     return None
 
 
-def _letters(at: Elaborator, head: s.Syntax, body: Items) -> list[str]:
+def _letters(at: Elaborator, head: s.Syntax, body: s.Items) -> list[str]:
     lower, _ = limits_of(head)
     outside = {*at.frame.indices, *free_letters(at.frame.formula)} if not _is_plain(lower) else set()
     if not lower:
@@ -66,13 +64,13 @@ def _letters(at: Elaborator, head: s.Syntax, body: Items) -> list[str]:
     return letters
 
 
-def _starts(lower: Items, name: str) -> bool:
+def _starts(lower: s.Items, name: str) -> bool:
     return any(
         isinstance(part, s.Chain) and part.relations == ("=",) and index_name(part.members[0]) == name for part in lower
     )
 
 
-def _is_plain(lower: Items) -> bool:
+def _is_plain(lower: s.Items) -> bool:
     return bool(lower) and all(not isinstance(part, s.Chain) or part.relations == ("=",) for part in lower)
 
 
@@ -92,14 +90,14 @@ def _free_outside(item: s.Syntax, head: s.Syntax) -> set[str]:
     return set().union(*(_free_outside(child, head) for child in item.children))
 
 
-def _reach(at: Elaborator, head: s.Syntax, items: Items) -> int:
+def _reach(at: Elaborator, head: s.Syntax, items: s.Items) -> int:
     """How many of the following factors belong to the body."""
     letters = set(bound_letters(head))
     for place in range(1, len(items)):
         follows_value = not s.operator_of(items[place - 1])
-        if s.operator_of(items[place]) in ("sum", "prod") and follows_value:
-            if not letters & set(free_letters(s.row_of(items[place:]))):
-                return place - s.is_mark(items[place - 1], "·×*/")
+        starts_another = s.operator_of(items[place]) in ("sum", "prod") and follows_value
+        if starts_another and not letters & set(free_letters(s.row_of(items[place:]))):
+            return place - s.is_mark(items[place - 1], "·×*/")
     if s.operator_of(head) == "prod" and len(items) > 1 and letters and not letters & set(free_letters(items[-1])):
         used = max((place for place, item in enumerate(items, 1) if letters & set(free_letters(item))), default=0)
         if used and not isinstance(s.core_of(items[used]), s.Group):
@@ -107,7 +105,7 @@ def _reach(at: Elaborator, head: s.Syntax, items: Items) -> int:
     return len(items)
 
 
-def reduction(at: Elaborator, head: s.Syntax, items: Items) -> tuple[e.Expression, Items]:
+def reduction(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items]:
     if not items:
         raise head.span.error("nothing follows this sum or product")
     reach = _reach(at, head, items)
@@ -129,7 +127,7 @@ def reduction(at: Elaborator, head: s.Syntax, items: Items) -> tuple[e.Expressio
     return body, items[reach:]
 
 
-def _limits(lower: Items, letters: list[str]) -> tuple[s.Syntax | None, s.Syntax | None, list[s.Chain]]:
+def _limits(lower: s.Items, letters: list[str]) -> tuple[s.Syntax | None, s.Syntax | None, list[s.Chain]]:
     """The lower and the upper limit, as far as the subscript gives them, and its other conditions."""
     first = last = None
     conditions = []
@@ -221,6 +219,8 @@ def stacked(value: e.Expression, index: e.Index, vertical: bool = True) -> e.Exp
         ):
             if value.is_scalar or (value.rows is None) == vertical:
                 return operand if vertical else e.Transpose(operand)
+        case e.Apply(function, operand) if value.is_scalar:
+            return e.Apply(function, stacked(operand, index, vertical))
         case e.Entry(operand, row, col) if col == index and index not in operand.free_indices and row != index:
             if not vertical:
                 return operand if row is None else e.Entry(operand, row, None)
@@ -229,3 +229,33 @@ def stacked(value: e.Expression, index: e.Index, vertical: bool = True) -> e.Exp
     if value.is_scalar:
         return e.Sum(e.Multiply(value, unit(index) if vertical else unit(index).T), index)
     return e.Sum(e.MatMul(unit(index), value) if vertical else e.MatMul(value, unit(index).T), index)
+
+
+def extreme_entry(which: str, vector: e.Expression) -> e.Expression:
+    """The largest or the smallest entry. Shifted until none is negative, the largest is the ∞-norm."""
+    if len(vector.shape) != 1:
+        raise UnsupportedError(f"the {which} is taken of a vector, or of two or more values, and {vector} is neither")
+    if which == "max" and isinstance(vector, e.Apply) and vector.function == "abs":
+        return e.Norm(vector.operand, sympy.oo)
+    signed, shift = vector if which == "max" else e.Negate(vector), e.Norm(vector, sympy.oo)
+    shifted = e.Add((signed, e.Multiply(shift, filled(1, vector.axes))))
+    largest = e.Add((e.Norm(shifted, sympy.oo), e.Negate(shift)))
+    return e.Named(which, largest if which == "max" else e.Negate(largest), (vector,), rf"\{which}(#1)")
+
+
+def extremum(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items]:
+    """max_i x_i"""
+    lower, upper = limits_of(head)
+    letters = [name for name in bound_letters(head) if at.scope.is_index(name)]
+    first, last, conditions = _limits(lower, letters) if len(letters) == 1 else (None, None, [])
+    if len(letters) != 1 or conditions:
+        hint = "To find where a loss is least, call minimise."
+        raise head.span.error("chalkproof does not handle the optimum over a variable", hint, UnsupportedError)
+    low, high = (None if end is None else at.read(end) for end in (first, upper or last))
+    index = index_over(at, (head.span, letters[0]), letters[0], low, high)
+    with at.within(indices=at.frame.indices | {letters[0]: index}):
+        body = at.read(s.row_of(items))
+    index = at.current(index)
+    if bounds_of(at, index, low, high, head) or not body.is_scalar:
+        raise head.span.error("chalkproof handles the optimum over all entries of a vector only", "", UnsupportedError)
+    return extreme_entry(s.operator_of(head), stacked(body, index)), ()

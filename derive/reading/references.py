@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.expressions.names import LETTERS
@@ -102,7 +103,7 @@ class Reference:
         return self.placing(False for _ in self.slots)
 
     @cached_property
-    def places(self) -> tuple[s.Syntax, ...]:
+    def places(self) -> s.Items:
         return tuple(slot.item for slot, taken in zip(self.slots, self.taken, strict=True) if taken)
 
     @cached_property
@@ -150,7 +151,7 @@ class Reference:
 
     def _spells_word(self) -> bool:
         lower = [slot.item for slot in self.slots if slot.position == "_"]
-        adjacent = all(first.span.end == second.span.start for first, second in zip(lower, lower[1:], strict=False))
+        adjacent = all(first.span.end == second.span.start for first, second in pairwise(lower))
         return len(lower) > 2 and adjacent and all(isinstance(item, s.Name) for item in lower)
 
     def divisions(self, can_place: Callable[[s.Syntax], bool]) -> Iterator["Reference"]:
@@ -176,13 +177,13 @@ def _raised_slot(script: s.Syntax, letter: s.Name) -> Slot | None:
     return None
 
 
-def reference_of(item: s.Syntax, primes: bool = False) -> tuple[Reference, tuple[s.Syntax, ...]] | None:
+def reference_of(item: s.Syntax, primes: bool = False) -> tuple[Reference, s.Items] | None:
     """The reference that an item starts from, and the superscripts that then apply to it.
 
     With `primes`, those next to the letter belong to its name.
     """
     uppers: list[s.Syntax] = []
-    lower: tuple[s.Syntax, ...] = ()
+    lower: s.Items = ()
     while isinstance(item, s.Sub | s.Sup):
         if isinstance(item, s.Sup):
             uppers.insert(0, item.script)

@@ -11,9 +11,9 @@ from typing import Any
 import sympy
 
 from derive.expressions import Context, Expression
-from derive.expressions.sizes import Axes, Size, size
+from derive.expressions.sizes import Axes, Size, axis, size
 from derive.reading import syntax as s
-from derive.reading.heads import Definition, Listing, head_of, listing_of, range_of
+from derive.reading.heads import Component, Definition, Listing, components_of, head_of, listing_of, range_of
 from derive.reading.references import INDEX_LETTERS, Reference, index_name, plain_reference
 from derive.reading.sets import size_of, space_of
 from derive.reading.usage import Usage, free_letters, usage_of
@@ -36,14 +36,16 @@ class Scope:
     document: bool = False  # undeclared shapes are guessed more freely, and letters for sizes may be mixed
     usage: Usage = frozenset()
     declarations: Mapping[Key, Declaration] = field(default_factory=dict)
-    definitions: Mapping[Key, Definition | Listing] = field(default_factory=dict)
+    definitions: Mapping[Key, Definition | Listing | Component] = field(default_factory=dict)
     functions: Mapping[Key, tuple[Definition, ...]] = field(default_factory=dict)
-    hypotheses: tuple[s.Syntax, ...] = ()
+    hypotheses: s.Items = ()
     sizes: frozenset[str] = frozenset()  # the letters declared as sizes
     equal_sizes: tuple[tuple[sympy.Symbol, Size], ...] = ()
     twins: frozenset[tuple[str, str]] = frozenset()  # the second of a bold and a plain letter that differ
     kinds: Mapping[Key, str] = field(default_factory=dict)  # likely shapes of undeclared names
-    inferred_sizes: tuple[tuple[sympy.Symbol, Size], ...] = ()
+    maps: Mapping[str, Axes] = field(default_factory=dict)  # functions known only by the shape of their values
+    apart: frozenset[str] = frozenset()  # names such as x_1 that are used to define x, and so are no entries of it
+    inferred_sizes: tuple = ()
     built: Context = field(default_factory=Context)  # what was given as nodes
     built_names: Mapping[Key, Expression] = field(default_factory=dict)
 
@@ -114,6 +116,8 @@ class Scope:
         if clause.relations[-1] == "in" and not _is_range(clause):
             scope = scope.add(clause.between(0, len(clause.members) - 2)) if len(clause.members) > 2 else scope
             return scope._declaring(s.Chain(clause.span, (clause.members[0], clause.members[-1]), ("in",)))
+        if clause.relations == ("to",) and (mapped := _mapped(clause)):
+            return scope.add(mapped)
         if clause.relations[0] == "=:":
             return scope.add(
                 s.Chain(
@@ -143,21 +147,34 @@ class Scope:
         return defined
 
     def _declaring(self, clause: s.Chain) -> Scope:
-        subjects, space = s.listed(clause.members[0]), space_of(clause.members[1])
-        scope = self
-        for subject in subjects:
-            plain = plain_reference(subject.template if isinstance(subject, s.Run) else subject)
-            if isinstance(subject, s.Numeral) and subject.digits in ("0", "1"):
-                plain = Reference(s.Name(subject.span, "ones" if subject.digits == "1" else "zeros"))
-            if plain and space.whole:
+        space, scope = space_of(clause.members[1]), self
+        is_hypothesis = bool(space.bounds or space.values or space.symmetric)
+        letters = {symbol.name for along in space.axes or () if along is not None for symbol in along.free_symbols}
+        scope = scope.changed(sizes=scope.sizes | letters)
+        for subject in s.listed(clause.members[0]):
+            head, *rest = s.factors_of(subject.template if isinstance(subject, s.Run) else subject)
+            plain = plain_reference(head)
+            if isinstance(head, s.Numeral) and head.digits in ("0", "1"):
+                plain = Reference(s.Name(head.span, "ones" if head.digits == "1" else "zeros"))
+            is_call = len(rest) == 1 and isinstance(rest[0], s.Group) and rest[0].opening == "("
+            if not plain or (rest and not is_call):
+                is_hypothesis = True
+            elif space.whole:
                 scope = scope.changed(sizes=scope.sizes | {plain.name})
-            elif plain and space.axes is not None:
-                letters = {symbol.name for along in space.axes if along is not None for symbol in along.free_symbols}
-                scope = scope.changed(sizes=scope.sizes | letters)
+            elif space.axes is not None and is_call:
+                scope = scope.changed(maps={**scope.maps, plain.name: space.axes})
+            elif space.axes is not None:
                 scope = scope._with_declaration(Declaration(plain.split(scope.is_index), space.axes))
-        is_hypothesis = space.bounds or space.values or space.symmetric
-        unnamed = not all(plain_reference(subject) or isinstance(subject, s.Numeral) for subject in subjects)
-        return scope.assume(clause) if is_hypothesis or unnamed else scope
+        return scope.assume(clause) if is_hypothesis else scope
+
+    def _with_components(self, chain: s.Chain) -> Scope | None:
+        found, parent = components_of(chain), plain_reference(chain.members[0])
+        if not found or not parent or any(part.reference.name in self.forms for part in found[1]):
+            return None
+        axes = axis(size(found[0][0])), axis(size(found[0][1]))
+        declarations = {self.key_of(parent): Declaration(parent, axes), **self.declarations}
+        parts = {self.key_of(part.reference): part for part in found[1]}
+        return self.changed(declarations=declarations, definitions={**self.definitions, **parts})
 
     def _with_declaration(self, new: Declaration) -> Scope:
         scope, old = self, self.declarations.get(self.key_of(new.reference))
@@ -193,25 +210,34 @@ class Scope:
         listing = listing_of(chain)
         if listing and self.key_of(listing.reference) not in self.definitions:
             return self.changed(definitions={**self.definitions, self.key_of(listing.reference): listing})
+        if listed := self._with_components(chain):
+            return listed
         new = head_of(chain, self.is_index)
         if new is None or self.key_of(new.reference) in self.built_names:
             return None
         scope = self._twinned(new.reference) if self._is_other_font(new) else self
         key = scope.key_of(new.reference)
-        if scope._circular(new):
+        if scope._circular(new) or not (again or scope._is_first_meaning(new)):
             return None
         if new.parameters is not None:
             others = tuple(old for old in scope.functions.get(key, ()) if old.signature != new.signature)
-            product = key in scope.declarations and scope.declarations[key].axes[1] is not None
-            if (len(others) < len(scope.functions.get(key, ())) and not again) or (product and not again):
-                return None
             return scope.changed(functions={**scope.functions, key: (new, *others)})
+        stem = new.reference.letter.stem.lower()
+        parts = {part.name for part in new.mentions(scope.is_index) if part.slots and part.letter.stem.lower() == stem}
+        apart = parts if isinstance(s.untransposed(new.body)[0], s.Table | s.Group) else set()
+        return scope.changed(definitions={**scope.definitions, key: new}, apart=scope.apart | apart)
+
+    def _is_first_meaning(self, new: Definition) -> bool:
+        """Whether an equation defines its left side. If that has a meaning already, it constrains the right."""
+        key = self.key_of(new.reference)
+        declared = self.declarations.get(key)
+        is_matrix = declared is not None and declared.axes[1] is not None
+        if new.parameters is not None:
+            return not is_matrix and all(old.signature != new.signature for old in self.functions.get(key, ()))
         own = set(map(index_name, new.reference.places))
-        loose = {name for name in free_letters(new.body) if scope.is_index(name) and scope.has("script", name)} - own
-        restated = key in scope.definitions or (own and (key[0], "") in scope.definitions)
-        if (restated and not again) or (loose and not again and not _sums_reach(new.body)):
-            return None
-        return scope.changed(definitions={**scope.definitions, key: new})
+        loose = {name for name in free_letters(new.body) if self.is_index(name) and self.has("script", name)} - own
+        restated = key in self.definitions or (own and (key[0], "") in self.definitions)
+        return not (restated or (loose and not _sums_reach(new.body)) or (is_matrix and isinstance(new.body, s.Root)))
 
     def _is_other_font(self, new: Definition) -> bool:
         """Whether a definition such as s = 1ᵀ𝐬 sets a letter apart from the same one in another weight."""
@@ -228,9 +254,10 @@ class Scope:
             definition = pending.pop()
             for reference in definition.mentions(self.is_index):
                 name = self.name_of(reference)
-                if name == key[0] and (new.parameters is None or self.has("called", name, reference.form)):
-                    if not new.parameters or name not in (parameter.name for parameter in new.parameters):
-                        return True
+                is_parameter = any(parameter.name == name for parameter in new.parameters or ())
+                is_itself = new.parameters is None or self.has("called", name, reference.form)
+                if name == key[0] and is_itself and not is_parameter:
+                    return True
                 for other in {(name, reference.form), (name, ""), (name, "_")} - seen:
                     seen.add(other)
                     found = (self.definitions.get(other), *self.functions.get(other, ()))
@@ -245,3 +272,12 @@ def _is_range(clause: s.Chain) -> bool:
 def _sums_reach(body: s.Syntax) -> bool:
     """Whether an index that looks free may belong to a sum that takes in the next terms."""
     return isinstance(body, s.Terms) and any(s.operator_of(part) == "sum" for part in body.walk())
+
+
+def _mapped(clause: s.Chain) -> s.Chain | None:
+    """φ: ℝᵈ → ℝᵐ as φ(x) ∈ ℝᵐ."""
+    head = clause.members[0]
+    if not (isinstance(head, s.Group) and len(head.items) == 1 and head.given):
+        return None
+    call = s.Factors(head.span, (head.items[0], s.Group(head.span, "(", (s.Mark(head.span, ":"),))))
+    return s.Chain(clause.span, (call, clause.members[1]), ("in",))

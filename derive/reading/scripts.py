@@ -12,21 +12,17 @@ from derive.expressions import building
 from derive.printing import label_of
 from derive.reading import arithmetic, brackets, constants, places, variables
 from derive.reading import syntax as s
-from derive.reading.references import Reference, index_name, reference_of
+from derive.reading.references import Reference, Slot, index_name, reference_of
 
 if TYPE_CHECKING:
     from derive.reading.elaborator import Elaborator
-
-
-def is_inverse(script: s.Syntax) -> bool:
-    return script == s.Terms(script.span, (s.Numeral(script.span, "1"),), ("-",))
 
 
 def _entry_of_result(at: Elaborator, item: s.Syntax) -> s.Syntax | None:
     """A^{-1}_{ij} and Aᵀ_{ij} are entries of the inverse and of the transpose."""
     match item:
         case s.Sup(base=s.Sub(base=base, items=(first, second)), script=script) if (
-            s.is_transpose(script) or is_inverse(script)
+            s.is_transpose(script) or s.is_inverse(script)
         ) and all(at.scope.is_index(index_name(place)) for place in (first, second)):
             found = reference_of(base)
             if found and "" not in at.scope.forms.get(at.scope.name_of(found[0]), ()):
@@ -65,7 +61,7 @@ def scripted(at: Elaborator, item: s.Syntax) -> e.Expression:
     raise item.span.error("a value was expected here")
 
 
-def _of_letter(at: Elaborator, item: s.Syntax, reference: Reference, uppers: tuple[s.Syntax, ...]) -> e.Expression:
+def _of_letter(at: Elaborator, item: s.Syntax, reference: Reference, uppers: s.Items) -> e.Expression:
     if reference.letter.stem == "I" and len(reference.slots) == 1 and brackets.is_condition(reference.slots[0].item):
         return brackets.indicator(at, reference.slots[0].item)
     if uppers and reference.name == "e" and _is_exponential(at, reference, uppers[0]):
@@ -77,7 +73,7 @@ def _of_letter(at: Elaborator, item: s.Syntax, reference: Reference, uppers: tup
             value = variables.variable(at, reference)
         else:
             value, uppers = variables.variable(at, primed), later
-    elif uppers and (index := _raised_index(at, reference, uppers[0])):
+    elif uppers and (index := _raised_label(at, reference, uppers[0])):
         value, uppers = variables.variable(at, index), uppers[1:]
     else:
         value = variables.variable(at, reference)
@@ -86,15 +82,13 @@ def _of_letter(at: Elaborator, item: s.Syntax, reference: Reference, uppers: tup
     return value
 
 
-def _raised_index(at: Elaborator, reference: Reference, script: s.Syntax) -> Reference | None:
+def _raised_label(at: Elaborator, reference: Reference, script: s.Syntax) -> Reference | None:
     """x^i for x^{(i)}, where a family is declared so."""
     name = index_name(script)
-    if not name or not (name in at.frame.indices or at.scope.is_index(name)):
+    is_member = any(form.startswith("^") for form in at.scope.forms.get(reference.letter.stem, ()))
+    if not (is_member and (name in at.frame.indices or at.scope.is_index(name))):
         return None
-    bracketed = reference_of(s.Sup(script.span, reference.letter, s.Group(script.span, "(", (script,))))
-    if not bracketed or not any(form.startswith("^") for form in at.scope.forms.get(reference.letter.stem, ())):
-        return None
-    slots = bracketed[0].slots + reference.slots
+    slots = (Slot("^", script, "()"), *reference.slots)
     return Reference(reference.letter, slots, reference.marks, (False,) * len(slots))
 
 
@@ -106,7 +100,7 @@ def _is_exponential(at: Elaborator, reference: Reference, script: s.Syntax) -> b
     return not variables.variable(at, reference).is_scalar or not variables.is_known(at, reference)
 
 
-def _prime_transposes(at: Elaborator, reference: Reference, later: tuple[s.Syntax, ...]) -> bool:
+def _prime_transposes(at: Elaborator, reference: Reference, later: s.Items) -> bool:
     if at.scope.functions.get(at.scope.key_of(reference)) or (later and s.is_transpose(later[0])):
         return False
     value = variables.variable(at, reference)
@@ -152,6 +146,8 @@ def power(at: Elaborator, base: e.Expression, exponent: e.Expression, span: s.Sp
         base, exponent = at.alike((base, exponent))
         return e.Apply("exp", e.Multiply(exponent, e.Apply("log", base)))
     value = exponent.value if isinstance(exponent, e.Number) else None
+    if isinstance(base, e.Named) and (undone := _undone(base, value)):
+        return undone
     if len(base.shape) == 1 and value == 2 and at.choose(("square", span), False, True, cost=3):
         at.note(f"the square of {base} is that of its norm")
         return e.Power(e.Norm(base), exponent)
@@ -170,6 +166,18 @@ def power(at: Elaborator, base: e.Expression, exponent: e.Expression, span: s.Sp
     return building.power(base, e.Number(value))
 
 
+def _undone(named: e.Named, exponent: sympy.Rational | None) -> e.Expression | None:
+    """σ² and S⁻¹, where those are what was defined."""
+    match named.body, exponent:
+        case (e.Apply("sqrt", inner), 2 | 4) | (e.Inverse(inner), -1) if "^" not in named.label and not named.arguments:
+            power = min(exponent, 2)
+            whole = e.Named(
+                f"{named.name}_{'inverse' if power < 0 else 'squared'}", inner, (), f"{named.label}^{{{power}}}"
+            )
+            return e.Power(whole, building.number(2)) if exponent == 4 else whole
+    return None
+
+
 def _square_root(at: Elaborator, matrix: e.Expression, span: s.Span) -> e.Expression:
     inner = matrix.body if isinstance(matrix, e.Named) else matrix
     if isinstance(inner, e.Diag) and len(inner.shape) == 2:
@@ -177,8 +185,8 @@ def _square_root(at: Elaborator, matrix: e.Expression, span: s.Span) -> e.Expres
     if not isinstance(matrix, e.Symbol | e.Named) or matrix.free_indices or getattr(matrix, "arguments", ()):
         raise span.error("give this matrix a name before taking its square root", "", UnsupportedError)
     root = e.Symbol(f"{matrix.name}_sqrt", *matrix.axes, label=f"{{{label_of(matrix)}}}^{{1/2}}")
-    if root not in at.roots:
-        at.roots[root] = matrix
+    if root not in at.opaque:
+        at.opaque[root] = matrix
         at.implied += [building.relation(root, "succ", 0), e.Relation(matrix, "=", e.MatMul(root, root))]
     return root
 

@@ -14,7 +14,7 @@ from derive.reading.references import plain_reference
 class Space:
     axes: Axes | None = None  # None where the set says nothing of the shape
     bounds: tuple[tuple[str, s.Syntax], ...] = ()  # comparisons that a member meets
-    values: tuple[s.Syntax, ...] = ()
+    values: s.Items = ()
     symmetric: bool = False
     whole: bool = False  # the natural numbers, whose members are sizes
 

@@ -25,9 +25,22 @@ def _sign(token: Token, *signs: str) -> bool:
     return token.kind == "sign" and token.text in signs
 
 
+def _with_laws(tokens: list[Token]) -> Iterator[Token]:
+    """∼ with i.i.d. as its script."""
+    skipped = 0
+    for place, token in enumerate(tokens):
+        if token.text == "~" and [later.text for later in tokens[place + 1 : place + 3]] in (["_", "{"], ["^", "{"]):
+            skipped = next((end for end in range(place, len(tokens)) if _sign(tokens[end], "}")), place) + 1
+            label = "".join(inner.text for inner in tokens[place + 3 : skipped - 1]).replace(".", "")
+            yield token._replace(text=label) if label in ("iid", "ind") else token._replace(kind="unknown")
+        elif place >= skipped:
+            yield token
+
+
 def _without_layout(tokens: list[Token]) -> list[Token]:
     """Drop alignment outside matrices, and read < x, y > and {} as they are meant."""
     kept: list[Token] = []
+    tokens = list(_with_laws(tokens))
     depth = tables = angles = 0
     for token in tokens:
         tables += {"begin": 1, "end": -1}.get(token.kind, 0)
@@ -142,7 +155,7 @@ def _runs(tokens: list[Token]) -> list[list[Token] | Token]:
 
 
 @lru_cache(maxsize=1024)
-def clauses(latex: str) -> tuple[s.Syntax, ...]:
+def clauses(latex: str) -> s.Items:
     """The chains, properties and remarks of a formula, in order."""
     found: list[s.Syntax] = []
     for run in _runs(_without_layout(tokenise(latex))):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
-from derive.expressions.building import count, filled, number, relation
-from derive.reading import arithmetic, brackets, places, reductions, variables
+from derive.expressions.building import count, number, relation
+from derive.reading import arithmetic, brackets, laws, places, reductions, variables
 from derive.reading import syntax as s
 from derive.reading.heads import range_of
 from derive.reading.sets import space_of
@@ -21,16 +21,6 @@ _EQUAL = ("=", ":=", "=:")
 _ORDERS = ("<", "<=", ">", ">=")
 _LAWS = ("~", "iid", "ind")
 INEXACT = {"approx": "≈", "propto": "∝", "gets": "←", "to": "→"}
-
-
-def is_normal(head: s.Syntax) -> bool:
-    core = s.core_of(head)
-    return s.is_letter(core, "N", "Normal", "normal", "MVN", "Gaussian", "Norm")
-
-
-def _is_law(item: s.Syntax) -> bool:
-    head, *rest = s.factors_of(item)
-    return is_normal(head) and len(rest) == 1 and isinstance(rest[0], s.Group) and len(rest[0].items) == 2
 
 
 def _each(at: Elaborator, item: s.Syntax) -> list[e.Expression]:
@@ -58,11 +48,11 @@ def compare(at: Elaborator, left: e.Expression, operator: str, right: e.Expressi
     array, scalar = (right, left) if left.is_scalar else (left, right)
     if scalar.is_scalar and array.shape:
         zero = arithmetic.is_zero(scalar)
-        if zero and operator in _ORDERS and len(array.shape) == 2 and array.rows == array.cols:
-            if at.choose(("definite", span), True, False, ambiguous=True):
-                at.note(f"{span.text} speaks of definiteness")
-                larger, smaller = (left, right) if ">" in operator else (right, left)
-                return compare(at, larger, "succeq" if "=" in operator else "succ", smaller, span)
+        ordered = zero and operator in _ORDERS and array.rows == array.cols
+        if ordered and at.choose(("definite", span), True, False, ambiguous=True):
+            at.note(f"{span.text} speaks of definiteness")
+            larger, smaller = (left, right) if ">" in operator else (right, left)
+            return compare(at, larger, "succeq" if "=" in operator else "succ", smaller, span)
         if zero or (operator in _ORDERS and isinstance(scalar, e.Number | e.Symbol)):
             left, right = arithmetic.spread(left, array.axes), arithmetic.spread(right, array.axes)
     return places.compared(at, left, operator, right)
@@ -74,40 +64,6 @@ def comparisons(at: Elaborator, chain: s.Chain) -> list[e.Relation]:
         raise chain.span.error("only a comparison can stand here", "", UnsupportedError)
     values = [at.read(member) for member in chain.members]
     return [compare(at, a, sign, b, chain.span) for (a, b), sign in zip(pairwise(values), chain.relations, strict=True)]
-
-
-def gaussian(at: Elaborator, variable: e.Expression, mean: e.Expression, covariance: e.Expression) -> e.Gaussian:
-    variable, mean = at.alike((variable, mean))
-    if variable.rows is not None:
-        mean = filled(0, variable.axes) if arithmetic.is_zero(mean) else mean
-        if covariance.is_scalar and at.scope.document and at.choose(("isotropic",), False, True, cost=3):
-            covariance = e.Multiply(covariance, e.Identity(variable.rows))
-        at.fit_axes(covariance.axes, (variable.rows, variable.rows))
-    return e.Gaussian(at.current(variable), at.current(mean), at.current(covariance))
-
-
-def _law(at: Elaborator, variable: e.Expression, item: s.Syntax) -> list[e.Statement]:
-    *head, bracket = s.factors_of(item)
-    name = getattr(s.core_of(head[0]), "stem", "") if len(head) == 1 else ""
-    if not isinstance(bracket, s.Group) or bracket.given or len(head) > 1:
-        name = "unknown"
-    values = [at.read(part) for part in bracket.items] if name != "unknown" else []  # type: ignore[attr-defined]
-    if len(values) == 2 and (not head or is_normal(head[0])):
-        law = gaussian(at, variable, *values)
-        if head:
-            return [law]
-        moments = e.Expectation(law.variable), e.Covariance(law.variable, law.variable)
-        return [
-            e.Random(law.variable),
-            e.Relation(moments[0], "=", law.mean),
-            e.Relation(moments[1], "=", law.covariance),
-        ]
-    if name in ("Bernoulli", "Bern", "Ber") and len(values) == 1:
-        mean = compare(at, e.Expectation(variable), "=", values[0], item.span)
-        bounds = relation(mean.right, ">=", 0), e.Relation(mean.right, "<=", filled(1, mean.right.axes))
-        return [e.Random(variable), e.InSet(variable, (number(0), number(1))), mean, *bounds]
-    hint = r"Use \mathcal{N}(\mu, \Sigma) or \mathrm{Bernoulli}(p), or give the moments."
-    raise item.span.error("chalkproof does not handle this distribution", hint, UnsupportedError)
 
 
 def _membership(at: Elaborator, value: e.Expression, item: s.Syntax) -> list[e.Statement]:
@@ -153,9 +109,9 @@ def chain_of(at: Elaborator, chain: s.Chain) -> tuple[list[e.Expression], list[e
     subjects = _each(at, first) if chain.relations else [at.read(first)]
     members, links, in_law = subjects[:1], list[e.Statement](), False
     for sign, item in zip(chain.relations, chain.members[1:], strict=True):
-        if sign in _LAWS or (in_law and _is_law(item)):
+        if sign in _LAWS or (in_law and laws.is_normal_law(item)):
             in_law = True
-            links += [statement for subject in subjects for statement in _law(at, subject, item)]
+            links += [statement for subject in subjects for statement in laws.law_of(at, subject, item)]
             if sign in ("iid", "ind"):
                 links.append(
                     e.Independent(
@@ -258,7 +214,7 @@ def _said(value: Any, word: str, words: list[str], subjects: list[e.Expression],
         case "orthogonal" | "orthonormal" if len(value.shape) == 2:
             return [e.Relation(e.MatMul(value.T, value), "=", e.Identity(value.cols))]
         case "orthogonal" | "orthonormal":
-            others = [other for other in subjects[subjects.index(value) + 1 :]]
+            others = subjects[subjects.index(value) + 1 :]
             unit = [e.Relation(e.Inner(value, value), "=", number(1))] * (word == "orthonormal")
             if value.free_indices:
                 raise span.error("say this as an equation", r"Write u_i^\top u_j = \delta_{ij}.")

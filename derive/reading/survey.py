@@ -42,7 +42,7 @@ def _pieces(item: s.Syntax) -> list[s.Syntax]:
     )
 
 
-def surveyed(scope: Scope, items: tuple[s.Syntax, ...], hints: Mapping[str, str]) -> Scope:
+def surveyed(scope: Scope, items: s.Items, hints: Mapping[str, str]) -> Scope:
     scope = scope.noting(items)
     hinted = {_key(scope, latex): kind for latex, kind in hints.items() if kind in KINDS}
     pieces = list(dict.fromkeys(piece for item in items for piece in _pieces(item)))
@@ -55,19 +55,4 @@ def surveyed(scope: Scope, items: tuple[s.Syntax, ...], hints: Mapping[str, str]
             forced = built.at.choices.get(("shape", *key), 0) > 0
             votes[key][kind_of(value.axes)] += 3 if forced else 1 if arrays else 0.1  # type: ignore[assignment]
     kinds = {key: tally.most_common(1)[0][0] for key, tally in votes.items()}
-    bare = bare.changed(kinds=kinds | hinted)
-    known = dict(scope.inferred_sizes)
-    for piece in pieces:
-        built = one_reading((piece,), bare, {}, settle=False)
-        if isinstance(built, Pass):
-            sizes = built.at.sizes
-            shapes = [unknown for key, unknown in sizes.asked.items() if isinstance(key[0], tuple) and len(key[0]) == 2]  # type: ignore[index]
-            found = {unknown: sizes.resolved(unknown) for unknown in shapes}
-            for unknown, value in found.items():
-                # Sizes that belong to one formula alone are replaced by the first letter's that shares them.
-                if value.is_Dummy and value not in shapes:
-                    value = next(other for other in shapes if found[other] == value)
-                if value != unknown and unknown not in known and (value.is_Atom or not value.atoms(type(unknown))):
-                    known[unknown] = value
-            bare = bare.changed(inferred_sizes=tuple(known.items()))
-    return scope.changed(kinds=bare.kinds, inferred_sizes=bare.inferred_sizes)
+    return scope.changed(kinds={**scope.kinds, **kinds, **hinted})

@@ -42,6 +42,9 @@ class Syntax:
         return type(self)(self.span, *mapped(self.parts))
 
 
+Items = tuple[Syntax, ...]
+
+
 def _within(values: tuple) -> Iterator[Syntax]:
     for value in values:
         if isinstance(value, Syntax):
@@ -255,3 +258,17 @@ def untransposed(item: Syntax) -> tuple[Syntax, bool]:
     if isinstance(item, Sup) and (is_transpose(item.script) or is_mark(item.script, "'")):
         return unbracketed(item.base), True
     return item, False
+
+
+def is_inverse(script: Syntax) -> bool:
+    return script == Terms(script.span, (Numeral(script.span, "1"),), ("-",))
+
+
+def scripts_of(item: Syntax) -> tuple[Items, Items]:
+    """The subscripts, and the superscripts from the innermost out."""
+    lower: Items = ()
+    uppers: Items = ()
+    while isinstance(item, Sub | Sup):
+        lower, uppers = (item.items, uppers) if isinstance(item, Sub) else (lower, (item.script, *uppers))
+        item = item.base
+    return lower, uppers

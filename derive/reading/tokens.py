@@ -28,41 +28,9 @@ _LEXEME = re.compile(
 _GREEK = {character: name for name, character in reversed(LETTERS.items())} | {"ϵ": "epsilon", "ϕ": "phi", "µ": "mu"}
 _ANY_CASE = {word.lower(): name for word, name in v.FUNCTION_WORDS.items()}
 _GLUED = re.compile(r"(tr|log|ln|exp|det)([A-Z].*)|(log|ln|sin|cos)([a-z])|([A-Za-z])(log|ln|exp|Var|Cov|Tr)")
-_PROSE = frozenset(
-    [
-        "if",
-        "is",
-        "are",
-        "for",
-        "and",
-        "all",
-        "any",
-        "each",
-        "with",
-        "where",
-        "when",
-        "then",
-        "so",
-        "by",
-        "since",
-        "because",
-        "otherwise",
-        "else",
-        "has",
-        "have",
-        "iid",
-        "subject",
-        "symmetric",
-        "positive",
-        "invertible",
-        "orthogonal",
-        "diagonal",
-        "idempotent",
-        "independent",
-        "random",
-        "full",
-        "nonsingular",
-    ]
+_PROSE = v.words(
+    "if is are for and all any each with where when then so by since because otherwise else has have iid subject "
+    "symmetric positive invertible orthogonal diagonal idempotent independent random full nonsingular"
 )
 _FONT_OF_CHARACTER = {"DOUBLE-STRUCK": "bb", "SCRIPT": "cal", "BOLD": "bold"}
 

@@ -12,20 +12,17 @@ from derive.reading.references import INDEX_LETTERS, index_name, reference_of
 #   summed     the index of a sum                      limit     in the upper limit of one
 #   shifted    in a subscript such as t + 1            divisor   in a denominator
 #   compared   in an inequality                        variable  after ∂, subtracted from 1, or in a set
+#   random     on the left of ∼                       averaged  under 𝔼 or Var
 #   form:_     written with these indices              font:cal  written in this font
 Usage = frozenset[tuple[str, str]]
 SIZE_LETTERS = ("n", "N", "m", "M", "K")
 _BIG = ("sum", "prod", "max", "min", "argmin", "argmax")
 
 
-def limits_of(item: s.Syntax) -> tuple[tuple[s.Syntax, ...], s.Syntax | None]:
+def limits_of(item: s.Syntax) -> tuple[s.Items, s.Syntax | None]:
     """The subscripts and the superscript of an operator."""
-    lower: tuple[s.Syntax, ...] = ()
-    upper = None
-    while isinstance(item, s.Sub | s.Sup):
-        lower, upper = (item.items, upper) if isinstance(item, s.Sub) else (lower, item.script)
-        item = item.base
-    return lower, upper
+    lower, uppers = s.scripts_of(item)
+    return lower, uppers[0] if uppers else None
 
 
 def bound_letters(item: s.Syntax) -> list[str]:
@@ -108,7 +105,7 @@ def _arrays(item: s.Syntax, fact: str = "array") -> Iterator[tuple[str, str]]:
                 yield from _marked("matrix" if fact == "inverted" else fact, factor)
 
 
-def _of_factors(items: tuple[s.Syntax, ...]) -> Iterator[tuple[str, str]]:
+def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
     for place, item in enumerate(items):
         following = items[place + 1] if place + 1 < len(items) else None
         before = s.operator_of(items[place - 1]) if place else ""
@@ -121,6 +118,11 @@ def _of_factors(items: tuple[s.Syntax, ...]) -> Iterator[tuple[str, str]]:
                 yield from _marked("called" if called else "alone", item)
             if called and isinstance(item, s.Sup) and isinstance(item.script, s.Numeral):
                 yield from _marked("powered", item)
+        if following and (s.operator_of(item) in ("var", "cov") or (called and s.is_letter(s.core_of(item), "E"))):
+            yield "moment", ""
+            yield from _marked("averaged", bracket)
+        if following and s.is_letter(item, "d") and not place and len(items) == 2 and not called:
+            yield from _marked("variable", following)
         if following and s.operator_of(item) in ("trace", "det", "rank"):
             yield from _arrays(bracket if called else following, "matrix")  # type: ignore[arg-type]
         if following and s.is_mark(item, "/"):
@@ -179,7 +181,7 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
         yield from _facts(child, is_base)
 
 
-def _of_chain(members: tuple[s.Syntax, ...], relations: set[str]) -> Iterator[tuple[str, str]]:
+def _of_chain(members: s.Items, relations: set[str]) -> Iterator[tuple[str, str]]:
     for member in members:
         if relations & {"succ", "succeq", "prec", "preceq"}:
             yield from _arrays(member, "inverted")

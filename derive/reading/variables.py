@@ -11,7 +11,7 @@ from derive.expressions.building import count, number
 from derive.expressions.sizes import SCALAR, describe, size
 from derive.reading import constants, definitions, guesses, places
 from derive.reading import syntax as s
-from derive.reading.heads import Definition, Listing
+from derive.reading.heads import Component, Definition, Listing
 from derive.reading.references import Reference, index_name, plain_reference
 from derive.reading.usage import usage_of
 
@@ -37,6 +37,8 @@ def variable(at: Elaborator, reference: Reference) -> e.Expression:
         reference.letter.font or own_font or name in at.frame.arguments or scope.is_defined(name)
     ):
         return count_of(at, name)
+    if name in scope.apart and name not in scope.forms and not reference.split(scope.is_index).places:
+        return guesses.symbol_for(at, reference)
     for division in reference.divisions(lambda item: places.can_place(at, item)):
         if (value := known(at, division)) is not None:
             return value
@@ -90,7 +92,7 @@ def known(at: Elaborator, reference: Reference) -> e.Expression | None:
     forms.sort(key=lambda form: (name, form) not in scope.definitions and _is_entry(at, name, form))
     for form in forms:
         own, rest = shortened(reference, len(form)), items[len(form) :]
-        if form and _is_label(at, own):
+        if (form and _is_label(at, own)) or (rest and not form and name in at.frame.defining):
             continue
         value = _meaning(at, own)
         if takes(at, value, rest) and not (rest and not form and is_apart(at, reference, value)):
@@ -117,8 +119,8 @@ def is_apart(at: Elaborator, reference: Reference, parent: e.Expression) -> bool
     arrayed = at.scope.has("array", reference.whole.name) if numbered else at.scope.has("array", name, reference.form)
     iterate = reference.form == "^" and index_name(reference.places[0]) in ("t", "k")
     likely = (arrayed and (at.scope.document or numbered)) or iterate
-    return at.choose(("shape", reference.whole.name if numbered else name, reference.form, "apart"), likely, not likely, cost=2) if (
-        arrayed or at.scope.document or iterate) else False  # fmt: skip
+    key = ("shape", reference.whole.name if numbered else name, reference.form, "apart")
+    return (arrayed or at.scope.document or iterate) and at.choose(key, likely, not likely, cost=2)
 
 
 def _meaning(at: Elaborator, reference: Reference) -> e.Expression:
@@ -130,6 +132,8 @@ def _meaning(at: Elaborator, reference: Reference) -> e.Expression:
         return definitions.built(at, scope.built_names[key], reference.places)
     if isinstance(definition, Definition):
         return definitions.use(at, definition, reference.places, axes=axes)
+    if isinstance(definition, Component):
+        return at.read(definition.entry)
     if isinstance(definition, Listing):
         return definitions.member(at, definition, reference.places, axes)
     assert declaration is not None and axes is not None
