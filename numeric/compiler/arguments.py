@@ -97,7 +97,8 @@ class Signature:
         self.parameters = _parameters(arguments, expressions, context_of(*expressions).symbols)
         self.readings: list[Reading] = []
         axes = [(along, at, axis) for at, item in enumerate(self.parameters) for axis, along in enumerate(item.lengths)]
-        axes.sort(key=lambda found: (not found[0].is_Symbol, not self.parameters[found[1]].used))
+        # Where shapes disagree, a matrix is taken to be right and a vector wrong.
+        axes.sort(key=lambda found: (not found[0].is_Symbol, -len(self.parameters[found[1]].shape)))
         while unread := [found for found in axes if self.unknown(found[0])]:
             along, position, axis = min(unread, key=lambda found: len(self.unknown(found[0])))
             symbol, *others = self.unknown(along)

@@ -39,7 +39,7 @@ def lambdify(args: Any, expression: Any, *, broadcast: bool = False) -> Callable
     """
     if broadcast:
         return at_many_points(args, expression, lambdify)
-    return _Compiled(Formula(args, expression)).entry()
+    return _Compiled(args, expression).entry()
 
 
 def _generated(names: Sequence[str], body: Any, namespace: dict[str, Any], **options: Any) -> Callable[..., Any]:
@@ -89,12 +89,15 @@ class _Program:
 class _Compiled(dict[Shapes, Callable[..., Any]]):
     """The function to run for each set of shapes met so far, so that shapes are checked only once."""
 
-    def __init__(self, formula: Formula) -> None:
-        self.formula, self.parameters = formula, formula.signature.parameters
+    def __init__(self, args: Any, expression: Any) -> None:
+        self.given, self.formula = (args, expression), Formula(args, expression)
+        self.parameters = self.formula.signature.parameters
         self.programs: dict[tuple[int, ...], _Program] = {}
         self.prepared = functools.lru_cache(_REMEMBERED_SHAPES)(self._prepared)
 
-    __hash__ = object.__hash__  # type: ignore[assignment]
+    def __reduce__(self) -> tuple:
+        """Another process, such as one of joblib's, compiles the formula afresh."""
+        return type(self), self.given
 
     def entry(self) -> Callable[..., Any]:
         """A function with the user's own parameters. Float arrays of known shapes go straight to their program."""

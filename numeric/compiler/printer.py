@@ -35,10 +35,11 @@ class Printer:
         """What `sympy.lambdify` calls: for the name of a step, for its value, and for a result."""
         if isinstance(item, str):
             return item
-        self.position = len(self.positions) if isinstance(item, Returned) else self.positions[item]
-        return (
-            self._result(item.position) if isinstance(item, Returned) else self._computed(item.view, item.axes)
-        ).text
+        if isinstance(item, Returned):
+            self.position = len(self.positions)
+            return self._result(item.position).text
+        self.position = self.positions[item]
+        return self._computed(item.view, item.axes).text
 
     def _name(self, tensor: Tensor) -> str | None:
         """What a tensor is called, if it has been computed by now."""
@@ -204,9 +205,8 @@ class Printer:
         if not base.labels and (base.name == "one" or exponent not in range(-8, 9)):  # Python's own power could raise
             return call("np.power", code, number(exponent))
         if exponent < 0:
-            return chain(
-                "/", [self.aligned(ONE, order), code if exponent == -1 else self._power(base, -exponent, order)]
-            )
+            divisor = code if exponent == -1 else self._power(base, -exponent, order)
+            return quotient([self.aligned(ONE, order)], [divisor])
         if self.dialect.fast and base.labels and exponent != 2 and exponent.denominator <= 2 and exponent <= 8:
             return call("kernels.power", code, number(exponent))
         gap = "" if code.text.isidentifier() else " "

@@ -1,6 +1,8 @@
 import multiprocessing
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import numpy as np
 import pytest
 import threadpoolctl
@@ -48,6 +50,13 @@ def test_an_error_in_any_block_reaches_the_caller_and_frees_blas():
     with np.errstate(over="raise"), pytest.raises(FloatingPointError):
         lambdify(["X", "w"], X.T @ derive.exp(X @ w))(rows, np.ones(2))
     assert blas_threads() == {3}
+
+
+def test_a_function_can_be_sent_to_another_process():
+    function, (rows, _, values) = lambdify(["X", "w"], LOGISTIC_HESSIAN), data()
+    expected = function(rows, values)
+    copy = pickle.loads(pickle.dumps(joblib.wrap_non_picklable_objects(function)))
+    assert np.array_equal(copy(rows, values), expected)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
