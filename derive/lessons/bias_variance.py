@@ -4,9 +4,10 @@ from derive import derivative, expectation, gradient, random, relation, scalar
 from derive.algebra import linearity, simplify, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, using
-from derive.expressions import Bracket
+from derive.expressions import Bracket, unfold
 
 z, z_0, z_bar, s, c = map(scalar, ("z", "z_0", "z_bar", "s", "c"))
+# The brackets keep both differences whole.
 spread, bias = Bracket(z - z_bar), Bracket(z_bar - z_0)
 mean, variance = relation(expectation(z), "=", z_bar), relation(expectation((z - z_bar) ** 2), "=", s**2)
 moments = [random(z), mean, variance]
@@ -23,8 +24,8 @@ decomposition = (
     .start(expectation((z - z_0) ** 2))
     .equals(expectation((spread + bias) ** 2), "add and subtract {z_bar}")
     .equals(expectation(spread**2 + 2 * spread * bias + bias**2), "expand the square")
-    .equals(lambda line: linearity(line, moments), "expectation is linear")
-    .equals(in_turn(using(relation(expectation(spread), "=", 0)), simplify), "the cross term vanishes")
+    .equals(lambda line: unfold(linearity(line, moments), Bracket), "expectation is linear")
+    .equals(in_turn(using(centred.conclusion), simplify), "the cross term vanishes")
     .equals(using(variance), "the variance")
 )
 

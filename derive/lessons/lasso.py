@@ -19,9 +19,10 @@ from derive import (
 from derive.algebra import expand, linear_system, simplify, solve
 from derive.calculus import gradient, work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
-from derive.derivations.moves import at, in_turn
-from derive.expressions import Extremum
+from derive.derivations.moves import at, in_turn, opened
+from derive.expressions import Expression, Extremum
 from derive.expressions.building import number
+from derive.expressions.statements import Operator
 
 X, y, N, alpha = matrix("X", "N", "p"), vector("y", "N"), count("N"), scalar("alpha")
 theta, psi, v, s, k = vector("theta", "p"), vector("psi", "p"), vector("v", "p"), vector("s", "p"), index("k", "p")
@@ -49,11 +50,13 @@ dual = (
     .assume(relation(absolute(s[k]), "<=", 1), "for every {k}")
     .start(slack)
     .equals(total(absolute(theta[k]) - s[k] * theta[k], k), "entry by entry")
-    .argue(relation(slack, ">=", 0), "no term is negative")
+    .at_least(total(absolute(theta[k]) - absolute(s[k] * theta[k]), k), "the worst signs")
+    .equals(total((1 - absolute(s[k])) * absolute(theta[k]), k), "factorise")
+    .at_least(0, "no term is negative")
 )
 
 optimal = (
-    Derivation("These conditions give the minimum", given=[positive, dual.statement])
+    Derivation("These conditions give the minimum", given=[positive, dual.conclusion])
     .assume(balance, "the pulls balance")
     .assume(signs, "{s} has the signs of {psi}")
     .start(E(theta) - E(psi))
@@ -77,18 +80,39 @@ fit, has_spread = norm(y - t * x) ** 2, relation(norm(x) ** 2, ">", 0)
 above, below = solve(gradient(fit + alpha * t, t), t), solve(gradient(fit - alpha * t, t), t)
 t_1, t_2 = define("t_1", above), define("t_2", below)
 t_hat = define("t_hat", Extremum("max", t_1, number(0)) + Extremum("min", t_2, number(0)))
-single = fit + alpha * absolute(t)
-threshold = (
-    Derivation("Soft thresholding", given=[positive, has_spread])
-    .define(t_1, "the vertex if {}", relation(t, ">", 0))
-    .define(t_2, "and if {}", relation(t, "<", 0))
-    .start(fit + alpha * t)
-    .equals(norm(x) ** 2 * ((t - t_1) ** 2 - t_1**2) + norm(y) ** 2, "complete the square")
-    .start(fit - alpha * t)
-    .equals(norm(x) ** 2 * ((t - t_2) ** 2 - t_2**2) + norm(y) ** 2, "likewise")
-    .define(t_hat, "a vertex on its own side, or 0")
-    .argue(relation(at(single, t, t_hat), "<=", single), "the least of each half")
+C = function("C", [t], fit + alpha * absolute(t))
+vertices = (
+    Derivation("The two vertices", given=[has_spread])
+    .define(C(t), "the cost")
+    .define(t_1, "the vertex of one piece")
+    .define(t_2, "and of the other")
 )
+
+
+def pulled(title: str, piece: Expression, vertex: Expression, side: Operator) -> Derivation:
+    return (
+        Derivation(title, given=[positive, has_spread])
+        .assume(relation(vertex, side, 0), "on its own side")
+        .start(C(t))
+        .at_least(piece, "drop the absolute value")
+        .equals(C(vertex) + norm(x) ** 2 * (t - vertex) ** 2, "complete the square")
+        .at_least(C(vertex), "a square is not negative")
+    )
+
+
+upwards = pulled("A strong pull upwards", fit + alpha * t, t_1, ">=")
+downwards = pulled("A strong pull downwards", fit - alpha * t, t_2, "<=")
+
+weak = (
+    Derivation("A weak pull", given=[positive])
+    .assume(relation(absolute(2 * (x @ y)), "<=", alpha), "the case that is left")
+    .start(C(t))
+    .equals(lambda line: expand(opened(C(t))(line)), "multiply out")
+    .at_least(norm(y) ** 2 - absolute(2 * t * (x @ y)) + alpha * absolute(t), "bound each term")
+    .equals(norm(y) ** 2 + (alpha - absolute(2 * (x @ y))) * absolute(t), "factorise")
+    .at_least(C(0), "the penalty wins")
+)
+threshold = Derivation("Soft thresholding").define(t_hat, "the three cases in one")
 
 beta = scalar("beta")
 library = 1 / (2 * N) * misfit + beta * norm(theta, 1)
@@ -150,11 +174,11 @@ LESSON = Lesson(
         them takes a search. Weights whose pull stays below {alpha} are exactly zero, so the lasso selects features.""",
         Figure("lasso-path"),
         Heading("One feature"),
-        prose(
-            """With one feature {x} and one weight {t}, the cost {} is two pieces of parabola that meet in a corner
-            at zero.""",
-            single,
-        ),
+        "With one feature {x} and one weight {t}, the cost is two pieces of parabola that meet in a corner at zero.",
+        vertices,
+        upwards,
+        downwards,
+        weak,
         threshold,
         "The least-squares weight moves towards zero by a fixed amount, and stops when it gets there.",
         Figure("soft-threshold"),

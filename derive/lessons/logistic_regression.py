@@ -126,7 +126,7 @@ LESSON = Lesson(
         "As in least squares, the gradient pairs each feature with prediction minus target.",
         Pitfall(
             relation(derivative(S(theta), theta), "=", 2 * slope.result),
-            """The squared loss keeps the sigmoid's derivative, so the two losses have different minimisers.
+            """The squared loss keeps the sigmoid's derivative, so the two losses have different minimisers in general.
             LogisticRegression in scikit-learn minimises the log-loss, and by default adds a penalty.""",
         ),
         Heading("Finding the minimum"),

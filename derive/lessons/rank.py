@@ -51,9 +51,13 @@ valley = (
     .equals(E(theta), "the same predictions")
 )
 
+solvable = Derivation("The normal equations can always be solved").argue(
+    relation(Rank(block([[gram, X.T @ y]])), "=", Rank(gram)), "all mix the rows of {X}"
+)
+
 rows_independent = relation(det(X @ X.T), "!=", 0)
 shortest = (
-    Derivation("A minimiser still exists", given=[rows_independent])
+    Derivation("With independent rows, the fit is exact", given=[rows_independent])
     .assume(relation(X @ X.T @ u, "=", y), "a square system")
     .hence(lambda line: relation(u, "=", solve(line, u)), "independent rows")
 )
@@ -123,7 +127,13 @@ LESSON = Lesson(
         ),
         Heading("Many minimisers"),
         valley,
-        "The closed form fails, but the cost can still be minimised. Its minimisers fill a line, a plane or more.",
+        prose(
+            """The closed form fails, but minimisers still exist, and they fill a line, a plane or more. The columns
+            of {} already span all the mixes of the rows of {X}, so {} adds nothing to their rank.""",
+            gram,
+            X.T @ y,
+        ),
+        solvable,
         shortest,
         Figure("valley"),
         ridge,

@@ -117,8 +117,8 @@ LESSON = Lesson(
         Heading("The error on a new point"),
         prose("A test point has the features {x} and the target {}, with noise {delta} of its own.", x @ theta + e),
         test,
-        """The parts are the squared bias, the variance and the noise. Raising {alpha} trades variance for bias, and so
-        does lowering the degree of a polynomial.""",
+        """The parts are the squared bias, the variance and the noise. Raising {alpha} lowers the variance at the price
+        of bias. A polynomial of lower degree makes the same trade.""",
         Figure("trade-off-alpha"),
         Figure("trade-off-degree"),
     ],
