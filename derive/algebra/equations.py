@@ -25,7 +25,9 @@ class System:
 
     def equation(self, unknown: Expression, write: Callable[[Term], Expression] = write) -> Relation:
         side = unknown
-        if self.before.key != identity(self.before.rows).key:
+        if self.before.is_scalar and unknown.is_scalar and any(atom.kind == "inner" for atom in self.before.atoms):
+            side = unknown * write(self.before)
+        elif self.before.key != identity(self.before.rows).key:
             side = e.building.times(write(self.before if self.before.chain else self.before.coefficient), side)
         return Relation(e.MatMul(side, write(self.after)) if self.after.chain else side, "=", write(self.value))
 

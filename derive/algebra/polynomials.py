@@ -86,6 +86,9 @@ class Polynomial:
         self.tidy = Tidier(name_functions=False)
         whole = item.left - item.right if isinstance(item, Relation) else item
         self.term = self.read(opened(whole, self.symbol))
+        self.tidy.written = {
+            atom.key for atom in self.term.walk() if atom.kind == "total" and self.symbol not in atom.symbols
+        }
         self.unknown = self.read(self.symbol)
 
     def written(self, term: Term) -> Expression:
@@ -157,11 +160,13 @@ def collect(expression: Expression, symbol: Symbol | str, given: Iterable[Statem
     """Order the terms by their degree in a symbol, with the linear ones as one inner product or one product."""
     polynomial = Polynomial(expression, symbol, given)
     parts, unknown = graded(polynomial.term, polynomial.symbol), polynomial.unknown
-    if unknown.is_scalar:
-        for order in parts.keys() - {0}:
-            parts[order] = [multiply(polynomial.coefficient(parts[order]), power(unknown, order))]
-    elif 1 in parts and expression.is_scalar:
-        parts[1] = [polynomial.paired(parts[1])]
-    elif 1 in parts:
-        parts = {1: [times(polynomial.coefficient(parts.pop(1)), unknown)]} | parts
+    if expression.is_scalar and not unknown.is_scalar:
+        parts |= {1: [polynomial.paired(parts[1])]} if 1 in parts else {}
+    else:
+        for order in parts.keys() - {0} if unknown.is_scalar else parts.keys() & {1}:
+            sign = -1 if parts[order][0].number < 0 else 1
+            coefficient = polynomial.coefficient([part.scaled(sign) for part in parts[order]])
+            parts[order] = [times(coefficient, power(unknown, order)).scaled(sign)]
+        if not unknown.is_scalar and 1 in parts and parts[1][0].number > 0:
+            parts = {1: parts[1]} | parts
     return polynomial.written(add([part for terms in parts.values() for part in terms], expression.axes))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from fractions import Fraction
 
 import sympy
 
@@ -23,20 +24,26 @@ _LARGEST_NUMERIC = 8
 class Sign(Enum):
     POSITIVE = auto()  # definite
     NON_NEGATIVE = auto()  # and perhaps definite
-    SINGULAR = auto()  # and semidefinite
-    INDEFINITE = auto()
+    INDEFINITE = auto()  # it has a negative eigenvalue
+    TRACELESS = auto()  # so has this, unless it is zero
     UNKNOWN = auto()
 
 
 @dataclass(frozen=True)
 class Curvature:
     sign: Sign
-    witness: Term | None = None  # a direction that the matrix sends to zero, or along which the form is negative
+    null: Term | None = None  # a direction that the matrix sends to zero
     rank: e.Expression | None = None  # a bound that shows it singular
+    provided: Relation | None = None  # what that needs of the sizes
     by_remainder: bool = False  # shown for the quadratic form, and not for the matrix
+
+    @property
+    def is_singular(self) -> bool:
+        return self.null is not None or self.rank is not None
 
 
 def definite(matrix: Term, strictly: bool = True) -> Relation:
+    matrix = matrix.scaled(Fraction(1) / abs(matrix.number))
     if matrix.is_scalar or not matrix.chain:
         return relation(write(matrix.coefficient), ">" if strictly else ">=", 0)
     return relation(write(matrix), "succ" if strictly else "succeq", 0)
@@ -71,18 +78,23 @@ def _rank_bound(matrix: Term) -> sympy.Expr | None:
 def curvature(matrix: Term, hypotheses: Sequence[Statement], tidy: Tidier) -> Curvature:
     """Of a symmetric matrix, or of a scalar."""
     if (cells := numbers_of(matrix)) is not None:
-        if cells.is_positive_semidefinite:
-            return Curvature(Sign.POSITIVE if cells.det() else Sign.SINGULAR, rank=number(cells.rank()))
-        return Curvature(Sign.INDEFINITE)
+        if not cells.is_positive_semidefinite:
+            return Curvature(Sign.INDEFINITE)
+        return Curvature(Sign.POSITIVE) if cells.det() else Curvature(Sign.NON_NEGATIVE, rank=number(cells.rank()))
     if holds(definite(matrix), hypotheses):
         return Curvature(Sign.POSITIVE)
-    if not holds(definite(matrix, strictly=False), hypotheses):
-        return Curvature(Sign.UNKNOWN)
-    if not matrix.is_scalar:
-        level = ones((matrix.rows, None))
-        if not (image := tidy(times(matrix, level))).number or holds(relation(write(image), "=", 0), hypotheses):
-            return Curvature(Sign.SINGULAR, witness=level)
-        bound = _rank_bound(matrix)
-        if bound is not None and (bound == 1 or holds(relation(count(bound), "<", count(matrix.rows)), hypotheses)):
-            return Curvature(Sign.SINGULAR, rank=count(bound))
-    return Curvature(Sign.NON_NEGATIVE)
+    sign = Sign.NON_NEGATIVE if holds(definite(matrix, strictly=False), hypotheses) else Sign.UNKNOWN
+    if matrix.is_scalar or not matrix.chain:
+        return Curvature(sign)
+    level = ones((matrix.rows, None))
+    if not (image := tidy(times(matrix, level))).number or holds(relation(write(image), "=", 0), hypotheses):
+        return Curvature(sign, null=level)
+    if sign is Sign.UNKNOWN and holds(relation(e.Trace(write(matrix)), "=", 0), hypotheses):
+        return Curvature(Sign.TRACELESS)
+    if (bound := _rank_bound(matrix)) is not None:
+        fewer = relation(count(bound), "<", count(matrix.rows))
+        if holds(fewer, hypotheses):
+            return Curvature(sign, rank=count(bound))
+        if bound.is_Integer and not length_of(matrix.rows).is_Integer:
+            return Curvature(sign, rank=count(bound), provided=relation(count(matrix.rows), ">", count(bound)))
+    return Curvature(sign)

@@ -95,10 +95,11 @@ class Differentiator:
 
 
 def written_out(term: Term, tidy: Tidier) -> Term:
-    """A small array that is put together from unit vectors, entry by entry."""
+    """A small array that is put together from unit vectors or written-out arrays, entry by entry."""
     lengths = [length_of(along) for along in term.axes]
     small = all(length.is_Integer and length <= _LONGEST_WRITTEN_OUT for length in lengths)
-    if not small or not any(atom.kind == "unit" and not atom.indices for atom in term.walk()):
+    pieces = [atom for atom in term.walk() if atom.kind in ("unit", "block")]
+    if not small or not pieces or any(atom.indices or not all(p.is_scalar for p in atom.parts) for atom in pieces):
         return term
     rows, cols = ([None] if along is None else [number(at + 1) for at in range(along)] for along in term.axes)
     return block([[tidy(entry(term, row, col)) for col in cols] for row in rows])

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive import expressions as e
-from derive.algebra.rewriting import opened, regroup, simplify
+from derive.algebra.rewriting import regroup, simplify
 from derive.calculus.curvature import holds
 from derive.calculus.differentiating import Differentiator, gradient, scalar_loss, work_out
+from derive.calculus.eliminating import eliminated, with_means
 from derive.calculus.explaining import continued, named_loss, sentence
 from derive.calculus.outcomes import Expansion, Minimisation, Outcome
 from derive.calculus.quadratics import Quadratic, shifted
@@ -51,30 +52,28 @@ def _jointly(loss: Expression, variables: list[Expression], used: Sequence[str] 
     first = _over_one(loss, last, used)
     if not others:
         return first
-    if first.outcome is Outcome.NO_CLOSED_FORM and first.normal_equations is not None:
+    if first.outcome is Outcome.NO_CLOSED_FORM or any(fact.symbols & set(others) for fact in first.conditions):
         return _stationary(loss, variables)
-    if first.solution is None or any(fact.symbols & set(others) for fact in first.conditions):
-        return replace(first, remark=sentence("With {} held fixed: {}", joined(others), first.remark), solutions=())
+    if first.solution is None:
+        return replace(first, remark=sentence("With {} held fixed: {}", joined(others), first.remark))
+    assert isinstance(last, e.Symbol) and isinstance(others[-1], e.Symbol)
     context = e.context_of(loss) | Context(hypotheses=first.conditions)
-    assert isinstance(last, e.Symbol)
-    reduced = e.declared(e.substitute(opened(loss, last), {last: first.solution}), context)
-    rest = _jointly(reduced, others, [*used, first.steps[0].statement.left.name])  # type: ignore[attr-defined]
-    solutions = rest.solutions
-    if solutions:
-        value = simplify(e.substitute(first.solution, {line.left: line.right for line in solutions}))
-        solutions += (Relation(last, "=", value),)
+    value, means = with_means(first.solution, context)
+    for mean in means:
+        first = first.define(mean, "a mean")
+    if means:
+        first = continued(first.start(first.solutions[0].right), value, "in terms of the means")
+    reduced = e.declared(eliminated(e.declared(loss, context), last, value, others[-1]), context)
+    rest = _jointly(reduced, others, [*used, named_loss(loss, last, used).name])
+    known = {line.left: line.right for line in rest.solutions}
+    remark = "The best {} for each {} is put back into the loss, which is then minimised. {}"
     return replace(
         rest,
         given=first.given,
         steps=first.steps + rest.steps,
-        solutions=solutions,
+        solutions=(*rest.solutions, Relation(last, "=", simplify(e.substitute(value, known)))) if known else (),
         conditions=first.conditions + rest.conditions,
-        remark=sentence(
-            "The best {} for each {} is put back into the loss, which is then minimised. {}",
-            last,
-            joined(others),
-            rest.remark,
-        ),
+        remark=sentence(remark, last, joined(others), rest.remark),
     )
 
 
@@ -141,4 +140,14 @@ def _is_convex(loss: Expression, variable: Expression) -> bool:
     if len(variable.shape) > 1 or not all(holds(limit, facts) for limit in limits):
         return False
     second = Differentiator(variable, Context(hypotheses=facts)).of(work_out(loss), order=2)
-    return holds(relation(second, ">=" if second.is_scalar else "succeq", 0), facts)
+    # A search for a proof that does not exist is slow, so a Hessian with a difference in it is not tried.
+    return not _has_difference(second) and holds(relation(second, ">=" if second.is_scalar else "succeq", 0), facts)
+
+
+def _has_difference(item: e.Node) -> bool:
+    match item:
+        case e.Apply() | e.Norm() | e.Power(exponent=e.Number(2)):
+            return False
+        case e.Add((e.Ones() | e.Number(1), e.Negate(e.Apply() | e.Power(e.Apply())))):
+            return False
+    return isinstance(item, e.Negate) or any(map(_has_difference, item.args))

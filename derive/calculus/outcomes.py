@@ -16,7 +16,7 @@ from derive.derivations.wording import joined
 from derive.expressions import Expression, Named, Relation, Statement
 from derive.expressions.building import count, number, relation
 
-_SEMIDEFINITE = {Sign.POSITIVE, Sign.NON_NEGATIVE, Sign.SINGULAR}
+_SEMIDEFINITE = {Sign.POSITIVE, Sign.NON_NEGATIVE}
 
 
 class Outcome(StrEnum):
@@ -61,11 +61,14 @@ class Expansion:
             return self.affine(vanishing)
         steps = self.steps
         if quadratic.slope.number:
-            steps = steps.assume(vanishing, "or a small step would lower the loss")
+            steps = steps.assume(vanishing, "needed for a minimum")
         if (system := quadratic.system()) is None:
             return self.unsolved(replace(steps, normal_equations=vanishing))
         equations = system.equation(self.variable, quadratic.written)
         steps = replace(concluded(steps, equations, vanishing, "the normal equations"), normal_equations=equations)
+        if _is_solvable(system) is False:
+            remark = sentence("The normal equations have no solution, so the loss is unbounded below.")
+            return replace(steps, outcome=Outcome.UNBOUNDED, remark=remark)
 
         first, *others = [side for side in (system.before, system.after) if side.key != identity(side.rows).key] or [
             Term()
@@ -80,6 +83,10 @@ class Expansion:
         reversed_signs = {self.curvature(-first).sign, *(each.sign for each in known[1:])}
         if reversed_signs <= _SEMIDEFINITE:
             return self.concave(steps, system, [-first, *others], reversed_signs == {Sign.POSITIVE})
+        if signs == {Sign.TRACELESS}:
+            nonzero = relation(write(first), "!=", 0)
+            remark = sentence("The loss is unbounded below if {}, as that matrix has zero trace.", nonzero)
+            return replace(steps, outcome=Outcome.UNBOUNDED, conditions=(nonzero,), remark=remark)
         if signs == {Sign.INDEFINITE}:
             remark = sentence("The loss is unbounded below, since {} has a negative eigenvalue.", write(first))
             return replace(self.without_cross_term(steps), outcome=Outcome.UNBOUNDED, remark=remark)
@@ -93,8 +100,10 @@ class Expansion:
         remainder, given = self.quadratic.written(self.quadratic.remainder), self.steps.given
         if not holds(relation(remainder, ">=", 0), given):
             return known
-        strictly = holds(relation(remainder, ">", 0), [*given, relation(self.quadratic.step, "!=", 0)])
-        return Curvature(Sign.POSITIVE if strictly else Sign.NON_NEGATIVE, by_remainder=True)
+        strictly = not known.is_singular and holds(
+            relation(remainder, ">", 0), [*given, relation(self.quadratic.step, "!=", 0)]
+        )
+        return replace(known, sign=Sign.POSITIVE if strictly else Sign.NON_NEGATIVE, by_remainder=True)
 
     def without_cross_term(self, steps: Minimisation) -> Minimisation:
         line = self.quadratic.beside(self.loss, self.quadratic.remainder)
@@ -115,18 +124,15 @@ class Expansion:
 
     def convex(self, steps: Minimisation, system: System, matrices: list[Term], known: list[Curvature]) -> Minimisation:
         """The remainder is not negative, by the hypotheses or by a condition."""
-        doubtful = [
-            definite(matrix) for matrix, each in zip(matrices, known, strict=True) if each.sign not in _SEMIDEFINITE
-        ]
+        pairs = list(zip(matrices, known, strict=True))
+        doubtful = [definite(matrix, not each.is_singular) for matrix, each in pairs if each.sign not in _SEMIDEFINITE]
         for condition in doubtful:
             steps = steps.assume(condition, "the hypotheses do not show it")
         steps = self.bounded(steps)
-        for matrix, each in zip(matrices, known, strict=True):
-            if each.sign is Sign.SINGULAR:
-                return replace(self.singular(steps, system, matrix, each), conditions=tuple(doubtful))
-        regular = [
-            definite(matrix) for matrix, each in zip(matrices, known, strict=True) if each.sign is Sign.NON_NEGATIVE
-        ]
+        for matrix, each in pairs:
+            if each.is_singular:
+                return self.singular(steps, system, matrix, each, doubtful)
+        regular = [definite(matrix) for matrix, each in pairs if each.sign is Sign.NON_NEGATIVE]
         for condition in regular:
             steps = steps.assume(condition, "so that the solution is unique")
         if len(known) == 1 and known[0].by_remainder and known[0].sign is Sign.POSITIVE:
@@ -139,31 +145,31 @@ class Expansion:
             remark = sentence("This is the one minimiser if {}. {}", joined(conditions), otherwise)
         else:
             remark = sentence("This is the one minimiser if {}{}.", joined(conditions), _as_independence(matrices))
-            remark = sentence("{} Otherwise {}", remark, self.many_solutions())
+            remark = sentence("{} Otherwise {}", remark, self.many_solutions(solvable=not system.value.number))
         line = steps.statement
         return replace(steps, outcome=Outcome.UNIQUE, solutions=(line,), conditions=conditions, remark=remark)
 
-    def many_solutions(self) -> str:
+    def many_solutions(self, solvable: bool = False) -> str:
         # A quadratic that is bounded below attains its minimum.
-        if holds(relation(self.loss, ">=", 0), self.steps.given):
+        if solvable or holds(relation(self.loss, ">=", 0), self.steps.given):
             return "the normal equations have many solutions, and each is a minimiser."
         return (
             "the normal equations have many solutions, each a minimiser, or none, and then the loss is unbounded below."
         )
 
-    def singular(self, steps: Minimisation, system: System, matrix: Term, known: Curvature) -> Minimisation:
-        cells, value, ending = numbers_of(matrix), numbers_of(system.value), self.many_solutions()
-        if cells is not None and value is not None and not system.after.chain:
-            if cells.row_join(value).rank() > cells.rank():
-                remark = sentence("The normal equations have no solution, so the loss is unbounded below.")
-                return replace(steps, outcome=Outcome.UNBOUNDED, remark=remark)
-            ending = "the normal equations have many solutions, and each is a minimiser."
-        if known.witness is not None:
-            cause = sentence("{} sends {} to zero", write(matrix), write(known.witness))
+    def singular(
+        self, steps: Minimisation, system: System, matrix: Term, known: Curvature, doubtful: list[Relation]
+    ) -> Minimisation:
+        if known.null is not None:
+            cause = sentence("{} sends {} to zero", write(matrix), write(known.null))
         else:
             cause = sentence("{} has {} rows and a rank of at most {}", write(matrix), count(matrix.rows), known.rank)
-        remark = sentence("There is no unique minimiser: {}. So {}", cause, ending)
-        return replace(steps, outcome=Outcome.NOT_UNIQUE, remark=remark)
+        opening = sentence("For {} there", known.provided) if known.provided else "There"
+        ending = self.many_solutions(solvable=_is_solvable(system) is True)
+        ending = sentence("If {}, {}", joined(doubtful), ending) if doubtful else sentence("So {}", ending)
+        remark = sentence("{} is no unique minimiser: {}. {}", opening, cause, ending)
+        conditions = (*doubtful, *filter(None, [known.provided]))
+        return replace(steps, outcome=Outcome.NOT_UNIQUE, conditions=conditions, remark=remark)
 
     def concave(self, steps: Minimisation, system: System, matrices: list[Term], strictly: bool) -> Minimisation:
         steps = continued(self.without_cross_term(steps), self.loss, "the remainder is not positive", operator="<=")
@@ -192,6 +198,16 @@ class Expansion:
             return replace(self.bounded(steps), remark=sentence("{} Each of their solutions is a minimiser.", opening))
         remark = sentence("{} Their solutions are minimisers if {} for every step.", opening, bound)
         return replace(self.without_cross_term(steps), remark=remark)
+
+
+def _is_solvable(system: System) -> bool | None:
+    """None where that is not plain from numbers."""
+    if not system.value.number:
+        return True
+    matrix, value = numbers_of(system.before), numbers_of(system.value)
+    if matrix is None or value is None or system.after.chain:
+        return None
+    return matrix.row_join(value).rank() == matrix.rank()
 
 
 def _unscaled(slope: Term) -> Term:

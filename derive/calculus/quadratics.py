@@ -1,6 +1,6 @@
 """A quadratic loss after a step v: L(w + v) = L(w) + 2⟨g, v⟩ + Q(v)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from derive import expressions as e
@@ -14,7 +14,7 @@ from derive.algebra.terms.identities import with_identities
 from derive.algebra.terms.operations import bottom_up, rewritten
 from derive.algebra.terms.orienting import oriented
 from derive.algebra.terms.writing import write
-from derive.calculus.differentiating import Differentiator, names_in
+from derive.calculus.differentiating import Differentiator, names_in, written_out
 from derive.errors import UnsupportedError
 from derive.expressions import Expression, Symbol
 from derive.expressions.building import times
@@ -97,7 +97,8 @@ class Quadratic:
     @property
     def slope(self) -> Term:
         """The gradient, with its common scale in front."""
-        return oriented(with_content(self.by_step(add(self.linear, Term().axes))), self.calculus.written)
+        slope = self.by_step(add(self.linear, Term().axes))
+        return oriented(with_content(written_out(slope, self.calculus.tidy)), self.calculus.written)
 
     @property
     def cross_term(self) -> Term:
@@ -108,7 +109,10 @@ class Quadratic:
         variable, read = self.calculus.variable, self.calculus.read
         slope = opened(write(self.slope), self.calculus.symbol)
         at_zero = self.calculus.tidy(read(shifted(slope, variable, -variable)))
+        equation, tidy = write(add([self.by_step(self.remainder), at_zero])), self.calculus.tidy
         try:
-            return system_of(write(add([self.by_step(self.remainder), at_zero])), self.step, self.calculus.facts)
+            system = system_of(equation, self.step, self.calculus.facts)
         except UnsupportedError:
             return None
+        value = oriented(written_out(system.value, tidy), self.calculus.written)
+        return replace(system, before=written_out(system.before, tidy), value=value)
