@@ -15,7 +15,7 @@ class Format(StrEnum):
 
 def run(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[LESSON]...", help="Names from `chalkproof list`; none means all.")
+        list[str] | None, typer.Argument(metavar="LESSON", help="Names from `chalkproof list`; none means all.")
     ] = None,
     format: Annotated[Format, typer.Option(help="LaTeX needs the packages amsmath and amssymb.")] = Format.TEXT,
     notation: Annotated[

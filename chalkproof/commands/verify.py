@@ -10,7 +10,7 @@ import typer
 
 def run(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[LESSON]...", help="Names from `chalkproof list`; none means all.")
+        list[str] | None, typer.Argument(metavar="LESSON", help="Names from `chalkproof list`; none means all.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every step, check and tolerance as JSON.")] = False,
 ) -> None:

@@ -122,7 +122,7 @@ class TextWriter(Writer):
 
         def written(row: Row) -> str:
             left = " " * int(lefts - text_width(row.left)) + row.left + " " if lefts else ""
-            right = f"    {' '.join(row.note)}" if row.note else row.right
+            right = f"  │ {' '.join(row.note)}" if row.note else row.right
             return left + right + " " * int(rights - text_width(right) + self.ruler.gap) + " ".join(row.margin)
 
         return edge + "\n  ".join(written(row).rstrip() for row in rows)

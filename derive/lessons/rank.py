@@ -14,7 +14,7 @@ gram, unseen = X.T @ X, relation(X @ v, "=", 0)
 
 forwards = (
     Derivation("What the design sends to zero")
-    .assume(unseen)
+    .assume(unseen, "{X} loses {v}")
     .start(gram @ v)
     .equals(X.T @ (X @ v), "regroup")
     .equals(in_turn(using(unseen), simplify), "the assumption")
@@ -22,7 +22,7 @@ forwards = (
 
 backwards = (
     Derivation("The converse")
-    .assume(relation(gram @ v, "=", 0))
+    .assume(relation(gram @ v, "=", 0), "{} loses {v}", gram)
     .start(norm(X @ v) ** 2)
     .equals(v @ X.T @ X @ v, "{X} crosses over")
     .equals(0, "the assumption")
