@@ -13,9 +13,9 @@ class Disagreement(RuntimeError):
     """The prover proved what the oracle refuted. One of them has a fault, so there is no verdict."""
 
 
-def _proof(statement: Statement, hypotheses: Sequence[Statement]) -> Proof | None:
+def _proof(statement: Statement, hypotheses: Sequence[Statement], brief: bool) -> Proof | None:
     try:
-        return prove(statement, tuple(hypotheses))
+        return prove(statement, hypotheses, brief=brief)
     except InputError:  # past a limit, or beyond the tactics: testing may still decide it
         return None
 
@@ -23,8 +23,12 @@ def _proof(statement: Statement, hypotheses: Sequence[Statement]) -> Proof | Non
 def decide(statement: Statement, hypotheses: Sequence[Statement], cross_check: bool) -> tuple[Result, Evidence]:
     """With `cross_check`, the prover is asked even about a statement that already has a counterexample."""
     evidence = examine(statement, hypotheses, thorough=False)
-    proof = None if evidence.counterexample and not cross_check else _proof(statement, hypotheses)
-    if not proof and not evidence.counterexample and evidence.points:
+    # Only a statement that has passed so far is worth the prover's whole budget.
+    passed = evidence.points > 0 and not evidence.counterexample
+    proof = (
+        _proof(statement, hypotheses, brief=not passed) if passed or (cross_check and evidence.counterexample) else None
+    )
+    if passed and not proof:
         evidence = examine(statement, hypotheses)
     if found := evidence.counterexample:
         if proof:

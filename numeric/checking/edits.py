@@ -108,14 +108,15 @@ def substitutions(site: Site, relation: e.Relation) -> Iterator[Edit]:
     part = site.part
     if site.side == "left" or not isinstance(part, e.Symbol | e.Named | e.Entry | e.Member | e.Count):
         return
-    others = dict.fromkeys(other for other in relation.walk() if isinstance(other, e.Symbol | e.Count | e.Index))
+    usable = {symbol for symbol in relation.symbols if not symbol.family}
+    others = dict.fromkeys(
+        other for other in relation.walk() if other in usable or isinstance(other, e.Count | e.Index)
+    )
     for other in others:
         if isinstance(other, e.Index):
             for index in sorted(part.free_indices - {other}, key=str):
                 if index.size == other.size:
                     changed = e.substitute(part, {index: other})
                     yield "index", f"{{}} should be {changed}", lambda changed=changed: changed  # type: ignore[misc]
-        elif (
-            type(other) is type(part) and other != part and other.axes == part.axes and not getattr(other, "family", ())
-        ):
+        elif type(other) is type(part) and other != part and other.axes == part.axes:
             yield "symbol", f"{{}} should be {other}", lambda other=other: other  # type: ignore[misc]

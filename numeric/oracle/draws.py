@@ -25,7 +25,9 @@ class Style(Enum):
     LANDMARK = auto()  # at or near the numbers that are written in the claim
     SPARSE = auto()  # 0 and ±1, and the edges of inequalities
     ALIGNED = auto()  # vectors that are nearly parallel, with entries that are nearly equal
+    SPIKE = auto()  # all entries but one are zero
     LOW_RANK = auto()
+    COMMUTING = auto()  # definite matrices and projectors share their eigenvectors
     DEFINITE = auto()  # square matrices are positive definite
     SMALL = auto()  # integers that a reader can check by hand
     SMALLEST = auto()
@@ -89,10 +91,13 @@ class Drawer:
         *family, rows, cols = shape
         if self.style is Style.ALIGNED:
             if shape not in self._directions:
-                level = self.random.random() < 0.5
-                self._directions[shape] = matrices.filled(ONE, *shape) if level else self.plain(*shape)
+                self._directions[shape] = self.random.choice((matrices.filled(ONE, *shape), self.plain(*shape)))
             length = self.random.choice((ONE, ONE, -ONE, self.moderate()))
             return self._directions[shape] * length + self.plain(*shape) * self.random.choice((ZERO, fmpq(1, 256)))
+        if self.style is Style.SPIKE:
+            spike = matrices.filled(ZERO, *shape)
+            spike.flat[self.random.choice((0, self.random.randrange(spike.size)))] = self.moderate()
+            return spike
         if self.style is Style.LOW_RANK and not family and min(rows, cols) > 1 and self.random.random() < 0.7:
             return self.of_rank(rows, cols, self.random.randrange(1, min(rows, cols)))
         if self.style is Style.DEFINITE and not family and rows == cols:
@@ -113,11 +118,19 @@ class Drawer:
     def definite(self, length: int, strictly: bool = True) -> Array:
         if not strictly and self.style in (Style.LOW_RANK, Style.SPARSE, Style.ALIGNED):
             return self.symmetric_of_rank(length, self.random.randrange(length), True)
+        if self.style is Style.COMMUTING:
+            return self._with_eigenvalues([self.positive() for _ in range(length)])
         lower = self.plain(length, length) * (ONE if self.style in LEGIBLE else fmpq(3, 8))
         for row in range(length):
             lower[row, row], lower[row, row + 1 :] = ONE, ZERO
         pivots = matrices.array([abs(self.number()) or ONE for _ in range(length)], 1, length)
         return (lower * pivots) @ lower.T * self.scale()
+
+    def _with_eigenvalues(self, values: list[fmpq]) -> Array:
+        shape = len(values), len(values)
+        if shape not in self._directions:
+            self._directions[shape] = self.orthonormal(*shape)
+        return (self._directions[shape] * matrices.array(values, 1, -1)) @ self._directions[shape].T
 
     def orthonormal(self, rows: int, cols: int) -> Array:
         """Exactly so, as a product of reflections; a square one has either determinant."""
@@ -137,6 +150,8 @@ class Drawer:
         rank = extremes.get(self.style, self.random.randint(1, length - 1 or 1))
         if not rank:
             return matrices.filled(ZERO, length, length)
+        if self.style is Style.COMMUTING:
+            return self._with_eigenvalues(([ONE] * rank + [ZERO] * (length - rank))[:: self.random.choice((1, -1))])
         image = self.plain(length, rank)
         other = image if symmetric else self.plain(length, rank)
         return image @ matrices.inverse(other.T @ image) @ other.T

@@ -15,7 +15,7 @@ from numeric.oracle.jets import ONE, ZERO, split
 from numeric.oracle.matrices import Array, Row
 from numeric.oracle.points import in_order
 
-_NEWTON_STEPS = 30
+_NEWTON_STEPS, _NEWTON_WORK = 30, 200_000
 
 
 def degree(node: e.Node, unknowns: frozenset[e.Symbol], known: dict[int, float] | None = None) -> float:
@@ -124,15 +124,23 @@ class System:
 
     def solve_by_newton(self) -> dict[e.Symbol, Array] | None:
         entries, close = [arb(entry).mid() for entry in self.start], arb((1, -ctx.prec * 3 // 4))
-        for _ in range(_NEWTON_STEPS):
+        floor, last = self.at.budget.left - _NEWTON_WORK, math.inf
+        for count in range(_NEWTON_STEPS):
             step = _shortest_step(self._rows(entries), [ONE] * len(entries))
             if not step:
                 return None
             entries = [entry.mid() for entry in self._moved(entries, step)]
             if not all(abs(entry) < 10**9 for entry in entries):
                 return None
-            if all(abs(arb(change).mid()) < close for change in step.values()):
+            length = max(abs(arb(change).mid()) for change in step.values())
+            if length < close:
                 return self._enclosed(entries)
+            # Near a simple root the steps shrink ever faster.
+            if (count > _NEWTON_STEPS // 3 and not 4 * length < last) or (
+                self.at.budget.left < floor and length > 1e-3
+            ):
+                return None
+            last = length
         return None
 
     def _enclosed(self, entries: list[arb]) -> dict[e.Symbol, Array] | None:

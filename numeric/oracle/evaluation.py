@@ -146,6 +146,15 @@ def _member(at: Evaluator, node: e.Member) -> Array:
 
 
 def _reduction(at: Evaluator, node: e.Reduction) -> Array:
+    for condition in node.conditions:
+        if (
+            condition.left == node.index
+            and condition.operator == "<="
+            and node.index not in condition.right.free_indices
+        ):
+            limit = primal(at.number(condition.right))
+            if type(limit) is not fmpq or limit.q != 1 or limit >= at.sizes[node.index.size] + node.index.start:
+                raise Undefined(f"{condition.right} is not one of the values that {node.index} takes")
     terms = [at.value(node.body) for _ in at.over([node.index], node.conditions)]
     at.spend(sum(term.size for term in terms))
     if isinstance(node, e.Sum):

@@ -30,7 +30,7 @@ Visit = tuple[Recipe, tuple[Point, Comparison]]
 _BRIEF = (Style.GENERIC, Style.GENERIC, Style.SCALED)
 _CORNERS = (
     *(Style.SPARSE, Style.LOW_RANK, Style.NEGATIVE, Style.POSITIVE, Style.ALIGNED, Style.HUGE, Style.TINY),
-    *(Style.LANDMARK, Style.WILD, Style.SMALL, Style.UNIT, Style.SCALED, Style.GENERIC, Style.SPARSE),
+    *(Style.LANDMARK, Style.WILD, Style.SMALL, Style.UNIT, Style.SCALED, Style.SPIKE, Style.COMMUTING, Style.SPARSE),
 )
 _ANALYTIC = {"exp", "sigmoid", "softplus", "tanh", "sinh", "cosh", "sin", "cos", "erf"}
 _CLIMB_STEPS = 120
@@ -84,13 +84,25 @@ class Examiner:
             return Evidence(0, doubt=self.explorer.why_no_point())
         if self.unconfirmed:
             return Evidence(len(self.held), doubt="it seems to fail at a point that could not be verified")
-        if thorough and len(self.held) < 2 and self.sampler.symbols:
-            return Evidence(1, doubt="only one point was found that meets the hypotheses within the limit on work")
+        if thorough and self._too_special():
+            return Evidence(len(self.held), doubt="no proof was found, and only a few special points could be tested")
         if self.sampler.chance.uncertain and moments_in(self.statement) and (varied := self._vary_dependence(thorough)):
             return varied
         moderate = (Style.GENERIC, Style.UNIT, *LEGIBLE)
         return Evidence(
             len(self.held), tied=any(seen.tied and recipe.style in moderate for recipe, (_, seen) in self.held)
+        )
+
+    def _too_special(self) -> bool:
+        """Without a proof, a claim does not pass on points that may all be degenerate solutions of the hypotheses."""
+        if self.explorer.struggled or (len(self.held) < 2 and self.sampler.symbols):
+            return True
+        facts = [fact for fact in self.sampler.hypotheses if isinstance(fact, e.Relation) and fact.operator == "="]
+        given = {fact.left for fact in facts if is_zero(fact.right)}
+        return any(
+            all(entry == 0 for _, (point, _) in self.held for entry in point.values[symbol].flat)
+            for symbol in self.statement.symbols - given
+            if not symbol.is_scalar and symbol not in self.sampler.chance.random
         )
 
     def confirmed(self, visit: Visit) -> Counterexample | None:
@@ -138,7 +150,7 @@ class Examiner:
         work = axes + (axes > 1) + 2 * bool(self.sampler.chance.uncertain)
         for length in (length for length in (7, 12, 40, 400) if length**work <= 2000):
             for sizes in self.explorer.chooser.large(length):
-                for seed, style in enumerate((Style.ALIGNED, Style.ALIGNED, Style.POSITIVE, Style.SPARSE)):
+                for seed, style in enumerate((Style.ALIGNED, Style.ALIGNED, Style.SPIKE, Style.POSITIVE, Style.SPARSE)):
                     if self.explorer.budget.left < floor:
                         return
                     yield from self._once(replace(recipe, sizes=sizes, style=style, seed=seed + length))

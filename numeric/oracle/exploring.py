@@ -23,7 +23,10 @@ T = TypeVar("T")
 STEPS = 6_000_000  # for all the points of one statement
 _STEPS_A_POINT = 2_500_000
 # When the style that is due finds no point, these are the likeliest to.
-_FALLBACKS = (Style.GENERIC, Style.POSITIVE, Style.UNIT, Style.DEFINITE, Style.SMALL, Style.SCALED, Style.LOW_RANK)
+_FALLBACKS = (
+    *(Style.GENERIC, Style.POSITIVE, Style.COMMUTING, Style.UNIT),
+    *(Style.DEFINITE, Style.SMALL, Style.SCALED, Style.LOW_RANK, Style.COMMUTING),
+)
 
 
 class Explorer:
@@ -80,7 +83,7 @@ class Explorer:
             self.seed += 1
             sizes = min(self.sizes, key=self._fatigue)
             style = styles[due] if misses < 3 else _FALLBACKS[self.seed % len(_FALLBACKS)]
-            steered = self._outside > 1 and self.seed % 3 > 0 and bool(self.sampler.domain)
+            steered = self._outside > 1 and self.seed % 5 > 1 and bool(self.sampler.domain)
             recipe = replace(Recipe(sizes, style, self.seed, in_domain=steered), **settings)  # type: ignore[arg-type]
             found = self.attempt(recipe, task)
             self._tries[id(sizes)] += 1
@@ -108,6 +111,11 @@ class Explorer:
             names = _size_names(facts + self._guards)
             if not _satisfiable(facts + self._guards, tuple((name, sizes.named[name]) for name in names)):
                 raise Unmet(facts[-1])
+
+    @property
+    def struggled(self) -> bool:
+        """Whether the hypotheses were so hard to meet that the points found may all be of one special kind."""
+        return self._unmet.total() > 12 * self._successes.total()
 
     def why_no_point(self) -> str:
         if self.obstacles and (obstacle := self.obstacles.most_common(1)[0])[1] >= 1000:

@@ -14,7 +14,7 @@ from derive.expressions.building import number
 from numeric.oracle import matrices
 from numeric.oracle.bounds import Interval
 from numeric.oracle.chance import Chance
-from numeric.oracle.draws import Drawer
+from numeric.oracle.draws import Drawer, Style
 from numeric.oracle.equations import Equation, linearised
 from numeric.oracle.evaluation import Evaluator
 from numeric.oracle.expectations import Law
@@ -142,7 +142,8 @@ class LawBuilder:
             interval, mean = self.intervals[k], self.means[k]
             if interval and interval.low is not None and interval.high is not None:
                 most = (mean - interval.low) * (interval.high - mean)
-                self.covariances[k, k] = most if k in self.groups.two_valued else most * self.drawer.fraction() / 2
+                extreme = k in self.groups.two_valued or self.drawer.style is Style.SPARSE
+                self.covariances[k, k] = most if extreme else most * self.drawer.fraction()
             else:
                 self.covariances[k, k] = self.drawer.positive() * self.drawer.scale()
 
@@ -188,16 +189,18 @@ class LawBuilder:
             return Basic(variance)
         interval, mean, random = self.intervals[entry], self.means[entry], self.drawer.random
         if interval:
-            reach = ONE if entry in self.groups.two_valued else (1 + self.drawer.fraction()) / 2
-            value = ((interval.high if interval.low is None else interval.low) - mean) * reach
-            if sign(value) == 0:
+            if sign(interval.room(mean)) <= 0:
                 raise Undefined("a mean lies at the edge of its range")
-            return _skewed(variance, value, ONE)
+            farthest = (interval.high if interval.low is None else interval.low) - mean
+            # Any nearer, and the value that balances it would lie beyond the other end.
+            nearest = ZERO if interval.low is None or interval.high is None else -variance / (interval.high - mean)
+            return _skewed(variance, farthest + (nearest - farthest) * self.drawer.fraction(), ONE)
         deviation = fmpq(2) ** round(to_float(arb(variance).log_base(4)))
         if self._has_third_moments() and random.random() < 0.5:
             tail = variance / (8 * deviation**2)
             return Basic(variance, ((2 * deviation, tail), (-2 * deviation, tail), (ZERO, 1 - 2 * tail)))
         value = deviation * random.choice((1, -1)) * random.choice((fmpq(2), fmpq(1, 2), fmpq(3), fmpq(3, 2)))
+        value *= 100 if self.drawer.style in (Style.WILD, Style.HUGE) else 1
         return _skewed(variance, value, random.choice((ONE, ONE, fmpq(1, 2))) if self.count <= 4 else ONE)
 
     def _has_third_moments(self) -> bool:

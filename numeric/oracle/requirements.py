@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from typing import Any, TypeAlias
 
 import sympy
@@ -21,13 +22,24 @@ Target: TypeAlias = Callable[[Drawer, Evaluator, Array], Array]
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
+class Stage(IntEnum):
+    """Hypotheses are met in this order, since the later ones are easier to meet without undoing the others."""
+
+    ENTRIES = auto()  # sets and symmetry
+    DEFINITENESS = auto()
+    STRUCTURE = auto()  # orthonormal columns, projectors
+    RANK = auto()
+    EQUATION = auto()
+    INEQUALITY = auto()
+
+
 @dataclass(frozen=True)
 class Requirement:
     hypothesis: e.Statement
     subject: e.Expression  # setting it to its target, or without one to zero, meets the hypothesis
     target: Target | None = None
     invariant: e.Expression | None = None  # vanishes once the hypothesis is met, and must go on doing so
-    urgency: int = 0  # the lowest is met first
+    stage: Stage = Stage.ENTRIES
 
 
 def bare(node: e.Expression) -> e.Expression:
@@ -173,20 +185,31 @@ def requirement(hypothesis: e.Statement, all_: Sequence[e.Statement]) -> Require
     if isinstance(hypothesis, e.InSet):
         equations = [other for other in all_ if isinstance(other, e.Relation) and other.operator == "="]
         constrained = any(other.symbols and other.symbols <= hypothesis.symbols for other in equations)
-        return Requirement(hypothesis, hypothesis.element, _in_set(hypothesis.values, constrained))
+        element = bare(hypothesis.element)
+        # Rows with a single 1 can only be drawn whole.
+        is_any_entry = isinstance(element, e.Entry) and len(element.free_indices) == len(element.operand.shape)
+        return Requirement(
+            hypothesis, element.args[0] if is_any_entry else element, _in_set(hypothesis.values, constrained)
+        )
     assert isinstance(hypothesis, e.Relation)
     left, operator, right = hypothesis.left, hypothesis.operator, hypothesis.right
     gap = difference(left, right)
     if operator in ("succ", "succeq"):
         skew = e.Add((gap, e.Negate(e.Transpose(gap))))
         return Requirement(
-            hypothesis, gap, lambda drawer, _, now: drawer.definite(len(now), operator == "succ"), skew, 1
+            hypothesis,
+            gap,
+            lambda drawer, _, now: drawer.definite(len(now), operator == "succ"),
+            skew,
+            Stage.DEFINITENESS,
         )
     for first, comparison, second in ((left, operator, right), (right, MIRRORED[operator], left)):
         if isinstance(rank := bare(first), e.Rank):
-            return Requirement(hypothesis, rank.operand, _of_rank(rank.operand, comparison, second, all_), None, 3)
+            return Requirement(
+                hypothesis, rank.operand, _of_rank(rank.operand, comparison, second, all_), None, Stage.RANK
+            )
         if operator == "=" and (found := _structure(first, second, all_)):
-            return Requirement(hypothesis, *found, gap, 0 if found[1] is _symmetrised else 2)
+            return Requirement(hypothesis, *found, gap, Stage.ENTRIES if found[1] is _symmetrised else Stage.STRUCTURE)
     if operator == "=":
-        return Requirement(hypothesis, gap, None, gap, 4)
-    return Requirement(hypothesis, gap, _with_slack(hypothesis), None, 5)
+        return Requirement(hypothesis, gap, None, gap, Stage.EQUATION)
+    return Requirement(hypothesis, gap, _with_slack(hypothesis), None, Stage.INEQUALITY)

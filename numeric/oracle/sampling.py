@@ -104,7 +104,7 @@ class Sampler:
         settler = Settler(Evaluator(point, budget), drawer, self.guards, bounds)
         requirements = self._requirements_in_domain if recipe.in_domain else self.requirements
         if recipe.seed % 4 == 3:  # an equation that is met early can leave no room for a later one
-            requirements = sorted(requirements, key=lambda wanted: (wanted.urgency, drawer.random.random()))
+            requirements = sorted(requirements, key=lambda wanted: (wanted.stage, drawer.random.random()))
         at = settler.settle(requirements)
         return self._with_law(at, drawer, bounds, recipe.dependence) if self.chance.uncertain else at
 
@@ -141,4 +141,4 @@ class Sampler:
 
 def _ordered(hypotheses: Sequence[e.Statement]) -> list[Requirement]:
     found = [requirement(fact, hypotheses) for fact in hypotheses if isinstance(fact, e.Relation | e.InSet)]
-    return sorted(found, key=lambda wanted: (wanted.urgency, len(wanted.hypothesis.symbols)))
+    return sorted(found, key=lambda wanted: (wanted.stage, len(wanted.hypothesis.symbols)))

@@ -11,11 +11,11 @@ from numeric.oracle.comparison import meets
 from numeric.oracle.draws import Drawer, Style
 from numeric.oracle.equations import Equation, System, degree
 from numeric.oracle.evaluation import Evaluator, entries_of
-from numeric.oracle.jets import ONE
+from numeric.oracle.jets import ONE, ZERO
 from numeric.oracle.limits import NoValue, Undefined
 from numeric.oracle.matrices import Array
 from numeric.oracle.points import in_order
-from numeric.oracle.requirements import Requirement, is_variable
+from numeric.oracle.requirements import Requirement, Stage, is_variable
 from numeric.oracle.scalars import is_nonzero
 
 _ROUNDS = 4
@@ -83,10 +83,10 @@ class Settler:
         equation = Equation(subject, self.guards)
         if wanted.target is not None:
             guards = [guard for guard in self.guards if guard.free_indices <= subject.free_indices]
-            if is_variable(subject) and wanted.urgency < 5:
+            if is_variable(subject) and wanted.stage < Stage.INEQUALITY:
                 symbol = e.base_symbol(subject)
                 value = at.values[symbol].copy()
-                for _ in at.over(in_order(wanted.hypothesis.free_indices), guards):
+                for _ in at.over(equation.indices, guards):
                     target = wanted.target(self.drawer, at, at.value(subject))
                     value.flat[list(entries_of(at, subject)[1].flat)] = target.ravel()
                 self.at = self._with({symbol: value})
@@ -107,6 +107,8 @@ class Settler:
         random.shuffle(movable)
         if random.random() < 0.75:
             movable.sort(key=lambda symbol: symbol in self.delicate)
+        if wanted.stage is Stage.DEFINITENESS and random.random() < 0.6:  # A ⪯ LI is best met by a larger L
+            yield from self._stretches(wanted, movable, _STRETCHES[1:])
         affine: list[e.Symbol] = []
         for symbol in movable:
             if degree(equation.residual, frozenset([*affine, symbol])) <= 1:
@@ -124,14 +126,18 @@ class Settler:
                     trivial.append(found)
                 else:
                     yield found
-        if wanted.invariant is None:
-            yield from self._stretches(wanted, movable)
+        if wanted.stage is Stage.INEQUALITY:
+            yield from self._stretches(wanted, movable, _STRETCHES)
         if trivial and random.random() < 0.5:
             yield from trivial
         # Newton's method is for equations; a target that is out of an affine step's reach is better drawn again.
-        if wanted.urgency in (2, 4) or (wanted.urgency == 5 and random.random() < 0.3):
+        if wanted.stage in (Stage.STRUCTURE, Stage.EQUATION) or (
+            wanted.stage is Stage.INEQUALITY and random.random() < 0.3
+        ):
             yield from filter(None, map(self._attempt, curved[-3:]))
         yield from trivial
+        if wanted.stage is Stage.EQUATION:  # Newton's method fails at a double root, such as that of ‖v‖² = 0
+            yield from self._stretches(wanted, movable, (ZERO,))
 
     def _attempt(self, system: System) -> dict[e.Symbol, Array] | None:
         try:
@@ -149,9 +155,11 @@ class Settler:
         except NoValue:
             return None
 
-    def _stretches(self, wanted: Requirement, movable: list[e.Symbol]) -> Iterator[dict[e.Symbol, Array]]:
+    def _stretches(
+        self, wanted: Requirement, movable: list[e.Symbol], factors: Sequence[fmpq]
+    ) -> Iterator[dict[e.Symbol, Array]]:
         """An inequality such as ‖w‖ ≤ 1 is often met by scaling one symbol, or all."""
-        for factor in _STRETCHES if wanted.urgency == 5 else ():
+        for factor in factors:
             for group in [[symbol] for symbol in movable] + [movable] * (len(movable) > 1):
                 if factor < 0 and not self.delicate.isdisjoint(group):
                     continue

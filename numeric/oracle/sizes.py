@@ -36,6 +36,9 @@ class SizeChooser:
         wide = [length + (length == max(rising)) for length in rising]
         distinct = [rising[::-1], rising, wide[::-1], wide]
         distinct += [shuffler.sample(rising, count) for _ in range(2 * count if count > 2 else 0)]
+        # With several blocks of columns, there must be more rows than all of them together.
+        rest = [2 + step % 2 for step in range(count - 1)]
+        distinct += [[*rest[:k], sum(rest) + 1, *rest[k:]] for k in range(count if 2 < count < 6 else 0)]
         close = [[3] * count, *([shuffler.randint(2, 4) for _ in range(count)] for _ in range(count + 1))]
         return self._valid([*distinct, [5] * (count == 1) or rising, *close, [2] * count], 4)
 

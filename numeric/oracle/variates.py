@@ -6,9 +6,11 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
+from derive.errors import LimitError
 from numeric.oracle.jets import ONE, ZERO, Jet
 from numeric.oracle.limits import Budget
 
+_HIGHEST_DEGREE = 200
 Monomial: TypeAlias = tuple[int, ...]  # the numbers of its sources, sorted, with repeats
 
 
@@ -64,7 +66,10 @@ class Variate:
         if type(other) is not Variate:
             self.sources.budget.spend(10 + len(self.terms))
             return self.sources.polynomial({key: factor * other for key, factor in self.terms.items()})
-        self.sources.budget.spend(10 + len(self.terms) * len(other.terms) * (4 + len(next(reversed(self.terms)))))
+        degree = self.degree + other.degree
+        if degree > _HIGHEST_DEGREE:
+            raise LimitError(f"it has a moment of an order past the limit of {_HIGHEST_DEGREE}")
+        self.sources.budget.spend(10 + len(self.terms) * len(other.terms) * (4 + degree))
         terms: dict[Monomial, Any] = {}
         for first, left in self.terms.items():
             for second, right in other.terms.items():
