@@ -29,11 +29,12 @@ MOVES = 8
 WATCH = """node => {
     const formulas = () => [...node.querySelectorAll('mjx-math')].map(math => math.innerHTML).join();
     const picture = node.querySelector('img').src, before = formulas();
-    window.repainted = new Promise(resolve => document.addEventListener('keydown', event => {
+    window.repainted = new Promise((resolve, reject) => document.addEventListener('keydown', event => {
         const look = () => {
             const image = node.querySelector('img');
             if (image && image.src !== picture && image.complete && (!before || formulas() !== before))
                 setTimeout(() => resolve(performance.now() - event.timeStamp));
+            else if (performance.now() > event.timeStamp + 30000) reject(new Error('nothing was repainted'));
             else requestAnimationFrame(look);
         };
         requestAnimationFrame(look);
@@ -56,6 +57,7 @@ def peer(name):
     widget = getattr(widgets, name)()
     slider = first_slider(widget)
     slider.unobserve_all("value")
+    widget._exact.clear()  # so that the widget reads the slider, although it no longer listens to it
     widget.plot.figure.set_dpi(100)
 
     def redraw(value):
@@ -67,11 +69,10 @@ def peer(name):
 
 def kernel_time(slider):
     times = []
-    with contextlib.redirect_stdout(io.StringIO()):
-        for move in range(MOVES):
-            start = time.process_time()
-            nudge(slider, (-1) ** move)
-            times.append(time.process_time() - start)
+    for move in range(MOVES):
+        start = time.process_time()
+        nudge(slider, (-1) ** move)
+        times.append(time.process_time() - start)
     return 1000 * statistics.median(times)
 
 
@@ -123,7 +124,9 @@ def table(title, times):
 
 if __name__ == "__main__":
     pairs = ((first_slider(getattr(widgets, name)()), peer(name).children[0]) for name in NAMES)
-    table("CPU time in the kernel", [tuple(map(kernel_time, pair)) for pair in pairs])
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        in_kernel = [tuple(map(kernel_time, pair)) for pair in pairs]
+    table("CPU time in the kernel", in_kernel)
     if CHROMIUM and "--no-browser" not in sys.argv:
         table("Key press to repaint", repaint_times())
     print(f"Resident memory grew by {memory_growth():.1f} MB over 1,000 moves.")

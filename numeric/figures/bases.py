@@ -27,6 +27,7 @@ class Overfitting(Plot):
 
     def __init__(self, training: Dataset, test: Dataset) -> None:
         require_features(training, 1)
+        require_features(test, 1, may_be_constant=True)
         super().__init__(4.6, 3.6)
         points, errors = self.axes
         # Far from zero, the powers of x are so alike that 64-bit floats cannot tell them apart.

@@ -76,4 +76,4 @@ def descent_path() -> Figure:
 
 def descent_divergence() -> Figure:
     plot = Descent(six_points())
-    return plot.at(eta=1.04 * plot.limit, steps=25)
+    return plot.at(eta=1.03 * plot.limit, steps=16)

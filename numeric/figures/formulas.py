@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from derive.expressions import Expression, Named, context_of
+from derive.expressions import Expression, Named, context_of, unfold
 from derive.lessons import lesson
 from derive.printing import latex
 from numeric.compiler import lambdify
@@ -33,6 +33,11 @@ class Formula:
     def latex(self) -> str:
         """The meaning of a result such as L(θ), not its name."""
         return latex(self.expression.body if isinstance(self.expression, Named) else self.expression)
+
+    @cached_property
+    def latex_in_full(self) -> str:
+        """With none of the names that the lesson defines."""
+        return latex(unfold(self.expression, Named))
 
     @cached_property
     def _compiled(self) -> Callable[..., Any]:
@@ -77,6 +82,7 @@ def compare(derive: Callable[[], Array], X: Array, y: Array, model: Model) -> Fi
         derived = derive() if direct.unique else None
     except np.linalg.LinAlgError:
         derived = None
+    derived = derived if derived is not None and np.isfinite(derived).all() else None
     return Fit(derived, direct.coefficients, direct.unique)
 
 

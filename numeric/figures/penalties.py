@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from derive.errors import InputError
 from numeric.data import Array, Dataset, diabetes, six_points
@@ -108,7 +109,8 @@ class RidgeAndLasso(Plot):
         highest = int(np.ceil(np.log10(2 * enough or 1.0)))
         self.alphas = round_alphas(highest - 5, highest)
         self.fits = Fits(self.axes[0], data)
-        ridge, lasso = zip(*map(self.solve, self.alphas), strict=True)
+        self.solved = {alpha: self.solve(alpha) for alpha in self.alphas}
+        ridge, lasso = zip(*self.solved.values(), strict=True)
         self.ridge = CoefficientPath(self.axes[1], data, self.alphas, np.array([fit.weights for fit in ridge]), "ridge")
         self.lasso = CoefficientPath(self.axes[2], data, self.alphas, np.array(lasso), "lasso")
         style.legend(self.axes[0], 2 if len(data.features) == 1 else 3)
@@ -124,7 +126,7 @@ class RidgeAndLasso(Plot):
         return ridge_fit(self.data, alpha, self.penalised), lasso_weights(self.data, alpha, self.penalised)
 
     def update(self, alpha: float) -> Numbers:
-        ridge, lasso = self.solve(alpha)
+        ridge, lasso = self.solved.get(alpha) or self.solve(alpha)
         self.fits.update(ridge.weights, lasso)
         self.ridge.update(alpha, ridge.weights)
         self.lasso.update(alpha, lasso)
@@ -169,7 +171,7 @@ def soft_threshold() -> Figure:
     plot, x, alpha = Plot(5.0), np.array([0.6, 0.8]), 2.0
     (axes,) = plot.axes
     ordinary = np.linspace(-3, 3, 121)
-    curves = {
+    curves: dict[str, ArrayLike] = {
         "OLS": ordinary,
         "ridge": [RIDGE(x[:, None], weight * x, alpha)[0] for weight in ordinary],
         "lasso": [THRESHOLD(x, weight * x, alpha) for weight in ordinary],

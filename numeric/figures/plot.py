@@ -1,6 +1,6 @@
 """A figure whose artists are made once and then moved, and the marks that many figures use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -71,14 +71,14 @@ def scatter(axes: Axes, data: Dataset, label: str = "data", margin: float = 0.25
     style.label(axes, style.literal(data.features[0]), style.literal(data.target))
 
 
-def require_features(data: Dataset, count: int) -> None:
+def require_features(data: Dataset, count: int, may_be_constant: bool = False) -> None:
     """Refuse data that a picture of `count` features cannot show."""
     if len(data.features) != count:
         raise InputError(
             f"this picture shows {count} feature{'s' * (count > 1)}, but the data has {len(data.features)}"
         )
     for name, column in zip(data.features, data.X.T, strict=True):
-        if not np.ptp(column):
+        if not (may_be_constant or np.ptp(column)):
             raise InputError(f"every point has the same {name}, so the fit is singular; give at least two values")
 
 
@@ -90,8 +90,8 @@ def powers(x: Array, degree: int) -> Array:
 class Bars:
     """Moving bars, at given places."""
 
-    def __init__(self, axes: Axes, places: Sequence[float] | Array, **look: Any) -> None:
-        self.bars = axes.bar(places, np.zeros(len(places)), **look)
+    def __init__(self, axes: Axes, places: ArrayLike, **look: Any) -> None:
+        self.bars = axes.bar(places, np.zeros(np.size(places)), **look)
         for bar in self.bars:
             bar.set_animated(True)
 

@@ -23,12 +23,12 @@ class Valley(Plot):
     """The singular values, and the contours of the total cost without a penalty and with one."""
 
     def __init__(self, data: Dataset) -> None:
-        require_features(data, 2)
+        require_features(data, 2, may_be_constant=True)
         super().__init__(2.2, 3.0, 3.0)
         values, plain, penalised = self.axes
         self.data, self.weights = data, closed_form(data.X, data.y).weights
         self.reach = np.full(2, 1.6 * np.linalg.norm(self.weights) or 1.0)
-        self.size = float(np.sqrt(2 * (data.X**2).sum(axis=0).max()))  # no singular value can be larger
+        self.size = float(np.sqrt(2 * (data.X**2).sum(axis=0).max())) or 1.0  # bounds the singular values
         self.rises = (self.size * self.reach[0]) ** 2 / 2 / 3.5 ** np.arange(6)
 
         self.plain_bars = Bars(values, [0.8, 1.8], width=0.38, color=style.GREY, label="of $X$")

@@ -101,7 +101,7 @@ def sigmoid_curves() -> Figure:
 
 def sigmoid_surface() -> Figure:
     plot = Plot(5.0, height=3.8)
-    surface = Surface(plot.axes[0], (-2, 10), (-2, 10), ("$x_1$", "$x_2$"), cells=36)
+    surface = Surface(plot.axes[0], (-6, 6), (-6, 6), ("$x_1$", "$x_2$"), cells=36)
     surface.update(-1, 1, 0)
     style.legend(surface.axes)
     return plot.figure

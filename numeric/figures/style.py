@@ -48,9 +48,9 @@ def label(axes: Axes, x: str, y: str, title: str = "") -> Axes:
 
 def legend(axes: Axes, columns: int = 3, **options: Any) -> None:
     """A legend above the axes, where no curve can run into it."""
-    place = {"loc": "lower left", "bbox_to_anchor": (0, 1.0), "borderaxespad": 0.2, "borderpad": 0.1}
-    spacing = {"columnspacing": 1.1, "handlelength": 1.8, "handletextpad": 0.5, "labelspacing": 0.25}
-    axes.legend(ncols=columns, fontsize=SMALL_SIZE, frameon=False, **(place | spacing | options))
+    place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1.0), "borderaxespad": 0.2, "borderpad": 0.1}
+    place |= {"columnspacing": 1.1, "handlelength": 1.8, "handletextpad": 0.5, "labelspacing": 0.25}
+    axes.legend(ncols=columns, fontsize=SMALL_SIZE, frameon=False, **(place | options))
 
 
 def render(figure: Figure, format: str = "png") -> bytes:

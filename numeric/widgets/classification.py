@@ -174,7 +174,7 @@ class LogisticRegression(Frame):
             [
                 maths(value.latex + r" + \alpha(\theta_1^2 + \theta_2^2)"),
                 maths(f"{{}}= {number(cost)}"),
-                direct(penalised(best, data, loss, alpha)[0], f"at the {solved}") if best is not None else "",
+                direct(penalised(best, data, loss, alpha)[0], "at the best weights") if best is not None else "",
             ],
             [
                 maths(slope.latex + r" + 2\alpha(0, \theta_1, \theta_2)", "Its gradient is"),

@@ -46,13 +46,13 @@ def read(text: str, like: Dataset, name: str) -> Dataset:
             continue
         if not line.strip(" \t,;"):
             continue
-        cells, place = _cells(line, like), f"{name}, line {number}"
+        cells, place = _cells(line, like), f"line {number} of the {name.lower()}"
         if len(cells) != len(columns):
             raise InputError(f"{place}: a point needs {len(columns)} values ({', '.join(columns)}), not {len(cells)}")
         rows.append([_number(cell, place) for cell in cells[:-1]])
         targets.append(cells[-1] if like.classes else _number(cells[-1], place))
     if not rows:
-        raise InputError(f"{name}: there are no points; type one a line")
+        raise InputError(f"there are no {name.lower()}; type one a line")
     return replace(dataset(rows, targets, classify=bool(like.classes)), features=like.features, target=like.target)
 
 
@@ -63,7 +63,9 @@ class Editor(ipywidgets.Accordion):
         self.boxes = {name: ipywidgets.Textarea(rows=7, layout={"width": "22em"}) for name in names}
         self.headings = {name: ipywidgets.HTML() for name in names}
         columns = [ipywidgets.VBox([self.headings[name], self.boxes[name]]) for name in names]
-        super().__init__([ipywidgets.VBox([ipywidgets.HBox(columns), apply])], titles=["Edit the data"])
+        super().__init__(
+            [ipywidgets.VBox([ipywidgets.HBox(columns), ipywidgets.HBox([apply])])], titles=["Edit the data"]
+        )
 
     def show(self, data: dict[str, Dataset]) -> None:
         for name, points in data.items():

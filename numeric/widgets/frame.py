@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, repeat
 from typing import Any, ClassVar
 
 import ipywidgets
@@ -18,7 +18,7 @@ from numeric.widgets.painter import Painter
 from numeric.widgets.typesetting import plain
 
 MOST_POINTS = 10_000
-_LARGEST = 1e20  # the twelfth power of this, and squares of costs, still fit in a float
+_LARGEST = 1e20  # the twelfth power of this, or of its reciprocal, still fits in a float
 _ROW = {"flex_flow": "row wrap", "align_items": "center", "overflow": "visible"}
 
 Data = dict[str, Dataset]
@@ -163,21 +163,22 @@ class Frame(ipywidgets.VBox):
         controls.discard(old)
 
     def _assign(self, values: Mapping[str, Any]) -> None:
-        self._quiet = True
+        was_quiet, self._quiet = self._quiet, True
         try:
             for name, value in values.items():
                 controls.assign(self.controls[name], name, value)
                 if isinstance(self.controls[name], ipywidgets.FloatSlider):
                     self._exact[name] = float(value)
         finally:
-            self._quiet = False
+            self._quiet = was_quiet
 
     def _use(self, data: Data) -> None:
         for points in data.values():
             if len(points.y) > MOST_POINTS:
                 raise LimitError(f"a widget takes at most {MOST_POINTS:,} points, not {len(points.y):,}; pass a sample")
-            if max(abs(points.X).max(), abs(points.y).max()) > _LARGEST:
-                raise LimitError(f"a widget takes values up to {_LARGEST:g} in size; change the units")
+            sizes = abs(np.column_stack([points.X, points.y])).max(axis=0)
+            if any(size and not 1 / _LARGEST <= size <= _LARGEST for size in sizes):
+                raise LimitError(f"a widget takes columns of sizes {1 / _LARGEST:g} to {_LARGEST:g}; change the units")
         with np.errstate(all="ignore"):
             self.plot = self.build(data)
         self.data = data
@@ -195,7 +196,10 @@ class Frame(ipywidgets.VBox):
             self._guarded(partial(self.set, **{name: change.new} if name in self.RELOADS + self.REBUILDS else {}))
 
     def _edit(self) -> None:
-        self._use(self.editor.read(self.data))
+        try:
+            self._use(self.editor.read(self.data))
+        except InputError as error:
+            raise InputError(f"These points were not used: {error}.") from None
         self._refresh()
 
     def _guarded(self, action: Callable[[], None]) -> None:
@@ -223,10 +227,10 @@ class Frame(ipywidgets.VBox):
         """Reuse the cells, since every widget that was ever made stays in memory."""
         while len(self._rows.children) < len(rows):
             self._rows.children += (ipywidgets.HBox(layout=_ROW | {"align_items": "baseline"}),)
-        for box, row in zip_longest(self._rows.children, rows, fillvalue=[]):
+        for box, row in zip(self._rows.children, chain(rows, repeat([])), strict=False):
             while len(box.children) < len(row):
                 box.children += (ipywidgets.HTMLMath(layout={"margin": "3px 2px"}),)
-            for cell, content in zip_longest(box.children, row, fillvalue=""):
+            for cell, content in zip(box.children, chain(row, repeat("")), strict=False):
                 cell.value = content
 
     def _say(self, message: str) -> None:

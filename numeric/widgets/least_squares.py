@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from derive.errors import InputError
-from numeric.data import held_out_points, six_points
+from numeric.data import Dataset, dataset, held_out_points, six_points
 from numeric.figures import bases, descent, lines
 from numeric.figures.formulas import COST, LEAST_SQUARES
 from numeric.widgets import controls
@@ -79,8 +79,10 @@ class LineAndCost(Frame):
 class Overfitting(Frame):
     """Raise the `degree` of a polynomial. Without `test=(x, y)`, every fourth of your points is held out."""
 
-    def __init__(self, x: Any = None, y: Any = None, test: tuple[Any, Any] | None = None, **settings: Any) -> None:
-        training, held_out = own_data(x, y), own_data(*test) if test else None
+    def __init__(
+        self, x: Any = None, y: Any = None, test: tuple[Any, Any] | Dataset | None = None, **settings: Any
+    ) -> None:
+        training, held_out = own_data(x, y), test if isinstance(test, Dataset) or test is None else dataset(*test)
         if training and not held_out:
             if len(training.y) < 4:
                 raise InputError("pass test=(x, y), or at least four points so that some can be held out")

@@ -40,7 +40,7 @@ class OwnFormula(Frame):
             "example": controls.menu("example", EXAMPLES, "220px"),
         }
         inputs["example"].value = None
-        inputs["example"].observe(lambda change: change.new and self.set(**EXAMPLES[change.new]), "value")
+        inputs["example"].observe(lambda change: self.set(**EXAMPLES.get(change.new, {})), "value")
         lines = given if isinstance(given, str) else "\n".join(given or ())
         settings = EXAMPLES["a true claim"] if formula is None else {"formula": formula, "given": lines}
         # Leaving a box sends its text, so the button has nothing more to do than to be somewhere else to click.

@@ -59,7 +59,7 @@ class RidgeAndLasso(Frame):
         formula = f"{PSI} = {RIDGE.latex}" if penalised else rf"\left(c,\ {penalties.FREE_SLOPES.latex}\right)"
         pull = chopped(shown["correlation"], 1e3 * self.plot.alphas[-1])
         rows = [
-            fit_row(rf"\text{{Ridge: }} {formula}", ridge),
+            fit_row(rf"\text{{Ridge{'' if penalised else ', from the centred data'}: }} {formula}", ridge),
             [maths(r"\text{Lasso: no closed form}"), direct(lasso)],
             [
                 *value_row(penalties.CORRELATION.latex, pull),
@@ -147,7 +147,7 @@ class BiasAndVariance(Frame):
         shown = self.plot.update(self["degree"], self["alpha"], self["noise"], self["count"])
         exact, simulated = (chopped(shown[kind], 1e-6 * self.plot.scale**2) for kind in ("exact", "simulated"))
         rows = [
-            [maths(rf"\operatorname{{Cov}}({PSI}) = {variance.COVARIANCE.latex}")],
+            [maths(rf"\operatorname{{Cov}}({PSI}) = {variance.COVARIANCE.latex_in_full}")],
             [
                 maths(r"\text{bias}^2 + \text{variance} + \sigma^2"),
                 maths(f"{{}}= {signed_sum(exact[:3])} = {number(exact[3])}"),

@@ -62,7 +62,7 @@ def _range(name: str, given: Any, positive: bool) -> tuple[float, float, float]:
 
 def _arrays(symbols: dict[str, Symbol], values: dict[str, Any]) -> tuple[dict[str, Array], dict[Any, int]]:
     """The values that stay fixed, and the sizes that they show."""
-    arrays, sizes = {}, {}
+    arrays, sizes = {}, dict[Any, int]()
     for name, value in values.items():
         if name not in symbols:
             raise InputError(f"there is no symbol named {name!r}; the symbols are: {', '.join(symbols)}")

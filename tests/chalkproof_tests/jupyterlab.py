@@ -34,7 +34,7 @@ def _answers(runtime):
 
 
 @contextmanager
-def jupyterlab(folder, settings=None, python=sys.executable):
+def jupyterlab(folder, settings=None):
     """Yield the server's url, token and hostname, and the path of its log. The user's own settings are not read."""
     with tempfile.TemporaryDirectory() as scratch, socket.socket() as probe:
         home = Path(scratch)
@@ -44,7 +44,7 @@ def jupyterlab(folder, settings=None, python=sys.executable):
         configuration = {"LabApp": _OFFLINE} | (settings or {})
         (home / "jupyter_server_config.json").write_text(json.dumps(configuration))
         places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-        command = [python, "-m", "chalkproof", "explore", str(folder), "--no-browser", f"--port={port}"]
+        command = [sys.executable, "-m", "chalkproof", "explore", str(folder), "--no-browser", f"--port={port}"]
         log = home / "log"
         with log.open("w") as output:
             environment = os.environ | dict.fromkeys(places, scratch)

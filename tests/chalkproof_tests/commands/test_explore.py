@@ -1,5 +1,9 @@
 import importlib.util
 import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
 from urllib.error import HTTPError
 
 import pytest
@@ -55,12 +59,18 @@ def test_without_jupyterlab_the_hint_names_where_chalkproof_came_from(origin, ta
 
 
 @pytest.mark.slow
-def test_the_server_is_on_loopback_with_a_token_whatever_the_users_settings(tmp_path):
+def test_from_the_wheel_the_server_is_on_loopback_with_a_token_whatever_the_users_settings(tmp_path, monkeypatch):
+    build = [sys.executable, "-m", "hatchling", "build", "--target=wheel", f"--directory={tmp_path}"]
+    subprocess.run(build, cwd=Path(__file__).parents[3], check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    (tmp_path / "site/chalkproof/notebooks/0-tour.ipynb").rename(tmp_path / "site/chalkproof/notebooks/0-wheel.ipynb")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     careless = {"ServerApp": {"ip": "localhost", "token": ""}, "IdentityProvider": {"token": ""}}
-    with jupyterlab(tmp_path, careless) as server:
+    with jupyterlab(tmp_path / "course", careless) as server:
         assert server["hostname"] == "127.0.0.1" and len(server["token"]) > 32
         with pytest.raises(HTTPError, match="403"):
             fetch(f"{server['url']}api/contents")
         with fetch(f"{server['url']}api/contents?token={server['token']}") as answer:
-            assert "0-tour.ipynb" in [item["name"] for item in json.load(answer)["content"]]
+            assert "0-wheel.ipynb" in [item["name"] for item in json.load(answer)["content"]]
         assert f"token={server['token']}" in server["log"].read_text()

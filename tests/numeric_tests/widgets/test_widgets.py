@@ -141,12 +141,13 @@ def test_points_are_read_as_people_type_or_paste_them(text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("0, 1\n2, <img>", "line 2: '<img>' is not a finite number"),
-        ("0, 1\n2, nan", "line 2: 'nan' is not"),
-        ("0,5 1,5", "line 1: a point needs 2 values"),
+        ("0, 1\n2, <img>", "line 2 of the points: '<img>' is not a finite number"),
+        ("0, 1\n2, nan", "line 2 of the points: 'nan' is not"),
+        ("0,5 1,5", "line 1 of the points: a point needs 2 values"),
         ("", "no points"),
         ("3, 1\n3, 2", "same x, so the fit is singular"),
         ("0, 1\n1e200, 2", "change the units"),
+        ("0, 1\n1e-200, 2", "change the units"),
     ],
 )
 def test_bad_points_get_an_escaped_message_and_the_widget_goes_on(text, cause):
