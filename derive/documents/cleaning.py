@@ -128,6 +128,8 @@ def _stacked(tokens: Sequence[Token], place: int) -> tuple[list[Token], int]:
     base, end = argument(tokens, end)
     if base == ["="] and re.search(r"def|Delta|triangle", joined(note)):
         return token.becomes(r"\coloneqq"), end
+    if base == [r"\sim"] and "iid" in joined(note).replace(".", ""):
+        return token.becomes(r"\iid"), end
     if token == r"\underset" and re.search(r"min|max|sum|prod|lim|E", joined(base)):
         return [*base, *token.becomes("_{"), *note, *token.becomes("}")], end
     return placed(base, token), end

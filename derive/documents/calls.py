@@ -1,0 +1,86 @@
+"""Calls of functions that are not defined, such as f(x) or p(y | x), read as values about which nothing is known.
+
+A step that holds for any such values holds whatever the functions are, unless it differentiates them.
+"""
+
+from collections.abc import Collection
+from string import ascii_uppercase
+
+from derive.documents import forms
+from derive.reading import syntax as s
+from derive.reading.references import INDEX_LETTERS, index_name, plain_reference
+from derive.reading.usage import bound_letters
+
+_FUNCTIONS = ("f", "g", "h", "p", "q", "P", "Pr", "F", "L", "J", "ell", "phi", "k", "K")
+_KNOWN = ("E", "V", "N", "I", "sigma", "pi", "d")
+
+
+def _indices(link: s.Syntax) -> set[str]:
+    summed = {name for part in link.walk() if s.operator_of(part) in ("sum", "prod") for name in bound_letters(part)}
+    scripts = (
+        part.items if isinstance(part, s.Sub) else part.script.children
+        for part in link.walk()
+        if isinstance(part, s.Sub | s.Sup)
+    )
+    return summed | {name for items in scripts for name in map(index_name, items) if name in INDEX_LETTERS}
+
+
+def _is_call(name: s.Syntax, bracket: s.Syntax) -> bool:
+    """Whether `name(…)` cannot well be a product."""
+    reference = plain_reference(name)
+    if (
+        reference is None
+        or not isinstance(bracket, s.Group)
+        or bracket.opening != "("
+        or reference.letter.stem in _KNOWN
+    ):
+        return False
+    simple = all(plain_reference(item) for item in bracket.items)
+    return simple or bool(bracket.given) or (reference.letter.stem in _FUNCTIONS and not reference.slots)
+
+
+def as_values(link: s.Chain, defined: Collection[forms.Letter]) -> tuple[s.Chain, list[str]]:
+    """The link with a new name for each distinct call, and in words what the names stand for."""
+    indices = _indices(link)
+    named: dict[s.Syntax, tuple[str, str]] = {}
+
+    def value(name: s.Syntax, bracket: s.Syntax) -> s.Syntax:
+        call = s.Factors(name.span.to(bracket.span), (name, bracket))
+        own = list(
+            dict.fromkeys(part.stem for part in call.walk() if isinstance(part, s.Name) and index_name(part) in indices)
+        )
+
+        def pattern(part: s.Syntax) -> s.Syntax:
+            if isinstance(part, s.Name) and index_name(part) in own:
+                return s.Mark(part.span, str(own.index(part.stem)))
+            return part.map_children(pattern)
+
+        label, _ = named.setdefault(pattern(call), (ascii_uppercase[len(named) % 19], call.span.text))
+        places = (s.Name(call.span, letter) for letter in (label, *own))
+        return s.Sub(call.span, s.core_of(name), tuple(places))
+
+    def visit(item: s.Syntax) -> s.Syntax:
+        if not isinstance(item, s.Factors):
+            return item if isinstance(item, s.Unread) else item.map_children(visit)
+        kept: list[s.Syntax] = []
+        for factor in item.items:
+            bracket = s.core_of(factor)
+            if kept and _is_call(kept[-1], bracket) and forms.letters(kept[-1]).isdisjoint(defined):
+                kept[-1] = s.with_core(factor, value(kept[-1], bracket))
+            else:
+                kept.append(visit(factor))
+        return s.row_of(tuple(kept))
+
+    rewritten = visit(link)
+    assert isinstance(rewritten, s.Chain)
+    return (rewritten, [text for _, text in named.values()]) if len(named) <= 19 else (link, [])
+
+
+def without_data(item: s.Syntax) -> s.Syntax:
+    """L(β; {xᵢ, yᵢ}) is L(β): a set among the arguments only recalls the data."""
+    if isinstance(item, s.Group) and item.given:
+        given = tuple(
+            part for part in item.given if not (isinstance(core := s.core_of(part), s.Group) and core.opening == "{")
+        )
+        item = s.Group(item.span, item.opening, item.items, given, item.closing)
+    return item if isinstance(item, s.Unread) else item.map_children(without_data)

@@ -1,0 +1,187 @@
+"""Try one step under each plausible reading, until one holds."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from derive import expressions as e
+from derive.documents import forms
+from derive.documents.facts import Knowledge
+from derive.documents.suppositions import Supposition
+from derive.errors import InputError, ShapeError
+from derive.expressions.building import filled
+from derive.reading import Reading, read
+from derive.reading import syntax as s
+from derive.reading.scope import Scope
+from derive.reading.source import fault_of
+from numeric.checking import Result, Verdict, judge
+from numeric.documents import conventions
+from numeric.documents.conventions import Case
+
+_MOST_CASES = 60  # judged for one step
+
+
+@dataclass(frozen=True)
+class Attempt:
+    supposition: Supposition
+    reading: Reading
+    case: Case
+    result: Result
+
+
+@dataclass
+class Trial:
+    """What came of a step's readings."""
+
+    held: Attempt | None = None
+    failed: list[Attempt] = field(default_factory=list)
+    undecided: list[Attempt] = field(default_factory=list)
+    unread: list[tuple[Supposition, InputError]] = field(default_factory=list)
+    exhausted: bool = False  # there were more readings than are tried
+
+    @property
+    def clash(self) -> InputError | None:
+        """The error, if the shapes disagreed under every reading."""
+        errors = [error for _, error in self.unread]
+        if errors and not (self.held or self.failed or self.undecided):
+            return errors[0] if all(isinstance(error, ShapeError) for error in errors) else None
+        return None
+
+    @property
+    def obstacle(self) -> tuple[str, tuple[str, ...]]:
+        """Why a reading was not decided, and the names that are missing."""
+        for attempt in self.undecided:
+            return attempt.result.reason, ()
+        for supposition, error in self.unread:
+            fault = fault_of(error)
+            if fault is None:
+                return str(error), ()
+            culprits = [
+                fact
+                for fact in supposition.facts
+                if any(part.span.source is fault.span.source for part in fact.syntax.children)
+            ]
+            where = f"in {culprits[0].place}, " if culprits else ""
+            return f"{where}{fault.cause}", fault.missing
+        return "there are too many ways to read it", ()
+
+
+class Trier:
+    def __init__(self, knowledge: Knowledge, may_vanish: bool = False) -> None:
+        """`may_vanish`: the step says that its sides are zero, so an assumption may make them so."""
+        self.knowledge, self.may_vanish = knowledge, may_vanish
+        self.trial = Trial()
+        self.tried: set[object] = set()
+        self.judged: set[tuple] = set()
+
+    def run(self, suppositions: Iterable[Supposition]) -> Trial:
+        for supposition in suppositions:
+            if self.trial.held or self.trial.exhausted:
+                break
+            if (key := (supposition.link, supposition.facts)) not in self.tried:
+                self.tried.add(key)
+                try:
+                    self._try(supposition)
+                except Exception as error:  # a fault of ours in one reading must not hide the others
+                    cause = f"internal error, please report it: {type(error).__name__}: {error}"
+                    self.trial.unread.append((supposition, InputError(cause)))
+        return self.trial
+
+    def _try(self, supposition: Supposition) -> None:
+        for reading in self._readings(supposition):
+            for statement, note in _statements(supposition.link, reading):
+                for case in conventions.usual(Case(statement, reading.context.hypotheses, (note,) * bool(note))):
+                    if self.weigh(supposition, reading, case) or self.trial.exhausted:
+                        return
+
+    def weigh(self, supposition: Supposition, reading: Reading, case: Case) -> bool:
+        if (key := (case.statement, case.hypotheses)) in self.judged:
+            return False
+        self.judged.add(key)
+        self.trial.exhausted = len(self.judged) > _MOST_CASES
+        attempt = Attempt(supposition, reading, case, judge(case.statement, case.hypotheses, explain=False))
+        if attempt.result.verdict is Verdict.REFUTED:
+            self.trial.failed.append(attempt)
+        elif not attempt.result.ok:
+            self.trial.undecided.append(attempt)
+        elif self.may_vanish or not _vanishes(supposition, case):
+            self.trial.held = attempt
+        return self.trial.held is not None
+
+    def _readings(self, supposition: Supposition) -> Iterator[Reading]:
+        """Under the shapes that the file suggests, and, since letters get reused, under those that the step does."""
+        link = _exact(supposition.link)
+        errors = []
+        for base in self._bases(supposition):
+            try:
+                readings = read(link, supposition.scope(base))
+                for reading in readings:
+                    _require_dependence(link, reading)
+            except InputError as error:
+                errors.append(error.with_traceback(None))
+                continue
+            yield from readings
+            return
+        unclear = [error for error in errors if not isinstance(error, ShapeError)]
+        self.trial.unread.append((supposition, (unclear or errors)[0]))
+
+    def _bases(self, supposition: Supposition) -> Iterator[Scope]:
+        yield self.knowledge.scope
+        if not any(isinstance(part, s.Unread) for part in supposition.link.members):
+            local = Scope(document=True)
+            for declaration in self.knowledge.given:
+                local = local.add(declaration).changed(hypotheses=())
+            yield local
+
+
+def _exact(link: s.Chain) -> s.Chain:
+    """The link as an equation that can be read: without "+ const", and with = for ∝."""
+    left, right = link.members
+    members = forms.without_constant(left, right), forms.without_constant(right, left)
+    return replace(link, members=members, relations=("=",) if link.relations == ("propto",) else link.relations)
+
+
+def _require_dependence(link: s.Chain, reading: Reading) -> None:
+    """∂L/∂w is not zero just because nothing says what L is."""
+    for member in reading.members:
+        for part in member.walk():
+            if isinstance(part, e.Derivative) and e.base_symbol(part.variable) not in part.body.symbols:
+                name = next(filter(lambda inner: isinstance(inner, e.Symbol), part.body.walk()), None)
+                if (
+                    name is not None
+                    and (len(part.body.symbols) == 1 or part is member)
+                    and not isinstance(part.body, e.MatMul)
+                ):
+                    cause = f"nothing says how {part.body} depends on {part.variable}"
+                    raise link.span.error(cause, missing=(name._latex(),))
+
+
+def _statements(link: s.Chain, reading: Reading) -> Iterator[tuple[e.Statement, str]]:
+    """What the step may claim. Up to a constant or a factor, it claims something of derivatives."""
+    proportional = link.relations == ("propto",)
+    if not proportional and _exact(link) == link:
+        yield from ((statement, "") for statement in reading.links)
+        return
+    left, right = reading.members
+    if not left.is_scalar:
+        return
+    named = [argument for argument in getattr(left, "arguments", ()) if isinstance(argument, e.Symbol)]
+    shared = sorted(
+        left.symbols & right.symbols, key=lambda symbol: (not symbol.name.split("_")[0] in _PARAMETERS, symbol.name)
+    )
+    for symbol in [symbol for symbol in named or shared if not symbol.family][:4]:
+        slopes = e.Derivative(left, symbol), e.Derivative(right, symbol)
+        if proportional:
+            ratio = e.Relation(e.Multiply(right, slopes[0]), "=", e.Multiply(left, slopes[1]))
+            yield ratio, f"up to a factor that is free of {symbol}"
+        yield e.Relation(slopes[0], "=", slopes[1]), f"up to a term that is free of {symbol}"
+
+
+_PARAMETERS = ("w", "theta", "beta", "mu", "W")
+
+
+def _vanishes(supposition: Supposition, case: Case) -> bool:
+    """Whether an assumption or a value rescues the step only by making both sides zero."""
+    statement = case.statement
+    if not isinstance(statement, e.Relation) or statement.operator != "=" or not supposition.premises:
+        return False
+    return judge(e.Relation(statement.left, "=", filled(0, statement.left.axes)), case.hypotheses, explain=False).ok
