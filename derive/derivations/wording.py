@@ -2,16 +2,15 @@
 
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from derive.errors import InputError
-from derive.expressions import Count, Index, Named, Node, Symbol, size_symbols
+from derive.expressions import Bracket, Count, Index, Named, Node, Symbol, size_symbols
 from derive.expressions.base import node
 from derive.expressions.building import Operand, as_expression
-from derive.printing import LATEX, TEXT
-from derive.printing.dialects import Dialect
-from derive.printing.printer import Binding, Printer
+from derive.expressions.sizes import length_of
+from derive.printing import LATEX, TEXT, latex, text
 
 
 @dataclass(frozen=True)
@@ -27,23 +26,22 @@ class Declaration(Node):
 
     symbol: Symbol | Named
 
-    def _written(self, dialect: Dialect, reals: str, times: str) -> str:
-        printer = Printer(dialect)
+    def _written(self, show: Callable[[Node], str], reals: str, times: str) -> tuple[str, str]:
+        """The line without its superscript, and the superscript."""
         if isinstance(self.symbol, Named):
-            return f"{printer.show(self.symbol)} := {printer.show(self.symbol.body)}"
-        sizes = [
-            printer.show(Count(size), Binding.ATOM if len(self.symbol.shape) > 1 else Binding.SUM)
-            for size in self.symbol.shape
-        ]
-        if self.symbol.rows is None and self.symbol.cols is not None:
-            sizes.insert(0, "1")
-        return f"{printer.show(self.symbol)} {reals}{dialect.script('^', times.join(sizes)) if sizes else ''}"
+            return f"{show(self.symbol)} := {show(self.symbol.body)}", ""
+        rows, cols = self.symbol.axes
+        sizes = [length_of(rows), cols] if cols is not None else self.symbol.shape
+        shown = (show(Count(size) if size.is_Atom or cols is None else Bracket(Count(size))) for size in sizes)
+        return f"{show(self.symbol)} {reals}", times.join(shown)
 
     def to_latex(self) -> str:
-        return self._written(LATEX, r"\in \mathbb{R}", r" \times ")
+        line, shape = self._written(latex, r"\in \mathbb{R}", r" \times ")
+        return line + (shape and LATEX.script("^", shape))
 
     def to_text(self) -> str:
-        return self._written(TEXT, "∈ ℝ", "×")
+        line, shape = self._written(text, "∈ ℝ", "×")
+        return line + (shape and TEXT.script("^", shape))
 
 
 @dataclass(frozen=True)

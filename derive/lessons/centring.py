@@ -1,6 +1,19 @@
 """The line through the means."""
 
-from derive import count, define, derivative, function, gradient, index, ones, relation, scalar, total, vector
+from derive import (
+    Expression,
+    count,
+    define,
+    derivative,
+    function,
+    gradient,
+    index,
+    ones,
+    relation,
+    scalar,
+    total,
+    vector,
+)
 from derive.algebra import expand, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall
 from derive.derivations.moves import at
@@ -28,7 +41,7 @@ balance = (
 )
 
 offset = y_bar - c - m * x_bar
-centred = 1 / N * total((y_tilde[i] - m * x_tilde[i]) ** 2, i)
+centred: Expression = 1 / N * total((y_tilde[i] - m * x_tilde[i]) ** 2, i)
 split = (
     Derivation("The cost splits in two")
     .start(E(c, m))

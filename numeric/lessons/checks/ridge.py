@@ -35,8 +35,6 @@ def checks(derived: Formulas) -> Iterator[Check]:
     yield compare("pull of an outlier", shift, "fitting again", refitted, "six points", solving(X.T @ X))
     wild = y + 100 * last
     slopes = [derived.free_slopes(Z=X[:, 1:], y=wild, alpha=alpha)[0] for alpha in (0, ALPHA)]
-    direct, shows = (
-        [augmented(X, wild, alpha, free=1)[1] for alpha in (0, ALPHA)],
-        "with the last y at 105, (OLS m, ridge m)",
-    )
-    yield compare("slopes with outlier", slopes, "QR", direct, "six points", solving(X.T @ X), shows=shows)
+    refits = [augmented(X, wild, alpha, free=1)[1] for alpha in (0, ALPHA)]
+    shows = "with the last y at 105, (OLS m, ridge m)"
+    yield compare("slopes with outlier", slopes, "QR", refits, "six points", solving(X.T @ X), shows=shows)

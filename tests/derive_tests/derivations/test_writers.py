@@ -36,7 +36,7 @@ def test_a_notebook_gets_markdown_with_display_maths():
 def test_long_lines_break_to_the_width_and_lose_nothing(width):
     lines = LONG.to_text(width).splitlines()
     assert max(map(text_width, lines)) <= width
-    words = re.sub(r"[a-z,]{3,}", "", " ".join(lines)).split()
+    words = re.sub(r"[a-z,]{3,}|│", "", " ".join(lines)).split()
     assert words == str(LONG.statement).split()
 
 
