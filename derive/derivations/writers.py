@@ -12,6 +12,7 @@ from derive.errors import InputError
 from derive.expressions import Node, Relation, Statement
 from derive.expressions.names import LETTERS
 from derive.printing import LATEX, TEXT, latex, text
+from derive.printing.printer import Printer
 
 PREAMBLE = "\\usepackage{amsmath}\n\\usepackage{amssymb}\n\\allowdisplaybreaks"
 
@@ -85,7 +86,8 @@ class Writer:
         if not isinstance(statement, Relation):
             return "", self.formula(statement)
         sign = sign or self.dialect.spellings[statement.operator]
-        return self.formula(statement.left), f"{sign} {self.formula(statement.right)}"
+        show = Printer(self.dialect, statement).show  # one side can tell the size of a 0 or an I on the other
+        return show(statement.left), f"{sign} {show(statement.right)}"
 
     def _line(self, step: Step) -> Line:
         left, right = self._sides(step.statement, ":=" if step.kind is Kind.DEFINITION else "")

@@ -72,3 +72,7 @@ def test_symbols_are_introduced_with_their_shapes():
     lesson = Lesson("mine", "Mine", {X: "the design", r: "the residual"}, [derive.relation(a, ">", 0)])
     assert r"- $\mathbf{X} \in \mathbb{R}^{N \times p}$, the design" in lesson.to_markdown()
     assert "r := Xw − y, the residual" in lesson.to_text() and "assume that a > 0." in lesson.to_text()
+
+
+def test_a_zero_vector_needs_no_size_beside_a_side_that_has_one():
+    assert Derivation().assume(derive.relation(X @ w, "=", 0)).to_text() == "  Xw = 𝟎   assume"
