@@ -10,6 +10,7 @@ from matplotlib.text import Text
 
 from derive.derivations import (
     Block,
+    Bullets,
     Figure,
     Heading,
     Lesson,
@@ -22,7 +23,7 @@ from derive.derivations import (
 )
 from derive.expressions import Node
 from derive.expressions.base import node
-from derive.expressions.names import default_label
+from derive.expressions.names import LETTERS, default_label
 from numeric.figures import figure
 from numeric.lessons import Report, with_counterexamples
 from numeric.lessons.report import HEADER, cells
@@ -30,7 +31,7 @@ from numeric.lessons.report import HEADER, cells
 
 @node
 class Maths(Node):
-    """A formula in a caption, which is LaTeX already."""
+    """A formula that is LaTeX already."""
 
     source: str
 
@@ -47,8 +48,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Table:
-    header: tuple[str, ...]
-    rows: tuple[tuple[str, ...], ...]
+    rows: tuple[tuple[Prose, ...], ...]  # the header first
 
 
 Piece: TypeAlias = Block | Picture | Table
@@ -73,7 +73,7 @@ def lesson_chapter(lesson: Lesson, report: Report) -> Chapter:
     """The derivations, pitfalls and figures, then what was verified."""
     _, *blocks = outline(with_counterexamples(lesson), exercises=False)
     pieces = (_picture(block, lesson) if isinstance(block, Figure) else block for block in blocks)
-    return Chapter(lesson.title, (*pieces, *_verification(report)))
+    return Chapter(lesson.title, (*pieces, *_verification(report, lesson.notation)))
 
 
 def lecture_notes(chapters: Sequence[Chapter]) -> Handout:
@@ -93,15 +93,26 @@ def problem_sheet(lessons: Sequence[Lesson], solutions: bool) -> Handout:
     return Handout("Exercises", chapters if solutions else chapters[:1])
 
 
-def _verification(report: Report) -> list[Piece]:
-    summary = f"The lesson and its exercises, for all sizes: {report.summary}."
-    pieces: list[Piece] = [Heading("Verification"), Paragraph(Prose((summary,)))]
-    pieces += [Paragraph(Prose((f"{fault.place} is {fault.verdict}.",)), "FAILED.") for fault in report.faults]
+def _verification(report: Report, notation: Mapping[str, str]) -> list[Piece]:
+    pieces: list[Piece] = [
+        Heading("Verification"),
+        Paragraph(Prose((f"In the lesson and its exercises: {report.summary}.",))),
+    ]
+    pieces += [Paragraph(Prose((f"{item.place} is {item.verdict}.",)), "FAILED.") for item in report.faults]
+    if report.values:
+        pieces.append(Bullets(tuple(_renamed_words(value, notation) for value in report.values)))
     if report.checks:
-        rows = tuple((*cells(check), "ok" if check.ok else "FAILED") for check in report.checks)
-        explanation = "Each result was also computed by another route. The errors are relative."
-        pieces += [Paragraph(Prose((explanation,))), Table((*HEADER, ""), rows)]
+        rows = [(*HEADER, ""), *((*cells(check), "ok" if check.ok else "FAILED") for check in report.checks)]
+        pieces.append(Paragraph(Prose(("The relative error of each result, against another route to it:",))))
+        pieces.append(Table(tuple(tuple(_renamed_words(text, notation) for text in row) for row in rows)))
     return pieces
+
+
+def _renamed_words(text: str, notation: Mapping[str, str]) -> Prose:
+    """Plain words in which a letter that stands alone, other than the article, is a symbol."""
+    letters = {LETTERS.get(old, old): Maths(default_label(new)) for old, new in notation.items()}
+    parts = re.split(r"([α-ω]|(?<![A-Za-z0-9'])(?!a [a-z])[A-Za-z](?![A-Za-z]))", text)
+    return Prose(tuple(letters.get(part, part) if place % 2 else part for place, part in enumerate(parts)))
 
 
 def _picture(block: Figure, lesson: Lesson) -> Picture:

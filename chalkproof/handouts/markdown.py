@@ -24,5 +24,5 @@ class MarkdownPageWriter(MarkdownWriter):
         return f"![{picture.name.replace('-', ' ')}]({path})\n\n**Figure.** {self.prose(picture.caption)}"
 
     def table(self, table: Table) -> str:
-        header, *rows = (f"| {' | '.join(map(self.escaped, row))} |" for row in (table.header, *table.rows))
-        return "\n".join([header, "|---" * len(table.header) + "|", *rows])
+        header, *rows = (f"| {' | '.join(map(self.prose, row))} |" for row in table.rows)
+        return "\n".join([header, "|---" * len(table.rows[0]) + "|", *rows])

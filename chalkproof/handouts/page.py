@@ -3,11 +3,13 @@
 import base64
 import html
 import re
+from functools import partial
 from importlib import resources
+from itertools import zip_longest
 from typing import Any
 
-from derive.derivations import Bullets, Display, Heading, LatexWriter, Paragraph, Prose
-from derive.derivations.alignment import Line, aligned
+from derive.derivations import Bullets, Display, Heading, LatexWriter, Paragraph, Prose, Step
+from derive.derivations.alignment import Line
 from derive.printing import latex
 from numeric.figures import style
 
@@ -71,18 +73,18 @@ class PageWriter(LatexWriter):
     def bullets(self, block: Bullets) -> str:
         return "\n".join(["<ul>", *(f"<li>{self.prose(item)}</li>" for item in block.items), "</ul>"])
 
+    def _line(self, step: Step) -> Line:
+        return super()._line(step)._replace(words=())
+
     def display(self, block: Display) -> str:
-        lines = [self._line(step) for step in block.steps]
-        if block.false is not None:
-            lines.append(Line(*self._sides(block.false), ("false",)))
-        steps = aligned([line._replace(words=()) for line in lines], self.width, self.ruler)
+        steps, svg = self.arranged(block, self.width), partial(self.typesetter.svg, inline=False)
+        reasons = ["".join(LatexWriter._line(self, step).words) for step in block.steps]
+        reasons += ["false"] * (block.false is not None)
         cells = []
-        for line, rows in zip(lines, steps, strict=True):
-            right = "".join(f"<div>{self.typesetter.svg(row.right, inline=False)}</div>" for row in rows)
-            cells.append(
-                f'<div class="left">{self.typesetter.svg(rows[0].left, inline=False)}</div>'
-                f'<div class="right">{right}</div><div class="reason">{"".join(line.words)}</div>'
-            )
+        for rows, reason in zip_longest(steps, reasons, fillvalue=""):
+            right = "".join(f"<div>{svg(row.right)}</div>" for row in rows)
+            cells.append(f'<div class="left">{svg(rows[0].left)}</div><div class="right">{right}</div>')
+            cells.append(f'<div class="reason">{reason}</div>')
         return "\n".join([f'<div class="steps{"" if block.false is None else " false"}">', *cells, "</div>"])
 
     def picture(self, picture: Picture) -> str:
@@ -92,7 +94,8 @@ class PageWriter(LatexWriter):
         return f"<figure>{image}\n<figcaption>{self.prose(picture.caption)}</figcaption></figure>"
 
     def table(self, table: Table) -> str:
-        def row(tag: str, cells: tuple[str, ...]) -> str:
-            return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
+        def row(tag: str, cells: tuple[Prose, ...]) -> str:
+            return f"<tr>{''.join(f'<{tag}>{self.prose(cell)}</{tag}>' for cell in cells)}</tr>"
 
-        return "\n".join(["<table>", row("th", table.header), *(row("td", cells) for cells in table.rows), "</table>"])
+        header, *rows = table.rows
+        return "\n".join(["<table>", row("th", header), *(row("td", cells) for cells in rows), "</table>"])

@@ -38,7 +38,7 @@ def compile_pdf(source: str, files: Mapping[str, bytes]) -> Compiled:
         for name, content in {"handout.tex": source.encode(), **files}.items():
             Path(folder, name).parent.mkdir(exist_ok=True)
             Path(folder, name).write_bytes(content)
-        for _ in range(2):  # the second pass fills in the contents, the bookmarks and the tables' widths
+        for _ in range(2):  # the second pass fills in the contents and the bookmarks
             try:
                 run = subprocess.run(
                     command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS

@@ -1,13 +1,12 @@
 """A handout as beamer slides. TeX itself decides where a long section goes on to the next slide."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from derive.derivations import Heading, Paragraph
 
-from .article import COLUMNS, PACKAGES, ArticleWriter
-from .contents import Chapter, Handout, Picture, Table
+from .article import PACKAGES, ArticleWriter
+from .contents import Chapter, Handout, Picture
 
 _PREAMBLE = rf"""\documentclass[10pt,aspectratio=169,t]{{beamer}}
 {PACKAGES}
@@ -15,18 +14,18 @@ _PREAMBLE = rf"""\documentclass[10pt,aspectratio=169,t]{{beamer}}
 \setbeamertemplate{{navigation symbols}}{{}}
 \setbeamertemplate{{footline}}{{\hfill\scriptsize\insertframenumber\hspace{{2em}}\vskip6pt}}
 \setbeamertemplate{{frametitle continuation}}[from second][(continued)]
+\addtobeamertemplate{{frametitle}}{{}}{{\vspace{{0.4em}}}}
 \setbeamertemplate{{itemize items}}[circle]
 \setlength{{\parskip}}{{0.6em}}
 \interlinepenalty=10000
 % A good place for a new slide, even if it leaves this one part empty.
 \newcommand{{\goodplace}}{{\par\vskip 0pt plus 0.5\textheight\penalty-200\vskip 0pt plus -0.5\textheight}}"""
 
-_TABLE_ROWS = 8  # fit on a slide, even if each takes two lines
-
 
 class SlideWriter(ArticleWriter):
     default_width = 77
     figure_scale = 1.0
+    table_size, table_rows = r"\scriptsize", 12
 
     def document(self, handout: Handout) -> str:
         title = rf"\title{{{self.escaped(handout.title)}}}\author{{}}\date{{}}"
@@ -40,8 +39,8 @@ class SlideWriter(ArticleWriter):
         return "\n\n".join([rf"\section{{{title}}}", *[divider] * numbered, *self._frames(chapter)])
 
     def _frames(self, chapter: Chapter) -> Iterator[str]:
-        """A frame for each section, each pitfall and each figure."""
-        title = self.escaped(chapter.title)
+        """A frame for each section and each figure."""
+        title = "Notation"
         runs: list[tuple[str, list[Any]]] = [(title, [])]
         for piece in chapter.pieces:
             if isinstance(piece, Heading):
@@ -49,8 +48,6 @@ class SlideWriter(ArticleWriter):
                 runs.append((title, []))
             elif isinstance(piece, Picture):
                 runs += [(title, [piece]), (title, [])]
-            elif isinstance(piece, Paragraph) and piece.lead == "Pitfall.":
-                runs.append(("Pitfall", [replace(piece, lead="")]))
             else:
                 runs[-1][1].append(piece)
         for title, pieces in runs:
@@ -59,14 +56,8 @@ class SlideWriter(ArticleWriter):
                 yield f"\\begin{{frame}}[{options}]\n\\frametitle{{{title}}}\n{self.write(pieces)}\n\\end{{frame}}"
 
     def paragraph(self, block: Paragraph) -> str:
-        return ("\\goodplace\n" if block.lead and not block.false else "") + super().paragraph(block)
+        return ("\\goodplace\n" if block.lead else "") + super().paragraph(block)
 
     def picture(self, picture: Picture) -> str:
         graphic = self.graphic(picture, r"0.66\textheight")
         return f"\\centering\n{graphic}\n\n\\small {self.prose(picture.caption)}"
-
-    def table(self, table: Table) -> str:
-        header, *rows = self.table_rows(table)
-        opening = rf"{{\scriptsize\begin{{tabular}}{{{COLUMNS}}}\toprule {header} \midrule"
-        parts = (rows[start : start + _TABLE_ROWS] for start in range(0, len(rows), _TABLE_ROWS))
-        return "\n\n".join("\n".join([opening, *part, r"\bottomrule\end{tabular}}"]) for part in parts)

@@ -1,20 +1,21 @@
 """Formulas as inline SVG, which looks the same in every browser and needs no script or font."""
 
-import html
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from xml.etree import ElementTree
 
 import ziamath
 
 _EM = 24  # the size at which formulas are laid out; the page scales them with its text
-_GLYPH = re.compile(r'<symbol id="([^"]+)".*?</symbol>', re.DOTALL)
 
 # Spellings that ziamath sets badly, and equivalents that it sets well.
-_RESPELLINGS = (
+_RESPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r":=", "≔"),
+    (r"(?<=[(\[ ])-(?! )", r"\\text{−}"),  # a sign, not a subtraction
     (r"\\mathbf\{(\d)\}", lambda found: chr(ord("𝟎") + int(found[1]))),
-    (r"\\begin\{pmatrix\}", r"\\left(\\begin{matrix}"),
-    (r"\\end\{pmatrix\}", r"\\end{matrix}\\right)"),
+    (r"\\begin\{pmatrix\}", r"\\left(\\,\\begin{matrix}"),
+    (r"\\end\{pmatrix\}", r"\\end{matrix}\\,\\right)"),
     (r" &", r" \\; & \\;"),
     (r"(?<=[\w})] )\\operatorname", r"\\,\\operatorname"),
 )
@@ -39,11 +40,12 @@ class Typesetter:
         source = latex
         for pattern, replacement in _RESPELLINGS:
             source = re.sub(pattern, replacement, source)
-        tree = ziamath.Latex(source, size=_EM, inline=inline).svg()
-        self.glyphs.update((found[1], found[0]) for found in _GLYPH.finditer(tree))
-        opening, _, body = _GLYPH.sub("", tree).partition(">")
-        box = opening.partition('viewBox="')[2].partition('"')[0]
+        drawing = ziamath.Latex(source, size=_EM, inline=inline).svgxml()
+        for glyph in drawing.findall("symbol"):
+            self.glyphs[glyph.attrib["id"]] = ElementTree.tostring(glyph, "unicode")
+            drawing.remove(glyph)
+        box = drawing.attrib["viewBox"]
         _, top, width, height = (float(number) / _EM for number in box.split())
         size = f"width:{width:.3f}em;vertical-align:{-(top + height):.3f}em"
-        body = body.replace(' fill="black"', "")
-        return f'<svg role="img" aria-label="{html.escape(latex)}" viewBox="{box}" style="{size}">{body}'
+        drawing.attrib = {"role": "img", "aria-label": latex, "viewBox": box, "style": size}
+        return ElementTree.tostring(drawing, "unicode")

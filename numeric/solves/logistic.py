@@ -28,9 +28,11 @@ def logistic_solve(samples: Samples, model: Model, dependence: Dependence) -> So
     design *= (2 * samples.y - 1)[:, None]  # now design @ weights gives the margins
     penalty = math.sqrt(2 * model.alpha) * to_original[int(model.free_intercept) :]
     penalty = penalty if model.alpha else penalty[:0]
-    weights, root, step = _newton(design, penalty, max(_ON_THE_PLANE, 4 * EPSILON * coarseness))
+    weights, root, step = _newton(design, penalty, max(_ON_THE_PLANE, 8 * EPSILON * coarseness.max()))
     coefficients = to_original @ weights
-    errors = coarseness * _rounding_errors(design, penalty, weights, root, to_original) + abs(to_original @ step)
+    errors = _rounding_errors(design, coarseness[columns], penalty, weights, root, to_original) + abs(
+        to_original @ step
+    )
     scores = Predictor.of(model, centres, _expansion(0 * centres, spreads, model)[:, columns] @ weights)
     method, rank = "Newton's method in 64-bit floats", len(dependence.basis)
     if model.alpha:
@@ -42,18 +44,19 @@ def logistic_solve(samples: Samples, model: Model, dependence: Dependence) -> So
     return Solution(*shortest, scores, method, rank, dependence.involved)
 
 
-def _standard_units(X: np.ndarray, model: Model) -> tuple[np.ndarray, np.ndarray, float]:
-    """Each feature's centre and spread, and how far (x − centre) / spread magnifies the rounding of x."""
+def _standard_units(X: np.ndarray, model: Model) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each feature's centre and spread; and for each column of the design, how far the shift magnifies rounding."""
     centres = np.array([np.median(column) * model.intercept for column in X.T])
-    spreads, coarseness = np.ones(len(centres)), 1.0
+    spreads, coarseness = np.ones(len(centres)), np.zeros(model.width(len(centres)))
     for feature, (column, centre) in enumerate(zip(X.T, centres, strict=True)):
         distances = abs(column - centre)
-        if distances.any():  # medians, so that an outlier does not flatten the other rows
-            spreads[feature] = np.median(distances[distances > 0])
-            if abs(centre) >= 2**53 or (column != np.rint(column)).any():
-                coarseness = max(coarseness, abs(centre) / spreads[feature])
-        if model.alpha:  # a column far smaller than the penalty must not swell it
-            spreads[feature] = max(spreads[feature], min(1.0, math.sqrt(model.alpha / len(X))))
+        if not distances.any():
+            continue
+        # Medians, so that an outlier does not flatten the other rows. A tiny column must not swell the penalty.
+        spreads[feature] = max(np.median(distances[distances > 0]), min(1.0, math.sqrt(model.alpha / len(X))))
+        if abs(centre) >= 2**53 or (column != np.rint(column)).any():
+            powers = slice(model.width(feature), model.width(feature + 1))
+            coarseness[powers] = np.arange(1, model.degree + 1) * abs(centre) / spreads[feature] / 2
     return centres, spreads, coarseness
 
 
@@ -110,10 +113,15 @@ def _newton(design: np.ndarray, penalty: np.ndarray, angle: float) -> tuple[np.n
 
 
 def _rounding_errors(
-    design: np.ndarray, penalty: np.ndarray, weights: np.ndarray, root: np.ndarray, to_original: np.ndarray
+    design: np.ndarray,
+    coarseness: np.ndarray,
+    penalty: np.ndarray,
+    weights: np.ndarray,
+    root: np.ndarray,
+    to_original: np.ndarray,
 ) -> np.ndarray:
     """To first order, from rounding the margins, the terms of the gradient, and the map back to the original units."""
-    sizes, misses = abs(design), expit(-(design @ weights))
+    sizes, misses = abs(design) * (1 + coarseness) + coarseness, expit(-(design @ weights))
     in_margins = np.linalg.norm(np.sqrt(misses * (1 - misses)) * (sizes @ abs(weights)))
     in_margins += np.linalg.norm(abs(penalty) @ abs(weights))
     in_gradient = misses @ sizes + abs(penalty @ weights) @ abs(penalty)
