@@ -50,10 +50,13 @@ def check_steps(derivation: Derivation) -> Backing:
     return _backing([(step.statement, step.hypotheses) for step in claims])
 
 
-def source_of(result: Expression, name: str) -> str:
-    """A NumPy function of the symbols in the result, as they were declared, and of any sizes and indices besides."""
+def source_of(loss: Expression, variable: Expression, result: Expression, name: str) -> str:
+    """A NumPy function with the variable first, as SciPy's optimisers call it, and then the loss's other symbols.
+
+    The sizes and indices that those do not show come last.
+    """
     from numeric.compiler import numpy_source
 
-    symbols = [symbol for symbol in e.context_of(result).symbols if symbol in result.symbols]
+    symbols = sorted(loss.symbols | result.symbols, key=lambda s: (s not in variable.symbols, -len(s.shape), s.name))
     sizes = sorted(e.size_symbols(result) - e.size_symbols(*symbols), key=str)
     return numpy_source([*symbols, *map(str, sizes), *sorted(result.free_indices, key=str)], result, name)

@@ -1,15 +1,12 @@
 """`chalkproof grad`."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from chalkproof.commands.minimise import Given, Loss, read_loss, rendered
 from derive.errors import InputError
-
-if TYPE_CHECKING:
-    from derive.expressions import Expression
 
 
 class Format(StrEnum):
@@ -28,10 +25,11 @@ def run(
     format: Annotated[Format, typer.Option(help="numpy gives a stand-alone function.")] = Format.TEXT,
 ) -> None:
     """Differentiate a loss, in matrix notation. For a vector, this gives the Jacobian."""
+    import derive
     from derive import calculus
     from derive.calculus.variables import variable_in
     from derive.derivations.wording import joined
-    from numeric.derivatives import check_derivative, check_steps
+    from numeric.derivatives import check_derivative, check_steps, source_of
 
     if steps and format is Format.NUMPY:
         raise InputError("--steps gives a derivation, which has no NumPy form; leave out one of the two")
@@ -44,25 +42,15 @@ def run(
         derivation = calculus.gradient_steps(loss, variable, with_hessian=hessian)
         check_steps(derivation)
         print(rendered(derivation, format))
+    elif format is Format.NUMPY:
+        print(source_of(loss, variable, result, name), end="")
+    elif format is Format.TEXT:
+        print(result)
     else:
-        print(_formula(result, name, format))
+        print(derive.latex(result) if format is Format.LATEX else f"$$\n{derive.latex(result)}\n$$")
     if not loss.symbols & variable.symbols:
         typer.echo(f"The formula does not depend on {variable}.", err=True)
     if kinks := calculus.kinks(loss, variable, result):
         twice = "twice " * hessian
         typer.echo(f"Not {twice}differentiable, or not by this formula, where {joined(kinks, ' or ')}.", err=True)
     typer.echo(backing, err=True)
-
-
-def _formula(result: "Expression", name: str, format: Format) -> str:
-    from derive.printing import latex, text
-    from numeric.derivatives import source_of
-
-    match format:
-        case Format.TEXT:
-            return text(result)
-        case Format.LATEX:
-            return latex(result)
-        case Format.MARKDOWN:
-            return f"$$\n{latex(result)}\n$$"
-    return source_of(result, name).rstrip()

@@ -8,7 +8,7 @@ from derive.algebra.polynomials import Polynomial, common_scale, graded
 from derive.algebra.terms.arithmetic import add, multiply, power, times
 from derive.algebra.terms.atoms import Term, chained, identity, summands
 from derive.algebra.terms.operations import inverse
-from derive.algebra.terms.orienting import as_written, oriented
+from derive.algebra.terms.orienting import oriented
 from derive.algebra.terms.writing import write
 from derive.errors import UnsupportedError
 from derive.expressions import Expression, Relation, Statement, Symbol
@@ -85,11 +85,11 @@ def system_of(equation: Expression | Relation, unknown: Symbol | str, given: Ite
     leading = summands(matrix)[0]
     below = [pair for pair in common_scale([leading]).scalars if pair[1] < 0]
     shared = [pair for pair in common_scale([*summands(matrix), *summands(value)]).scalars if pair[1] > 0]
-    number = abs(leading.number) if leading.chain and leading.chain[0].kind not in ("unit", "block") else None
-    number = number or common_scale([*summands(matrix), *summands(value)]).number
+    number = leading.magnitude if leading.chain and leading.chain[0].kind not in ("unit", "block") else None
+    number = number or common_scale([*summands(matrix), *summands(value)]).magnitude
     scale = power(Term(-number if negated else number, (*below, *shared)), -1)
     matrix, value = (add([multiply(scale, part) for part in summands(side)], side.axes) for side in (matrix, value))
-    value = oriented(value, as_written(polynomial.term))
+    value = oriented(value, polynomial.tidy.written)
     return System(matrix if on_left else before, after if on_left else matrix, value, negated)
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from fractions import Fraction
 
 from derive import expressions as e
 from derive.algebra.indices.vectorising import stacked
@@ -11,9 +10,9 @@ from derive.algebra.rewriting import context_with, distributor, opened, symbol_i
 from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.arithmetic import add, collected, factors, inner, multiply, power, times
 from derive.algebra.terms.atoms import Atom, Term, summands, zero
-from derive.algebra.terms.operations import rewritten
 from derive.algebra.terms.orienting import as_written, oriented
 from derive.algebra.terms.reading import Reader
+from derive.algebra.terms.rebuilding import rewritten
 from derive.algebra.terms.tidying import Tidier
 from derive.algebra.terms.writing import write
 from derive.errors import UnsupportedError
@@ -131,7 +130,7 @@ def common_scale(terms: Iterable[Term]) -> Term:
     for other in others:
         theirs = {(atom.key, exponent) for atom, exponent in other.scalars}
         shared = [(atom, exponent) for atom, exponent in shared if (atom.key, exponent) in theirs]
-    number = Fraction(min(abs(term.number) for term in (first, *others)))
+    number = min(term.magnitude for term in (first, *others))
     whole = all((term.number / number) % 1 == 0 for term in (first, *others))
     return Term(number if whole else 1, tuple(shared))
 

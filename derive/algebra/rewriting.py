@@ -1,17 +1,19 @@
 """Simplify and expand expressions."""
 
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 from derive import expressions as e
+from derive.algebra.indices.vectorising import without_sums
 from derive.algebra.terms.arithmetic import add, multiply
 from derive.algebra.terms.atoms import Atom, Term, chained
 from derive.algebra.terms.blocks import spread_over_blocks
 from derive.algebra.terms.distributing import Distributor
 from derive.algebra.terms.identities import with_identities
-from derive.algebra.terms.operations import bottom_up, entry, inside, mapped, reindexed, rewritten, summed
+from derive.algebra.terms.operations import mapped
 from derive.algebra.terms.orienting import as_written, oriented
 from derive.algebra.terms.reading import Reader
+from derive.algebra.terms.rebuilding import bottom_up, entry, inside, reindexed, rewritten, summed
 from derive.algebra.terms.replacing import Rule, replaced
 from derive.algebra.terms.tidying import Tidier, over_one_denominator
 from derive.algebra.terms.writing import write
@@ -30,19 +32,22 @@ def symbol_in(context: Context, symbol: Symbol | str) -> Symbol:
     return context.symbol(e.names.checked_name(symbol)) if isinstance(symbol, str) else symbol
 
 
-def opened(item: Item, symbol: Symbol) -> Item:
-    """With the definitions and brackets opened that hide the symbol."""
-    done: dict[int, e.Node] = {}
+def unfolded(item: Item, hides: Callable[[e.Node], bool]) -> Item:
+    """With those definitions and brackets opened that hide something."""
+    done: dict[int, Any] = {}
 
-    def visit(part: e.Node) -> e.Node:
-        if id(part) not in done:
-            hides = isinstance(part, e.Named | e.Bracket)
-            done[id(part)] = (
-                part if symbol not in part.symbols else visit(part.body) if hides else part.map_children(visit)
-            )  # type: ignore[attr-defined]
+    def visit(part: Any) -> Any:
+        if id(part) not in done and isinstance(part, Named | e.Bracket):
+            done[id(part)] = visit(part.body) if hides(part) else part
+        elif id(part) not in done:
+            done[id(part)] = part.map_children(visit)
         return done[id(part)]
 
-    return visit(item)  # type: ignore[return-value]
+    return visit(item)
+
+
+def opened(item: Item, symbol: Symbol) -> Item:
+    return unfolded(item, lambda part: symbol in part.symbols)
 
 
 def simplify(expression: Expression, given: Iterable[Statement] = ()) -> Expression:
@@ -53,7 +58,7 @@ def simplify(expression: Expression, given: Iterable[Statement] = ()) -> Express
     term, tidy = read(e.unfold(expression, e.Bracket)), Tidier(read.equations(), name_functions=False)
     short = tidy(term)
     shortest = min(short, tidy(over_one_denominator(short)), key=lambda candidate: candidate.size)
-    return e.declared(write(oriented(shortest, as_written(term))), context)
+    return e.declared(write(oriented(shortest, as_written(term), keep_order=True)), context)
 
 
 def one_fraction(expression: Expression) -> Expression:
@@ -161,7 +166,8 @@ def naming_rules(names: Iterable[Named], read: Reader, term: Term) -> list[Rule]
     indices = list(dict.fromkeys(index for atom in term.walk() for index in sorted(atom.indices, key=str)))
     rules = []
     for named in names:
-        for meaning in (named.body, e.unfold(named.body, Named)):
+        whole = e.unfold(named.body, Named)
+        for meaning in dict.fromkeys((named.body, whole, without_sums(whole))):
             plain = read(meaning)
             named_functions = bottom_up(plain, lambda part: with_identities(part, name_functions=True))
             found = [(left, read(named)) for left in {plain.key: plain, named_functions.key: named_functions}.values()]

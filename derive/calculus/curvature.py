@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from fractions import Fraction
 
 import sympy
 
 from derive import expressions as e
 from derive.algebra.terms.arithmetic import times
 from derive.algebra.terms.atoms import Term, ones, summands
-from derive.algebra.terms.operations import entry
+from derive.algebra.terms.rebuilding import entry
 from derive.algebra.terms.tidying import Tidier
 from derive.algebra.terms.writing import write
 from derive.expressions import Relation, Statement
@@ -43,7 +42,7 @@ class Curvature:
 
 
 def definite(matrix: Term, strictly: bool = True) -> Relation:
-    matrix = matrix.scaled(Fraction(1) / abs(matrix.number))
+    matrix = matrix.scaled(1 / matrix.magnitude)
     if matrix.is_scalar or not matrix.chain:
         return relation(write(matrix.coefficient), ">" if strictly else ">=", 0)
     return relation(write(matrix), "succ" if strictly else "succeq", 0)

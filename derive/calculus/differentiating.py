@@ -5,15 +5,15 @@ from typing import Any
 from derive import expressions as e
 from derive.algebra.indices.vectorising import without_sums
 from derive.algebra.polynomials import matrix_of
-from derive.algebra.rewriting import fold, opened, with_names
+from derive.algebra.rewriting import fold, opened, unfolded, with_names
 from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.atoms import Atom, Term
 from derive.algebra.terms.blocks import block
 from derive.algebra.terms.identities import with_identities
-from derive.algebra.terms.operations import bottom_up, entry
 from derive.algebra.terms.orienting import as_written, oriented
 from derive.algebra.terms.reading import Reader
-from derive.algebra.terms.tidying import Tidier
+from derive.algebra.terms.rebuilding import bottom_up, entry
+from derive.algebra.terms.tidying import Tidier, limited
 from derive.algebra.terms.writing import write
 from derive.calculus.logarithms import with_logs_split
 from derive.calculus.variables import is_defined, variable_in
@@ -37,7 +37,8 @@ class Differentiator:
         self.tidy = Tidier(self.read.equations())
         self.in_matrices = not any(isinstance(part, e.Entry) for part in self.variable.walk())
         whole = next(part for part in self.variable.walk() if isinstance(part, Symbol | e.Member))
-        self.adjoint = Adjoint(whole, self.tidy)
+        known = Reader(context.hypotheses).traits[self.symbol]
+        self.adjoint = Adjoint(whole, self.tidy, nonzero=bool(known & {"positive", "nonzero"}))
         self.written = self.tidy.written
 
     def of(self, body: Expression, order: int) -> Expression:
@@ -48,12 +49,13 @@ class Differentiator:
 
     def prepared(self, body: Expression, same_value: bool = False) -> Term:
         """In matrix form where it has one. Unless it is to have the `same_value`, only its derivatives are kept."""
-        body = opened(body, self.symbol)
+        # A definition with a free index, such as xᵢ for a row of X, hides the matrix form.
+        body = unfolded(body, lambda part: self.symbol in part.symbols or bool(part.free_indices))
         if self.symbol in e.random_symbols(self.facts) and any(isinstance(p, e.Expectation) for p in body.walk()):
             raise UnsupportedError(f"cannot differentiate an expectation by {self.symbol}, which is random")
-        body = _without_row_names(body if same_value else with_logs_split(body, self.symbol))
+        body = body if same_value else with_logs_split(body, self.symbol)
         term = self.read(without_sums(body) if self.in_matrices else body)
-        term = bottom_up(term, lambda part: with_identities(part, name_functions=True))
+        term = bottom_up(limited(term), lambda part: with_identities(part, name_functions=True))
         self.written |= as_written(term)
         return term
 
@@ -89,7 +91,7 @@ class Differentiator:
 
     def finished(self, term: Term, names: list[e.Named]) -> Expression:
         term = self.with_hypotheses(term)
-        term = oriented(written_out(term, self.tidy), self.written)
+        term = oriented(written_out(term, self.tidy), self.written, keep_order=True)
         named = with_names(term, names, self.read)
         return e.declared(write(named if named.size <= term.size else term), self.context)
 
@@ -107,17 +109,6 @@ def written_out(term: Term, tidy: Tidier) -> Term:
 
 def _is_safe(hypothesis: e.Statement, symbol: Symbol) -> bool:
     return symbol not in hypothesis.symbols or not isinstance(hypothesis, e.Relation | e.InSet)
-
-
-def _without_row_names(item: Expression) -> Expression:
-    """With the definitions opened that have a free index, such as xᵢ for a row of X."""
-
-    def visit(part: Any) -> Any:
-        if isinstance(part, e.Bracket) or (isinstance(part, e.Named) and part.free_indices):
-            return visit(part.body)
-        return part if isinstance(part, e.Named) else part.map_children(visit)
-
-    return visit(item)
 
 
 def part_of(variable: Expression, whole: Term) -> Term:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import sympy
+
 from derive import expressions as e
 from derive.algebra.rewriting import regroup, simplify
 from derive.calculus.curvature import holds
@@ -27,7 +29,9 @@ def minimise(loss: Expression, wrt: Expression | str | Sequence[Expression | str
     Several symbols, as in "w, b", are eliminated from the last to the first.
     """
     loss = scalar_loss(loss)
-    names = re.split(r"\s*,\s*(?![^{]*})", wrt) if isinstance(wrt, str) else wrt if isinstance(wrt, Sequence) else [wrt]
+    if isinstance(wrt, str):
+        wrt = re.split(r"\s*,\s*(?![^{]*})", wrt)  # not at the comma of W_{j,k}
+    names = [wrt] if isinstance(wrt, sympy.Basic) else wrt
     variables = list(dict.fromkeys(variable_in(loss, name) for name in names))
     if not variables:
         raise InputError("name a symbol to minimise over")

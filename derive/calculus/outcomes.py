@@ -165,8 +165,8 @@ class Expansion:
         else:
             cause = sentence("{} has {} rows and a rank of at most {}", write(matrix), count(matrix.rows), known.rank)
         opening = sentence("For {} there", known.provided) if known.provided else "There"
-        ending = self.many_solutions(solvable=_is_solvable(system) is True)
-        ending = sentence("If {}, {}", joined(doubtful), ending) if doubtful else sentence("So {}", ending)
+        many = self.many_solutions(solvable=_is_solvable(system) is True)
+        ending = sentence("If {}, {}", joined(doubtful), many) if doubtful else sentence("So {}", many)
         remark = sentence("{} is no unique minimiser: {}. {}", opening, cause, ending)
         conditions = (*doubtful, *filter(None, [known.provided]))
         return replace(steps, outcome=Outcome.NOT_UNIQUE, conditions=conditions, remark=remark)

@@ -11,8 +11,8 @@ from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.arithmetic import add, inner, matmul, trace
 from derive.algebra.terms.atoms import Atom, Term, summands
 from derive.algebra.terms.identities import with_identities
-from derive.algebra.terms.operations import bottom_up, rewritten
 from derive.algebra.terms.orienting import oriented
+from derive.algebra.terms.rebuilding import bottom_up, rewritten
 from derive.algebra.terms.writing import write
 from derive.calculus.differentiating import Differentiator, names_in, written_out
 from derive.errors import UnsupportedError
@@ -114,5 +114,7 @@ class Quadratic:
             system = system_of(equation, self.step, self.calculus.facts)
         except UnsupportedError:
             return None
-        value = oriented(written_out(system.value, tidy), self.calculus.written)
-        return replace(system, before=written_out(system.before, tidy), value=value)
+        before, value = (
+            oriented(written_out(side, tidy), self.calculus.written) for side in (system.before, system.value)
+        )
+        return replace(system, before=before, value=value)

@@ -8,8 +8,9 @@ from derive.algebra.rewriting import with_names
 from derive.algebra.terms.adjoints import Stage, slope
 from derive.algebra.terms.arithmetic import add, inner, multiply, times
 from derive.algebra.terms.atoms import Atom, Term, summands
-from derive.algebra.terms.operations import entry, mapped, summed
+from derive.algebra.terms.operations import mapped
 from derive.algebra.terms.orienting import oriented
+from derive.algebra.terms.rebuilding import entry, summed
 from derive.algebra.terms.tidying import content_outside
 from derive.algebra.terms.writing import write
 from derive.calculus.differentiating import Differentiator, gradient, hessian, names_in, part_of, scalar_loss, work_out
@@ -76,7 +77,8 @@ def _waiting(atom: Atom, weight: Term, variable: Expression, taken: Sequence[Ind
 
 def _lines(differentiator: Differentiator, term: Term) -> Iterator[tuple[Prose, Term]]:
     """The gradient after each rule. Under a sum that is the whole loss, the rules are applied to its term."""
-    variable, scale, sums = differentiator.variable, Term(), []
+    variable, scale = differentiator.variable, Term()
+    sums: list[tuple[Index, tuple[e.Relation, ...]]] = []
     while term.scalars:
         varying = [(atom, n) for atom, n in term.scalars if differentiator.symbol in atom.symbols]
         if len(varying) != 1 or varying[0][0].kind != "sum" or varying[0][1] != 1:
@@ -130,7 +132,7 @@ class _Explainer:
         self.rows = [named for named in names_in(loss) if named.free_indices]
 
     def written(self, term: Term) -> Expression:
-        return write(with_names(oriented(term, self.calculus.written), self.rows, self.calculus.read))
+        return write(with_names(oriented(term, self.calculus.written, keep_order=True), self.rows, self.calculus.read))
 
     def chain_rule(self, steps: Derivation, term: Term) -> Derivation:
         """Continue a chain that has reached the derivative of this term."""

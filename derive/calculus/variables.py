@@ -60,4 +60,6 @@ def _place(letter: str, size: e.sizes.Size, indices: dict[str, e.Index]) -> e.Pl
     if letter.isdigit():
         return e.building.number(int(letter))
     known = indices.get(letter)
-    return known if known is not None and known.size == size else e.Index(letter, size)
+    if known is not None and known.size == size:
+        return known
+    return e.Index(letter, size, next((index.start for index in indices.values() if index.size == size), 1))

@@ -22,6 +22,7 @@ from derive.algebra.terms.arithmetic import (
 )
 from derive.algebra.terms.atoms import ONE, Atom, Powers, Term, chained, entrywise, ones, zero
 from derive.algebra.terms.blocks import selector
+from derive.algebra.terms.rebuilding import delta, renamed, summed, unit
 from derive.errors import UnsupportedError
 from derive.expressions.sizes import SCALAR, Axes
 
@@ -90,10 +91,13 @@ class Stage:
 
 
 class Adjoint:
-    """Differentiates by a symbol, or by one member of a family. `tidy` is applied to each weight on the way."""
+    """Differentiates by a symbol, or by one member of a family. `tidy` is applied to each weight on the way.
 
-    def __init__(self, variable: e.Symbol | e.Member, tidy: Callable[[Term], Term]) -> None:
-        self.variable, self.tidy = variable, tidy
+    `nonzero` says that no entry of the variable is zero.
+    """
+
+    def __init__(self, variable: e.Symbol | e.Member, tidy: Callable[[Term], Term], nonzero: bool = False) -> None:
+        self.variable, self.tidy, self.nonzero = variable, tidy, nonzero
         self.symbol = e.base_symbol(variable)
 
     def __call__(self, term: Term, weight: Term = ONE) -> Term:
@@ -183,7 +187,7 @@ class Adjoint:
                 yield first, add([shares, -times(totals if totals.is_scalar else diagonal(totals), value)])
             case "entry":
                 row, col = atom.detail
-                yield first, times(op.unit(row, first.rows), weight, op.unit(col, first.cols).T)
+                yield first, times(unit(row, first.rows), weight, unit(col, first.cols).T)
             case "block":
                 heights, widths = [p.rows for p in parts[:: atom.detail]], [p.cols for p in parts[: atom.detail]]
                 for at, part in enumerate(parts):
@@ -208,24 +212,31 @@ class Adjoint:
             first, second = (add([part, -op.expectation(part)]) for part in atom.parts)
             return self(op.expectation(times(first, second.T)), weight)
         if atom.detail[0] in (taken := weight.indices | self.variable.free_indices):
-            atom = op.renamed(atom, list(taken))
+            atom = renamed(atom, list(taken))
         body, (index, conditions) = atom.parts[0], atom.detail
         if atom.kind == "product over":
             weight = multiply(weight, self.other_factors(atom, weight))
-        return op.summed(self(body, weight), index, conditions)
+        return summed(self(body, weight), index, conditions)
 
     def other_factors(self, atom: Atom, weight: Term) -> Term:
         """The product without its factor at the index. Dividing is shorter, but wrong where that factor is zero."""
         body, index = atom.parts[0], atom.detail[0]
-        if _divides(weight, atom) or all(f.is_call("exp") or f.is_call("sigmoid") or n < 0 for f, n in body.scalars):
+        if _divides(weight, atom) or all(n < 0 or self.never_zero(factor) for factor, n in body.scalars):
             return multiply(atom.term, power(body, -1))
-        other = op.renamed(atom, [index, *weight.indices, *self.variable.free_indices])
+        other = renamed(atom, [index, *weight.indices, *self.variable.free_indices])
         second, conditions = other.detail
         return Atom("product over", other.parts, (second, (*conditions, e.Relation(second, "!=", index)))).term
 
+    def never_zero(self, atom: Atom) -> bool:
+        if atom.kind == "entry" and atom.parts[0].only and atom.parts[0].only.detail == self.symbol:
+            return self.nonzero
+        if atom.kind == "power":  # q to the power yᵢ, as in a likelihood, has a derivative only where q > 0
+            return bool(atom.parts[1].symbols)
+        return atom.is_call("exp") or atom.is_call("sigmoid") or "positive" in atom.traits
+
     def of_leaf(self, item: e.Expression, weight: Term) -> Term:
         if isinstance(item, e.Member) and isinstance(self.variable, e.Member):
-            return product([*map(op.delta, item.places, self.variable.places), weight])
+            return product([*map(delta, item.places, self.variable.places), weight])
         if item == self.variable:
             return weight
         if isinstance(item, e.Rank | e.Indicator):

@@ -47,6 +47,8 @@ def add(terms: Sequence[Term], axes: Axes | None = None) -> Term:
     kept = collected(terms)
     if len(kept) < 2:
         return kept[0] if kept else zero(axes or terms[0].axes)
+    if kept[0].chain and all(term.array.is_constant for term in kept):
+        return multiply(add([term.coefficient for term in kept]), kept[0].array)
     return entrywise("total", tuple(kept)).term
 
 
@@ -173,7 +175,7 @@ def power(base: Term, exponent: Rational) -> Term:
         if not (plain and len(powers) <= 1 and all(inner % 2 for _, inner in powers)):
             powers = ((entrywise("group", (base,)), 1),)
         return from_factors([(atom, inner * exponent) for atom, inner in powers], base.axes)
-    if abs(exponent) * (max(abs(base.number.numerator), base.number.denominator).bit_length() - 1) > _MOST_BITS:
+    if abs(int(exponent)) * (max(abs(base.number.numerator), base.number.denominator).bit_length() - 1) > _MOST_BITS:
         raise LimitError(f"a power of {base.number} has more than {_MOST_BITS} bits")
     scale = from_factors([(atom, inner * exponent) for atom, inner in base.scalars], SCALAR)
     scale = scale.scaled(Fraction(base.number) ** int(exponent))
@@ -205,8 +207,8 @@ def matmul(left: Term, right: Term) -> Term:
     chain = first + second
     if not (first and second) or left.cols is None:
         return Term(scale.number, scale.scalars, chain, axes)
-    for start, stop, middle in _shortenings(chain, len(first)):
-        return times(scale, chained(chain[:start], left.rows), middle, chained(chain[stop:], right.cols))
+    for before, after, middle in _shortenings(chain, len(first)):
+        return times(scale, chained(chain[:before], left.rows), middle, chained(chain[after:], right.cols))
     start = next((at for at in reversed(range(len(first))) if chain[at].axes[0] is None), None)
     stop = next((at + 1 for at in range(len(first), len(chain)) if chain[at].axes[1] is None), None)
     if start is None or stop is None:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
+from weakref import WeakValueDictionary
 
 from derive.expressions import Index, Symbol
 from derive.expressions.sizes import SCALAR, Axes, Axis
@@ -46,6 +47,17 @@ Kind: TypeAlias = Literal[
 ENTRYWISE = frozenset({"total", "product", "group", "call", "power", "extremum", "indicator", "sum", "expectation"})
 
 
+class _Token:
+    """Stands for a description while any atom has it, so that keys compare at once however deep their atoms are."""
+
+
+_TOKENS: WeakValueDictionary[Hashable, _Token] = WeakValueDictionary()
+
+
+def _token(description: Hashable) -> _Token:
+    return _TOKENS.setdefault(description, _Token())
+
+
 @dataclass(frozen=True, eq=False)
 class Atom:
     kind: Kind
@@ -61,11 +73,11 @@ class Atom:
 
     @cached_property
     def keys(self) -> tuple[Hashable, Hashable]:
-        """Its key, and that of its transpose. Frozen sets remember their hashes."""
-        key = frozenset({self._key(0)})
+        """Its key, and that of its transpose."""
+        key = _token(self._key(0))
         if self.shape == SCALAR or self.kind == "diagonal" or "symmetric" in self.traits:
             return key, key
-        other = frozenset({self._key(1) if self.kind in ENTRYWISE or self.kind == "inverse" else ("T", key)})
+        other = _token(self._key(1) if self.kind in ENTRYWISE or self.kind == "inverse" else ("T", key))
         return (other, key) if self.flipped else (key, other)
 
     @property
@@ -196,6 +208,10 @@ class Term:
     @cached_property
     def atoms(self) -> tuple[Atom, ...]:
         return tuple(atom for atom, _ in self.scalars) + self.chain
+
+    @property
+    def magnitude(self) -> Fraction:
+        return abs(Fraction(self.number))
 
     @property
     def coefficient(self) -> Term:

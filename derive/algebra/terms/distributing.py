@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from derive.algebra.terms.arithmetic import add, collected, inner, merged, multiply, power, times
 from derive.algebra.terms.atoms import ONE, Atom, Rational, Term
-from derive.algebra.terms.operations import remade
+from derive.algebra.terms.rebuilding import remade
 from derive.errors import LimitError
 
 _MULTILINEAR = ("group", "diagonal", "diagonal of", "entry", "sum", "expectation", "covariance")

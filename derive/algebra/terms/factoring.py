@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
+from typing import Any
 
 from derive.algebra.terms.arithmetic import diagonal, factors, from_factors, multiply, times, trace
-from derive.algebra.terms.atoms import Atom, Powers, Rational, Term, chained
-from derive.algebra.terms.operations import summed, with_atom
+from derive.algebra.terms.atoms import Atom, Powers, Term, chained
+from derive.algebra.terms.operations import with_atom
+from derive.algebra.terms.rebuilding import summed
 from derive.expressions.sizes import SCALAR
 
 Total = Callable[[Sequence[Term]], Term]
@@ -45,7 +47,7 @@ def _inverted(powers: Powers) -> Powers:
     return tuple((atom, -exponent) for atom, exponent in powers)
 
 
-def _content(terms: Sequence[Term]) -> Rational:
+def _content(terms: Sequence[Term]) -> Fraction:
     numbers = [term.number for term in terms]
     return Fraction(math.gcd(*(n.numerator for n in numbers)), math.lcm(*(n.denominator for n in numbers)))
 
@@ -108,7 +110,7 @@ def _in_inner_products(terms: Sequence[Term], key: Hashable, total: Total) -> Te
     return trace(times(links[0].term, total(rests)))
 
 
-def _in_sums(terms: Sequence[Term], detail: tuple, total: Total) -> Term | None:
+def _in_sums(terms: Sequence[Term], detail: Any, total: Total) -> Term | None:
     bodies = []
     for term in terms:
         at = next((at for at, atom in enumerate(term.atoms) if atom.kind == "sum" and atom.detail == detail), None)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from derive.algebra.terms.arithmetic import add, diagonal, factors, from_factors, matmul, multiply, power, times, trace
 from derive.algebra.terms.atoms import ONE, Atom, Powers, Rational, Term, chained, ones, summands
 from derive.algebra.terms.blocks import block_product
-from derive.algebra.terms.operations import call, entry, raised, rewritten, softmax, with_atom
+from derive.algebra.terms.operations import call, raised, softmax, with_atom
+from derive.algebra.terms.rebuilding import entry, rewritten
 
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 # A product of powers, and what it equals.
@@ -63,7 +64,7 @@ def _of_calls(atom: Atom, exponent: Rational) -> Iterator[Identity]:
         case "abs":
             if exponent % 2 == 0:
                 yield [(value, exponent)], power(operand, exponent)
-            yield [(value, 1), (call("sign", operand), 2)], value
+            yield [(value, exponent), (call("sign", operand), 2)], power(value, exponent)
             if exponent == 1:
                 yield [(value, 1), (call("sign", operand), 1)], operand
         case "sign":

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from derive.algebra.terms.arithmetic import add, collected, opposite
 from derive.algebra.terms.atoms import Atom, Term, chained, summands
-from derive.algebra.terms.operations import bottom_up, mapped
+from derive.algebra.terms.operations import mapped
+from derive.algebra.terms.rebuilding import bottom_up
 
 
 def as_written(*terms: Term) -> set[Hashable]:
@@ -13,7 +14,7 @@ def as_written(*terms: Term) -> set[Hashable]:
     return {key for term in terms for atom in term.walk() if atom.kind in ("total", "inner") for key in atom.keys}
 
 
-def oriented(term: Term, written: set[Hashable]) -> Term:
+def oriented(term: Term, written: set[Hashable], keep_order: bool = False) -> Term:
     """Place the minus signs: Xᵀ(σ(Xw) − y), not −Xᵀ(y − σ(Xw)). Sums that the author has `written` stay that way."""
 
     def turned(atom: Atom) -> Term:
@@ -54,9 +55,10 @@ def oriented(term: Term, written: set[Hashable]) -> Term:
         return -new if new else part
 
     parts = collected(bottom_up(part, place) for part in summands(term))
-    # At the top a sum keeps its order, but for a short term that would leave a minus sign in front.
+    # Even where the order is to be kept, a short term does not leave a minus sign in front.
     total = add(parts, term.axes)
-    if len(parts) == 2 and parts[0].size <= parts[1].size + 1 and total.only:
+    short_first = len(parts) == 2 and parts[0].size <= parts[1].size + 1
+    if len(parts) > 1 and total.only and (short_first or not keep_order) and total.only.key not in written:
         return _positive_first(total.only).term
     return total
 

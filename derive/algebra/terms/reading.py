@@ -10,11 +10,12 @@ from derive.algebra.terms import operations as op
 from derive.algebra.terms.arithmetic import add, count, diagonal, inner, matmul, multiply, power, times, trace
 from derive.algebra.terms.atoms import Atom, Term, entrywise, identity, ones, zero
 from derive.algebra.terms.blocks import block, block_product
+from derive.algebra.terms.rebuilding import delta, entry, summed
 from derive.errors import LimitError
 from derive.expressions import Expression, Statement
 from derive.expressions.sizes import SCALAR
 
-_LONGEST_POWER = 12
+_LONGEST_POWER = 64
 _SIGNS = {">": "positive", ">=": "nonnegative", "!=": "nonzero", "succ": "definite", "succeq": "semidefinite"}
 
 
@@ -152,7 +153,7 @@ class Reader:
             case e.Apply(function, operand):
                 return op.call(function, self(operand))
             case e.Extremum(which, left, right):
-                return entrywise("extremum", (self(left), self(right)), which).term
+                return op.extremum(which, self(left), self(right))
             case e.MatMul(left, right):
                 return block_product(matmul(self(left), self(right)))
             case e.Transpose(operand):
@@ -180,15 +181,15 @@ class Reader:
             case e.Block(blocks):
                 return block([[self(part) for part in row] for row in blocks])
             case e.Entry(operand, row, col):
-                return op.entry(self(operand), row, col)
+                return entry(self(operand), row, col)
             case e.Sum(body, index, conditions):
-                return op.summed(self(body), index, conditions)
+                return summed(self(body), index, conditions)
             case e.Product(body, index, conditions):
                 return Atom("product over", (self(body),), (index, conditions)).term
             case e.Indicator(e.Relation(e.Index() as left, "=", e.Index() as right)) if (
                 left.size == right.size and left.start == right.start
             ):
-                return op.delta(left, right)
+                return delta(left, right)
             case e.Indicator(e.Relation(left, operator, right)) if item.axes == SCALAR or operator in _ENTRYWISE:
                 return entrywise("indicator", (self(left), self(right)), operator).term
             case e.Expectation(operand):

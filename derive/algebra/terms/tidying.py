@@ -4,18 +4,27 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from derive.algebra.terms.arithmetic import add, collected, factors, from_factors, multiply
-from derive.algebra.terms.atoms import ONE, Atom, Term, summands, zero
+from derive.algebra.terms.atoms import ONE, Atom, Rational, Term, summands, zero
 from derive.algebra.terms.blocks import block_total
 from derive.algebra.terms.distributing import Distributor
 from derive.algebra.terms.factoring import factored, features, with_common_scale
 from derive.algebra.terms.identities import with_identities, with_one_sigmoid
-from derive.algebra.terms.operations import bottom_up, inside, mapped
+from derive.algebra.terms.operations import mapped
+from derive.algebra.terms.rebuilding import bottom_up, inside
 from derive.algebra.terms.replacing import Rule, replaced
 from derive.errors import LimitError
 
-_MOST_SUMS = 1500  # a budget of steps, not seconds, so that results are reproducible
+_LONGEST = 100_000  # in the units of `size`: about two for each symbol
+_LONGEST_SEARCHED = 1500
+_BUDGET = 60_000  # the lengths of the sums that are searched, added up: not seconds, so that results are reproducible
 _FACTOR_HOLDERS = ("product", "group", "inner", "diagonal", "sum", "expectation")
 _DEEPEST = 12
+
+
+def limited(term: Term) -> Term:
+    if term.size > _LONGEST:
+        raise LimitError(f"the result would have more than {_LONGEST // 2:,} symbols; split the formula")
+    return term
 
 
 def _length(terms: Sequence[Term]) -> int:
@@ -34,12 +43,12 @@ class Tidier:
             (Distributor(most=24, whole=self.is_residual), 0.9),
             (Distributor(most=24), 0.7),
         )
-        self._depth = 0
+        self._depth = self._spent = 0
         self._atoms: dict[Hashable, Term] = {}
         self._totals: dict[Hashable, Term] = {}
 
     def __call__(self, term: Term) -> Term:
-        new = mapped(term, self.atom)
+        new = mapped(limited(term), self.atom)
         if (shorter := self.local(new)) is not new:
             new = self.local(mapped(shorter, self.atom))
         if len(summands(new)) == 1 and any(_is_bracket(atom) for atom in new.atoms):
@@ -73,7 +82,8 @@ class Tidier:
         key = frozenset(term.key for term in terms)
         if key not in self._totals:
             self._totals[key] = add(terms)
-            if len(self._totals) <= _MOST_SUMS and self._depth < _DEEPEST:
+            if _length(terms) <= _LONGEST_SEARCHED and self._spent < _BUDGET and self._depth < _DEEPEST:
+                self._spent += _length(terms)
                 self._depth += 1
                 self._totals[key] = self.shortest(terms)
                 self._depth -= 1
@@ -169,7 +179,7 @@ def over_one_denominator(term: Term) -> Term:
     """Each sum of scalar or entrywise fractions as one fraction."""
 
     def join(atom: Atom) -> Term:
-        lowest: dict[Hashable, tuple[Atom, int]] = {}
+        lowest: dict[Hashable, tuple[Atom, Rational]] = {}
         for part in atom.contents if atom.kind == "total" else ():
             for factor, exponent in factors(part):
                 if exponent < lowest.get(factor.key, (factor, 0))[1] and not factor.is_call("exp"):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
+from weakref import WeakKeyDictionary
 
 import sympy
 
@@ -101,9 +102,20 @@ def write(term: Term) -> Expression:
     return reduce(times, front + heavy + array)
 
 
+_NODES: WeakKeyDictionary[Atom, Expression] = WeakKeyDictionary()  # so that shared atoms become shared nodes
+
+
 def _atom(atom: Atom) -> Expression:
+    if atom not in _NODES:
+        _NODES[atom] = _node(atom)
+    return _NODES[atom]
+
+
+def _node(atom: Atom) -> Expression:
+    if atom.flipped and atom.kind == "sum" and atom.shape[1] is not None:
+        return e.Sum(write(atom.contents[0]), *atom.detail)
     if atom.flipped:
-        upright = _atom(replace(atom, flipped=False))
+        upright = _atom(replace(atom, flipped=False) if atom.T is atom else atom.T)
         return upright.operand if isinstance(upright, e.Transpose) else e.Transpose(upright)
     if atom.kind == "product":
         powers = tuple((part.chain[0], exponent) for part, exponent in zip(atom.parts, atom.detail, strict=True))
