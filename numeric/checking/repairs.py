@@ -116,7 +116,7 @@ def _gaps(difference: e.Expression) -> Iterator[e.Expression]:
     for form in dict.fromkeys((difference, e.unfold(difference, e.Named))):
         with contextlib.suppress(InputError):
             gap = algebra.simplify(algebra.expand(form))
-            if len(_terms(gap)) == 1 and len(str(gap)) < len(str(difference)):
+            if len(_terms(gap)) == 1 and len(str(gap)) < 0.7 * len(str(difference)):
                 yield gap
 
 

@@ -20,7 +20,7 @@ class Verdict(StrEnum):
     ARGUED = "argued"
 
 
-_GRID = "display:grid;grid-template-columns:max-content 1fr;gap:.4em 1em;align-items:baseline"
+_GRID = "display:grid;grid-template-columns:max-content 1fr;gap:.1em 1em;align-items:baseline"
 _COLOURS = {Verdict.PROVED: "#1a7f37", Verdict.TESTED: "#0969da", Verdict.REFUTED: "#cf222e"}
 
 
@@ -118,7 +118,7 @@ class Result:
             rows.append(("counterexample", "<br>".join(map(_maths, self.counterexample.latex_lines()))))
         if self.note:
             rows.append(("reading", _words(self.note)))
-        cells = "".join(f"<div>{label}</div><div style='overflow-x:auto'>{content}</div>" for label, content in rows)
+        cells = "".join(f"<div>{label}</div><div style='overflow-x:auto;padding:.2em 0'>{content}</div>" for label, content in rows)
         return f"<div style='{_GRID}'>{cells}</div>"
 
 

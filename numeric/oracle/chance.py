@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
@@ -20,6 +21,14 @@ class Chance:
     moments: list[e.Relation]  # equations between moments, also those that a Gaussian implies
     uncertain: list[e.Statement]  # every hypothesis that involves a random symbol
     certain: list[e.Statement]  # the others, and what the moments demand of them
+
+    @cached_property
+    def couplings(self) -> frozenset[e.Symbol]:
+        """The symbols that only give mixed moments, such as the c of Cov(x, y) = c. No law has them large."""
+        random = set(self.random)
+        mixed = [fact.symbols for fact in self.moments if len(fact.symbols & random) > 1]
+        own = [fact.symbols for fact in self.moments if len(fact.symbols & random) == 1]
+        return frozenset[e.Symbol]().union(*mixed).difference(random, *own)
 
 
 def parts_outside(node: e.Node, walls: type | tuple | object) -> Iterator[e.Node]:

@@ -1,5 +1,6 @@
 """Look for a counterexample to a statement, and say what was found."""
 
+import itertools
 import math
 import random
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from flint import arb, fmpq
 
 from derive import expressions as e
 from derive.errors import InputError, UnsupportedError
+from derive.expressions.building import number
 from numeric.oracle import matrices
 from numeric.oracle.chance import moments_in
 from numeric.oracle.comparison import Comparison, compare
@@ -32,6 +34,7 @@ _CORNERS = (
     *(Style.SPARSE, Style.LOW_RANK, Style.NEGATIVE, Style.POSITIVE, Style.ALIGNED, Style.HUGE, Style.TINY),
     *(Style.LANDMARK, Style.WILD, Style.SMALL, Style.UNIT, Style.SCALED, Style.SPIKE, Style.COMMUTING, Style.SPARSE),
 )
+_ORDINARY = (Style.GENERIC, Style.POSITIVE, Style.UNIT, Style.DEFINITE)
 _ANALYTIC = {"exp", "sigmoid", "softplus", "tanh", "sinh", "cosh", "sin", "cos", "erf"}
 _CLIMB_STEPS = 120
 # Once this much is spent on a statement that has held so far, the search ends.
@@ -88,9 +91,8 @@ class Examiner:
             return Evidence(len(self.held), doubt="no proof was found, and only a few special points could be tested")
         if self.sampler.chance.uncertain and moments_in(self.statement) and (varied := self._vary_dependence(thorough)):
             return varied
-        moderate = (Style.GENERIC, Style.UNIT, *LEGIBLE)
         return Evidence(
-            len(self.held), tied=any(seen.tied and recipe.style in moderate for recipe, (_, seen) in self.held)
+            len(self.held), tied=any(seen.tied and recipe.style in _ORDINARY + LEGIBLE for recipe, (_, seen) in self.held)
         )
 
     def _too_special(self) -> bool:
@@ -183,27 +185,20 @@ class Examiner:
 
     def _vary_dependence(self, thorough: bool) -> Evidence | None:
         """It holds when the variables are as independent as they may be. Does it need that?"""
-        tried = 0
-        rounds = {
-            Dependence.CORRELATED: 1 if self.is_equation or not thorough else 12,
-            Dependence.NUDGED: 2 - self.is_equation,
-        }
+        tried, points = 0, len(self.held)
+        rounds = {Dependence.CORRELATED: 12 if thorough and not self.is_equation else 1, Dependence.NUDGED: 1}
+        recipes = sorted((recipe for recipe, _ in self.held), key=lambda recipe: recipe.style not in _ORDINARY)[:16]
         for dependence, count in rounds.items():
-            for visit in self.explorer.visit([Style.GENERIC] * count, self.test, count + 8, dependence=dependence):
+            visits = (visit for recipe in recipes for visit in self._once(replace(recipe, dependence=dependence)))
+            for visit in itertools.islice(visits, count + (not self.is_equation)):
                 tried += 1
                 if visit[1][1].holds:
                     continue
-                if dependence is Dependence.CORRELATED and self._speaks_of_dependence():
-                    return (
-                        Evidence(len(self.held), self.confirmed(visit), examiner=self)
-                        if self.confirmed(visit)
-                        else None
-                    )
+                if dependence is Dependence.CORRELATED and self._speaks_of_dependence() and (found := self.confirmed(visit)):
+                    return Evidence(points, found, examiner=self)
                 need = "uncorrelated" if dependence is Dependence.CORRELATED else "independent or jointly Gaussian"
-                return Evidence(len(self.held), doubt=f"it needs its random variables to be {need}, which is not given")
-        if tried:
-            return None
-        return Evidence(len(self.held), doubt="it could only be tested with its random variables independent")
+                return Evidence(points, doubt=f"it needs its random variables to be {need}, which is not given")
+        return None if tried else Evidence(points, doubt="it could only be tested with its random variables independent")
 
     def _speaks_of_dependence(self) -> bool:
         """A claim that has a term Cov(x, y) does not take x and y to be uncorrelated."""
@@ -251,14 +246,15 @@ def _makes_branches(hypothesis: e.Statement) -> bool:
 
 def _is_analytic(part: e.Node) -> bool:
     """Such parts agree everywhere if they agree at a random point, so corners cannot hide a fault."""
+    has_norm = any(isinstance(child, e.Norm) for child in part.args)  # ‖cx‖ has a branch for each sign of c
     match part:
         case e.Apply(function):
-            return function in _ANALYTIC
+            return function in _ANALYTIC and not has_norm
+        case e.Power(e.Norm(order=order), exponent):
+            return order == 2 and exponent == number(2)
         case e.Power(exponent=e.Negate(exponent)) | e.Power(exponent=exponent):
             return isinstance(exponent, e.Number) and exponent.value.is_Integer
-        case e.Norm(order=order):
-            return order == 2
-    return not isinstance(part, e.Extremum | e.Indicator | e.Rank)
+    return not isinstance(part, e.Extremum | e.Indicator | e.Rank) and not has_norm
 
 
 def _moved(point: Point, reach: float, mover: random.Random) -> dict[e.Symbol, Array]:
@@ -284,8 +280,8 @@ def _moved(point: Point, reach: float, mover: random.Random) -> dict[e.Symbol, A
     return values
 
 
-def _short(number: float | fmpq | arb) -> fmpq:
-    value = number if isinstance(number, float) else to_float(number)
+def _short(entry: float | fmpq | arb) -> fmpq:
+    value = entry if isinstance(entry, float) else to_float(entry)
     if not value or not math.isfinite(value):
         return fmpq(0)
     unit = math.floor(math.log10(abs(value))) - 4

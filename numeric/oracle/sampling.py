@@ -93,6 +93,8 @@ class Sampler:
             symbol: recipe.start[symbol].copy() if recipe.start else drawer.entries(*shape)
             for symbol, shape in zip(self.symbols, shapes, strict=True)
         }
+        if not recipe.start and recipe.seed % 3:
+            values |= {symbol: values[symbol] * fmpq(1, 10 ** (recipe.seed % 3)) for symbol in self.chance.couplings}
         point = Point(recipe.sizes, values, self.whole)
         key = id(recipe.sizes), recipe.in_domain
         if key not in self._intervals:
