@@ -5,7 +5,6 @@ import html
 import re
 from functools import partial
 from importlib import resources
-from itertools import zip_longest
 from typing import Any
 
 from derive.derivations import Bullets, Display, Heading, LatexWriter, Paragraph, Prose, Step
@@ -77,11 +76,15 @@ class PageWriter(LatexWriter):
         return super()._line(step)._replace(words=())
 
     def display(self, block: Display) -> str:
-        steps, svg = self.arranged(block, self.width), partial(self.typesetter.svg, inline=False)
+        svg = partial(self.typesetter.svg, inline=False)
+        if block.values:
+            return "\n".join(
+                f'<p class="values">{"".join(svg(latex(item)) for item in row)}</p>' for row in block.values
+            )
         reasons = ["".join(LatexWriter._line(self, step).words) for step in block.steps]
         reasons += ["false"] * (block.false is not None)
         cells = []
-        for rows, reason in zip_longest(steps, reasons, fillvalue=""):
+        for rows, reason in zip(self.arranged(block, self.width), reasons, strict=True):
             right = "".join(f"<div>{svg(row.right)}</div>" for row in rows)
             cells.append(f'<div class="left">{svg(rows[0].left)}</div><div class="right">{right}</div>')
             cells.append(f'<div class="reason">{reason}</div>')

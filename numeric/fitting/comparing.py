@@ -94,8 +94,7 @@ class _Comparison:
         if derived.solution is not None and not self.direct.unique:
             return self._failure(self.diagnosis.singular())
         try:
-            formula = derived.gradient if derived.solution is None else derived.solution
-            values = derived.evaluate(formula, self.model.design(self.samples.X), self.samples.y, point)
+            values = derived.evaluate(self.model.design(self.samples.X), self.samples.y, point)
         except np.linalg.LinAlgError:
             values = np.full(len(point), np.nan)
         if not np.isfinite(values).all():

@@ -22,7 +22,10 @@ class Formulas:
     solution: Expression | None = None
     gradient: Expression | None = None
 
-    def evaluate(self, formula: Expression, design: np.ndarray, target: np.ndarray, point: np.ndarray) -> np.ndarray:
+    def evaluate(self, design: np.ndarray, target: np.ndarray, point: np.ndarray) -> np.ndarray:
+        """The closed form, or else the gradient at the point."""
+        formula = self.gradient if self.solution is None else self.solution
+        assert formula is not None
         penalised = np.diag(penalised_entries(self.model, len(point)))
         return lambdify([X, y, theta, alpha, D], formula)(design, target, point, self.model.alpha, penalised)
 

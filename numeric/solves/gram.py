@@ -45,8 +45,8 @@ def _limb_products(columns: list[ExactColumn]) -> np.ndarray:
     limbs = np.zeros((size, depth, columns[0].limbs.shape[1]))
     for padded, column in zip(limbs, columns, strict=True):
         padded[: len(column.limbs)] = column.limbs
-    limbs = limbs.reshape(size * depth, -1)
-    sums = (limbs @ limbs.T).astype(np.int64).reshape(size, depth, size, depth)[:, ::-1]
+    stacked = limbs.reshape(size * depth, -1)
+    sums = (stacked @ stacked.T).astype(np.int64).reshape(size, depth, size, depth)[:, ::-1]
     products = np.zeros((size, size), dtype=object)
     for offset in range(depth - 1, -depth, -1):
         products = (products << LIMB_BITS) + sums.trace(offset, axis1=1, axis2=3).astype(object)

@@ -36,7 +36,7 @@ class ExactColumn:
     def of_fractions(cls, values: Sequence[Fraction]) -> Self:
         denominator = math.lcm(*(value.denominator for value in values))
         integers = np.array([value.numerator * (denominator // value.denominator) for value in values], dtype=object)
-        sizes, signs = abs(integers), np.where(integers < 0, -1, 1)
+        sizes, signs = np.absolute(integers), np.where(integers < 0, -1, 1)
         shifts = range(0, sizes.max().bit_length() + 1, LIMB_BITS)
         limbs = np.array([(sizes >> shift) & (2**LIMB_BITS - 1) for shift in shifts], dtype=float) * signs
         return cls(limbs, Fraction(1, denominator), whole=denominator == 1 and sizes.max() < 2**64)
@@ -116,7 +116,7 @@ def matching_arrays(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]
 
 def _real(values: ArrayLike, name: str) -> np.ndarray:
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     try:
         array = np.asarray(values)
         if array.dtype.kind in "iu":

@@ -32,7 +32,7 @@ def scikit_learn(X: ArrayLike, y: ArrayLike, model: Model, *, naive: bool = Fals
     if ones or not model.intercept:
         settings["fit_intercept"] = False
     estimator = getattr(linear_model, name)(**settings)
-    data, scales = "np.c_[np.ones(len(X)), X]" if ones else "X", 1.0
+    data, scales = "np.c_[np.ones(len(X)), X]" if ones else "X", np.ones(1)
     if name == "LinearRegression" and scale and not naive:
         scales = np.ptp(features, axis=0)
         scales = np.where(scales > 0, scales, 1.0)

@@ -1,7 +1,7 @@
 """The rows of a text file or of a workbook's sheet, as cells of text."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -71,7 +71,7 @@ class TextFile:
 class Sheet:
     path: Path
     name: str
-    cells: list[list[object]]
+    cells: Sequence[Sequence[object]]
     separator: str = ""
 
     def place(self, line: int) -> str:
