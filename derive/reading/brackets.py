@@ -42,6 +42,8 @@ def group(at: Elaborator, item: s.Group) -> e.Expression:
     if item.opening == "[" and is_condition(item):
         return indicator(at, item)
     cells = _spaced(item) or item.items + item.given
+    if item.opening == "(" and item.given and ";" not in item.span.text:
+        raise item.span.error("a bar has a meaning only in the brackets of a function", "Define the function.")
     if item.opening in ("(", "[") and (len(cells) > 1 or isinstance(cells[0], s.Run)):
         return _list(at, item, cells)
     if item.opening == "⟨" and len(cells) == 2:
@@ -63,9 +65,8 @@ def _spaced(item: s.Group) -> s.Items:
 def _barred(at: Elaborator, item: s.Group, value: e.Expression) -> e.Expression:
     if value.is_scalar:
         return e.Apply("abs", value)
-    tall = item.span.text.startswith(r"\left")  # as the entrywise absolute value is printed
     if len(value.shape) == 1:
-        is_norm = at.choose(("bars", item.span), not tall, tall)
+        is_norm = at.choose(("bars", item.span), True, False)
         at.note(f"|{value}| is a norm" if is_norm else f"|{value}| is taken entry by entry")
         return e.Norm(value) if is_norm else e.Apply("abs", value)
     if at.choose(("bars", item.span), True, False, cost=2):

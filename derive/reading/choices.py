@@ -48,7 +48,7 @@ def search(
         outcome = attempt(choices)
         if isinstance(outcome, Failure):
             if isinstance(outcome.error, LimitError):
-                raise outcome.error
+                raise outcome.error  # even after a reading, since a later one might be the true one
             failures.append(outcome)
             changeable = outcome.blamed
         else:

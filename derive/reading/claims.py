@@ -26,14 +26,14 @@ _JOINS = re.compile(r"and|let|so|then|hence|thus|(by|since|because|using|as|from
 
 
 def _restricts(clause: s.Syntax) -> bool:
-    """Whether a clause such as i ≠ j only narrows the free indices."""
-    if not isinstance(clause, s.Chain) or not set(clause.relations) <= {"!=", "<", ">"}:
+    """Whether a clause such as i ≠ j could only narrow the free indices."""
+    if not isinstance(clause, s.Chain) or not set(clause.relations) <= {"=", "!=", "<", "<=", ">", ">="}:
         return False
-    names = list(map(index_name, clause.members))
-    return len(names) > 1 and set(names) <= INDEX_LETTERS and bool({"i", "j"} & set(names) or set(names) == {"k", "l"})
+    names = set(map(index_name, clause.members))
+    return len(names) > 1 and names <= INDEX_LETTERS and bool({"i", "j"} & names or "!=" in clause.relations)
 
 
-def _sorted(latex: str) -> tuple[list[s.Syntax], list[s.Syntax], list[s.Chain]]:
+def _sorted(latex: str, is_given: bool = False) -> tuple[list[s.Syntax], list[s.Syntax], list[s.Chain]]:
     """The main clauses, those given after 'where' or before ⇒, and restrictions with nothing to apply to."""
     if not isinstance(latex, str):
         raise InputError(f"{latex!r} is not LaTeX; pass a string")
@@ -53,25 +53,25 @@ def _sorted(latex: str) -> tuple[list[s.Syntax], list[s.Syntax], list[s.Chain]]:
             elif not _JOINS.fullmatch(words) or re.search(r"\b(if|when|for|assum\w+|only)\b", words):
                 hint = "Give each condition as a formula of its own, and check one implication at a time."
                 raise clause.span.error("these words are not understood", hint, UnsupportedError)
-        elif _restricts(clause):
+        elif _restricts(clause) and (main or is_given):
             restrictions.append(clause)  # type: ignore[arg-type]
         elif isinstance(clause, s.Chain) and main and (range_of(clause) or clause.relations == ("in",)):
             given.append(clause)
         elif target is main or not isinstance(clause, s.Chain) or clause.relations:
             target.append(clause)
-    if main and restrictions:
-        return _restricted(main, restrictions), given, []
+    main, restrictions = _restricted(main, restrictions)
     return main, given, restrictions
 
 
-def _restricted(main: list[s.Syntax], restrictions: list[s.Chain]) -> list[s.Syntax]:
-    def applies(clause: s.Syntax) -> tuple[s.Chain, ...]:
-        used = usage_of(clause)
-        return tuple(
-            each for each in restrictions if all(("script", index_name(side)) in used for side in each.members)
-        )
+def _restricted(main: list[s.Syntax], restrictions: list[s.Chain]) -> tuple[list[s.Syntax], list[s.Chain]]:
+    """The clauses, each with the restrictions on its own indices; and those that apply to none."""
 
-    return [replace(clause, where=applies(clause)) if isinstance(clause, s.Chain) else clause for clause in main]
+    def applying(clause: s.Syntax) -> tuple[s.Chain, ...]:
+        used = {name for fact, name in usage_of(clause) if fact == "script"}
+        return tuple(each for each in restrictions if used >= set(map(index_name, each.members)))
+
+    found = [replace(clause, where=applying(clause)) if isinstance(clause, s.Chain) else clause for clause in main]
+    return found, [each for each in restrictions if not any(each in getattr(clause, "where", ()) for clause in found)]
 
 
 def _built_key(node: e.Symbol | e.Named) -> Key:
@@ -119,12 +119,13 @@ def _prepared(latex: str, given: Given) -> tuple[s.Items, Scope]:
     main, facts, restrictions = _sorted(latex)
     for text in entries:
         if isinstance(text, str):
-            stated, conditions, loose = _sorted(text)
+            stated, conditions, loose = _sorted(text, is_given=True)
             facts += stated + conditions
             restrictions += loose
     if not main:
         raise s.Span(latex, 0, len(latex)).error("there is no formula here")
-    main = _restricted(main, restrictions) if restrictions else main
+    main, restrictions = _restricted(main, restrictions)
+    facts += restrictions
     nodes = [entry for entry in entries if not isinstance(entry, str)]
     scope = (_scope_of_nodes(nodes) if nodes else Scope()).noting([*facts, *main])
     for clause in sorted(facts, key=_order):

@@ -16,7 +16,7 @@ from derive.expressions.sizes import Axes, Axis, Size
 from derive.reading import arithmetic, brackets, constants, differentials, holding, products, scripts
 from derive.reading import syntax as s
 from derive.reading.choices import Choice, Choices
-from derive.reading.limits import MAX_DEPTH, MAX_PARTS, past
+from derive.reading.limits import MAX_DEFINITIONS, MAX_DEPTH, MAX_EFFORT, past
 from derive.reading.scope import Key, Scope
 from derive.reading.source import Fault, fault_of
 from derive.reading.unknowns import Unknowns
@@ -36,7 +36,9 @@ class Frame:
 
 
 class Elaborator:
-    def __init__(self, scope: Scope, choices: Choices, sizes: Unknowns, formula: s.Syntax) -> None:
+    def __init__(
+        self, scope: Scope, choices: Choices, sizes: Unknowns, formula: s.Syntax, effort: Iterator[int]
+    ) -> None:
         self.scope, self.choices, self.sizes = scope, choices, sizes
         self.frame = Frame(formula)
         self.trail: list[Choice] = []
@@ -54,7 +56,8 @@ class Elaborator:
         self.opaque: dict[e.Symbol, e.Expression] = {}  # symbols that stand for a function of something, as φ(x) does
         self.loosely_known: dict[e.Symbol, s.Span] = {}  # variables whose law is stated by two moments only
         self.fixed: set[e.Symbol] = set()  # said not to be random
-        self.steps = 0
+        self.shifts: list[tuple[e.Index, int]] = []  # the index and the offset of each x_{i+1} under the open sums
+        self.effort = effort  # counts the parts read, here and in earlier passes
 
     def choose(self, key: Hashable, *options: Option, ambiguous: bool = False, cost: float = 1) -> Option:
         self.trail.append(Choice(key, len(options), ambiguous, cost))
@@ -78,15 +81,17 @@ class Elaborator:
         return error if fault_of(error) else type(error)(Fault(span, str(error)))
 
     def read(self, item: s.Syntax) -> e.Expression:
-        self.steps += 1
-        if self.steps > MAX_PARTS or len(self.frame.defining) > MAX_DEPTH // 3:
-            what = "the number of operations" if self.steps > MAX_PARTS else "the depth of definitions"
-            raise past(item.span, what, MAX_PARTS if self.steps > MAX_PARTS else MAX_DEPTH // 3)
+        if next(self.effort) > MAX_EFFORT:
+            raise past(item.span, "the number of steps to read this", MAX_EFFORT)
+        if len(self.frame.defining) > MAX_DEFINITIONS:
+            raise past(item.span, "the depth of definitions", MAX_DEFINITIONS)
         mark = len(self.trail)
         try:
             return self._read(item)
         except InputError as error:
             raise self.locate(error, item.span, mark) from None
+        except RecursionError:
+            raise past(item.span, "the depth of operations", MAX_DEPTH) from None
 
     def _read(self, item: s.Syntax) -> e.Expression:
         match item:

@@ -1,11 +1,12 @@
 """The plausible readings of a formula in a scope."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from derive import expressions as e
-from derive.errors import InputError, ShapeError, UnsupportedError
+from derive.errors import InputError, LimitError, ShapeError, UnsupportedError
 from derive.expressions.sizes import describe, size
 from derive.reading import definitions, statements, variables
 from derive.reading import syntax as s
@@ -115,12 +116,14 @@ def _settle_sizes(at: Elaborator) -> Scope:
     return scope
 
 
-def one_reading(items: s.Items, scope: Scope, choices: Choices, settle: bool = True) -> Pass | Failure:
+def one_reading(
+    items: s.Items, scope: Scope, choices: Choices, effort: Iterator[int], settle: bool = True
+) -> Pass | Failure:
     """Read under one set of choices, again and again until no more sizes are learnt."""
     sizes, notes = Unknowns(scope.equal_sizes), dict[str, None]()
     for _ in range(_MAX_PASSES):
         sizes.changes = 0
-        built = Pass(at := Elaborator(scope, choices, sizes, items[0]))
+        built = Pass(at := Elaborator(scope, choices, sizes, items[0], effort))
         at.notes.update(notes)
         try:
             built.read_scope()
@@ -131,7 +134,7 @@ def one_reading(items: s.Items, scope: Scope, choices: Choices, settle: bool = T
                 scope = _settle_sizes(at)
                 notes |= at.notes
         except InputError as error:
-            if not sizes.changes:
+            if not sizes.changes or isinstance(error, LimitError):
                 return Failure(error, at.trail if at.blamed is None else at.blamed, at)
         if not sizes.changes:
             return built
@@ -193,10 +196,10 @@ def _refusal(failures: list[Failure], exhausted: bool, scope: Scope) -> InputErr
 
 
 def read_all(items: s.Items, scope: Scope, choices: Choices, most: int = MAX_READINGS) -> tuple[Reading, ...]:
-    scope = scope.noting(items)
+    scope, effort = scope.noting(items), count()
 
     def attempt(chosen: Choices) -> tuple[Reading, list[Choice]] | Failure:
-        built = one_reading(items, scope, chosen)
+        built = one_reading(items, scope, chosen, effort)
         if isinstance(built, Failure):
             return built
         try:

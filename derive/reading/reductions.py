@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from derive.reading.elaborator import Elaborator
 
 
-def as_size(value: e.Expression) -> Size | None:
+def as_size(value: e.Expression | None) -> Size | None:
     match value:
         case e.Number(whole) if whole.is_Integer:
             return whole
@@ -29,12 +29,14 @@ def as_size(value: e.Expression) -> Size | None:
             return size
         case e.Notation(body=body):
             return as_size(body)
-        case e.Add() | e.Multiply() | e.Negate():
-            parts = [as_size(part) for part in value.args]
-            if all(part is not None for part in parts):
-                return (
-                    sympy.Add(*parts) if isinstance(value, e.Add) else sympy.Mul(*parts, -1 if parts[1:] == [] else 1)
-                )
+        case e.Add() | e.Multiply() | e.Negate() if None not in (parts := list(map(as_size, value.args))):
+            return (
+                -parts[0]
+                if isinstance(value, e.Negate)
+                else (sympy.Add if isinstance(value, e.Add) else sympy.Mul)(*parts)
+            )
+        case e.Power(base, e.Number(power)) if power in range(1, 20) and (size := as_size(base)) is not None:
+            return size**power
     return None
 
 
@@ -154,7 +156,7 @@ def _limits(lower: s.Items, letters: list[str]) -> tuple[s.Syntax | None, s.Synt
 
 def index_over(at: Elaborator, key: tuple, name: str, low: e.Expression | None, high: e.Expression | None) -> e.Index:
     size = at.sizes.size(key)
-    first, last = (None if end is None else as_size(end) for end in (low, high))
+    first, last = as_size(low), as_size(high)
     whole_from_one = first == 1 and last == size
     index = e.Index(name, size, 0 if first == 0 or (size in at.sizes.from_zero and not whole_from_one) else 1)
     # An index that came in as an argument must not be captured.
@@ -163,47 +165,66 @@ def index_over(at: Elaborator, key: tuple, name: str, low: e.Expression | None, 
     return e.fresh(index, taken) if any(other.name == name for other in taken) else index
 
 
+def _propose_size(at: Elaborator, index: e.Index, first: Size | None, last: Size) -> None:
+    """The size of an index that nothing in the body fixes. A sum to N − 1 most likely stops one short of N."""
+    shortened = last.is_Add and last.as_coeff_Add()[0] < 0 and first != 0
+    length = last.as_coeff_Add()[1] if shortened else last + int(first == 0)
+    if length.is_positive is False:
+        raise InputError("this sum has no terms")
+    at.defaults.append((0 if first == 0 else 2 if shortened or length.is_Integer else 1, index.size, length))
+
+
+def _check_shifts(at: Elaborator, index: e.Index, first: Size | None, last: Size | None) -> None:
+    end = index.size + index.start - 1
+    for offset in {offset for shifted, offset in at.shifts if shifted == index}:
+        room = (first or index.start) + offset - index.start if offset < 0 else end - (last or end) - offset
+        if not sympy.S(room).is_nonnegative:
+            raise UnsupportedError(f"the subscript {index} {offset:+} runs past the entries that there are")
+
+
 def bounds_of(
     at: Elaborator, index: e.Index, low: e.Expression | None, high: e.Expression | None, head: s.Syntax
 ) -> list[e.Relation]:
     """The conditions that keep an index within limits that are narrower than the axis that it runs along."""
-    first, last = (None if end is None else as_size(end) for end in (low, high))
+    first, last = as_size(low), as_size(high)
     if last is not None and last.is_Integer and last > MAX_SIZE:
         raise past(head.span, "the range of this sum", MAX_SIZE)
     if first is not None and first.is_negative:
         raise UnsupportedError("a sum must start at 0 or later")
+    if high is not None and last is None:
+        if not high.free_indices:
+            raise UnsupportedError(f"a sum must run to a size, a whole number or another index, and {high} is none")
+        at.defaults += [(2, index.size, other.size) for other in high.free_indices]
     if last is None:
         at.unsized.append((index.size, head))
     if is_open(index.size):
         if last is not None:
-            shortened = last.is_Add and last.as_coeff_Add()[0] < 0 and first != 0
-            length = last.as_coeff_Add()[1] if shortened else last + int(first == 0)
-            if length.is_positive is False:
-                raise InputError("this sum has no terms")
-            at.defaults.append((0 if first == 0 else 2 if shortened or length.is_Integer else 1, index.size, length))
+            _propose_size(at, index, first, last)
         return []
     if first == 0:
         at.sizes.number_from_zero(index.size)
+    _check_shifts(at, index, first, last)
     bounds = [] if low is None or first == index.start else [e.Relation(index, ">=", low)]
-    if high is None:
-        return bounds
-    end = index.size + index.start - 1
-    if last is not None and (spare := end - at.sizes.resolved(last)) != 0:
-        if index.start == 1 and spare == 1 and index.size.is_Add and first == 1 and at.scope.document:
-            at.sizes.number_from_zero(index.size)
-        letters = [symbol.name for symbol in spare.free_symbols]
-        if not spare.is_nonnegative and not (letters and all(at.scope.has("compared", name) for name in letters)):
-            if at.fit(end, last):
-                return bounds
-            declared = all(name in at.scope.sizes for name in letters) and index.size.free_symbols <= {
-                symbol for symbol in index.size.free_symbols if symbol.name in at.scope.sizes
-            }
-            cause = f"this sum runs to {high}, but its index {index} has {count(index.size)} places"
-            hint = f"If it stops early, give {high} \\le {count(end)}."
-            raise head.span.error(cause, hint, ShapeError if declared and first in (None, 1) else InputError)
-    elif last is not None:
+    if high is None or (last is not None and _runs_to_end(at, index, last, first in (None, 1), head)):
         return bounds
     return [*bounds, e.Relation(index, "<=", high)]
+
+
+def _runs_to_end(at: Elaborator, index: e.Index, last: Size, from_one: bool, head: s.Syntax) -> bool:
+    """Whether the upper limit is the last place. Raises if it is not known to be that or an earlier one."""
+    end = index.size + index.start - 1
+    spare = end - at.sizes.resolved(last)
+    letters = {symbol.name for symbol in spare.free_symbols}
+    if spare == 1 and index.start == 1 and index.size.is_Add and from_one and at.scope.document:
+        at.sizes.number_from_zero(index.size)
+    if spare.is_nonnegative or (letters and all(at.scope.has("compared", name) for name in letters)):
+        return bool(spare == 0)
+    if at.fit(end, last):
+        return True
+    is_declared = letters | {symbol.name for symbol in index.size.free_symbols} <= at.scope.sizes
+    cause = f"this sum runs to {count(last)}, but its index {index} has {count(index.size)} places"
+    hint = f"If it stops early, give {count(last)} \\le {count(end)}."
+    raise head.span.error(cause, hint, ShapeError if is_declared and from_one else InputError)
 
 
 def unit(index: e.Index) -> e.Expression:

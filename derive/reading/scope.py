@@ -45,7 +45,6 @@ class Scope:
     kinds: Mapping[Key, str] = field(default_factory=dict)  # likely shapes of undeclared names
     maps: Mapping[str, Axes] = field(default_factory=dict)  # functions known only by the shape of their values
     apart: frozenset[str] = frozenset()  # names such as x_1 that are used to define x, and so are no entries of it
-    inferred_sizes: tuple = ()
     built: Context = field(default_factory=Context)  # what was given as nodes
     built_names: Mapping[Key, Expression] = field(default_factory=dict)
 
@@ -106,7 +105,13 @@ class Scope:
         return self.changed(definitions=definitions, functions=functions)
 
     def assume(self, clause: s.Syntax) -> Scope:
-        return self.noting([clause]).changed(hypotheses=(*self.hypotheses, clause))
+        # A π about which something is assumed is no longer the constant.
+        is_about_pi = any(s.is_letter(member, "pi") for member in clause.children)
+        scope = self.noting([clause])
+        return scope.changed(
+            hypotheses=(*self.hypotheses, clause),
+            usage=scope.usage | {("variable", "pi")} if is_about_pi else scope.usage,
+        )
 
     def add(self, clause: s.Syntax) -> Scope:
         """Take one clause as given: a declaration, a definition if it can be one, or else a hypothesis."""

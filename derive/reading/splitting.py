@@ -9,6 +9,7 @@ from derive.reading import syntax as s
 from derive.reading.cursor import nesting
 from derive.reading.dots import without_dots
 from derive.reading.grammar import Grammar
+from derive.reading.limits import MAX_ITEMS, past
 from derive.reading.source import Span
 from derive.reading.tokens import Token, tokenise
 
@@ -158,7 +159,13 @@ def _runs(tokens: list[Token]) -> list[list[Token] | Token]:
 def clauses(latex: str) -> s.Items:
     """The chains, properties and remarks of a formula, in order."""
     found: list[s.Syntax] = []
-    for run in _runs(_without_layout(tokenise(latex))):
+    tokens = tokenise(latex)
+    separators = [
+        token for token in tokens if token.kind in ("relation", "prose") or _sign(token, *"+-,;.", "gap", "row")
+    ]
+    if len(separators) > MAX_ITEMS:
+        raise past(Span(latex, *separators[MAX_ITEMS][2:4]), "the number of terms and items", MAX_ITEMS)
+    for run in _runs(_without_layout(tokens)):
         if isinstance(run, list):
             found.append(_chain(latex, run))
             continue

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import count
 
 from derive.errors import InputError
 from derive.reading import syntax as s
@@ -22,8 +23,10 @@ def _key(scope: Scope, latex: str) -> Key:
 
 
 def _best(item: s.Syntax, scope: Scope) -> Pass | None:
+    effort = count()
+
     def attempt(choices: Choices) -> tuple[Pass, list[Choice]] | Failure:
-        built = one_reading((item,), scope, choices, settle=False)
+        built = one_reading((item,), scope, choices, effort, settle=False)
         return built if isinstance(built, Failure) else (built, [])
 
     try:

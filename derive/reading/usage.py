@@ -11,7 +11,7 @@ from derive.reading.references import INDEX_LETTERS, index_name, reference_of
 #   array      bold, transposed or inside a norm       matrix    under tr, det or rank, or a capital inverted
 #   summed     the index of a sum                      limit     in the upper limit of one
 #   shifted    in a subscript such as t + 1            divisor   in a denominator
-#   compared   in an inequality                        variable  after ∂, subtracted from 1, or in a set
+#   compared   in an inequality                        variable  after ∂, or subtracted from 1
 #   random     on the left of ∼                       averaged  under 𝔼 or Var
 #   form:_     written with these indices              font:cal  written in this font
 Usage = frozenset[tuple[str, str]]
@@ -38,6 +38,12 @@ def bound_letters(item: s.Syntax) -> list[str]:
 
 def free_letters(item: s.Syntax) -> list[str]:
     """The small letters that no sum within the item binds, in order."""
+    if "free" not in item.__dict__:
+        item.__dict__["free"] = _free_letters(item)
+    return item.__dict__["free"]
+
+
+def _free_letters(item: s.Syntax) -> list[str]:
     if name := index_name(item):
         return [name]
     if isinstance(item, s.Run):
@@ -125,6 +131,13 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             yield from _marked("variable", following)
         if following and s.operator_of(item) in ("trace", "det", "rank"):
             yield from _arrays(bracket if called else following, "matrix")  # type: ignore[arg-type]
+        if (
+            isinstance(following, s.Name)
+            and isinstance(item, s.Sup)
+            and s.is_transpose(item.script)
+            and following.stem.islower()
+        ):
+            yield from _marked("array", following)
         if following and s.is_mark(item, "/"):
             yield from _marked("divisor", following)
         if following and isinstance(item, s.Sup) and s.is_mark(item.script, "'") and not called:
@@ -189,8 +202,6 @@ def _of_chain(members: s.Items, relations: set[str]) -> Iterator[tuple[str, str]
             yield from _marked("compared", member)
         if relations & {"~", "iid", "ind"} and member is members[0]:
             yield from _marked("random", member)
-        if isinstance(member, s.Name) and relations & {"<", ">", "in"} and member.stem == "pi":
-            yield "variable", "pi"
 
 
 @lru_cache(maxsize=4096)

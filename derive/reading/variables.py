@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive import expressions as e
@@ -13,6 +14,7 @@ from derive.reading import constants, definitions, guesses, places
 from derive.reading import syntax as s
 from derive.reading.heads import Component, Definition, Listing
 from derive.reading.references import Reference, index_name, plain_reference
+from derive.reading.unknowns import is_open
 from derive.reading.usage import usage_of
 
 if TYPE_CHECKING:
@@ -152,31 +154,54 @@ def shaped(at: Elaborator, value: e.Expression, axes: tuple | None, label: str) 
     return at.current(value)
 
 
+def _selected(at: Elaborator, reference: Reference, position: int) -> tuple[e.Expression, e.Index]:
+    """The value with a new index in place of one script."""
+    slot = reference.slots[position]
+    slots = (
+        *reference.slots[:position],
+        slot._replace(item=s.Name(slot.item.span, "iota")),
+        *reference.slots[position + 1 :],
+    )
+    index = e.Index("k", at.sizes.size((slot.item.span, "selected")))
+    index = e.fresh(index, [other for other in at.frame.indices.values() if isinstance(other, e.Index)])
+    with at.within(indices=at.frame.indices | {"iota": index}):
+        value = variable(at, replace(reference, slots=slots))
+    return at.current(value), at.current(index)
+
+
+def _shifted(at: Elaborator, reference: Reference, position: int) -> e.Expression:
+    """x_{i+1} under a sum over i, as the sum of the x_k with k = i + 1."""
+    item = reference.slots[position].item
+    match at.read(item):
+        case e.Add((e.Index() as origin, e.Number(step) | e.Negate(e.Number(step)))) as target if step.is_Integer:
+            value, index = _selected(at, reference, position)
+            at.fit(index.size, origin.size)
+            at.shifts.append((origin, int(-step if isinstance(target.terms[1], e.Negate) else step)))
+            if origin.start == 1 and not at.sizes.from_zero:
+                return e.Sum(value, index, (e.Relation(index, "=", target),))
+    raise item.span.error("chalkproof cannot pick an entry by this", "", UnsupportedError)
+
+
 def _by_computed_place(at: Elaborator, reference: Reference) -> e.Expression | None:
-    """x_N, the last of its kind; and the refusal of x_{i+1} under a sum over i."""
+    """x_{i+1}; and x_N, the last of its kind."""
     for position, slot in enumerate(reference.slots):
-        if isinstance(slot.item, s.Terms) and any(index_name(term) in at.frame.indices for term in slot.item.items):
-            raise slot.item.span.error("chalkproof does not handle shifted indices", "", UnsupportedError)
-        if any(index_name(part) in at.frame.indices for part in slot.item.walk()) and not index_name(slot.item):
-            raise slot.item.span.error("chalkproof cannot pick an entry by this", "", UnsupportedError)
-        last = plain_reference(slot.item)
-        if not last or not at.scope.is_size(last.name) or len(reference.slots) > 1:
-            continue
-        letter = s.Name(slot.item.span, "iota")
-        general = Reference(reference.letter, (slot._replace(item=letter),), reference.marks, (True,))
-        if not (is_known(at, general) or at.scope.has(f"form:{general.form}", general.name)):
-            continue
-        if at.scope.has("array", reference.name) and "" in at.scope.forms.get(general.name, ()):
-            continue
-        index = e.Index("k", at.sizes.size((slot.item.span, position)))
-        with at.within(indices=at.frame.indices | {"iota": index}):
-            value = variable(at, general.whole)
-        index = at.current(index)
-        at.defaults.append((2, index.size, size(last.name)))
-        if index.size == at.sizes.resolved(size(last.name)):
-            chosen = e.Sum(value, index, (e.Relation(index, "=", count(index.size)),))
-            return e.Named(reference.name, chosen, label=reference.label)
-    return None
+        if not index_name(slot.item) and any(index_name(part) in at.frame.indices for part in slot.item.walk()):
+            return _shifted(at, reference, position)
+    last = plain_reference(reference.slots[0].item) if len(reference.slots) == 1 else None
+    if not last or not at.scope.is_size(last.name):
+        return None
+    general = reference.placing([True])
+    if not (general.name in at.scope.forms or at.scope.has(f"form:{general.form}", general.name)):
+        return None
+    declared = at.scope.declarations.get((general.name, ""))
+    if declared and (declared.axes == SCALAR or at.scope.has("array", reference.name)):
+        return None
+    value, index = _selected(at, reference, 0)
+    at.defaults.append((2, index.size, size(last.name)))
+    if index.size != at.sizes.resolved(size(last.name)) and not is_open(index.size):
+        return None
+    chosen = e.Sum(value, index, (e.Relation(index, "=", count_of(at, last.name)),))
+    return e.Named(reference.name, chosen, label=reference.label)
 
 
 def mean_of(at: Elaborator, reference: Reference) -> e.Expression | None:
