@@ -23,16 +23,17 @@ from numeric import widgets
 from tests.chalkproof_tests.jupyterlab import CHROMIUM, chromium, jupyterlab, running, widgets_on
 
 NAMES = [name for name in widgets.__all__ if name not in ("OwnFormula", "explore")]
-MOVES = 8
+MOVES = 6
 
 # Resolves one frame after the new picture is decoded and, where there are formulas, they are typeset anew.
 WATCH = """node => {
-    const formulas = () => [...node.querySelectorAll('mjx-math')].map(math => math.innerHTML).join();
-    const picture = node.querySelector('img').src, before = formulas();
+    const formulas = () => [...node.querySelectorAll('mjx-math')];
+    const picture = node.querySelector('img').src, before = new Set(formulas());
     window.repainted = new Promise((resolve, reject) => document.addEventListener('keydown', event => {
         const look = () => {
             const image = node.querySelector('img');
-            if (image && image.src !== picture && image.complete && (!before || formulas() !== before))
+            const typeset = !before.size || formulas().some(math => !before.has(math));
+            if (image && image.src !== picture && image.complete && typeset)
                 setTimeout(() => resolve(performance.now() - event.timeStamp));
             else if (performance.now() > event.timeStamp + 30000) reject(new Error('nothing was repainted'));
             else requestAnimationFrame(look);
