@@ -19,10 +19,9 @@ def with_counterexamples(lesson: Lesson) -> Lesson:
 
 
 def _refuted(pitfall: Pitfall, lesson: Lesson) -> Pitfall:
-    evidence = examine(pitfall.claim, lesson.hypotheses_of(pitfall))
-    if evidence.counterexample is None or evidence.examiner is None:
+    found = shrunk(examine(pitfall.claim, lesson.hypotheses_of(pitfall)))
+    if found is None:
         return pitfall  # verify reports it
-    found = shrunk(evidence.counterexample, evidence.examiner)
     point = tuple(_equation(label, value) for label, value in found.settings())
     sides = tuple(_equation(rf"\text{{{words}}}", value) for words, value in found.sides())
     return dataclasses.replace(pitfall, counterexample=tuple(row for row in (point, sides) if row))
