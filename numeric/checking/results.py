@@ -118,7 +118,9 @@ class Result:
             rows.append(("counterexample", "<br>".join(map(_maths, self.counterexample.latex_lines()))))
         if self.note:
             rows.append(("reading", _words(self.note)))
-        cells = "".join(f"<div>{label}</div><div style='overflow-x:auto;padding:.2em 0'>{content}</div>" for label, content in rows)
+        cells = "".join(
+            f"<div>{label}</div><div style='overflow-x:auto;padding:.2em 0'>{content}</div>" for label, content in rows
+        )
         return f"<div style='{_GRID}'>{cells}</div>"
 
 

@@ -23,6 +23,19 @@ class Chance:
     certain: list[e.Statement]  # the others, and what the moments demand of them
 
     @cached_property
+    def naming(self) -> list[e.Relation]:
+        """The equations that only give a moment a name, as 𝔼[x²] = s does if no other hypothesis on chance has s."""
+        return [
+            fact
+            for fact in self.moments
+            if fact in self.uncertain
+            and any(
+                isinstance(side, e.Symbol) and sum(side in other.symbols for other in self.uncertain) == 1
+                for side in (fact.left, fact.right)
+            )
+        ]
+
+    @cached_property
     def couplings(self) -> frozenset[e.Symbol]:
         """The symbols that only give mixed moments, such as the c of Cov(x, y) = c. No law has them large."""
         random = set(self.random)

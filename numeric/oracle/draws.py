@@ -78,9 +78,11 @@ class Drawer:
             case Style.WILD:
                 return self.moderate() * fmpq(10) ** self.random.randint(-3, 3)
             case Style.LANDMARK:
-                mark = self.random.choice([ONE, *self.landmarks]) ** self.random.choice((1, 1, -1))
-                near = self.random.choice((ONE, 1 + self.moderate() / 100, 3 * self.positive()))
-                return mark * near * self.random.choice((1, 1, -1))
+                mark = self.random.choice([ONE, *self.landmarks, *self.landmarks[-1:] * 2]) ** self.random.choice(
+                    (1, 1, 1, -1)
+                )
+                near = mark, mark + self.moderate(), mark * (1 + self.moderate() / 100), 3 * mark * self.positive()
+                return self.random.choice(near) * self.random.choice((1, -1))
         return self.moderate()
 
     def plain(self, *shape: int) -> Array:

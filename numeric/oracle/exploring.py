@@ -21,11 +21,11 @@ from numeric.oracle.sizes import SizeChooser
 T = TypeVar("T")
 
 STEPS = 6_000_000  # for all the points of one statement
-_STEPS_A_POINT = 2_500_000
+STEPS_A_POINT = 2_500_000
 # When the style that is due finds no point, these are the likeliest to.
 _FALLBACKS = (
     *(Style.GENERIC, Style.POSITIVE, Style.COMMUTING, Style.UNIT),
-    *(Style.DEFINITE, Style.SMALL, Style.SCALED, Style.LOW_RANK, Style.COMMUTING),
+    *(Style.DEFINITE, Style.SMALL, Style.SCALED, Style.LOW_RANK, Style.COMMUTING, Style.LANDMARK, Style.TINY),
 )
 
 
@@ -47,7 +47,7 @@ class Explorer:
 
     def attempt(self, recipe: Recipe, task: Callable[[Evaluator], T], bits: Sequence[int] = PRECISIONS) -> T | None:
         """The task's result at the recipe's point; None if there is no such point, or no value at it."""
-        allowance = Budget(min(self.budget.left, _STEPS_A_POINT))
+        allowance = Budget(min(self.budget.left, STEPS_A_POINT))
         granted = allowance.left
         try:
             self._verify_aside(recipe.sizes)
@@ -148,7 +148,7 @@ def _size_names(hypotheses: tuple[e.Statement, ...]) -> list[sympy.Symbol]:
 
 @lru_cache(maxsize=4096)
 def _satisfiable(hypotheses: tuple[e.Statement, ...], lengths: tuple[tuple[sympy.Symbol, int], ...]) -> bool:
-    sampler, sizes, budget = Sampler((), hypotheses), Sizes(dict(lengths)), Budget(_STEPS_A_POINT // 4)
+    sampler, sizes, budget = Sampler((), hypotheses), Sizes(dict(lengths)), Budget(STEPS_A_POINT // 4)
     for seed in range(2 * len(_FALLBACKS)):
         try:
             with precision(PRECISIONS[0]):

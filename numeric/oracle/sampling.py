@@ -17,11 +17,11 @@ from numeric.oracle.draws import Drawer, Style
 from numeric.oracle.equations import Equation, System
 from numeric.oracle.evaluation import Evaluator
 from numeric.oracle.laws import Dependence, LawBuilder
-from numeric.oracle.limits import Budget
+from numeric.oracle.limits import Budget, Undefined
+from numeric.oracle.magnitudes import landmarks
 from numeric.oracle.matrices import Array
 from numeric.oracle.points import Point, Sizes, in_order
 from numeric.oracle.requirements import Requirement, difference, is_variable, requirement
-from numeric.oracle.scalars import rational
 from numeric.oracle.settling import Settler, Unmet
 from numeric.oracle.variates import Basic, given
 
@@ -59,8 +59,7 @@ class Sampler:
 
     @cached_property
     def landmarks(self) -> list[fmpq]:
-        parts = (part for node in (*self.nodes, *self.hypotheses) for part in node.walk())
-        return sorted({abs(rational(part.value)) for part in parts if isinstance(part, e.Number) and part.value})
+        return landmarks([*self.nodes, *self.hypotheses])
 
     @cached_property
     def domain(self) -> list[e.Statement]:
@@ -113,7 +112,16 @@ class Sampler:
     def _with_law(
         self, at: Evaluator, drawer: Drawer, bounds: dict[tuple[e.Symbol, int], Interval], dependence: Dependence
     ) -> Evaluator:
-        variates, law = LawBuilder(self.chance, at, drawer, self.guards, bounds).build(dependence)
+        try:
+            variates, law = LawBuilder(self.chance, at, drawer, self.guards, bounds).build(dependence)
+        except Undefined:
+            if not self.chance.naming:
+                raise
+            # No law has the moments that were drawn, so let a law give them.
+            rest = replace(
+                self.chance, moments=[fact for fact in self.chance.moments if fact not in self.chance.naming]
+            )
+            variates, law = LawBuilder(rest, at, drawer, self.guards, bounds).build(dependence)
         for symbol, fact in self.chance.ties:
             inner = Evaluator(replace(at.point, variates=variates, law=law), at.budget).at_random
             system = System([Equation(difference(fact.left, fact.right), self.guards)], [symbol], inner)
