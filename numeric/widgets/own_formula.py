@@ -30,7 +30,7 @@ def _box(label: str, rows: int) -> ipywidgets.Textarea:
 
 
 class OwnFormula(Frame):
-    """Type a `formula` in LaTeX, with what is `given`. A claim gets its verdict, and a scalar its gradient by `wrt`."""
+    """Type a `formula` in LaTeX, with what is `given`. A claim gets its verdict, an expression its derivative by `wrt`."""
 
     def __init__(self, formula: str | None = None, given: Any = None, wrt: str = "w") -> None:
         inputs = {
@@ -58,7 +58,7 @@ class OwnFormula(Frame):
             return _shown(check(text, given))
         context = context_of(item)
         variable = context.symbol(plain_name(self["wrt"].strip()))
-        gradient = derive.gradient(item, variable)
+        gradient = (derive.gradient if item.is_scalar else derive.jacobian)(item, variable)
         return _shown(judge(declared(Relation(Derivative(item, variable), "=", gradient), context)), gradient=gradient)
 
 

@@ -45,3 +45,9 @@ def test_a_mistake_gets_a_plain_message_and_the_widget_goes_on(box, text):
     assert "<img" not in page and r"\href" not in "".join(widget.formulas)
     widget.controls[box].value = before
     assert widget.numbers["verdict"] == "proved"
+
+
+def test_a_vector_shows_its_jacobian():
+    widget = widgets.OwnFormula()
+    widget.controls["formula"].value = "Xw - y"
+    assert str(widget.numbers["gradient"]) == "X" and widget.numbers["verdict"] == "proved"
