@@ -70,7 +70,10 @@ def _restricted(main: list[s.Syntax], restrictions: list[s.Chain]) -> tuple[list
         used = {name for fact, name in usage_of(clause) if fact == "script"}
         return tuple(each for each in restrictions if used >= set(map(index_name, each.members)))
 
-    found = [replace(clause, where=applying(clause)) if isinstance(clause, s.Chain) else clause for clause in main]
+    found = [
+        replace(clause, where=clause.where + applying(clause)) if isinstance(clause, s.Chain) else clause
+        for clause in main
+    ]
     return found, [each for each in restrictions if not any(each in getattr(clause, "where", ()) for clause in found)]
 
 
