@@ -29,6 +29,7 @@ def run(
     from derive import calculus
     from derive.calculus.variables import variable_in
     from derive.derivations.wording import joined
+    from derive.expressions.sizes import describe
     from numeric.derivatives import check_derivative, check_steps, source_of
 
     if steps and format is Format.NUMPY:
@@ -48,6 +49,9 @@ def run(
         print(result)
     else:
         print(derive.latex(result) if format is Format.LATEX else f"$$\n{derive.latex(result)}\n$$")
+    if not loss.is_scalar:
+        shapes = f"The formula is {describe(loss.axes)} and {variable} is {describe(variable.axes)}"
+        typer.echo(f"{shapes}, so this is a Jacobian. Letters without a declared shape are scalars.", err=True)
     if not loss.symbols & variable.symbols:
         typer.echo(f"The formula does not depend on {variable}.", err=True)
     if kinks := calculus.kinks(loss, variable, result):

@@ -27,7 +27,7 @@ def read_loss(latex: str, given: list[str] | None) -> "Expression":
         raise InputError(f"no such option: {latex}")
     match clauses(latex):
         case (Chain(members=(name, _), relations=(_,)) as chain,) if Scope().definable(chain):
-            latex, given = latex[name.span.start : name.span.end], [*(given or []), latex]
+            latex, given = name.span.text, [*(given or []), latex]
     loss = parse(latex, given or [])
     if not isinstance(loss, Expression):
         raise InputError(f"{loss} is a statement, not a loss; to check it, use: chalkproof check --claim")

@@ -7,8 +7,10 @@ from enum import Enum, auto
 import sympy
 
 from derive import expressions as e
-from derive.algebra.terms.arithmetic import times
+from derive.algebra.rewriting import MOST_TERMS
+from derive.algebra.terms.arithmetic import add, times
 from derive.algebra.terms.atoms import Term, ones, summands
+from derive.algebra.terms.distributing import Distributor
 from derive.algebra.terms.rebuilding import entry
 from derive.algebra.terms.tidying import Tidier
 from derive.algebra.terms.writing import write
@@ -74,21 +76,31 @@ def _rank_bound(matrix: Term) -> sympy.Expr | None:
     return sympy.Add(*bounds)
 
 
+def sign_of(matrix: Term, hypotheses: Sequence[Statement]) -> Sign:
+    if (cells := numbers_of(matrix)) is not None:
+        return (
+            Sign.INDEFINITE
+            if not cells.is_positive_semidefinite
+            else Sign.POSITIVE
+            if cells.det()
+            else Sign.NON_NEGATIVE
+        )
+    if not holds(definite(matrix, strictly=False), hypotheses):
+        return Sign.UNKNOWN
+    return Sign.POSITIVE if holds(definite(matrix), hypotheses) else Sign.NON_NEGATIVE
+
+
 def curvature(matrix: Term, hypotheses: Sequence[Statement], tidy: Tidier) -> Curvature:
     """Of a symmetric matrix, or of a scalar."""
+    sign = sign_of(matrix, hypotheses)
     if (cells := numbers_of(matrix)) is not None:
-        if not cells.is_positive_semidefinite:
-            return Curvature(Sign.INDEFINITE)
-        return Curvature(Sign.POSITIVE) if cells.det() else Curvature(Sign.NON_NEGATIVE, rank=number(cells.rank()))
-    if holds(definite(matrix), hypotheses):
-        return Curvature(Sign.POSITIVE)
-    sign = Sign.NON_NEGATIVE if holds(definite(matrix, strictly=False), hypotheses) else Sign.UNKNOWN
-    if matrix.is_scalar or not matrix.chain:
+        return Curvature(sign, rank=number(cells.rank()) if sign is Sign.NON_NEGATIVE else None)
+    if sign is Sign.POSITIVE or matrix.is_scalar or not matrix.chain:
         return Curvature(sign)
     level = ones((matrix.rows, None))
-    if not (image := tidy(times(matrix, level))).number or holds(relation(write(image), "=", 0), hypotheses):
+    if not tidy(add(Distributor(MOST_TERMS)(times(matrix, level)), level.axes)).number:
         return Curvature(sign, null=level)
-    if sign is Sign.UNKNOWN and holds(relation(e.Trace(write(matrix)), "=", 0), hypotheses):
+    if sign is Sign.UNKNOWN and holds(relation(e.Trace(write(matrix)), "=", 0), ()):
         return Curvature(Sign.TRACELESS)
     if (bound := _rank_bound(matrix)) is not None:
         fewer = relation(count(bound), "<", count(matrix.rows))

@@ -8,7 +8,7 @@ from derive.algebra.terms.atoms import Term, identity
 from derive.algebra.terms.blocks import block
 from derive.algebra.terms.orienting import oriented
 from derive.algebra.terms.writing import write
-from derive.calculus.curvature import Curvature, Sign, curvature, definite, holds, numbers_of
+from derive.calculus.curvature import Curvature, Sign, curvature, definite, holds, numbers_of, sign_of
 from derive.calculus.explaining import concluded, continued, sentence
 from derive.calculus.quadratics import Quadratic
 from derive.derivations import Derivation, Prose
@@ -80,7 +80,7 @@ class Expansion:
         signs = {each.sign for each in known}
         if signs <= _SEMIDEFINITE or known[0].sign in _SEMIDEFINITE:
             return self.convex(steps, system, [first, *others], known)
-        reversed_signs = {self.curvature(-first).sign, *(each.sign for each in known[1:])}
+        reversed_signs = {sign_of(-first, steps.given), *(each.sign for each in known[1:])}
         if reversed_signs <= _SEMIDEFINITE:
             return self.concave(steps, system, [-first, *others], reversed_signs == {Sign.POSITIVE})
         if signs == {Sign.TRACELESS}:

@@ -1,11 +1,13 @@
 """Write an array's entry as a scalar in indices, opening only the parts that depend on a summed index."""
 
 from collections.abc import Callable
+from typing import Any
 
 import sympy
 
 from derive import expressions as e
 from derive.expressions import Expression, Index, Place
+from derive.expressions.base import N
 from derive.expressions.building import number
 from derive.expressions.sizes import Axis
 
@@ -31,6 +33,23 @@ def delta_places(item: Expression) -> tuple[Place, Place] | None:
 
 def _alike(left: Index, right: Index) -> bool:
     return left.size == right.size and left.start == right.start
+
+
+def at_place(item: N, old: Index, new: Place) -> N:
+    """With `new` for an index. Where that counts as a number, and from another start, the difference is added."""
+    shift = old.start - (new.start if isinstance(new, Index) else 1)
+    if not shift:
+        return e.substitute(item, {old: new})
+    counter = e.fresh(e.Symbol("counter"), item.symbols)
+
+    def marked(part: Any) -> Any:
+        if old not in part.free_indices or isinstance(part, e.Member):
+            return part
+        if isinstance(part, e.Entry):
+            return e.Entry(marked(part.operand), part.row, part.col)
+        return counter if part == old else part.map_children(marked)
+
+    return e.substitute(marked(item), {old: new, counter: new + shift if shift > 0 else new - -shift})
 
 
 def is_polynomial(item: Expression) -> bool:

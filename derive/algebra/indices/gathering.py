@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from derive import expressions as e
-from derive.algebra.indices.entries import ONE, delta_places
+from derive.algebra.indices.entries import ONE, at_place, delta_places
 from derive.expressions import Expression, Index
 from derive.expressions.building import count, filled, number, times
 
@@ -77,15 +77,8 @@ def _is_exp(item: Expression) -> bool:
     return isinstance(item, e.Apply) and item.function == "exp"
 
 
-def _moved(factors: Sequence[Expression], old: Index, new: e.Place) -> list[Expression] | None:
-    """The factors at another place, unless the index also counts as a number from another start."""
-    if old.start != (new.start if isinstance(new, Index) else 1):
-        for part in (part for factor in factors for part in factor.walk()):
-            if old in part.args and not isinstance(part, e.Entry | e.Member):
-                return None
-        if old in factors:
-            return None
-    return [e.substitute(factor, {old: new}) if old in factor.free_indices else factor for factor in factors]
+def _moved(factors: Sequence[Expression], old: Index, new: e.Place) -> list[Expression]:
+    return [at_place(factor, old, new) if old in factor.free_indices else factor for factor in factors]
 
 
 class Gatherer:
@@ -171,10 +164,10 @@ class Gatherer:
             for old, new in (places, places[::-1]) if places else ():
                 if old == new:
                     return self.gather(network.scalar(others), *axes)
-                if isinstance(old, Index) and old in bound and (moved := _moved(others, old, new)) is not None:
-                    return self.gather(network.scalar(moved, without=old), *axes)
-                if (new, old) == tuple(axes) and (moved := _moved(others, axes[1], axes[0])) is not None:
-                    return e.Diag(self.gather(network.scalar(moved), axes[0]))
+                if isinstance(old, Index) and old in bound:
+                    return self.gather(network.scalar(_moved(others, old, new), without=old), *axes)
+                if (new, old) == tuple(axes):
+                    return e.Diag(self.gather(network.scalar(_moved(others, axes[1], axes[0])), axes[0]))
             if isinstance(factor, e.Add) and bound and (len(factor.free_indices & live) > 2 or _has_delta(factor)):
                 ways = [[*factors[:place], term, *factors[place + 1 :]] for term in factor.terms]
                 return e.Add(tuple(self.gather(network.scalar(way), *axes) for way in ways))

@@ -103,7 +103,7 @@ def from_factors(powers: Iterable[tuple[Atom, Rational]], axes: Axes) -> Term:
         elif exponent:
             kept.append((atom, exponent))
 
-    if axes == SCALAR:
+    if axes[0] is None and axes[1] is None:
         term = Term(1, tuple(kept))
     elif not kept:
         term = ones(axes)

@@ -71,11 +71,15 @@ class Atom:
     def axes(self) -> Axes:
         return (self.shape[1], self.shape[0]) if self.flipped else self.shape
 
+    @property
+    def is_scalar(self) -> bool:
+        return self.shape[0] is None and self.shape[1] is None  # comparing a size with None is slow
+
     @cached_property
     def keys(self) -> tuple[Hashable, Hashable]:
         """Its key, and that of its transpose."""
         key = _token(self._key(0))
-        if self.shape == SCALAR or self.kind == "diagonal" or "symmetric" in self.traits:
+        if self.is_scalar or self.kind == "diagonal" or "symmetric" in self.traits:
             return key, key
         other = _token(self._key(1) if self.kind in ENTRYWISE or self.kind == "inverse" else ("T", key))
         return (other, key) if self.flipped else (key, other)
@@ -122,7 +126,7 @@ class Atom:
 
     @cached_property
     def term(self) -> Term:
-        return Term(1, ((self, 1),)) if self.shape == SCALAR else Term(1, (), (self,), self.axes)
+        return Term(1, ((self, 1),)) if self.is_scalar else Term(1, (), (self,), self.axes)
 
     @cached_property
     def symbols(self) -> frozenset[Symbol]:
@@ -180,7 +184,7 @@ class Term:
 
     @property
     def is_scalar(self) -> bool:
-        return self.axes == SCALAR
+        return self.axes[0] is None and self.axes[1] is None
 
     @cached_property
     def forms(self) -> tuple[Hashable, Hashable]:
@@ -228,7 +232,7 @@ class Term:
             return self.atoms[0]
         return None
 
-    @property
+    @cached_property
     def is_constant(self) -> bool:
         """Whether every entry is `number`."""
         filled = all(atom.kind == "ones" for atom in self.chain) and (self.is_scalar or bool(self.chain))

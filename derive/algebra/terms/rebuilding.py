@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive import expressions as e
+from derive.algebra.indices.entries import at_place
 from derive.algebra.terms.arithmetic import (
     add,
     count,
@@ -154,7 +155,7 @@ def _entry_of(atom: Atom, row: Place | None, col: Place | None) -> Term:
         ):
             rows = grid(atom) if row is None else [grid(atom)[int(row.value) - 1]]
             return block(rows if col is None else [[line[int(col.value) - 1]] for line in rows])
-        case "sum" if atom.detail[0] in (row, col):
+        case "sum" if atom.detail[0].name in (getattr(place, "name", None) for place in (row, col)):
             return _entry_of(renamed(atom, [place for place in (row, col) if isinstance(place, Index)]), row, col)
     if atom.kind in ENTRYWISE and not (atom.kind == "indicator" and atom.detail not in _MIRRORED):
         return remade(atom, [entry(part, row, col) for part in atom.parts])
@@ -184,14 +185,16 @@ def reindexed(term: Term, old: Index, new: Place) -> Term:
                 start = new.start if isinstance(new, Index) else 1
                 value = replace(atom, detail=new).term if isinstance(new, Index) else Term(int(new.value))
                 return add([value, Term(old.start - start)])
-            case "leaf" | "unit":
-                return replace(atom, detail=e.substitute(atom.detail, {old: new})).term
+            case "unit":
+                return replace(atom, detail=new).term
+            case "leaf":
+                return replace(atom, detail=at_place(atom.detail, old, new)).term
             case "delta" | "entry":
                 atom = replace(atom, detail=tuple(new if place == old else place for place in atom.detail))
             case "sum" | "product over":
-                atom = renamed(atom, [old]) if atom.detail[0] == new else atom
+                atom = renamed(atom, [old]) if atom.detail[0].name == getattr(new, "name", None) else atom
                 index, conditions = atom.detail
-                atom = replace(atom, detail=(index, tuple(e.substitute(limit, {old: new}) for limit in conditions)))
+                atom = replace(atom, detail=(index, tuple(at_place(limit, old, new) for limit in conditions)))
         return remade(atom, [mapped(part, change) for part in atom.parts])
 
     return mapped(term, change)
