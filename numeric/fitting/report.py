@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import derive
 
+from .formulas import theta
+
 if TYPE_CHECKING:
     from .result import Attempt, Fit
 
@@ -44,13 +46,23 @@ def as_text(fit: "Fit", width: int) -> str:
 
 
 def as_markdown(fit: "Fit") -> str:
-    symbols = (r"\theta", "g", r"\theta_j", "g_j", "-", r"\operatorname{sign}", r"\alpha", r"\ne", r"\le")
+    symbols = (
+        derive.latex(theta),
+        r"\mathbf{g}",
+        r"\theta_j",
+        "g_j",
+        "-",
+        r"\operatorname{sign}",
+        r"\alpha",
+        r"\ne",
+        r"\le",
+    )
     header, *rows = ("| " + " | ".join(map(_escaped, row)) + " |" for row in _table(fit))
     table = [header, "|:--" + "|--:" * (len(_table(fit)[0]) - 1) + "|", *rows]
     return "\n\n".join(
         [
             f"**{_escaped(_title(fit))}**",
-            f"$$E(\\theta) = {derive.latex(fit.formulas.objective)}$$",
+            f"$$E({derive.latex(theta)}) = {derive.latex(fit.formulas.objective)}$$",
             f"where {_escaped(_symbols(fit))}.",
             f"- Derived: {_derived(fit, derive.latex, symbols, '${}$'.format)}\n"
             f"- Direct solve: {fit.direct.method}\n- scikit-learn: `{fit.scikit_learn.call or 'not run'}`",
@@ -130,9 +142,9 @@ def _symbols(fit: "Fit") -> str:
 
 
 def _derived(fit: "Fit", show: Callable[[Any], str], symbols: tuple[str, ...], maths: Callable[[str], str]) -> str:
-    theta, g, theta_j, g_j, minus, sign, alpha, unequal, at_most = symbols
+    weights, g, theta_j, g_j, minus, sign, alpha, unequal, at_most = symbols
     if fit.formulas.solution is not None:
-        return maths(f"{theta} = {show(fit.formulas.solution)}")
+        return maths(f"{weights} = {show(fit.formulas.solution)}")
     if fit.model.name != "lasso":
         return f"no closed form. At the minimum, {maths(f'{show(fit.formulas.gradient)} = 0')}"
     return (

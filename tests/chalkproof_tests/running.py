@@ -20,9 +20,9 @@ class Run(NamedTuple):
 def chalkproof(*arguments):
     with (
         mock.patch.object(sys, "argv", ["chalkproof", *map(str, arguments)]),
-        redirect_stdout(io.StringIO()) as out,
-        redirect_stderr(io.StringIO()) as err,
+        redirect_stdout(io.TextIOWrapper(io.BytesIO(), write_through=True)) as out,
+        redirect_stderr(io.TextIOWrapper(io.BytesIO(), write_through=True)) as err,
         pytest.raises(SystemExit) as ending,
     ):
         main()
-    return Run(ending.value.code or 0, out.getvalue(), err.getvalue())
+    return Run(ending.value.code or 0, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())

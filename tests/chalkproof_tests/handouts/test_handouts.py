@@ -38,6 +38,7 @@ def course():
     return lecture_notes([lesson_chapter(each, numeric.verify(each)) for each in lessons()])
 
 
+@pytest.mark.slow
 @needs_pdflatex
 @pytest.mark.parametrize("slides", [False, True])
 @pytest.mark.parametrize("exercises", [False, True])
@@ -47,6 +48,7 @@ def test_every_lesson_compiles_and_nothing_runs_off_the_page(exercises, slides):
     assert output.overfull == ()
 
 
+@pytest.mark.slow
 @needs_pdflatex
 def test_an_overfull_line_and_a_failure_are_both_noticed():
     page = r"\documentclass{article}%s\begin{document}\noindent\rule{2\linewidth}{1pt}\end{document}"
@@ -55,6 +57,7 @@ def test_an_overfull_line_and_a_failure_are_both_noticed():
         compile_pdf(page % r"\usepackage{absent}", {})
 
 
+@pytest.mark.slow
 @needs(CHROMIUM, "Chromium")
 def test_the_html_is_whole_in_itself_and_fits_any_screen():
     [page] = rendered(course(), Path("all.html"), slides=False).files.values()

@@ -116,7 +116,7 @@ def test_bad_input_is_refused(data, target, options, message):
 
 def test_a_notebook_gets_formulas_and_the_names_stay_text():
     page = numeric.fit({"<b>$a|b$": x, "y": y}, "y")._repr_markdown_()
-    assert "$$E(\\theta) = " in page
+    assert r"$$E(\boldsymbol{\theta}) = " in page
     assert "<b>" not in page
     assert "$a" not in page
 
