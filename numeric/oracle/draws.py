@@ -44,7 +44,7 @@ _SCALES = {
 
 class Drawer:
     def __init__(self, style: Style, seed: int, landmarks: Sequence[fmpq] = ()) -> None:
-        self.style, self.random, self.landmarks = style, random.Random(seed), landmarks
+        self.style, self.random, self.landmarks = style, random.Random(seed), list(landmarks)
         self._directions: dict[tuple[int, ...], Array] = {}
 
     def fraction(self) -> fmpq:

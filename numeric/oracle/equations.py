@@ -124,7 +124,7 @@ class System:
 
     def solve_by_newton(self) -> dict[e.Symbol, Array] | None:
         entries, close = [arb(entry).mid() for entry in self.start], arb((1, -ctx.prec * 3 // 4))
-        floor, last = self.at.budget.left - _NEWTON_WORK, math.inf
+        floor, last = self.at.budget.left - _NEWTON_WORK, arb.pos_inf()
         for count in range(_NEWTON_STEPS):
             step = _shortest_step(self._rows(entries), [ONE] * len(entries))
             if not step:

@@ -32,7 +32,9 @@ class Budget:
 
     def spend(self, steps: int) -> None:
         if steps > self.left:
-            raise LimitError("it is too large to evaluate within the limit on work")
+            raise LimitError(
+                "it is too large to evaluate within the limit on work; if it has large sizes, give them names"
+            )
         self.left -= steps
 
 
