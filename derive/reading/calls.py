@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 _FUNCTION_LETTERS = words("f g h p q F G H J L P Q R phi varphi psi Phi ell")
 
 
+_COEFFICIENTS = words("alpha lambda eta gamma c t")
+
+
 def is_moment_letter(item: s.Syntax) -> bool:
     core = s.core_of(item)
     return s.is_letter(core, "E", "V") and core.font in ("bb", "upright")  # type: ignore[attr-defined]
@@ -179,11 +182,18 @@ def _is_unknown_function(at: Elaborator, reference: Reference, uppers: s.Items, 
     if name in at.frame.indices or scope.is_size(name) or (uppers and not s.is_mark(uppers[0], "'")):
         return False
     lone = plain_reference(bracket.items[0]) is not None or isinstance(bracket.items[0], s.Numeral)
-    if variables.is_known(at, reference):
+    if variables.is_known(at, reference) and stem not in _COEFFICIENTS:
         return (several or (lone and stem in _FUNCTION_LETTERS | {"y"})) and variables.variable(at, reference).is_scalar
+    key = reference.split(scope.is_index)
+    if (
+        len(bracket.items) <= 2
+        and not bracket.given
+        and stem in _COEFFICIENTS
+        and scope.has("alone", key.name, key.form)
+    ):
+        return False  # α(u, v), a multiple of an inner product
     if several or lone:
         return True
-    key = reference.split(scope.is_index)
     worded = len(stem) > 1 and stem not in LETTERS
     alone = scope.has("alone", key.name, key.form) or scope.has("array", key.name, key.form)
     return worded or reference.letter.font == "cal" or (stem in _FUNCTION_LETTERS | {"E"} and not alone)

@@ -13,7 +13,6 @@ from derive.errors import InputError, LimitError
 
 Choices = Mapping[Hashable, int]
 Result = TypeVar("Result")
-MAX_TRIES = 120
 MAX_READINGS = 8
 
 
@@ -35,7 +34,7 @@ def search(
     attempt: Callable[[Choices], tuple[Result, list[Choice]] | Failure],
     start: Choices,
     most: int,
-    tries: int = MAX_TRIES,
+    tries: int,
 ) -> tuple[list[Result], list[Failure], bool]:
     """The results, best first; the failures; and whether every possibility was tried."""
     queue: list[tuple[float, int, dict[Hashable, int]]] = [(0, 0, dict(start))]

@@ -90,7 +90,11 @@ def identity_of(at: Elaborator, reference: Reference) -> e.Expression:
 
 
 def is_euler(at: Elaborator, reference: Reference) -> bool:
-    known = "" in at.scope.forms.get("e", ()) or "e" in at.frame.arguments or at.scope.has("array", "e")
+    known = (
+        "" in at.scope.forms.get("e", ())
+        or "e" in at.frame.arguments
+        or any(at.scope.has(fact, "e") for fact in ("array", "random", "averaged alone"))
+    )
     return reference.name == "e" and (reference.letter.font == "upright" or not known)
 
 

@@ -204,7 +204,7 @@ class Grammar(Cursor):
         """What a command or a script applies to: a group in braces, or one token."""
         if self.token.kind == "digit":
             digit = self.take()
-            if script and self.token.kind == "digit" and self.token.start == digit.end:
+            if script and self.token.kind == "digit" and self.token.start == digit.end and not self.token.style:
                 hint = "Put all of its digits in braces, as in x^{10}."
                 raise self.since(digit).error("a script without braces takes only one digit", hint)
             return s.Numeral(self.span(digit), digit.text, bool(digit.style))

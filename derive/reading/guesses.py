@@ -45,6 +45,8 @@ def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
         pass
     elif scope.has("matrix", name, form):
         likely = "matrix"
+    elif not form and any(scope.has("random", name, more) for more in "_^") and not scope.has("random", name):
+        likely = "vector"  # the x of x ⊥ y, where the x_i have a law
     elif kin:
         likely = kind_of(kin.axes)  # β̂ is shaped like β
     elif scope.has("array", name, form):
@@ -128,7 +130,8 @@ def _part_of_array(at: Elaborator, reference: Reference, axes: Axes | None) -> e
     if len(items) == 2:
         return value
     picked = value.operand if isinstance(value, e.Transpose) else value
-    assert isinstance(picked, e.Entry)
+    if not isinstance(picked, e.Entry) or not (picked.row or picked.col):
+        return value
     named = e.Named(name, value, (picked.row or picked.col,), reference.label)  # type: ignore[arg-type]
     at.note(f"{named} is a {'column' if picked.row is None else 'row'} of {matrix}")
     at.named[name, form] = named, []

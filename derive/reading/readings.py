@@ -11,6 +11,7 @@ from derive.expressions.sizes import describe, size
 from derive.reading import definitions, statements, variables
 from derive.reading import syntax as s
 from derive.reading.choices import MAX_READINGS, Choice, Choices, Failure, search
+from derive.reading.definitions import GivenError
 from derive.reading.elaborator import Elaborator
 from derive.reading.limits import check_expansion
 from derive.reading.randomness import check_loosely_known, random_hypotheses
@@ -20,6 +21,7 @@ from derive.reading.unknowns import Unknowns, is_open
 from derive.reading.usage import SIZE_LETTERS
 
 _MAX_PASSES = 12
+_TRIES, _DOCUMENT_TRIES = 120, 40
 _LAYOUTS = ("gradient", "jacobian", "tangent")
 
 
@@ -135,7 +137,11 @@ def one_reading(
                 notes |= at.notes
         except InputError as error:
             if not sizes.changes or isinstance(error, LimitError):
-                return Failure(error, at.trail if at.blamed is None else at.blamed, at)
+                # Another choice can only mend what depends on shapes.
+                blamed = at.trail if at.blamed is None else at.blamed
+                return Failure(
+                    error, blamed if isinstance(error, ShapeError | GivenError | UnsupportedError) else [], at
+                )
         if not sizes.changes:
             return built
     return Failure(items[0].span.error("the sizes in this formula cannot be worked out", "Declare the shapes."), [], at)
@@ -207,7 +213,7 @@ def read_all(items: s.Items, scope: Scope, choices: Choices, most: int = MAX_REA
         except InputError as error:
             return Failure(error, [], built.at)
 
-    found, failures, exhausted = search(attempt, choices, most)
+    found, failures, exhausted = search(attempt, choices, most, _DOCUMENT_TRIES if scope.document else _TRIES)
     if not found:
         raise _refusal(failures, exhausted, scope)
     distinct = {(reading.links, reading.members, reading.context.hypotheses): reading for reading in reversed(found)}

@@ -127,6 +127,8 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
         if following and (s.operator_of(item) in ("var", "cov") or (called and s.is_letter(s.core_of(item), "E"))):
             yield "moment", ""
             yield from _marked("averaged", bracket)
+            if bracket and isinstance(s.unbracketed(bracket), s.Name):
+                yield from _marked("averaged alone", bracket)
         if following and s.is_letter(item, "d") and not place and len(items) == 2 and not called:
             yield from _marked("variable", following)
         if following and s.operator_of(item) in ("trace", "det", "rank"):
