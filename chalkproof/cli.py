@@ -1,11 +1,11 @@
 """The `chalkproof` command: its subcommands and its exit statuses."""
 
-import importlib
-import importlib.util
+import io
 import sys
 
 import typer
 
+from chalkproof.commands import check, explore, fit, grad, handout, list, minimise, show, verify
 from derive.errors import InputError, StepError
 
 app = typer.Typer(
@@ -16,19 +16,16 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for name in ("list", "show", "verify", "check", "grad", "minimise", "fit", "handout", "explore"):
-    if importlib.util.find_spec(f"chalkproof.commands.{name}"):
-        # A formula may start with a minus sign, and is then no option.
-        settings = {"ignore_unknown_options": name in ("grad", "minimise")}
-        app.command(name, context_settings=settings)(importlib.import_module(f"chalkproof.commands.{name}").run)
-
-
-@app.callback()
-def _root() -> None:
-    pass
+for command in (list, show, verify, check, grad, minimise, fit, handout, explore):
+    # A formula may start with a minus sign, and is then no option.
+    settings = {"ignore_unknown_options": command in (grad, minimise)}
+    app.command(command.__name__.rpartition(".")[2], context_settings=settings)(command.run)
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")
     try:
         app()
     except (InputError, OSError) as error:

@@ -21,6 +21,8 @@ _SPELLINGS = {
     "elementwise power": (r"\odot #1", "⊙#1"),
     "transpose": (r"#1^\top", "#1ᵀ"),
     "inverse transpose": (r"#1^{-\top}", "#1⁻ᵀ"),
+    "by": (r" \times ", "×"),
+    "abs": (r"\operatorname{abs}", "abs"),
     "trace": (r"\operatorname{tr}", "tr"),
     "det": (r"\det", "det"),
     "rank": (r"\operatorname{rank}", "rank"),

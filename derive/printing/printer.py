@@ -45,8 +45,8 @@ def label_of(item: e.Symbol | e.Named) -> str:
 
 
 class Printer:
-    def __init__(self, dialect: Dialect) -> None:
-        self.dialect = dialect
+    def __init__(self, dialect: Dialect, shows_sizes: bool = False) -> None:
+        self.dialect, self.shows_sizes = dialect, shows_sizes
 
     def spell(self, key: str, *parts: str) -> str:
         if f"tall {key}" in self.dialect.spellings and _TALL.search("".join(parts)):
@@ -83,11 +83,17 @@ class Printer:
                 return self.label(label_of(symbol), *map(self.show, places))
             case e.Named(arguments=arguments):
                 return self.label(label_of(item), *map(self.show, arguments))
-            case e.Pi() | e.Identity() | e.Zeros():
-                return Piece(self.spell(type(item).__name__.lower()))
+            case e.Pi():
+                return Piece(self.spell("pi"))
+            case e.Identity(size):
+                return Piece(self.constant("identity", size))
+            case e.Zeros(None, cols) if self.shows_sizes:
+                return self.piece(e.Transpose(e.Zeros(cols)))
+            case e.Zeros():
+                return Piece(self.constant("zeros", *item.shape))
             case e.Ones(rows, cols):
-                column = self.spell("ones")
-                text = (column if rows else "") + (self.spell("transpose", column) if cols else "")
+                text = self.constant("ones", rows) if rows else ""
+                text += self.spell("transpose", self.constant("ones", cols)) if cols else ""
                 return Piece(text, Binding.PRODUCT if cols else Binding.ATOM)
             case e.Bracket(body):
                 return Piece(self.spell("bracket", self.show(body)))
@@ -115,6 +121,8 @@ class Printer:
                 return Piece(self.spell("inverse transpose", self.show(operand, Binding.ATOM)), Binding.SCRIPTED)
             case e.Transpose(operand):
                 return Piece(self.spell("transpose", self.show(operand, Binding.ATOM)), Binding.SCRIPTED)
+            case e.Apply("abs", operand) if not operand.is_scalar:  # bars would mean a norm or a determinant
+                return self.call("abs", operand)
             case e.Apply(function, operand):
                 return self.call(f"function {function}", operand)
             case e.Extremum(which, left, right):
@@ -140,6 +148,8 @@ class Printer:
                 return Piece(self.spell("indicator", self.show(condition)))
             case e.Derivative():
                 return self.derivative(item)
+            case e.At(body, symbol, e.Named(name, arguments=())) if name == symbol.name:
+                return self.piece(body)
             case e.At(body, symbol, value):
                 return Piece(
                     self.spell("at", self.show(body), f"{self.show(symbol)} = {self.show(value)}"), Binding.OPEN
@@ -176,6 +186,10 @@ class Printer:
     def size(self, size: sympy.Expr) -> str:
         spelt = re.sub(r"[A-Za-z]\w*", lambda name: self.label(default_label(name[0])).text, str(size))
         return spelt.replace("**", "^").replace("*", "").replace("-", self.spell("minus"))
+
+    def constant(self, key: str, *sizes: sympy.Expr) -> str:
+        shape = self.spell("by").join(map(self.size, sizes))
+        return self.spell(key) + (self.dialect.script("_", shape) if self.shows_sizes else "")
 
     def number(self, item: e.Number) -> Piece:
         value = abs(item.value)
@@ -216,7 +230,7 @@ class Printer:
             return self.spell("dot", left, right)
         if self.dialect.stacks_fractions:
             return f"{left} {right}"
-        crowded = re.match(r"[A-Za-z]\w*[(]|\(?[∑∏∇∂]", right) or re.search(r"[_^]\w+$", left)
+        crowded = re.match(r"[A-Za-z][A-Za-z_α-ω]*[(]|\(?[∑∏∇∂]", right) or re.search(r"[_^]\w+$", left)
         return f"{left} {right}" if crowded else left + right
 
     def raised(self, base: e.Expression, exponent: str) -> Piece:
@@ -255,7 +269,8 @@ class Printer:
         operand = item.operand
         places = [place for place, along in zip((item.row, item.col), operand.axes, strict=True) if along is not None]
         if isinstance(operand, e.Identity | e.Softmax):
-            return Piece(self.show(operand) + self.subscript(*places))
+            stem = self.spell("identity") if isinstance(operand, e.Identity) else self.show(operand)
+            return Piece(stem + self.subscript(*places))
         label = label_of(operand) if isinstance(operand, e.Symbol | e.Named) else "_"
         if re.search(r"[_#]", label):
             return Piece(self.spell("bracket", self.show(operand)) + self.subscript(*places))

@@ -23,13 +23,21 @@ def constant_value(expression: e.Expression) -> Fraction | None:
 
 
 def is_whole(expression: e.Expression) -> bool:
-    """Whether an exponent is made of sizes and integers, so that it suits a base of any sign."""
+    """Whether an exponent is made of sizes, indices and integers, so that it suits a base of any sign."""
     match expression:
         case e.Number(value):
             return bool(value.is_integer)
-        case e.Count() | e.Add() | e.Negate() | e.Multiply() | e.Bracket():
+        case e.Count() | e.Index() | e.Add() | e.Negate() | e.Multiply() | e.Bracket():
             return all(map(is_whole, expression.args))
     return False
+
+
+def _may_subtract(part: e.Node) -> bool:
+    return (
+        isinstance(part, e.Negate)
+        or (isinstance(part, e.Number) and part.value < 0)
+        or (isinstance(part, e.Index) and part.start < 0)
+    )
 
 
 def _each(operand: e.Expression, operator: Operator, limit: int = 0) -> e.Relation:
@@ -53,10 +61,7 @@ def _own_conditions(item: e.Node, smooth: bool) -> Iterator[e.Relation]:
         case e.Power(base, exponent):
             value = constant_value(exponent)
             if is_whole(exponent):
-                if any(
-                    isinstance(part, e.Negate) or (isinstance(part, e.Number) and part.value < 0)
-                    for part in exponent.walk()
-                ):
+                if any(map(_may_subtract, exponent.walk())):
                     yield _each(base, "!=")
             else:
                 yield _each(base, ">=" if value is not None and value > 0 and not smooth else ">")
@@ -70,7 +75,7 @@ def _own_conditions(item: e.Node, smooth: bool) -> Iterator[e.Relation]:
         case e.Norm(operand, order) if smooth:
             yield relation(operand, "!=", 0) if order == 2 else _each(operand, "!=")
         case e.Extremum(_, left, right) | e.Indicator(e.Relation(left, _, right)) if smooth:
-            if left.axes != right.axes:
+            if left.axes != right.axes and 0 not in (constant_value(left), constant_value(right)):
                 left, right = (side if not side.is_scalar else side * e.Ones(*item.axes) for side in (left, right))
             yield _each(
                 left if constant_value(right) == 0 else right if constant_value(left) == 0 else left - right, "!="

@@ -1,20 +1,22 @@
 """The tactics for each kind of claim, cheapest first. Each returns its name if it succeeds."""
 
+import contextlib
+import itertools
 from collections.abc import Iterable, Iterator
 
 from derive import expressions as e
 from derive.expressions.building import relation, times, transpose
-from derive.proof.indexform.atoms import NoProofError
+from derive.proof.indexform.atoms import POSITIVE, NoProofError
 from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.moments import is_gaussian
 from derive.proof.indexform.ring import Poly
-from derive.proof.indexform.sums import summed
 from derive.proof.matrix_rules import chain
 from derive.proof.properties import difference
-from derive.proof.tactics.bounds import Bounds
+from derive.proof.tactics.bounds import Parts, evident, triangle
 from derive.proof.tactics.cases import held_still, interpolated, sign_cases
 from derive.proof.tactics.inequalities import is_combination
 from derive.proof.tactics.rewriting import Rewriter
+from derive.proof.tactics.squares import cauchy_schwarz, squares
 from derive.proof.theory import Theory
 
 MOST_NEW_RULES = 80
@@ -123,20 +125,19 @@ def _gaps(claim: e.Relation, theory: Theory) -> Iterator[e.Expression]:
 
 
 def _is_gap_non_negative(gap: e.Expression, theory: Theory, strict: bool) -> bool:
-    compared = [difference(fact) for fact in theory.inequalities if fact.symbols & gap.symbols]
-    target, bounds = theory.lower(gap).poly, Bounds(gap, compared, theory.properties)
-    given = [
-        (poly, positive)
-        for fact, positive in theory.comparisons()
-        for poly in (fact, summed(fact, fact.slots - target.slots))
-    ]
-    known = [poly for poly, _ in given] + [length - 1 for length in theory.ring.lengths]
-    positive = [poly for poly, is_positive in given if is_positive]
-    positive += [bounds.total(poly) for part, poly in bounds.parts if theory.properties.signs(part) == {1}]
-    for more in (bounds.evident, bounds.squares, bounds.classical):
-        known += more()
-        if is_combination(target, known, positive, theory.rewriter.reduce, strict):
-            return True
+    nearby = [fact for fact in theory.facts if isinstance(fact, e.Relation) and fact.symbols & gap.symbols]
+    parts = Parts(gap, [side for fact in nearby for side in (fact.left, fact.right)], theory.properties)
+    target = parts.target
+    given = {poly: is_strict for fact, is_strict in theory.comparisons() for poly in (fact, parts.total(fact))}
+    known = [*given, *(length - 1 for length in theory.ring.lengths)]
+    positive = [poly for poly, is_strict in given.items() if is_strict] + list(map(parts.total, parts.signed(POSITIVE)))
+    sizes = [poly for part, poly in parts.values.items() if isinstance(part, e.Norm)]
+    products = (first * second for first, second in itertools.product(given, [*given, *sizes]))
+    for more in ([theory.ring.one], evident(parts), triangle(parts), products, squares(parts), cauchy_schwarz(parts)):
+        if new := _as_many_as_possible(more):
+            known += new
+            if is_combination(target, known, positive, theory.rewriter.reduce, strict):
+                return True
     cases = list(sign_cases(target))
     return len(cases) > 1 and all(
         is_combination(
@@ -148,3 +149,11 @@ def _is_gap_non_negative(gap: e.Expression, theory: Theory, strict: bool) -> boo
         )
         for equations, assumed in cases
     )
+
+
+def _as_many_as_possible(bounds: Iterable[Poly]) -> list[Poly]:
+    found = []
+    with contextlib.suppress(NoProofError):
+        for bound in bounds:
+            found.append(bound)
+    return found

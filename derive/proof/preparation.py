@@ -1,10 +1,12 @@
 """Restate a goal and its hypotheses so that they are easier to prove. A proof of the new form proves the old."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from derive import expressions as e
+from derive.expressions.building import times
 from derive.proof.domain import domain_conditions
+from derive.proof.matrix_rules import chain, product
 from derive.proof.randomness import has_moments
 
 
@@ -42,7 +44,32 @@ def without_solved_symbols(problem: Problem) -> Problem:
             if isinstance(symbol, e.Symbol) and symbol not in value.symbols | random:
                 goal, *facts = (e.substitute(statement, {symbol: value}) for statement in (goal, *facts))
                 break
-    return Problem(goal, facts)
+    # What is left of a used equation says only that its sides are defined.
+    used = [fact for fact in facts if isinstance(fact, e.Relation) and fact.operator == "=" and fact.left == fact.right]
+    defined = [condition for fact in used for condition in domain_conditions(fact)]
+    return Problem(goal, [fact for fact in facts if fact not in used] + defined)
+
+
+def with_estimates_solved(problem: Problem, is_invertible: Callable[[e.Expression], bool]) -> Problem:
+    """Turn Mθ = (something random) into θ = M⁻¹(…), so that θ's moments follow from those of the noise."""
+    random = e.random_symbols(problem.facts)
+
+    def solved(fact: e.Statement) -> e.Statement:
+        if isinstance(fact, e.Relation) and fact.operator == "=" and not has_moments(fact):
+            for side, value in ((fact.left, fact.right), (fact.right, fact.left)):
+                scalars, (*front, last) = chain(side)
+                if front and not scalars and value.symbols & random and not side.symbols & random:
+                    matrix = product(front)
+                    if (
+                        isinstance(last, e.Symbol)
+                        and matrix.rows == matrix.cols
+                        and last not in matrix.symbols | value.symbols
+                        and is_invertible(matrix)
+                    ):
+                        return e.Relation(last, "=", times(e.Inverse(matrix), value))
+        return fact
+
+    return without_solved_symbols(Problem(problem.goal, list(map(solved, problem.facts))))
 
 
 def with_names_opaque(problem: Problem) -> Problem | None:

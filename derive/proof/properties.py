@@ -6,7 +6,7 @@ from derive import expressions as e
 from derive.expressions.building import filled, transpose
 from derive.proof.domain import constant_value
 from derive.proof.indexform import signs as sign
-from derive.proof.indexform.arrays import Array
+from derive.proof.indexform.arrays import Array, inverse
 from derive.proof.indexform.atoms import ANY_SIGN, NON_NEGATIVE, NON_ZERO, POSITIVE, NoProofError, Signs
 from derive.proof.lowering import Lowering
 from derive.proof.matrix_rules import chain, product, square_factors
@@ -114,9 +114,12 @@ class Properties:
             sign.learn(cell, known)
         if len(array.rows) > 1:
             for cut in {1, len(array.rows) - 1}:
-                first, _, _, last = array.quarters(cut)
-                for corner in {first, last} - self.forms.keys():
+                first, right, below, last = array.quarters(cut)
+                for corner in (corner for corner in (first, last) if corner not in self.forms):
                     self._learn_array(corner, known)
+                if known == POSITIVE and len(array.rows) == 2:  # so are both Schur complements
+                    for a, b, c, d in ((first, right, below, last), (last, below, right, first)):
+                        self._learn_array(d - c @ inverse(a, self.lower.is_invertible) @ b, known)
 
     def holds(self, relation: e.Relation) -> bool:
         """Whether the relation is plain from signs alone."""
@@ -176,13 +179,23 @@ class Properties:
                 found = self.definiteness(matrix)
                 return (found if found <= NON_NEGATIVE else ANY_SIGN) - ({0} if self.is_invertible(matrix) else set())
             case e.Trace(matrix):
-                return self.definiteness(matrix)
+                scalars, factors = chain(matrix)
+                paired = (
+                    sign.of_product(map(self.definiteness, scalars + factors))
+                    if self._are_two_squares(factors)
+                    else ANY_SIGN
+                )
+                return self.definiteness(matrix) & paired
             case e.MatMul(left, right):
                 entrywise = sign.of_sum([sign.of_product((of(left), of(right)))] * 2)
                 return entrywise & self._product_form(item) if item.is_scalar else entrywise
             case e.Covariance(left, right) if left == right and item.is_scalar:
                 return NON_NEGATIVE
         return ANY_SIGN
+
+    @staticmethod
+    def _are_two_squares(factors: list[e.Expression]) -> bool:
+        return len(factors) == 2 and all(factor.rows == factor.cols for factor in factors)
 
     def is_invertible(self, matrix: e.Expression) -> bool:
         if all(self.lower.is_invertible(self.lower(matrix, parting)) for parting in self.lower.parts.partings(matrix)):

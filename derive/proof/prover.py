@@ -9,9 +9,18 @@ from derive import expressions as e
 from derive.errors import InputError
 from derive.proof.indexform.atoms import NoProofError
 from derive.proof.ladder import establish
-from derive.proof.preparation import Problem, restricted, with_names_opaque, without_solved_symbols
+from derive.proof.preparation import (
+    Problem,
+    restricted,
+    with_estimates_solved,
+    with_names_opaque,
+    without_solved_symbols,
+)
 from derive.proof.randomness import has_moments
-from derive.proof.theory import BUDGET, Theory
+from derive.proof.theory import Theory
+
+BUDGET = 120_000  # products and renamings of monomials: about a second
+BRIEF_BUDGET = BUDGET // 20
 
 
 @dataclass(frozen=True)
@@ -36,16 +45,25 @@ class Proof:
         return tuple(kept)
 
 
-def prove(statement: e.Statement, hypotheses: Iterable[e.Statement] | None = None) -> Proof | None:
-    """None means that no proof was found, not that the statement is false. By default it carries its hypotheses."""
+def prove(
+    statement: e.Statement, hypotheses: Iterable[e.Statement] | None = None, *, brief: bool = False
+) -> Proof | None:
+    """None means that no proof was found, not that the statement is false.
+
+    By default the hypotheses are those that the statement carries. A `brief` search gives up much sooner.
+    """
     if not isinstance(statement, e.Statement):
         raise InputError(f"only a statement can be proved, such as derive.relation(a, '=', b), not {statement!r}")
     given = tuple(e.context_of(statement).hypotheses if hypotheses is None else hypotheses)
     stated = restricted(Problem(statement, given))
     problem, outline = without_solved_symbols(stated), with_names_opaque(stated)
+    budget = BRIEF_BUDGET if brief else BUDGET
     for unroll in (False, True) if _has_known_sizes([statement, *given]) else (False,):
         with contextlib.suppress(NoProofError, RecursionError):
-            theory = Theory(*problem, unroll=unroll)
+            theory = Theory(*problem, unroll=unroll, budget=budget)
+            if theory.lower.laws.random != e.random_symbols(problem.facts):
+                problem = with_estimates_solved(problem, theory.properties.is_invertible)
+                theory = Theory(*problem, unroll=unroll, budget=budget)
             tactic = "a hypothesis" if statement in given else None
             if tactic := tactic or (outline and _by_outline(outline)) or establish(problem.goal, theory):
                 return Proof(tactic, tuple(theory.conditions), statement, given)
@@ -55,7 +73,7 @@ def prove(statement: e.Statement, hypotheses: Iterable[e.Statement] | None = Non
 def _by_outline(outline: Problem) -> str | None:
     goal, facts = without_solved_symbols(outline)
     with contextlib.suppress(NoProofError):
-        return establish(goal, Theory(goal, facts, unroll=False, budget=BUDGET // 20))
+        return establish(goal, Theory(goal, facts, unroll=False, budget=BRIEF_BUDGET))
     return None
 
 

@@ -13,16 +13,12 @@ from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.ring import Poly, Ring
 from derive.proof.lowering import Lowering
 from derive.proof.matrix_rules import chain, product
-from derive.proof.properties import Properties, difference, symmetric_symbols
+from derive.proof.properties import ALLOWED_SIGNS, Properties, difference, symmetric_symbols
 from derive.proof.tactics.rewriting import Rewriter
-
-BUDGET = 150_000  # products and renamings of monomials: under a second
 
 
 class Theory:
-    def __init__(
-        self, goal: e.Statement, hypotheses: Sequence[e.Statement], unroll: bool, budget: int = BUDGET
-    ) -> None:
+    def __init__(self, goal: e.Statement, hypotheses: Sequence[e.Statement], unroll: bool, budget: int) -> None:
         self.ring = Ring(budget, scalars.power)
         self.lower = Lowering(self.ring, goal, hypotheses, symmetric_symbols(hypotheses), unroll)
         self.properties = Properties(self.lower)
@@ -47,8 +43,8 @@ class Theory:
     def _assume(self, condition: e.Relation) -> bool:
         """Learn a condition, and say whether it was news."""
         news = not self.properties.holds(condition)
-        if news and not any(self.lower.everywhere(difference(condition))) and condition.operator != ">=":
-            raise NoProofError
+        if not self.properties.signs(difference(condition)) & ALLOWED_SIGNS[condition.operator]:
+            raise NoProofError  # the claim is defined nowhere
         self.properties.learn(condition)
         return news
 
@@ -81,8 +77,11 @@ class Theory:
                         )  # a square one-sided inverse is two-sided
                     if isinstance(other, e.Covariance) and other.left == other.right:
                         yield one - transpose(one)
-                    if isinstance(bare := e.unfold(one), e.Apply) and bare.function == "log":
-                        yield bare.operand - e.Apply("exp", other)
+                    match e.unfold(one):
+                        case e.Apply("log", operand):
+                            yield operand - e.Apply("exp", other)
+                        case e.Norm() | e.Apply("sqrt" | "abs"):
+                            yield one * one - other * other
             case e.Relation(_, "succ" | "succeq"):
                 yield difference(fact) - transpose(difference(fact))
             case e.InSet(element, values):
@@ -110,14 +109,10 @@ class Theory:
                 for cell in arrays.inverse(matrix, self.lower.is_invertible) if None not in matrix.rows else []:
                     self.rewriter.admit(cell)
 
-    @property
-    def inequalities(self) -> list[e.Relation]:
-        relations = (fact for fact in (*self.facts, *self.conditions) if isinstance(fact, e.Relation))
-        return [fact for fact in relations if fact.operator in ("<", "<=", ">", ">=")]
-
     def comparisons(self) -> Iterator[tuple[Poly, bool]]:
         """What the hypotheses say is not negative, and whether it is positive."""
-        for fact in self.inequalities:
+        relations = (fact for fact in (*self.facts, *self.conditions) if isinstance(fact, e.Relation))
+        for fact in (fact for fact in relations if fact.operator in ("<", "<=", ">", ">=")):
             with self._if_possible():
                 side, strict = 1 if ">" in fact.operator else -1, "=" not in fact.operator
                 yield from [(cell * side, strict) for cell in self.lower.everywhere(difference(fact))]

@@ -139,7 +139,7 @@ def exp(poly: Poly) -> Poly:
 
 
 def counted_power(base: Poly, count: Poly) -> Poly:
-    """For an exponent that is a whole-number combination of sizes; the base may have any sign."""
+    """For an exponent that is a whole-number combination of sizes and indices; the base may have any sign."""
     ring = base.ring
     if any(value.denominator != 1 for value in count.terms.values()):
         raise NoProofError
@@ -161,7 +161,21 @@ def counted_power(base: Poly, count: Poly) -> Poly:
 def _size_power(base: Poly, size: Poly) -> Poly:
     if size.value is not None:
         return base
+    if size.slots:
+        return _indexed_power(base, size)
     return base.ring.atom(*base.ring.enclose("power", base, lambda body, *_: counted_power(body, size), name=size))
+
+
+def _indexed_power(base: Poly, count: Poly) -> Poly:
+    """The xⁱ of a polynomial. A head has one body, so this one is base + count · a marker that nothing else holds."""
+    ring = base.ring
+    marker = ring.head("constant", "exponent")
+
+    def remake(body: Poly, *_: object) -> Poly:
+        plain = Poly(ring, {term: value for term, value in body.terms.items() if (marker, (), 1) not in term})
+        return counted_power(plain, (body - plain) * ring.atom(marker, (), -1))
+
+    return ring.atom(*ring.enclose("indexed power", base + count * ring.atom(marker), remake))
 
 
 def product_over(poly: Poly, slot: Slot) -> Poly:

@@ -13,6 +13,7 @@ from derive.expressions.building import number, relation
 from derive.proof import prove
 from derive.proof.indexform.arrays import COL, ROW, slots
 from derive.proof.indexform.atoms import Role
+from derive.proof.prover import BUDGET
 from derive.proof.theory import Theory
 from numeric.oracle import evaluate, examine, sample
 from tests.random_expressions import AXES, SYMBOLS, random_expression
@@ -57,7 +58,7 @@ class Values:
 
 
 def assert_same_value(expression, seed):
-    theory = Theory(relation(expression, "=", expression), [], unroll=False)
+    theory = Theory(relation(expression, "=", expression), [], unroll=False, budget=BUDGET)
     array = theory.lower(expression)
     point = sample(expression, *SYMBOLS, seed=seed)
     values, sides = Values(theory.ring, point), slots((ROW, array.rows[0]), (COL, array.cols[0]))
@@ -97,4 +98,4 @@ def changed(expression, seed):
 def test_a_changed_expression_is_proved_equal_only_if_it_is(seed):
     expression = random_expression(seed, AXES[seed % len(AXES)], depth=2, kinks=True)
     claim = relation(expression, "=", changed(expression, seed))
-    assert prove(claim) is None or examine(claim, thorough=False).counterexample is None
+    assert prove(claim, brief=True) is None or examine(claim, thorough=False).counterexample is None

@@ -9,10 +9,10 @@ from derive.reading import read_claim
 from tests.derive_tests.proof.theorems import DATA, SQUARE, THEOREMS
 
 
-def proof_of(claim, given=()):
+def proof_of(claim, given=(), brief=False):
     reading = read_claim(claim, given)[0]
     (link,) = reading.links
-    return prove(link, reading.context.hypotheses)
+    return prove(link, reading.context.hypotheses, brief=brief)
 
 
 @pytest.mark.parametrize(("given", "claim", "old", "new"), THEOREMS, ids=[row[1] for row in THEOREMS])
@@ -44,6 +44,8 @@ def test_a_theorem_is_proved_and_its_false_twin_is_not(given, claim, old, new):
         ([], r"\log(a^2) = 2 \log(|a| + 1)"),
         ([], r"\operatorname{sign}(a)^2 = 1"),
         ([], r"a^2 > 0"),
+        ([], r"\sum_{i=1}^n (-1)^i < 0"),
+        ([], r"\log(-a^2 - 1) > 0"),
     ],
 )
 def test_tempting_false_steps_are_not_proved(given, claim):

@@ -19,6 +19,7 @@ BLOCKS = [
     r"D \in \mathbb{R}^{m \times m}",
     r"M = \begin{pmatrix} A & B \\ C & D \end{pmatrix}",
 ]
+SIMPLEX = [line for p in "pq" for line in (rf"{p} \in \mathbb{{R}}^K", f"{p}_k > 0", rf"\sum_k {p}_k = 1")]
 RIDGE = [*DATA, r"\alpha > 0"]
 
 # fmt: off
@@ -74,12 +75,25 @@ THEOREMS = [
     (SQUARE, r"|u^\top v| \leq \|u\| \|v\|", r"\|u\| \|v\|", r"\|u\|^2 \|v\|^2"),
     (SQUARE, r"\|u + v\| \leq \|u\| + \|v\|", r"\|u\| + \|v\|", r"\|u\| - \|v\|"),
     (SQUARE, r"\|u + v\|_1 \leq \|u\|_1 + \|v\|_1", r"\leq", r"\geq"),
+    (SAMPLE, r"\sum_i x_i (2t)^{i + 1} = 2t \sum_i 2^i t^i x_i", "= 2t", "= t"),
     ([], r"\max(a, b) + \min(a, b) = a + b", "= a + b", "= a - b"),
     ([], r"\sigma(z)(1 - \sigma(z)) \leq \frac{1}{4}", "{4}", "{5}"),
     ([], r"\sqrt{a^2} = |a|", "|a|", "a"),
     ([], r"e^a \geq 1 + a", "1 + a", "1 + 2a"),
     (["a > 0", "b > 0"], r"\sqrt{ab} \leq \frac{a + b}{2}", "{2}", "{3}"),
     ([r"t \geq 0", r"t \leq 1"], r"(ta + (1 - t)b)^2 \leq t a^2 + (1 - t) b^2", r"\leq", r"\geq"),
+    ([], r"a^2 - 14.6a + 53.3 > 0", "53.3", "53.2"),
+    ([], r"\log(1 + e^{-z}) \geq \max(0, -z)", "0, -z", "0, z"),
+    (SIMPLEX, r"\sum_k p_k \log\frac{p_k}{q_k} \geq 0", r"\geq", r"\leq"),
+    (SIMPLEX, r"-\sum_k p_k \log p_k \leq \log K", r"\log K", "1"),
+    (SIMPLEX, r"\operatorname{diag}(p) - p p^\top \succeq 0", "- p p", "- 2 p p"),
+    (DEFINITE, r"\operatorname{tr}(AB) > 0", "AB", "ABAAB - A"),
+    (DEFINITE, r"(u^\top u)^2 \leq (u^\top A u)(u^\top A^{-1} u)", "A^{-1}", "A"),
+    ([*DATA, r"X^\top X = I"], r"\|X^\top y\| \leq \|y\|", r"\leq", r"\geq"),
+    ([*SQUARE, r"\|v\| = 1"], r"(I - 2 v v^\top)^2 = I", "2 v v", "v v"),
+    ([*SQUARE, r"\|u\| \leq a", r"\|v\| \leq b"], r"u^\top v \leq ab", "ab", "a"),
+    ([r"\mathbb{E}[z] = m"], r"\mathbb{E}[e^z] \geq e^m", r"\geq", r"\leq"),
+    ([*LINEAR, r"X^\top X v = X^\top y"], r"\operatorname{Cov}(v) = \sigma^2 (X^\top X)^{-1}", r"\sigma^2", "0"),
     (IID, r"\operatorname{Var}(\bar{x}) = \frac{\sigma^2}{n}", "{n}", "{n - 1}"),
     (IID, r"\mathbb{E}\left[\sum_i (x_i - \bar{x})^2\right] = (n - 1) \sigma^2", "(n - 1)", "n"),
     (IID, r"\operatorname{Var}\left(\sum_i (x_i - \bar{x})^2\right) = 2 (n - 1) \sigma^4", "2 (n", "(n"),
