@@ -44,8 +44,10 @@ def without_solved_symbols(problem: Problem) -> Problem:
             if isinstance(symbol, e.Symbol) and symbol not in value.symbols | random:
                 goal, *facts = (e.substitute(statement, {symbol: value}) for statement in (goal, *facts))
                 break
-    # What is left of a used equation says only that its sides are defined.
-    used = [fact for fact in facts if isinstance(fact, e.Relation) and fact.operator == "=" and fact.left == fact.right]
+    # A used equation would still seem to tie its other symbols to the random ones.
+    used = [
+        fact for fact in facts if isinstance(fact, e.Relation) and fact.left == fact.right and fact.symbols & random
+    ]
     defined = [condition for fact in used for condition in domain_conditions(fact)]
     return Problem(goal, [fact for fact in facts if fact not in used] + defined)
 
