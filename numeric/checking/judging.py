@@ -1,6 +1,6 @@
 """Judge a statement, a chain, or each reading of a claim."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -37,14 +37,19 @@ def _fault(error: Exception) -> str:
     return f"internal error, please report it: {type(error).__name__}: {error}"
 
 
+def _unexplained(refutation: Result, error: Exception) -> Result:
+    """A refutation stands, whatever went wrong in explaining it."""
+    return replace(refutation, reason=f"{refutation.reason}; no repair was found ({_fault(error)})")
+
+
 def _judge_link(link: Statement, reading: "Reading", explain: bool) -> Result:
     try:
         return judge(link, reading.context.hypotheses, explain)
     except Exception as error:
         if explain and not isinstance(error, Disagreement):
             plain = _judge_link(link, reading, explain=False)
-            if plain.counterexample:  # which stands, whatever went wrong in explaining it
-                return replace(plain, reason=f"{plain.reason}; no repair was found ({_fault(error)})")
+            if plain.counterexample:
+                return _unexplained(plain, error)
         return Result(Verdict.UNCHECKED, _fault(error), link)
 
 
@@ -86,15 +91,28 @@ def check(claim: Any, given: Any = ()) -> Result:
 
     `given` holds shapes, definitions and hypotheses, in the same forms. What cannot be read is `unchecked`.
     """
-    from derive.reading import read_claim  # here, since judging nodes needs no reader
-
     source = claim if isinstance(claim, str) else ""
     try:
-        readings = read_claim(claim, given)
-    except ShapeError as error:
-        return Result(Verdict.REFUTED, f"the shapes cannot agree: {error}", source=source)
+        return replace(_check(claim, given), source=source)
     except InputError as error:
         return Result(Verdict.UNCHECKED, str(error), source=source)
     except Exception as error:
         return Result(Verdict.UNCHECKED, _fault(error), source=source)
-    return replace(judge_readings(readings), source=source)
+
+
+def _check(claim: Any, given: Any) -> Result:
+    # Imported here, since judging nodes needs no reader.
+    from derive.reading import read_claim
+    from numeric.checking.clashes import repair_of_clash
+
+    given = list(given) if isinstance(given, Iterator) else given
+    try:
+        readings = read_claim(claim, given)
+    except ShapeError as error:
+        clash = Result(Verdict.REFUTED, f"the shapes cannot agree: {error}")
+    else:
+        return judge_readings(readings)
+    try:
+        return replace(clash, repairs=repair_of_clash(claim, given)) if isinstance(claim, str) else clash
+    except Exception as error:
+        return _unexplained(clash, error)

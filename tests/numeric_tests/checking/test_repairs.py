@@ -29,6 +29,20 @@ def test_a_common_slip_gets_a_repair_that_holds(claim, words):
     assert judge(repair.statement, repair.assuming).ok
 
 
+@pytest.mark.parametrize(
+    ("claim", "words"),
+    [
+        (r"\nabla_w \|Xw\|^2 = 2XXw", "X lacks a transpose"),
+        (r"\|Xw\|^2 = w^\top X^\top X^\top w", "X should not be transposed"),
+        (r"(Xw)^\top = X^\top w^\top", "wrong order"),
+    ],
+)
+def test_a_clash_of_shapes_gets_a_repair_that_holds(claim, words):
+    (repair,) = check(claim, [r"X \in \mathbb{R}^{N \times p}", r"w \in \mathbb{R}^p"]).repairs
+    assert words in repair.text
+    assert judge(repair.statement).ok
+
+
 def test_a_wrong_law_gets_the_right_variance():
     (repair,) = check(r"3z \sim \mathcal{N}(0, 3)", [r"z \sim \mathcal{N}(0, 1)"]).repairs
     assert repair.text == "the variance should be 9"
