@@ -5,9 +5,9 @@ from typing import Any
 from derive import expressions as e
 from derive.algebra import collect, expand, fold, vectorise
 from derive.algebra.rewriting import opened
+from derive.calculus.explaining import label_like
 from derive.errors import UnsupportedError
 from derive.expressions import Context, Expression, Named, Symbol
-from derive.printing import label_of
 
 
 def with_means(value: Expression, context: Context) -> tuple[Expression, list[Named]]:
@@ -18,9 +18,8 @@ def with_means(value: Expression, context: Context) -> tuple[Expression, list[Na
         name = f"{symbol.name.lower()}_bar"
         if name not in taken and not symbol.family:
             taken.add(name)
-            label = rf"\bar{{{label_of(symbol)}}}" if symbol.cols is None and symbol.label else ""
             total = symbol.T @ e.Ones(symbol.rows) if symbol.cols else e.Ones(symbol.rows).T @ symbol
-            means.append(Named(name, 1 / e.building.count(symbol.rows) * total, label=label))
+            means.append(Named(name, 1 / e.building.count(symbol.rows) * total, label=label_like(symbol, name)))
     folded = fold(expand(value), *means)
     used = [mean for mean in means if mean in folded.walk()]
     return (folded, used) if used else (value, [])

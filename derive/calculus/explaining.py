@@ -1,5 +1,6 @@
 """What the derivations of gradients and minimisers share."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -8,6 +9,7 @@ from derive.derivations import Derivation, Kind, Prose, Step, prose
 from derive.derivations.steps import Link
 from derive.errors import StepError
 from derive.expressions import Expression, Named, Relation, Statement
+from derive.expressions.names import default_label
 from derive.expressions.statements import Operator
 from derive.printing import latex
 from derive.proof import prove
@@ -22,6 +24,11 @@ def sentence(template: str, *items: Any) -> Prose:
     for item, words in zip(items, rest, strict=True):
         text = text + (item if isinstance(item, Prose) else Prose((item,))) + words
     return Prose(tuple(part for part in text.parts if part != ""))
+
+
+def label_like(model: e.Symbol, name: str) -> str:
+    """The label of a new symbol: not bold, if the author's own is not."""
+    return default_label(name) if model.label and not re.search(r"\\(mathbf|boldsymbol|bm)", model.label) else ""
 
 
 def named_loss(loss: Expression, variable: Expression, used: Sequence[str] = ()) -> Named:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import sympy
 
@@ -31,7 +32,7 @@ def minimise(loss: Expression, wrt: Expression | str | Sequence[Expression | str
     loss = scalar_loss(loss)
     if isinstance(wrt, str):
         wrt = re.split(r"\s*,\s*(?![^{]*})", wrt)  # not at the comma of W_{j,k}
-    names = [wrt] if isinstance(wrt, sympy.Basic) else wrt
+    names: Any = [wrt] if isinstance(wrt, sympy.Basic) else wrt
     variables = list(dict.fromkeys(variable_in(loss, name) for name in names))
     if not variables:
         raise InputError("name a symbol to minimise over")

@@ -54,6 +54,10 @@ class Expansion:
     def variable(self) -> Expression:
         return self.loss.arguments[0]
 
+    @property
+    def remainder(self) -> Expression:
+        return self.quadratic.written(self.quadratic.remainder)
+
     def decided(self) -> Minimisation:
         quadratic = self.quadratic
         vanishing = relation(quadratic.written(_unscaled(quadratic.slope)), "=", 0)
@@ -83,6 +87,8 @@ class Expansion:
         reversed_signs = {sign_of(-first, steps.given), *(each.sign for each in known[1:])}
         if reversed_signs <= _SEMIDEFINITE:
             return self.concave(steps, system, [-first, *others], reversed_signs == {Sign.POSITIVE})
+        if signs == {Sign.UNKNOWN} and not others and holds(relation(self.remainder, "<=", 0), steps.given):
+            return self.concave(steps, system, [-first], strictly=False)
         if signs == {Sign.TRACELESS}:
             nonzero = relation(write(first), "!=", 0)
             remark = sentence("The loss is unbounded below if {}, as that matrix has zero trace.", nonzero)
@@ -97,7 +103,7 @@ class Expansion:
 
     def by_remainder(self, known: Curvature) -> Curvature:
         """The remainder may show what its matrix hides: it is still a sum of squares."""
-        remainder, given = self.quadratic.written(self.quadratic.remainder), self.steps.given
+        remainder, given = self.remainder, self.steps.given
         if not holds(relation(remainder, ">=", 0), given):
             return known
         strictly = not known.is_singular and holds(
@@ -192,7 +198,7 @@ class Expansion:
         return replace(self.steps, outcome=Outcome.UNBOUNDED, conditions=conditions, remark=remark)
 
     def unsolved(self, steps: Minimisation) -> Minimisation:
-        bound = relation(self.quadratic.written(self.quadratic.remainder), ">=", 0)
+        bound = relation(self.remainder, ">=", 0)
         opening = sentence("The normal equations are linear in {}, but no closed form was found.", self.variable)
         if holds(bound, self.steps.given):
             return replace(self.bounded(steps), remark=sentence("{} Each of their solutions is a minimiser.", opening))

@@ -15,6 +15,7 @@ from derive.algebra.terms.orienting import oriented
 from derive.algebra.terms.rebuilding import bottom_up, rewritten
 from derive.algebra.terms.writing import write
 from derive.calculus.differentiating import Differentiator, names_in, written_out
+from derive.calculus.explaining import label_like
 from derive.errors import UnsupportedError
 from derive.expressions import Expression, Symbol
 from derive.expressions.building import times
@@ -75,7 +76,8 @@ class Quadratic:
         taken = {part.name for part in (*loss.walk(), *calculus.context.symbols) if isinstance(part, Symbol | e.Named)}
         taken |= {str(size) for size in e.size_symbols(loss)} | {p.name for p in loss.walk() if isinstance(p, e.Index)}
         letters = ("V", "D", "Delta") if len(calculus.variable.shape) == 2 else ("v", "h", "u", "delta")
-        step = Symbol(next((name for name in letters if name not in taken), "step"), *calculus.variable.axes)
+        name = next((name for name in letters if name not in taken), "step")
+        step = Symbol(name, *calculus.variable.axes, label=label_like(calculus.symbol, name))
         plain = write(term)
         parts = graded(_picked(calculus.read(shifted(plain, calculus.variable, step))), step, together=True)
         return cls(calculus, plain, step, parts.get(1, []), add(parts.get(2, []), term.axes), names_in(loss))

@@ -1,6 +1,8 @@
 """What a derivative is taken by."""
 
 import importlib
+import re
+from collections.abc import Sequence
 
 from derive import expressions as e
 from derive.errors import InputError
@@ -31,29 +33,45 @@ def is_defined(variable: Expression) -> bool:
 
 
 def _named(name: str, item: Expression, context: Context) -> Expression:
+    stem, _, subscript = name.rpartition("_")
+    letters = re.sub(r"[{}\s]", "", subscript)
+    if ":" in letters:
+        return _indexed(_plain(stem), letters, item, context) or context.symbol(name)
+    name = _plain(name)
     for candidate in (*context.symbols, *context.definitions, *item.walk()):
         if isinstance(candidate, e.Symbol | e.Named) and candidate.name == name and not candidate.args[1:]:
             return context.symbol(name) if isinstance(candidate, e.Symbol) else candidate
-    stem, _, places = name.rpartition("_")
+    return _indexed(_plain(stem) if stem else "", letters, item, context) or context.symbol(name)
+
+
+def _plain(name: str) -> str:
+    if re.fullmatch(r"\w+", name):
+        return e.names.checked_name(name)
+    return importlib.import_module("derive.reading").plain_name(name)  # the reader is slow to load
+
+
+def _indexed(stem: str, subscript: str, item: Expression, context: Context) -> Expression | None:
+    """An entry, a row, a column or a member of what the stem names."""
     indices = {part.name: part for part in item.walk() if isinstance(part, e.Index)}
-    for named in (part for part in (*item.walk(), *context.definitions) if isinstance(part, e.Named)):
-        match named.arguments:
-            case (e.Index() as own,) if named.name == stem and _is_place(places.strip("{}")):
-                return e.substitute(named, {own: _place(places.strip("{}"), own.size, indices)})
-    for symbol in (symbol for symbol in context.symbols if symbol.name == stem):
-        sizes = symbol.family or symbol.shape
-        letters = [places.strip("{}")] if len(sizes) == 1 else list(places.strip("{}").replace(",", ""))
-        if len(letters) == len(sizes) and all(map(_is_place, letters)):
-            return symbol[tuple(_place(letter, size, indices) for letter, size in zip(letters, sizes, strict=True))]
-    if not name.replace("_", "").isalnum():
-        plain = importlib.import_module("derive.reading").plain_name(name)
-        if plain != name:
-            return _named(plain, item, context)
-    return context.symbol(e.names.checked_name(name))
+    taken = {size.name for size in e.size_symbols(item)}
 
+    def places(sizes: Sequence[e.sizes.Size]) -> tuple | None:
+        letters = subscript.split(",") if len(sizes) == 1 or "," in subscript else list(subscript)
+        if len(letters) != len(sizes) or not all(re.fullmatch(r"\d+|[A-Za-z:]", x) and x not in taken for x in letters):
+            return None
+        return tuple(
+            slice(None) if x == ":" else _place(x, size, indices) for x, size in zip(letters, sizes, strict=True)
+        )
 
-def _is_place(letter: str) -> bool:
-    return letter.isdigit() or (letter.isalpha() and len(letter) == 1)
+    for part in (*item.walk(), *context.definitions):
+        match part:
+            case e.Named(name=name, arguments=(e.Index() as own,)) if name == stem and subscript != ":":
+                if found := places([own.size]):
+                    return e.substitute(part, {own: found[0]})
+    for symbol in context.symbols:
+        if symbol.name == stem and (found := places(symbol.family or symbol.shape)):
+            return symbol[found]
+    return None
 
 
 def _place(letter: str, size: e.sizes.Size, indices: dict[str, e.Index]) -> e.Place:

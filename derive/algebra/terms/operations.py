@@ -29,9 +29,14 @@ from derive.algebra.terms.atoms import (
 from derive.errors import InputError
 from derive.expressions.sizes import SCALAR
 
-_AT_ZERO: dict[str, Rational] = {"exp": 1, "cos": 1, "cosh": 1, "sigmoid": Fraction(1, 2)} | dict.fromkeys(
-    ("abs", "sign", "relu", "tanh", "sinh", "sin", "tan", "arctan", "erf"), 0
-)
+_VANISHING = ("abs", "sign", "relu", "tanh", "sinh", "sin", "tan", "arctan", "erf")
+_AT_ZERO: dict[str, Rational] = {
+    "exp": 1,
+    "cos": 1,
+    "cosh": 1,
+    "sigmoid": Fraction(1, 2),
+    **dict.fromkeys(_VANISHING, 0),
+}
 _UNDOES = {"log": "exp", "exp": "log", "logit": "sigmoid", "sigmoid": "logit"}
 _HOLDS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "=": (0,), "!=": (-1, 1)}  # for these signs of the gap
 

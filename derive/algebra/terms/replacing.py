@@ -12,13 +12,18 @@ Rule = tuple[Term, Term]
 def replaced(term: Term, rules: Iterable[Rule]) -> Term:
     """The term with each rule's right side for its left, among its own factors or summands."""
     for left, right in rules:
-        if left.atoms and left.symbols <= term.symbols:
+        if left.atoms and left.symbols <= term.symbols and _may_divide(left):
             for _ in range(len(term.atoms) + 1):
                 new = _once(term, left, right) or (None if left.is_scalar else _once(term, left.T, right.T))
                 if new is None:
                     break
                 term = new
     return term
+
+
+def _may_divide(left: Term) -> bool:
+    """An array's rule is divided by its coefficient, but cv = 0 does not give v = 0."""
+    return left.is_scalar or all(n < 0 or atom.traits & {"positive", "nonzero"} for atom, n in left.scalars)
 
 
 def _once(term: Term, left: Term, right: Term) -> Term | None:

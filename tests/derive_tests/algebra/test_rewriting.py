@@ -60,6 +60,8 @@ def test_an_equation_that_is_not_linear_is_refused():
         (r"(A + A^\top) x", [*SQUARE, r"A = A^\top"], "2Ax"),
         (r"y \odot y", [*DATA, r"y_i \in \{0, 1\}"], "y"),
         (r"\sqrt{s^2}", [], "√(s²)"),
+        (r"Ax + b", [*SQUARE, "cAx = 0"], "Ax+b"),
+        (r"Ax + b", [*SQUARE, "cAx = 0", "c > 0"], "b"),
         (r"AB - BA", SQUARE, "AB−BA"),
     ],
 )

@@ -35,6 +35,7 @@ TEXTBOOK = [
     (r"\frac{1}{N}" + SUM + r"(y_i - w^\top x_i)^2", "w_j", ROWS, "−(2/N)∑ᵢ(yᵢ−wᵀxᵢ)Xᵢⱼ"),
     (SUM + r"(y_i - w^\top x_i)^2", "w", FAMILY, "−2∑ᵢ(yᵢ−wᵀxᵢ)xᵢ"),
     (SUM + r"(y_i - b - w^\top x_i)^2", "b", ROWS, "−2𝟏ᵀ(y−b𝟏−Xw)"),
+    (r"\|Xw - y\|^2", "X_{:,j}", DATA, "2wⱼ(Xw−y)"),
     (r"\|Xw - y\|", "X", DATA, "(Xw−y)wᵀ/‖Xw−y‖"),
     (r"\|r\|^2 + \lambda\|w\|_1", "w", [*DATA, "r = Xw - y"], "2Xᵀr+λsign(w)"),
     (SUM + r"\log\cosh(x_i^\top w - y_i)", "w", ROWS, "Xᵀtanh(Xw−y)"),

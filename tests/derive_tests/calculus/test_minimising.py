@@ -37,6 +37,7 @@ def test_a_quadratic_has_its_closed_form_and_condition(latex, wrt, given, soluti
     [
         (r"v^\top w", "w", DATA, "unbounded"),
         (r"v^\top w - \|w\|^2", "w", DATA, "unbounded"),
+        (r"-\|Xw - (v^\top w) y\|^2", "w", DATA, "unbounded"),
         (r"ax^2 + bx", "x", ["a < 0"], "unbounded"),
         (r"x_1^2 - x_2^2", "x", PLANE, "unbounded"),
         (r"(x_1 + x_2)^2 + x_1", "x", PLANE, "unbounded"),
