@@ -109,7 +109,7 @@ def _expanded(steps: Minimisation, named: Named, quadratic: Quadratic) -> Expans
     moved = Named(named.name, body, (variable + step,), named.label)
     steps = continued(steps.start(moved), quadratic.written(read(body)), "take a step {}", step)
     if isinstance(variable, e.Symbol) and not any(isinstance(part, e.Sum) for part in body.walk()):
-        steps = continued(steps, regroup(body, step), "keep the terms without {} together", step)
+        steps = continued(steps, regroup(body, step), "group the terms without {}", step)
     steps = continued(steps, quadratic.beside(named, *quadratic.linear, quadratic.remainder), "multiply out")
     collected = quadratic.beside(named, quadratic.cross_term, quadratic.remainder)
     return Expansion(continued(steps, collected, "collect the terms linear in {}", step), quadratic, named, moved)

@@ -140,7 +140,7 @@ class Expansion:
                 return self.singular(steps, system, matrix, each, doubtful)
         regular = [definite(matrix) for matrix, each in pairs if each.sign is Sign.NON_NEGATIVE]
         for condition in regular:
-            steps = steps.assume(condition, "so that the solution is unique")
+            steps = steps.assume(condition, "for uniqueness")
         if len(known) == 1 and known[0].by_remainder and known[0].sign is Sign.POSITIVE:
             steps = steps.argue(definite(matrices[0]), "the remainder is its quadratic form")
         steps, conditions = self.solved(steps, system), (*doubtful, *regular)

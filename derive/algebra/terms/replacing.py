@@ -12,7 +12,7 @@ Rule = tuple[Term, Term]
 def replaced(term: Term, rules: Iterable[Rule]) -> Term:
     """The term with each rule's right side for its left, among its own factors or summands."""
     for left, right in rules:
-        if left.atoms and left.symbols <= term.symbols and _may_divide(left):
+        if left.atoms and (left if left.is_scalar else left.array).symbols <= term.symbols and _may_divide(left):
             for _ in range(len(term.atoms) + 1):
                 new = _once(term, left, right) or (None if left.is_scalar else _once(term, left.T, right.T))
                 if new is None:
