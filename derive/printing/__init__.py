@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from derive.expressions import Block, Expression, Named, Node, Symbol
+from derive.expressions import Expression, Node
 from derive.expressions.building import as_expression
 from derive.printing.dialects import LATEX, TEXT, Dialect
 from derive.printing.printer import Printer, label_of
@@ -10,18 +10,9 @@ from derive.printing.printer import Printer, label_of
 __all__ = ["LATEX", "TEXT", "label_of", "latex", "signed_terms", "text"]
 
 
-def _shows_array(item: Node) -> bool:
-    """Whether an array that has a name or entries sets the shape of the whole."""
-    if isinstance(item, Symbol | Named | Block):
-        return bool(item.shape)
-    is_array = isinstance(item, Expression) and not item.is_scalar
-    return any(_shows_array(child) for child in item.args if not (is_array and getattr(child, "is_scalar", False)))
-
-
 def _printed(item: Any, dialect: Dialect) -> str:
     node = item if isinstance(item, Node) else as_expression(item)
-    # I, 1 and 0 show their sizes when no other array does.
-    return Printer(dialect, shows_sizes=not _shows_array(node)).show(node)
+    return Printer(dialect, node).show(node)
 
 
 def latex(item: Any) -> str:

@@ -44,9 +44,19 @@ def label_of(item: e.Symbol | e.Named) -> str:
     return f"{f'{{{label}}}' if '_' in label else label}_{{{''.join(slots)}}}" if slots else label
 
 
+def _shows_array(item: e.Node) -> bool:
+    """Whether an array that has a name or entries sets the shape of the whole."""
+    if isinstance(item, e.Symbol | e.Named | e.Block):
+        return bool(item.shape)
+    is_array = isinstance(item, e.Expression) and not item.is_scalar
+    return any(_shows_array(child) for child in item.args if not (is_array and getattr(child, "is_scalar", False)))
+
+
 class Printer:
-    def __init__(self, dialect: Dialect, shows_sizes: bool = False) -> None:
-        self.dialect, self.shows_sizes = dialect, shows_sizes
+    def __init__(self, dialect: Dialect, whole: e.Node | None = None) -> None:
+        self.dialect = dialect
+        # I, 1 and 0 show their sizes when nothing else in the whole formula does.
+        self.shows_sizes = whole is not None and not _shows_array(whole)
 
     def spell(self, key: str, *parts: str) -> str:
         if f"tall {key}" in self.dialect.spellings and _TALL.search("".join(parts)):

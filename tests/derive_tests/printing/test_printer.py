@@ -41,5 +41,10 @@ def test_brackets_grow_only_around_tall_things():
     assert derive.latex(a * (b + 1 / c)) == r"a \left(b + \frac{1}{c}\right)"
 
 
+def test_constant_arrays_show_their_sizes_only_when_nothing_else_does():
+    assert derive.latex(a * derive.identity("p")) == r"a \mathbf{I}_{p}"
+    assert str(derive.relation(X.T @ y, "=", 0)) == "Xᵀy = 𝟎"
+
+
 def test_an_expression_typesets_itself_in_a_notebook():
     assert (a + b)._repr_latex_() == r"$\displaystyle a + b$"

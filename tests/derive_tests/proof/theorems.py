@@ -64,8 +64,9 @@ THEOREMS = [
     (SQUARE, r"\nabla_A \det(A) = \det(A) A^{-\top}", r"A^{-\top}", "A^{-1}"),
     (SQUARE, r"\nabla_u \|u - v\| = \frac{u - v}{\|u - v\|}", r"\frac{u - v}", r"\frac{v - u}"),
     (SQUARE, r"\nabla_u \|u\|_1 = \operatorname{sign}(u)", r"\operatorname{sign}(u)", "u"),
- 
-       (ROWS, r"\nabla^2_w \sum_i \log(1 + e^{x_i^\top w}) = \sum_i \sigma(x_i^\top w) \sigma(-x_i^\top w) x_i x_i^\top", r"(-x", "(x"),
+    (ROWS,
+     r"\nabla^2_w \sum_i \log(1 + e^{x_i^\top w}) = \sum_i \sigma(x_i^\top w) \sigma(-x_i^\top w) x_i x_i^\top",
+     r"(-x", "(x"),
     ([*ROWS, r"y_i \in \{-1, 1\}"],
      r"\sum_i \sigma(y_i x_i^\top w) = \sum_i \left(\frac{1 - y_i}{2} + y_i \sigma(x_i^\top w)\right)", "1 - y_i",
      "1 + y_i"),
