@@ -68,6 +68,21 @@ def _broadcast(at: Elaborator, values: list[e.Expression], span: s.Span) -> list
     return [spread(value, axes) for value in values]
 
 
+def _with_bias(at: Elaborator, values: list[e.Expression], span: s.Span) -> list[e.Expression]:
+    """XW + b, where b is added to each row."""
+    *others, bias = values
+    matrix = others[0] if others else bias
+    if (
+        not (isinstance(bias, e.Symbol) and len(bias.shape) == 1 and len(matrix.shape) == 2)
+        or matrix.rows == matrix.cols
+    ):
+        return values
+    if bias.shape[0] != matrix.cols or at.choose(("broadcast", span), True, False, cost=4):
+        return values
+    at.note(f"{bias} is added to every row")
+    return [*others, e.MatMul(filled(1, (matrix.rows, None)), bias if bias.rows is None else bias.T)]
+
+
 def _extended(at: Elaborator, item: s.Terms, place: int) -> tuple[s.Syntax, int]:
     """A term, in which an unbracketed ∑ or ∇ may take in later terms; and the place of the first term after it."""
     factors, later = s.factors_of(item.items[place]), item.items[place + 1 :]
@@ -120,7 +135,7 @@ def terms(at: Elaborator, item: s.Terms) -> e.Expression:
         signs.append(item.signs[place])
         term, place = _extended(at, item, place)
         values.append(at.read(term))
-    values = _broadcast(at, at.alike(values), item.span)
+    values = _broadcast(at, _with_bias(at, at.alike(values), item.span), item.span)
     signed = [e.Negate(value) if sign == "-" else value for value, sign in zip(values, signs, strict=True)]
     return signed[0] if len(signed) == 1 else e.Add(tuple(signed))
 

@@ -17,14 +17,14 @@ from derive.reading import (
     variables,
 )
 from derive.reading import syntax as s
-from derive.reading.heads import DENSITIES, WEIGHTS, Definition, without_square
+from derive.reading.heads import DENSITIES, WEIGHTS, Definition, probability_of, without_square
 from derive.reading.references import Reference, plain_reference, reference_of
 from derive.reading.vocabulary import words
 
 if TYPE_CHECKING:
     from derive.reading.elaborator import Elaborator
 
-_FUNCTION_LETTERS = words("f g h p q F G H J L P Q R phi varphi psi Phi ell")
+_FUNCTION_LETTERS = words("f g h p q D F G H J L P Q R phi varphi psi Phi ell")
 
 
 _COEFFICIENTS = words("alpha lambda eta gamma c t")
@@ -97,17 +97,17 @@ def _feature(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Expres
             chosen: tuple = ()
         case e.Member(e.Symbol(name=name), chosen) | e.Named(name, _, chosen):
             pass
-        case e.Entry(e.Symbol(name=name), row, None) if inner.is_scalar:
-            chosen = (row,)
+        case e.Entry(e.Symbol(name=name), row, col) if inner.is_scalar:
+            chosen = tuple(filter(None, (row, col)))
         case _:
             return None
-    if len(chosen) > 1 or not all(isinstance(place, e.Index | e.Number) for place in chosen):
+    if len(chosen) > 2 or not all(isinstance(place, e.Index | e.Number) for place in chosen):
         return None
     axes = at.sizes.axes(scope.maps.get(stem.name) or (at.sizes.size((stem.name, "values")), None))
-    family = tuple(at.sizes.size((stem.name, name)) for _ in chosen)
+    family = tuple(at.sizes.size((stem.name, name, place)) for place in range(len(chosen)))
     for place, along in zip(chosen, family, strict=True):
         at.fit(place.size, along) if isinstance(place, e.Index) else None
-    label = f"{stem.label}({default_label(name, not point.is_scalar)}{'_{#1}' * len(chosen)})"
+    label = f"{stem.label}({default_label(name, not point.is_scalar)}{('', '_{#1}', '_{#1#2}')[len(chosen)]})"
     symbol = e.Symbol(f"{stem.name}_{name}{'_i' * len(chosen)}", *axes, tuple(map(at.sizes.resolved, family)), label)
     at.opaque[symbol] = point
     value = e.Member(symbol, tuple(map(at.current, chosen))) if chosen else symbol
@@ -154,7 +154,11 @@ def _builtin(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s.Ite
         is_loss = only and s.is_letter(s.core_of(only), *WEIGHTS) and not scope.has("random", s.core_of(only).stem)  # type: ignore[attr-defined]
         return "" if is_loss or letter.font == "cal" else "expectation"
     if letter.stem == "V" and not known and not scope.has("alone", "V") and letter.font != "cal" and not uppers:
-        return "var" if bracket and (bracket.opening == "[" or any(fact == "random" for fact, _ in scope.usage)) else ""
+        return (
+            "var"
+            if bracket and (bracket.opening == "[" or any(fact in ("random", "moment") for fact, _ in scope.usage))
+            else ""
+        )
     if reference.name == "Gamma" and not known and not scope.has("alone", "Gamma") and not uppers:
         return "gamma"
     if reference.name != "sigma" or not bracket:
@@ -211,6 +215,8 @@ def called(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression
     ):
         return None
     reference, uppers = found
+    if bracket and (event := probability_of(reference, bracket)) and variables.is_known(at, event):
+        return operators.rescripted(at, variables.variable(at, event), items[0]), items[1:]
     if bracket and bracket.opening == "(" and (match := definition_for(at, reference, bracket)):
         # A name may be a variable too: then a bracket that is set apart from it is a factor.
         apart = head.span.end < items[0].span.start or bool(uppers and not s.is_mark(uppers[0], "'"))

@@ -45,9 +45,19 @@ def numeral(at: Elaborator, item: s.Numeral, subscripts: s.Items = ()) -> e.Expr
         declaration = at.scope.declarations.get(("ones", ""))
         if declaration and declaration.axes[1] is not None:
             return filled(1, at.sizes.axes(declaration.axes))
-        return filled(1, (axis(_free_size(at, item, "ones")), None))
-    written = r"\mathbf{0}" if item.bold and item.digits == "0" else item.digits * ("." in item.digits)
-    return e.Number(sympy.Rational(item.digits) if "." in item.digits else sympy.Integer(int(item.digits)), written)
+        length = axis(_free_size(at, item, "ones"))
+        may_be_identity = not declaration and (at.scope.document or "bb" in item.span.text or "ds" in item.span.text)
+        if length is not None and may_be_identity and at.choose(("one", item.span), False, True, cost=0.9):
+            return e.Identity(length)
+        return filled(1, (length, None))
+    written = (
+        r"\mathbf{0}"
+        if item.bold and item.digits == "0"
+        else item.digits * ("." in item.digits and "e" not in item.digits)
+    )
+    return e.Number(
+        sympy.Rational(item.digits) if not item.digits.isdigit() else sympy.Integer(int(item.digits)), written
+    )
 
 
 def is_identity(at: Elaborator, reference: Reference) -> bool:
@@ -108,7 +118,8 @@ def constant(at: Elaborator, reference: Reference) -> e.Expression | None:
     if s.is_letter(reference.letter, "delta") and _indices(at, items) and "delta" not in at.frame.arguments:
         return _kronecker(at, items)
     is_unit = s.is_letter(reference.letter, "e") and len(items) == 1 and not at.scope.has("form:", "e")
-    if is_unit and (at.scope.has("array", reference.name) or at.scope.has("array", "e", "_")):
+    likely = at.scope.has("array", reference.name) or at.scope.has("array", "e", "_")
+    if is_unit and at.choose(("shape", "e", "unit"), likely, not likely, cost=0.5):
         at.note(f"{reference.letter.stem} with a subscript is a column of the identity")
         column = (s.Mark(reference.letter.span, ":"), *items)
         return places.entries(at, e.Identity(_free_size(at, reference.letter, "I")), column)

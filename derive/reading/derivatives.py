@@ -43,11 +43,20 @@ def _operand(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[s.Items, s
     return (*items[: length - 1], last.base if turned and isinstance(last, s.Sup) else last), items[length:], turned
 
 
+def _are_arguments(at: Elaborator, function: s.Syntax, bracket: s.Syntax) -> bool:
+    """Whether the bracket of ∂f/∂x (a) says where the derivative is taken."""
+    if not isinstance(bracket, s.Group) or bracket.opening != "(" or not holding.call_in(at, (function, bracket)):
+        return False
+    return len(bracket.items) > 1 or not isinstance(bracket.items[0], s.Terms | s.Factors)
+
+
 def derivative(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]:
     head, rest = items[0], items[1:]
     if isinstance(head, s.Fraction):
         first, *inside = flattened(head.top)
         by = variables_below(flattened(head.bottom), order_of(first))
+        if len(inside) == 1 and rest and _are_arguments(at, inside[0], rest[0]):
+            inside, rest = [inside[0], rest[0]], rest[1:]
         body, rest, turned = (tuple(inside), rest, False) if inside else _operand(at, head, rest)
         value = _differentiated(at, body, by)
         return value.T if turned else value, rest

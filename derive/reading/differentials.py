@@ -29,7 +29,9 @@ def order_of(item: s.Syntax) -> int:
 
 def is_differential(item: s.Syntax) -> bool:
     core = s.core_of(item)
-    is_d = s.is_letter(core, "d") and not isinstance(item, s.Sub) and getattr(core, "font", "") in ("", "upright")
+    is_d = (
+        s.is_letter(core, "d", "delta") and not isinstance(item, s.Sub) and getattr(core, "font", "") in ("", "upright")
+    )
     return is_d or s.operator_of(item) == "partial"
 
 
@@ -41,7 +43,11 @@ def is_derivative(at: Elaborator, item: s.Syntax) -> bool:
         return True
     if not (is_differential(top[0]) and is_differential(bottom[0]) and len(bottom) > 1):
         return False
-    declared = at.scope.declarations.get(("d", ""))
+    if s.core_of(top[0]) != s.core_of(bottom[0]) and not s.is_letter(s.core_of(bottom[0]), "d"):
+        return False
+    declared = at.scope.declarations.get((getattr(s.core_of(top[0]), "stem", ""), ""))
+    if s.is_letter(s.core_of(top[0]), "delta"):
+        return declared is None and not at.scope.has("compared", "delta")
     return not (declared and declared.axes[0] is not None and isinstance(bottom[0], s.Sup))
 
 
@@ -49,6 +55,8 @@ def as_fraction(items: s.Items) -> s.Items | None:
     """The same items with a leading ∂f/∂x or dy/dx as one fraction."""
     slash = next((place for place, item in enumerate(items[:5]) if s.is_mark(item, "/")), 0)
     if not slash or len(items) < slash + 3 or not (is_differential(items[0]) and is_differential(items[slash + 1])):
+        return None
+    if s.is_letter(s.core_of(items[0]), "delta"):
         return None
     end = slash + 3
     while end + 1 < len(items) and s.operator_of(items[end]) == "partial":
@@ -67,7 +75,11 @@ def variables_below(bottom: s.Items, order: int) -> list[s.Syntax]:
     """The variables, in the order in which they are taken."""
     parts: list[list[s.Syntax]] = [[]]
     for place, item in enumerate(bottom):
-        if not is_differential(item) or (place and not parts[-1] and not s.operator_of(item)):
+        if (
+            not is_differential(item)
+            or (place and s.core_of(item) != s.core_of(bottom[0]))
+            or (place and not parts[-1] and not s.operator_of(item))
+        ):
             parts[-1].append(item)
         elif place:
             parts.append([])

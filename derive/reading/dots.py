@@ -61,6 +61,14 @@ def _reduction(name: str, run: s.Run) -> s.Syntax:
 
 
 def _listed(items: Sequence[s.Syntax], vertical: bool = False) -> s.Items:
+    values = {item for item in items if not s.is_mark(item, "…")}
+    if (
+        len(values) == 1 < len(items) - 1
+        and len(set(items)) == 2
+        and (digit := getattr(items[0], "digits", "?")) in "01"
+    ):
+        column = s.Numeral(span := items[0].span.to(items[-1].span), digit, bold=True)
+        return (column if vertical else s.Sup(span, column, s.Mark(span, "⊤")),)
     if not (found := _progression(items)):
         return tuple(items)
     start, last, run = found

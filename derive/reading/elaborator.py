@@ -78,7 +78,7 @@ class Elaborator:
         """The error with a place, blaming the choices made since the mark, unless an inner part was blamed."""
         if self.blamed is None:
             self.blamed = self.trail[mark:]
-        return error if fault_of(error) else type(error)(Fault(span, str(error)))
+        return error if fault_of(error) else type(error)(Fault(span, str(error).replace("_unknown", "?")))
 
     def read(self, item: s.Syntax) -> e.Expression:
         if next(self.effort) > MAX_EFFORT:

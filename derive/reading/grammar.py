@@ -12,7 +12,8 @@ from derive.reading.tokens import Token
 
 _BETWEEN_FACTORS = ("·", "×", "*", "/", "⊙", "⊘")
 _SCRIPT_MARKS = ("⊤", "'", "*", "†", "+", "-", ":", "·", ".", "∞")
-_STARTS = frozenset((*CLOSING, "frac", "root", "norm", "abs", "…", "left.", "∞", "substack"))
+_POWER_OF_TEN = re.compile(r"e-?\d{1,3}(?![\d.])")
+_STARTS = frozenset((*CLOSING, "frac", "root", "norm", "abs", "…", "left.", "∞", "substack", "binom"))
 _VALUES = frozenset(("name", "digit", "operator", "accent", "begin", "unknown"))
 
 
@@ -71,7 +72,7 @@ class Grammar(Cursor):
                 raise past(self.since(first), "the number of factors", MAX_DEPTH)
             if sign := self.accept(*_BETWEEN_FACTORS):
                 items += [s.Mark(self.span(sign), sign.text), self.signed()]
-            elif self.at("-") and s.operator_of(items[-1]):
+            elif self.at("-") and _awaits_operand(items[-1]):
                 items.append(self.signed())
             elif self.at("|") and self.ahead().text == "_" and not self.closes():
                 self.place += 2
@@ -125,10 +126,12 @@ class Grammar(Cursor):
             else:
                 uppers += [s.Mark(self.span(mark), "'")] if mark.text == "'" else self.superscripts()
         span = self.since(first)
+        if lower and isinstance(lower[0], s.Chain) and s.is_letter(base, "Sigma", "Pi"):
+            base = s.Operator(base.span, "sum" if s.is_letter(base, "Sigma") else "prod")
         base = s.Sub(span, base, lower) if lower else base
         for script in uppers:
             base = s.Sup(span, base, script)
-        return base
+        return _factorial(base) if self.accept("!") else base
 
     def superscripts(self) -> list[s.Syntax]:
         """One superscript may hold several, as in x^{(i)T}, w^{*T} and A^{-T}."""
@@ -157,6 +160,8 @@ class Grammar(Cursor):
                     scripts.append(self.label())
                 else:
                     self.bars.append("{")
+                    if token.kind == "name" and following.text == "=":
+                        self.place += 2  # the upper limit i = n
                     scripts.append(self.terms())
                     self.bars.pop()
                     self.close(first, "}")
@@ -173,6 +178,9 @@ class Grammar(Cursor):
             return (s.Mark(self.span(self.take()), first.text),)
         if first.kind == "prose":
             return (self.label(),)
+        if self.at("{") and following.text in (">", ">=") and (self.ahead(2).text, self.ahead(3).text) == ("0", "}"):
+            self.place += 4
+            return (s.Mark(self.since(first), f"{following.text}0"),)
         if self.at("{"):
             inside = []
             while len(inside) < 5 and (token := self.ahead(len(inside) + 1)).text != "}":
@@ -220,6 +228,10 @@ class Grammar(Cursor):
             if digits and (first.style or gap.strip(" \\,")):
                 break
             digits += self.take().text
+        if power := _POWER_OF_TEN.match(self.source, self.tokens[self.place - 1].end):
+            digits += power[0]
+            while self.token.start < power.end() and self.token.kind != "stop":
+                self.take()
         if len(digits) > MAX_DIGITS:
             raise past(self.since(first), "the number of digits", MAX_DIGITS)
         return s.Numeral(self.since(first), digits, first.style in ("bold", "vec", "bb"))
@@ -250,6 +262,10 @@ class Grammar(Cursor):
         if self.accept("frac"):
             top, bottom = self.argument(), self.argument()
             return s.Fraction(self.since(token), top, bottom)
+        if self.accept("binom"):
+            top, bottom = self.argument(), self.argument()
+            rest = s.Terms(span := self.since(token), (top, s.Group(span, "(", (bottom,))), ("+", "-"))
+            return s.Fraction(span, _factorial(top), s.Factors(span, (_factorial(bottom), _factorial(rest))))
         if self.accept("root"):
             degree = s.unbracketed(self.atom()) if self.at("[") else None
             radicand = self.argument()
@@ -331,6 +347,8 @@ class Grammar(Cursor):
             elif self.token.kind == "prose" or self.token.text in ("otherwise", "else", "elsewhere"):
                 word = self.take()
                 rows[-1] += [] if word.text in ("if", "for", "when") else [s.Remark(self.span(word), word.text)]
+            elif self.at("-", "|") and self.ahead().text in ("row", "&", opening.text):
+                self.take()  # a rule that draws a row or a column
             elif not self.accept("&", ",", ".", ";"):
                 rows[-1].append(self.chain())
         self.take()
@@ -343,3 +361,14 @@ class Grammar(Cursor):
 
 def _is_whole(item: s.Syntax) -> bool:
     return isinstance(item, s.Numeral) and item.digits.isdigit()
+
+
+def _factorial(item: s.Syntax) -> s.Syntax:
+    span = item.span
+    return s.Group(span, "", (s.Factors(span, (s.Operator(span, "factorial"), s.Group(span, "(", (item,)))),))
+
+
+def _awaits_operand(item: s.Syntax) -> bool:
+    if isinstance(item, s.Fraction) and isinstance(item.bottom, s.Factors):
+        return item.top == item.bottom.items[0] and (s.is_letter(item.top, "d") or bool(s.operator_of(item.top)))
+    return bool(s.operator_of(item))

@@ -71,7 +71,12 @@ def _axes(at: Elaborator, reference: Reference) -> Axes:
 def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
     key, letter = at.scope.key_of(reference), reference.letter
     is_word = len(letter.stem) > 1 and letter.stem not in LETTERS and not letter.accents
-    if is_word and not at.scope.document and not at.scope.has("variable", key[0]):
+    if (
+        is_word
+        and not at.scope.document
+        and not at.scope.has("variable", key[0])
+        and not at.scope.has("given", letter.stem)
+    ):
         hint = "Define it, or declare its shape. For a product of letters, put spaces between them."
         raise letter.span.error(f"{key[0]} is not defined", hint, missing=(reference.text,))
     symbol = e.Symbol(key[0], *_axes(at, reference), label=reference.label)
@@ -108,6 +113,8 @@ def _part_of_array(at: Elaborator, reference: Reference, axes: Axes | None) -> e
     items, stem = reference.places, variables.bare(reference)
     rank = None if axes is None else sum(along is not None for along in axes)
     parent = _whole(at, stem)
+    if parent is None and len(items) == 2 and any(s.is_mark(item, ":") for item in items):
+        parent = symbol_for(at, stem)
     fits = parent and variables.takes(at, parent, items) and rank in (None, len(parent.shape) - len(items))
     if parent and fits and (rank is not None or not variables.is_apart(at, reference, parent)):
         return _line_or_entry(at, parent, items, axes)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from derive.reading import syntax as s
-from derive.reading.references import Reference, index_name, plain_reference, reference_of
+from derive.reading.references import Reference, Slot, index_name, plain_reference, reference_of
 
 WEIGHTS = ("w", "W", "theta", "beta", "psi")  # E(w) is an error function, not a mean
 _DEVIATIONS = ("sigma", "s", "S", "tau")
@@ -75,13 +75,30 @@ def _solved(head: s.Syntax, body: s.Syntax) -> tuple[s.Syntax, s.Syntax]:
     return head, body
 
 
+def _without_logarithm(left: s.Syntax, body: s.Syntax) -> tuple[s.Items, s.Syntax]:
+    """log L(θ) = … and −log L(θ) = … define L."""
+    negated = isinstance(left, s.Terms) and left.signs == ("-",)
+    first, *rest = s.factors_of(left.children[0] if negated else left)
+    inside = s.factors_of(s.unbracketed(s.row_of(tuple(rest)))) if rest else ()
+    is_likelihood = bool(inside) and s.is_letter(s.core_of(inside[0]), "L", *DENSITIES)
+    if first != s.Operator(first.span, "log") or not is_likelihood:
+        return s.factors_of(left), body
+    exponent = s.Terms(body.span, (s.Group(body.span, "(", (body,)),), ("-" if negated else "+",))
+    return inside, s.Factors(body.span, (s.Operator(body.span, "exp"), s.Group(body.span, "(", (exponent,))))
+
+
 def head_of(chain: s.Chain, is_index: Callable[[str], bool]) -> Definition | None:
-    (head, *rest), body = s.factors_of(chain.members[0]), chain.members[1]
-    if len(rest) > 1 or isinstance(body, s.Unread) or len(s.listed(body)) > 1:
+    left, body = chain.members[:2]
+    if isinstance(body, s.Unread) or len(s.listed(body)) > 1:
+        return None
+    (head, *rest), body = _without_logarithm(left, body)
+    if len(rest) > 1:
         return None
     head, body = (head, body) if rest else _solved(head, body)
     if (reference := plain_reference(head)) is None:
         return None
+    if rest and (event := probability_of(reference, rest[0])):
+        return Definition(event, body, chain.span)
     reference = reference.split(is_index)
     letters = [index_name(place) for place in reference.places]
     if not all(letters) or len(set(letters)) < len(letters):
@@ -189,3 +206,13 @@ def range_of(chain: s.Chain) -> tuple[list[str], s.Syntax] | None:
             return None
     names = list(map(index_name, s.listed(letters)))
     return (names, last) if all(names) else None
+
+
+def probability_of(reference: Reference, bracket: s.Syntax) -> Reference | None:
+    """P(y = 1 | x) as one name, which only a definition in the same words gives a meaning."""
+    is_event = isinstance(bracket, s.Group) and any(isinstance(item, s.Chain) for item in bracket.children)
+    if not is_event or reference.letter.stem not in DENSITIES:
+        return None
+    return Reference(
+        s.Name(reference.letter.span, "P"), (Slot("(", bracket), *reference.slots), "", (False, *reference.taken)
+    )

@@ -126,6 +126,7 @@ _OF_ONE: dict[str, Callable[[e.Expression], e.Expression]] = {
     "softmax": e.Softmax,
     "logsumexp": _log_sum_exp,
     "sech": lambda operand: e.Divide(number(1), e.Apply("cosh", operand)),
+    "factorial": lambda operand: e.Apply("exp", e.Apply("loggamma", e.Add((operand, filled(1, operand.axes))))),
     "gamma": lambda operand: e.Apply("exp", e.Apply("loggamma", operand)),
 }
 
@@ -178,13 +179,17 @@ def _moment(
     for operand in operands:
         at.moments.append((operand, bool(given), span))
         letters = {part.stem for item in lower for part in _averaged(item).walk() if isinstance(part, s.Name)}
+        if not any(isinstance(item, s.Chain) for item in lower):
+            letters -= {"theta", "mu", "beta"}  # 𝔼_θ names the law's parameter
         at.averaged += [(symbol, operand) for symbol in operand.symbols if symbol.name in letters]
     for law in lower:
         if isinstance(law, s.Chain) and any(s.is_letter(part, "N") for part in law.members[-1].walk()):
             at.implied += statements.statements_of(at, law)
-    first, last = operands[0], operands[-1]
     if name == "expectation":
-        return e.Expectation(first)
+        return e.Expectation(operands[0])
+    if any(len(operand.shape) == 2 for operand in operands):
+        raise span.error("chalkproof does not handle the variance of a matrix", "", UnsupportedError)
+    first, last = (operand if operand.cols is None else operand.T for operand in (operands[0], operands[-1]))
     if name in ("var", "cov"):
         return e.Covariance(first, last)
     deviations = [e.Apply("sqrt", e.Covariance(operand, operand)) for operand in operands]

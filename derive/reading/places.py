@@ -48,6 +48,8 @@ def place(at: Elaborator, item: s.Syntax, along: Axis = None) -> e.Place | None:
         found: Any = number(int(item.digits))
     elif name := index_name(item):
         found = at.frame.indices.get(name) or free_index(at, name)
+        if not isinstance(found, e.Index | e.Number):
+            raise item.span.error(f"{found} cannot be a subscript", "", UnsupportedError)
     else:
         hint = "A subscript is an index, a whole number or a colon."
         raise item.span.error("chalkproof cannot pick an entry by this", hint, UnsupportedError)

@@ -65,7 +65,7 @@ class Pass:
                 formula = getattr(entry, "body", reference.letter)
                 self.symbols.append(self._guarded(formula, lambda: variables.known(at, reference)))  # noqa: B023
         for clause in scope.hypotheses:
-            found = self._guarded(clause, lambda: statements.statements_of(at, clause))  # noqa: B023
+            found = self._guarded(clause, lambda: statements.statements_of(at, scope.spelt_out(clause)))  # noqa: B023
             self.hypotheses += found
             at.sources.update(dict.fromkeys(found, clause.span))
 
@@ -86,6 +86,10 @@ def _count_letters(at: Elaborator) -> list[str]:
     return [name for name in SIZE_LETTERS if name in scalars and (name in "nN" or at.scope.has("divisor", name))]
 
 
+def _has_trace(at: Elaborator) -> bool:
+    return any(s.operator_of(part) in ("trace", "rank") for part in at.frame.formula.walk())
+
+
 def _settle_sizes(at: Elaborator) -> Scope:
     """Fix the sizes that no product or sum did. Returns the scope, in which a letter may now be a size."""
     sizes, scope = at.sizes, at.scope
@@ -95,6 +99,9 @@ def _settle_sizes(at: Elaborator) -> Scope:
     letters = _count_letters(at)
     wanted = [(sizes.resolved(length), item) for length, item in at.unsized if is_open(sizes.resolved(length))]
     lengths = list(dict.fromkeys(length for length, _ in wanted)) or (sizes.open() if len(sizes.open()) == 1 else [])
+    data = [sizes.axis(value.rows) for name in "Xyt" for key, (_, value) in at.guessed.items() if key == (name, "")]
+    if len(lengths) != 1 and (rows := [along for along in data if is_open(along)]):
+        lengths = rows[:1]  # n counts the observations
     if letters and len(letters) == len(lengths) == 1:
         sizes.unify(lengths[0], size(letters[0]))
         at.note(f"{letters[0]} is the number of entries")
@@ -102,6 +109,14 @@ def _settle_sizes(at: Elaborator) -> Scope:
     if letters and sizes.open():
         hint = "Give each sum its limits, and declare the shapes."
         raise at.frame.formula.span.error(f"it is not clear what {letters[0]} counts", hint, missing=(letters[0],))
+    unsure = [name for name in "pdDk" if (name, "") in at.guessed and at.guessed[name, ""][1].is_scalar]
+    if (
+        unsure
+        and any(value.shape for _, value in at.guessed.values() if any(map(is_open, sizes.axes(value.axes))))
+        and _has_trace(at)
+    ):
+        hint = "Declare the shapes."
+        raise at.frame.formula.span.error(f"it is not clear whether {unsure[0]} is a size", hint, missing=(unsure[0],))
     declared = {along for known in scope.declarations.values() for along in sizes.axes(known.axes) if along is not None}
     for length, item in wanted:
         in_use = any(length in sizes.axes(value.axes) for _, value in at.guessed.values())
@@ -203,6 +218,7 @@ def _refusal(failures: list[Failure], exhausted: bool, scope: Scope) -> InputErr
 
 def read_all(items: s.Items, scope: Scope, choices: Choices, most: int = MAX_READINGS) -> tuple[Reading, ...]:
     scope, effort = scope.noting(items), count()
+    items = tuple(map(scope.spelt_out, items))
 
     def attempt(chosen: Choices) -> tuple[Reading, list[Choice]] | Failure:
         built = one_reading(items, scope, chosen, effort)

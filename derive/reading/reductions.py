@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import sympy
 
 from derive import expressions as e
 from derive.errors import InputError, ShapeError, UnsupportedError
-from derive.expressions.building import count, filled, number
+from derive.expressions.building import add, count, filled, number, times
 from derive.expressions.sizes import Size
 from derive.reading import statements
 from derive.reading import syntax as s
@@ -112,6 +113,11 @@ def reduction(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Express
         raise head.span.error("nothing follows this sum or product")
     reach = _reach(at, head, items)
     lower, upper = limits_of(head)
+    match lower:
+        case [s.Chain(members=(s.Name(stem=letter), s.Group(opening="{", items=values)), relations=("in",))] if all(
+            isinstance(s.unbracketed(value), s.Numeral | s.Terms) for value in values
+        ):
+            return _over_values(at, head, letter, values, s.row_of(items[:reach])), items[reach:]
     letters = _letters(at, head, items[:reach])
     first, last, conditions = _limits(lower, letters)
     lows, highs = (None if end is None else at.read(end) for end in (first, upper or last))
@@ -127,6 +133,15 @@ def reduction(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Express
             raise UnsupportedError(f"chalkproof handles products of scalars only, and {body} is not one")
         body, relations = (e.Sum if s.operator_of(head) == "sum" else e.Product)(body, index, tuple(relations)), []
     return body, items[reach:]
+
+
+def _over_values(at: Elaborator, head: s.Syntax, letter: str, values: s.Items, body: s.Syntax) -> e.Expression:
+    """A sum over x ∈ {0, 1}, written out."""
+    terms = []
+    for value in values:
+        with at.within(indices=at.frame.indices | {letter: at.read(value)}):
+            terms.append(at.read(body))
+    return reduce(add if s.operator_of(head) == "sum" else times, at.alike(terms))
 
 
 def _limits(lower: s.Items, letters: list[str]) -> tuple[s.Syntax | None, s.Syntax | None, list[s.Chain]]:

@@ -11,14 +11,23 @@ from derive.expressions.names import LETTERS
 from derive.reading import syntax as s
 
 INDEX_LETTERS = frozenset("ijklmnt") | {"ell"}
-_SPOKEN = {"*": "star", "'": "prime", "+": "plus", "-": "minus", "∞": "inf", "⊤": "T", "·": "dot", ".": "dot"}
+_SPOKEN = {"=": "is", ":=": "is", "=:": "is", "!=": "not", "<": "lt", "<=": "le", ">": "gt", ">=": "ge", "~": "sim"} | {
+    "*": "star",
+    "'": "prime",
+    "+": "plus",
+    "-": "minus",
+    "∞": "inf",
+    "⊤": "T",
+    "·": "dot",
+    ".": "dot",
+}
 _WRITTEN = {"∞": r"\infty", "⊤": r"\top", "·": r"\cdot", "†": r"\dagger"}
 
 
 class Slot(NamedTuple):
     """One subscript, or one superscript of the kind (i), [l] or {new}."""
 
-    position: str  # "_" or "^"
+    position: str  # "_", "^", or "(" for the bracket of P(y = 1 | x)
     item: s.Syntax
     brackets: str = ""
 
@@ -36,6 +45,12 @@ def _spoken(item: s.Syntax) -> str:
         case s.Terms(items=items, signs=signs):
             words = (_SPOKEN.get(sign, "") + _spoken(term) for term, sign in zip(items, signs, strict=True))
             return "".join(words).removeprefix("plus")
+        case s.Chain(members=(first, *others), relations=relations):
+            return _spoken(first) + "".join(
+                _SPOKEN.get(sign, sign) + _spoken(other) for sign, other in zip(relations, others, strict=True)
+            )
+        case s.Group(items=items, given=given) if given:
+            return "given".join("".join(map(_spoken, part)) for part in (items, given))
     return "".join(map(_spoken, item.children))
 
 
@@ -61,8 +76,10 @@ def _written(item: s.Syntax) -> str:
             return f"{_written(base)}_{{{_joined(map(_written, items))}}}"
         case s.Sup(base=base, script=script):
             return f"{{{_written(base)}}}^{{{_written(script)}}}"
-        case s.Group(opening="(", items=items):
-            return f"({','.join(map(_written, items))})"
+        case s.Group(opening="(" | "[", items=items, given=given):
+            return "(" + r" \mid ".join(",".join(map(_written, part)) for part in (items, given) if part) + ")"
+        case s.Chain(members=members, relations=("=",)):
+            return "=".join(map(_written, members))
         case s.Factors(items=items):
             return _joined(map(_written, items))
     return rf"\mathrm{{{_spoken(item)}}}"
@@ -114,7 +131,7 @@ class Reference:
     @cached_property
     def name(self) -> str:
         fixed = [slot for slot, taken in zip(self.slots, self.taken, strict=True) if not taken]
-        lower, upper = ([_spoken(slot.item) for slot in fixed if slot.position == side] for side in "_^")
+        lower, upper = ([_spoken(slot.item) for slot in fixed if slot.position in side] for side in ("_", "^("))
         lower = ["".join(lower)] if all(len(word) == 1 for word in lower) else lower
         parts = (self.letter.stem, *self.letter.accents, *(_SPOKEN[mark] for mark in self.marks), *lower, *upper)
         return "_".join(filter(None, parts))
@@ -123,13 +140,13 @@ class Reference:
     def label(self) -> str:
         """LaTeX, with #1, #2 for the places."""
         numbers = iter(range(1, len(self.slots) + 1))
-        upper, lower = ["'" if mark == "'" else "*" for mark in self.marks], []
+        upper, lower, after = list(self.marks), list[str](), list[str]()
         for slot, taken in zip(self.slots, self.taken, strict=True):
             text = f"#{next(numbers)}" if taken else _written(slot.item)
-            (lower if slot.position == "_" else upper).append(slot.brackets[:1] + text + slot.brackets[1:])
+            {"_": lower, "^": upper, "(": after}[slot.position].append(slot.brackets[:1] + text + slot.brackets[1:])
         raised = "".join(upper)
         raised = raised if not raised.strip("'") else "^{" + raised.replace("'", r"\prime ") + "}"
-        return _written(self.letter) + (f"_{{{_joined(lower)}}}" if lower else "") + raised
+        return _written(self.letter) + (f"_{{{_joined(lower)}}}" if lower else "") + raised + "".join(after)
 
     @property
     def text(self) -> str:
@@ -168,7 +185,9 @@ class Reference:
 def _raised_slot(script: s.Syntax, letter: s.Name) -> Slot | None:
     if isinstance(script, s.Group) and script.opening in ("(", "[", "⟨") and len(script.items) == 1:
         item = script.items[0]
-        shifted = isinstance(item, s.Terms) and index_name(item.items[0]) in INDEX_LETTERS
+        shifted = isinstance(item, s.Terms) and (
+            index_name(item.items[0]) in INDEX_LETTERS or s.is_letter(item.items[0], "L")
+        )
         simple = isinstance(item, s.Numeral | s.Name) or index_name(item) or shifted
         if simple and letter.stem != "e" and len(item.children) <= 2:
             return Slot("^", item, "[]" if script.opening == "[" else "()")

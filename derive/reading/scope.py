@@ -16,7 +16,7 @@ from derive.reading import syntax as s
 from derive.reading.heads import Component, Definition, Listing, components_of, head_of, listing_of, range_of
 from derive.reading.references import INDEX_LETTERS, Reference, index_name, plain_reference
 from derive.reading.sets import size_of, space_of
-from derive.reading.usage import Usage, free_letters, usage_of
+from derive.reading.usage import Usage, free_letters, usage_of, with_labels
 
 Key = tuple[str, str]  # a plain name, and the form of its indices
 
@@ -53,8 +53,22 @@ class Scope:
 
     def noting(self, items: Iterable[s.Syntax]) -> Scope:
         """Take note of how these formulas use their letters."""
+        items = list(items)
         usage = self.usage.union(*map(usage_of, items))
-        return self if len(usage) == len(self.usage) else self.changed(usage=usage)
+        scope = self if len(usage) == len(self.usage) else self.changed(usage=usage)
+        return (
+            scope.changed(usage=usage.union(*map(usage_of, map(scope.spelt_out, items))))
+            if scope._has_labels
+            else scope
+        )
+
+    def spelt_out(self, item: s.Syntax) -> Any:
+        """The formula with the superscripts that are labels here, and not powers, marked as such."""
+        return with_labels(item, self.usage) if self._has_labels else item
+
+    @cached_property
+    def _has_labels(self) -> bool:
+        return any(fact in ("lettered", "numbered") for fact, _ in self.usage)
 
     def surveyed(self, items: Iterable[s.Syntax], hints: Mapping[str, str] | None = None) -> Scope:
         """Infer the shapes of undeclared letters from all the formulas of a document."""
@@ -70,7 +84,7 @@ class Scope:
 
     def is_index(self, name: str) -> bool:
         letter = name.removesuffix("_prime")
-        if self.has("summed", letter):
+        if self.has("summed", letter) or (self.has("index", letter) and (letter, "") not in self.declarations):
             return True
         known = (letter, "") in self.declarations or (letter, "") in self.definitions
         return letter in INDEX_LETTERS and not (self.is_size(letter) or self.has("shifted", letter) or known)
@@ -116,6 +130,9 @@ class Scope:
     def add(self, clause: s.Syntax) -> Scope:
         """Take one clause as given: a declaration, a definition if it can be one, or else a hypothesis."""
         scope = self.noting([clause])
+        clause = scope.spelt_out(clause)
+        if words := {("given", part.stem) for part in clause.walk() if isinstance(part, s.Name) and len(part.stem) > 1}:
+            scope = scope.changed(usage=scope.usage | words)
         if not isinstance(clause, s.Chain) or not clause.relations:
             return scope.assume(clause)
         if clause.relations[-1] == "in" and not _is_range(clause):
@@ -141,19 +158,19 @@ class Scope:
         return defined.assume(s.Chain(clause.span, (clause.members[0], *clause.members[2:]), clause.relations[1:]))
 
     def definable(self, chain: s.Chain) -> str | None:
-        definition = head_of(chain, self.is_index) if len(chain.members) > 1 else None
+        definition = head_of(self.spelt_out(chain), self.is_index) if len(chain.members) > 1 else None
         return self.name_of(definition.reference) if definition and not self._circular(definition) else None
 
     def define(self, chain: s.Chain) -> Scope:
         """Let the first member mean the second from now on."""
-        defined = self.noting([chain])._defining(chain, again=True)
+        defined = (scope := self.noting([chain]))._defining(scope.spelt_out(chain), again=True)
         if defined is None:
             raise chain.span.error("this cannot be a definition", "Its left side must be a name that the right lacks.")
         return defined
 
     def _declaring(self, clause: s.Chain) -> Scope:
         space, scope = space_of(clause.members[1]), self
-        is_hypothesis = bool(space.bounds or space.values or space.symmetric)
+        is_hypothesis = bool(space.bounds or space.values or space.symmetric or space.special)
         letters = {symbol.name for along in space.axes or () if along is not None for symbol in along.free_symbols}
         scope = scope.changed(sizes=scope.sizes | letters)
         for subject in s.listed(clause.members[0]):

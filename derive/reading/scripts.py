@@ -12,7 +12,7 @@ from derive.expressions import building
 from derive.printing import label_of
 from derive.reading import arithmetic, brackets, constants, places, variables
 from derive.reading import syntax as s
-from derive.reading.references import Reference, Slot, index_name, reference_of
+from derive.reading.references import Reference, index_name, reference_of
 
 if TYPE_CHECKING:
     from derive.reading.elaborator import Elaborator
@@ -64,6 +64,9 @@ def scripted(at: Elaborator, item: s.Syntax) -> e.Expression:
 def _of_letter(at: Elaborator, item: s.Syntax, reference: Reference, uppers: s.Items) -> e.Expression:
     if reference.letter.stem == "I" and len(reference.slots) == 1 and brackets.is_condition(reference.slots[0].item):
         return brackets.indicator(at, reference.slots[0].item)
+    for slot in reference.slots:
+        if any(isinstance(part, s.Chain) for part in slot.item.walk()):
+            raise slot.item.span.error("a comparison cannot be part of a name")
     if uppers and reference.name == "e" and _is_exponential(at, reference, uppers[0]):
         value, uppers = e.Apply("exp", at.read(uppers[0])), uppers[1:]
     elif uppers and s.is_mark(uppers[0], "'"):
@@ -73,23 +76,11 @@ def _of_letter(at: Elaborator, item: s.Syntax, reference: Reference, uppers: s.I
             value = variables.variable(at, reference)
         else:
             value, uppers = variables.variable(at, primed), later
-    elif uppers and (index := _raised_label(at, reference, uppers[0])):
-        value, uppers = variables.variable(at, index), uppers[1:]
     else:
         value = variables.variable(at, reference)
     for script in uppers:
         value = raised(at, value, script)
     return value
-
-
-def _raised_label(at: Elaborator, reference: Reference, script: s.Syntax) -> Reference | None:
-    """x^i for x^{(i)}, where a family is declared so."""
-    name = index_name(script)
-    is_member = any(form.startswith("^") for form in at.scope.forms.get(reference.letter.stem, ()))
-    if not (is_member and (name in at.frame.indices or at.scope.is_index(name))):
-        return None
-    slots = (Slot("^", script, "()"), *reference.slots)
-    return Reference(reference.letter, slots, reference.marks, (False,) * len(slots))
 
 
 def _is_exponential(at: Elaborator, reference: Reference, script: s.Syntax) -> bool:
@@ -129,11 +120,20 @@ def raised(at: Elaborator, base: e.Expression, script: s.Syntax) -> e.Expression
         return building.transpose(base)
     if s.is_mark(script, "'"):
         # A scalar in brackets with a prime is a derivative, unless arrays make it up.
+        if (
+            base.is_scalar
+            and len(base.symbols) == 1
+            and (only := next(iter(base.symbols))).is_scalar
+            and not only.family
+        ):
+            return e.Derivative(base, only)
         if base.is_scalar and all(not symbol.shape for symbol in base.symbols):
             raise script.span.error("this prime could be a derivative, but by what is not said", r"Write \frac{d}{dx}.")
         return building.transpose(base)
     if s.is_mark(script, "†+") and len(base.shape) == 2:
         return _pseudoinverse(at, base)
+    if s.is_mark(script, "+") and base.is_scalar and not isinstance(base, e.Symbol):
+        return e.Extremum("max", base, building.number(0))
     if isinstance(script, s.Mark):
         raise script.span.error(f"chalkproof does not handle the superscript {script.sign} here", "", UnsupportedError)
     if isinstance(script, s.Factors) and s.is_mark(script.items[0], "⊙"):

@@ -16,6 +16,7 @@ class Space:
     bounds: tuple[tuple[str, s.Syntax], ...] = ()  # comparisons that a member meets
     values: s.Items = ()
     symmetric: bool = False
+    special: str = ""  # "orthogonal" or "simplex"
     whole: bool = False  # the natural numbers, whose members are sizes
 
 
@@ -62,7 +63,7 @@ def axes_of(script: s.Syntax) -> Axes:
 
 
 def _sign(signs: str, span: s.Span, definite: bool) -> tuple[tuple[str, s.Syntax], ...]:
-    strict = {"": None, "+": False, "++": True, ">0": True, "≥0": False, "^+": True}
+    strict = {"": None, "+": False, "++": True, ">0": True, ">=0": False, "^+": True}
     if signs not in strict:
         raise span.error("this set is not known", r"State the sign apart, as in x > 0.")
     relations = ("succeq", "succ") if definite else (">=", ">")
@@ -84,6 +85,10 @@ def space_of(item: s.Syntax) -> Space:
             return Space(axes or SCALAR, _sign(signs, item.span, False))
         case s.Name(stem="S") if axes and axes[1] in (None, axes[0]):
             return Space((axes[0], axes[0]), _sign(signs, item.span, True), symmetric=True)
+        case s.Name(stem="Delta") if not signs.strip("?"):
+            return Space(bounds=_sign("+", item.span, False), special="simplex")
+        case s.Factors(items=(s.Name(stem="O"), s.Group(items=(length,)))):
+            return Space((axes_of(length)[0],) * 2, special="orthogonal")
         case s.Name(stem="N" | "Z") if not axes and (core.stem == "N" or signs):
             return Space(whole=True)
         case s.Group(opening="{", items=items, given=()):

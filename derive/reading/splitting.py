@@ -38,12 +38,23 @@ def _with_laws(tokens: list[Token]) -> Iterator[Token]:
             yield token
 
 
+def _without_rules(tokens: list[Token]) -> list[Token]:
+    """Drop the dashes in a matrix row that is drawn as − x₁ᵀ −."""
+    dropped, start = set(), 0
+    for place, token in enumerate(tokens):
+        if token.kind in ("begin", "end") or _sign(token, "row"):
+            if start and place - start > 2 and _sign(tokens[start], "-") and _sign(tokens[place - 1], "-"):
+                dropped |= {start, place - 1}
+            start = place + 1
+    return [token for place, token in enumerate(tokens) if place not in dropped]
+
+
 def _without_layout(tokens: list[Token]) -> list[Token]:
     """Drop alignment outside matrices, and read < x, y > and {} as they are meant."""
     kept: list[Token] = []
     tokens = list(_with_laws(tokens))
     depth = tables = angles = 0
-    for token in tokens:
+    for token in _without_rules(tokens):
         tables += {"begin": 1, "end": -1}.get(token.kind, 0)
         last = kept[-1] if kept else None
         if (

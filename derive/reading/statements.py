@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
-from derive.expressions.building import count, number, relation
+from derive.expressions.building import count, filled, number, relation
 from derive.reading import arithmetic, brackets, laws, places, reductions, variables
 from derive.reading import syntax as s
 from derive.reading.heads import range_of
@@ -70,13 +70,17 @@ def _membership(at: Elaborator, value: e.Expression, item: s.Syntax) -> list[e.S
     space = space_of(item)
     if space.whole:
         raise item.span.error("only a size can be declared a whole number", "", UnsupportedError)
-    value = variables.shaped(at, value, space.axes and at.sizes.axes(space.axes), str(item.span.text))
+    value = variables.shaped(at, value, space.axes and at.sizes.axes(space.axes), str(value))
     found: list[e.Statement] = []
     for sign, bound in space.bounds:
         limit = at.read(bound)
         found.append(e.Relation(value, sign, arithmetic.spread(limit, value.axes)))  # type: ignore[arg-type]
     if space.symmetric and not found:
         found.append(e.Relation(value, "=", value.T))
+    if space.special == "orthogonal":
+        found.append(e.Relation(e.MatMul(value.T, value), "=", e.Identity(value.cols)))
+    if space.special == "simplex":
+        found.append(e.Relation(e.MatMul(filled(1, value.axes).T, value), "=", number(1)))
     if space.values:
         found.append(e.InSet(value, tuple(each for part in space.values for each in _signed(at, part))))
     return found

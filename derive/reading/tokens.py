@@ -1,6 +1,7 @@
 """Cut LaTeX into tokens. Fonts are folded into the letters, and spacing, sizing and decoration are dropped."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -27,7 +28,7 @@ _LEXEME = re.compile(
 )
 _GREEK = {character: name for name, character in reversed(LETTERS.items())} | {"ϵ": "epsilon", "ϕ": "phi", "µ": "mu"}
 _ANY_CASE = {word.lower(): name for word, name in v.FUNCTION_WORDS.items()}
-_GLUED = re.compile(r"(tr|log|ln|exp|det)([A-Z].*)|(log|ln|sin|cos)([a-z])|([A-Za-z])(log|ln|exp|Var|Cov|Tr)")
+_GLUED = re.compile(r"(tr|log|ln|exp|det)([A-Z].*)|(log|ln|sin|cos)([abnpqxyz])|([A-Za-z])(log|ln|exp|Var|Cov|Tr)")
 _PROSE = v.words(
     "if is are for and all any each with where when then so by since because otherwise else has have iid subject "
     "symmetric positive invertible orthogonal diagonal idempotent independent random full nonsingular"
@@ -37,7 +38,7 @@ _FONT_OF_CHARACTER = {"DOUBLE-STRUCK": "bb", "SCRIPT": "cal", "BOLD": "bold"}
 
 def _is_word(letters: str) -> bool:
     spelt = len(letters) > 3 and letters[1:].islower() and re.search("[aeiou]", letters)
-    return letters in v.ACRONYMS or bool(spelt and sorted(letters.lower()) != list(letters.lower()))
+    return letters in v.ACRONYMS or bool(spelt and letters.lower() not in string.ascii_lowercase)
 
 
 class _Scanner:
@@ -46,6 +47,7 @@ class _Scanner:
         self.lexemes = [(found[0], *found.span()) for found in _LEXEME.finditer(source) if found[0][0] != "%"]
         self.tokens: list[Token] = []
         self.depth = 0
+        self.has_paired_bars = source.lower().count(r"\lvert") == source.lower().count(r"\rvert")
 
     def argument_end(self, place: int) -> int:
         """The place after the argument that starts here: a group, a command with its own argument, or one lexeme."""
@@ -131,6 +133,8 @@ class _Scanner:
             first, second = filter(None, glued.groups())
             self.letters(first, start, font)
             self.letters(second, start + len(first), font)
+        elif run + self.source[end : end + 1] in v.ACRONYMS:
+            self.add("name", run, start, end)
         elif font in ("upright", "italic") or (_is_word(run) and not (scripted and run[0] == "T")):
             self.add("name", run, start, end, "bold" if font == "bold" else "")
         else:
@@ -140,7 +144,7 @@ class _Scanner:
     def command(self, text: str, start: int, end: int, place: int, font: str) -> int:
         word = v.LETTER_VARIANTS.get(text[1:], text[1:])
         following = self.lexemes[place][0] if place < len(self.lexemes) else ""
-        if word in LETTERS:
+        if word in LETTERS or word == "Pr":
             self.add("name", word, start, end, font)
         elif text in v.FONTS or text in v.TEXT:
             return self.styled(text, start, place, font)
@@ -151,7 +155,7 @@ class _Scanner:
         elif text in v.SHORTHANDS:
             self.add("name", v.SHORTHANDS[text], start, end, "bb")
         elif text in v.SIDED_BARS:
-            self.add("sign", v.SIDED_BARS[text][0], start, end, v.SIDED_BARS[text][1])
+            self.add("sign", v.SIDED_BARS[text][0], start, end, v.SIDED_BARS[text][1] * self.has_paired_bars)
         elif text in v.SIDES:
             sign = {"<": "⟨", ">": "⟩", ".": f"{v.SIDES[text]}."}.get(following) or v.SIGNS.get(following)
             if sign:
@@ -186,6 +190,9 @@ class _Scanner:
         if command in v.TEXT or v.FONTS[command] == "upright":
             words = " ".join(re.sub(r"\\[ ,;:!]|~", " ", content).split())
             tight = words.replace(" ", "").replace(".", "")
+            initial = self.tokens[-1] if self.tokens and self.tokens[-1].style == "bb" else None
+            if initial and initial.text + tight in ("Var", "Cov"):
+                start, tight = self.tokens.pop().start, initial.text + tight
             if tight.lower() in _ANY_CASE:
                 self.add("operator", _ANY_CASE[tight.lower()], start, end)
                 return after
@@ -202,6 +209,10 @@ class _Scanner:
         first = len(self.tokens)
         style = v.FONTS.get(command, font)
         after = self.scan(place, end, font if font and style in ("upright", "italic") else style)
+        # Only a digit that starts the bold text is 𝟏 or 𝟎: the 1 of \mathbf{A^{-1}} is a number.
+        for later in range(first + 2, len(self.tokens)):
+            if self.tokens[later].kind == "digit":
+                self.tokens[later] = self.tokens[later]._replace(style="")
         if len(self.tokens) == first + 3 and self.tokens[first].text == "{":
             self.tokens[first:] = [self.tokens[first + 1]._replace(start=start, end=end)]
         return after

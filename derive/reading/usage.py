@@ -13,6 +13,7 @@ from derive.reading.references import INDEX_LETTERS, index_name, reference_of
 #   shifted    in a subscript such as t + 1            divisor   in a denominator
 #   compared   in an inequality                        variable  after ∂, or subtracted from 1
 #   random     on the left of ∼                       averaged  under 𝔼 or Var
+#   index      compared with i, j or k                lettered, numbered  declared as z^L or W^1
 #   form:_     written with these indices              font:cal  written in this font
 Usage = frozenset[tuple[str, str]]
 SIZE_LETTERS = ("n", "N", "m", "M", "K")
@@ -142,7 +143,12 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             yield from _marked("array", following)
         if following and s.is_mark(item, "/"):
             yield from _marked("divisor", following)
-        if following and isinstance(item, s.Sup) and s.is_mark(item.script, "'") and not called:
+        if (
+            following
+            and isinstance(item, s.Sup)
+            and s.is_mark(item.script, "'")
+            and (not called or isinstance(item.base, s.Group))
+        ):
             yield from _arrays(item.base)
 
 
@@ -160,7 +166,7 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
                 yield "shifted", index_name(slot.item.items[0])
     match item:
         case s.Sup(base=base, script=script) if not isinstance(core, s.Operator):
-            if s.is_transpose(script) or (s.is_mark(script, "'") and isinstance(base, s.Group)):
+            if s.is_transpose(script):
                 yield from _arrays(base)
             elif isinstance(script, s.Terms) and script.signs == ("-",) and isinstance(script.items[0], s.Numeral):
                 yield from _arrays(base, "inverted")
@@ -170,6 +176,9 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
                 yield from _arrays(part)
         case s.Group(opening="|", items=(part,)) if s.is_letter(part, "Sigma", "Lambda", "Omega", "A", "B", "V", "S"):
             yield from _marked("matrix", part)
+        case s.Sub(base=base, items=items) if isinstance(base, s.Numeral) or s.is_letter(base, "I"):
+            for part in items if len(items) == 1 or any(s.is_mark(other, "×") for other in items) else ():
+                yield from _marked("limit", part if isinstance(part, s.Name | s.Terms) else None)
         case s.Fraction(bottom=bottom):
             yield from _marked("divisor", bottom)
         case s.Terms(items=(s.Numeral(digits="1"), other), signs=("+", "-")) if isinstance(other, s.Name):
@@ -197,6 +206,20 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
 
 
 def _of_chain(members: s.Items, relations: set[str]) -> Iterator[tuple[str, str]]:
+    letters = set(map(index_name, members))
+    if relations <= {"=", "!="} and letters & set("ijk") and "" not in letters:
+        yield from (("index", letter) for letter in letters)
+    head = members[0]
+    if isinstance(head, s.Sup) and isinstance(s.core_of(head), s.Name) and not s.is_transpose(head.script):
+        is_array = relations == {"in"} and isinstance(members[-1], s.Sup) and not s.is_mark(members[-1].script, "+")
+        is_next = isinstance(head.script, s.Terms) and bool(index_name(head.script.items[0]))
+        if isinstance(head.script, s.Numeral) and is_array:
+            yield "numbered", s.core_of(head).stem
+        elif is_next or (isinstance(head.script, s.Name) and relations == {"in"}):
+            yield "lettered", s.core_of(head).stem
+            yield "label", getattr(head.script, "stem", "")
+        elif isinstance(head.script, s.Name) and relations <= {"=", ":="}:
+            yield f"equated with {head.script.stem}", s.core_of(head).stem
     for member in members:
         if relations & {"succ", "succeq", "prec", "preceq"}:
             yield from _arrays(member, "inverted")
@@ -209,3 +232,19 @@ def _of_chain(members: s.Items, relations: set[str]) -> Iterator[tuple[str, str]
 @lru_cache(maxsize=4096)
 def usage_of(item: s.Syntax) -> Usage:
     return frozenset((*_facts(item), *_of_factors((item,))))
+
+
+def with_labels(item: s.Syntax, usage: Usage) -> s.Syntax:
+    """Put brackets round the superscripts of letters that are declared with one, so that z^L is read as z^{(L)}."""
+    item = item.map_children(lambda child: with_labels(child, usage))
+    if isinstance(item, s.Sup) and isinstance(core := s.core_of(item), s.Name) and not isinstance(item.base, s.Sup):
+        first = (
+            item.script.items[0] if isinstance(item.script, s.Terms) and item.script.signs[0] == "+" else item.script
+        )
+        kind = "numbered" if isinstance(first, s.Numeral) else "lettered" if isinstance(first, s.Name) else ""
+        is_word = isinstance(first, s.Name) and len(first.stem) > 1 and first.stem != "ell"
+        letter = getattr(first, "stem", "?")
+        is_like_others = ("label", letter) in usage and (f"equated with {letter}", core.stem) in usage
+        if ((kind, core.stem) in usage or is_like_others) and not (s.is_transpose(first) or is_word):
+            return s.Sup(item.span, item.base, s.Group(item.script.span, "(", (item.script,)))
+    return item

@@ -63,7 +63,8 @@ SIGNS = _by_spelling({
     r"\}": r"\} \rbrace", "⟨": r"\langle ⟨ 〈", "⟩": r"\rangle ⟩ 〉", "|": r"| \vert \mid ∣",
     "‖": r"\| \Vert \parallel ‖ ∥",
     "row": r"\\ \cr \newline", "gap": r"\quad \qquad", "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
-    "over": r"\over", "root": r"\sqrt √", "substack": r"\substack", "norm": r"\norm", "abs": r"\abs",
+    "over": r"\over", "root": r"\sqrt √", "substack": r"\substack",
+    "!": "!", "binom": r"\binom \dbinom \tbinom", "norm": r"\norm", "abs": r"\abs",
 })  # fmt: skip
 CONNECTIVES = _by_spelling({
     "⇒": r"\Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹ ∴", "∀": r"\forall ∀", "because": r"\because ∵",
@@ -84,14 +85,14 @@ FUNCTION_WORDS = {name: name for name in FUNCTIONS} | inverted(
     sech="sech", argmin="argmin", argmax="argmax", arg="arg", lim="lim", sup="sup", inf="inf", vec="vec",
 )  # fmt: skip
 # Names of several letters that authors leave in italics. Four or more small letters that spell a word are one too.
-ACRONYMS = words("RSS TSS ESS SSE SSR SST MSE RMSE MAE NLL BCE OLS GLS WLS MLE MAP PRESS ELBO new old")
+ACRONYMS = words("RSS TSS ESS SSE SSR SST MSE RMSE MAE NLL BCE OLS GLS WLS MLE MAP PRESS ELBO new old LL( KL( CE( SS_")
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
 LETTER_VARIANTS = {"varSigma": "Sigma", "varPhi": "Phi", "varOmega": "Omega", "varTheta": "Theta", "varGamma": "Gamma"}
 SHORTHANDS = {r"\R": "R", r"\Reals": "R", r"\reals": "R", r"\Re": "R", r"\E": "E"}  # of blackboard letters
 UNSUPPORTED = {
-    r"\otimes": "Kronecker products", "⊗": "Kronecker products", r"\binom": "binomial coefficients", "!": "factorials",
+    r"\otimes": "Kronecker products", "⊗": "Kronecker products",
     r"\mp": "∓", r"\cup": "unions", r"\cap": "intersections", r"\subset": "subsets", r"\subseteq": "subsets",
-    r"\Pr": "probabilities of events", r"\lfloor": "rounding", r"\lceil": "rounding", r"\notin": "∉",
+    r"\lfloor": "rounding", r"\lceil": "rounding", r"\notin": "∉",
 }  # fmt: skip
 
 COMMANDS = sorted(
