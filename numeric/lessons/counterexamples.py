@@ -8,7 +8,7 @@ import sympy
 
 from derive.derivations import Lesson, Pitfall
 from derive.expressions import Block, Expression, Number, Relation, Symbol
-from numeric.oracle import examine, shrunk
+from numeric.checking import judge
 from numeric.oracle.counterexamples import numeral
 
 
@@ -19,7 +19,7 @@ def with_counterexamples(lesson: Lesson) -> Lesson:
 
 
 def _refuted(pitfall: Pitfall, lesson: Lesson) -> Pitfall:
-    found = shrunk(examine(pitfall.claim, lesson.hypotheses_of(pitfall)))
+    found = judge(pitfall.claim, lesson.hypotheses_of(pitfall)).counterexample
     if found is None:
         return pitfall  # verify reports it
     point = tuple(_equation(label, value) for label, value in found.settings())
