@@ -30,7 +30,7 @@ def _box(label: str, rows: int) -> ipywidgets.Textarea:
 
 
 class OwnFormula(Frame):
-    """Type a `formula` in LaTeX, with what is `given`. A claim gets its verdict, an expression its derivative by `wrt`."""
+    """Type a `formula` in LaTeX, and what is `given`, to get its verdict or else its derivative by `wrt`."""
 
     def __init__(self, formula: str | None = None, given: Any = None, wrt: str = "w") -> None:
         inputs = {
