@@ -35,6 +35,8 @@ def _is_call(name: s.Syntax, bracket: s.Syntax) -> bool:
         or reference.letter.stem in _KNOWN
     ):
         return False
+    if len(bracket.items) == 2 and not bracket.given and reference.letter.stem in ("alpha", "lambda", "eta"):
+        return False  # a multiple of an inner product
     simple = all(plain_reference(item) for item in bracket.items)
     return simple or bool(bracket.given) or (reference.letter.stem in _FUNCTIONS and not reference.slots)
 

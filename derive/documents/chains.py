@@ -37,10 +37,12 @@ class Chain:
 def chains(tokens: Sequence[Token]) -> list[Chain]:
     found: list[Chain] = []
     last: Chain | None = None
-    for row in _rows(_without_layout(cleaned(tokens))):
+    rows = list(_rows(_without_layout(cleaned(tokens))))
+    for row, following in zip(rows, [*rows[1:], []], strict=True):
         lead, implied, starts_row = "", False, True
         aligned = {id(token) for pair in pairwise(row) if "&" in pair for token in pair}
         main = None  # an aside, such as "since a = b", does not take over the chain that the rows align
+        row, note = _without_note(row)
         for kind, part in _parts(row):
             if kind == "words":
                 lead += " " + joined(part)
@@ -50,7 +52,7 @@ def chains(tokens: Sequence[Token]) -> list[Chain]:
             if kind == "arrow":
                 implied = True
                 continue
-            if last and (part[0] in RELATIONS or (starts_row and not implied and _goes_on(last, part, row))):
+            if last and (part[0] in RELATIONS or (starts_row and not implied and _goes_on(last, part, row, following))):
                 _extend(last, part)
             else:
                 if last and not starts_row and _CONDITION.search(lead) and RELATIONS.intersection(part):
@@ -61,7 +63,19 @@ def chains(tokens: Sequence[Token]) -> list[Chain]:
                 main = last
             lead, implied, starts_row = "", False, False
         last = main or last
+        if last and note:
+            last.remarks += f" {note}"
     return _shared_declarations(found)
+
+
+def _without_note(row: list[Token]) -> tuple[list[Token], str]:
+    """What follows && beside a step is a note on it, whatever mathematics it holds."""
+    cells = split(row, {"&"})
+    for place in range(1, len(cells) - 1):
+        if not cells[place] and any(cells[:place]) and any(token in _TEXTS for token in cells[place + 1]):
+            kept = sum(len(cell) + 1 for cell in cells[:place]) - 1
+            return row[:kept], re.sub(r"\\\w+|[{}&]", "", joined(row[kept:]))
+    return row, ""
 
 
 def _is_range(part: Sequence[Token]) -> bool:
@@ -165,7 +179,7 @@ def _is_remark(words: Sequence[Token], opener: str) -> bool:
     return bool(_CONNECTIVE.fullmatch(text) or re.search(r"\w\W* \W*\w|^[(\[,.]|[:,.]$|^$|[\u3000-\u9fff]", text))
 
 
-def _goes_on(chain: Chain, part: Sequence[Token], row: Sequence[Token]) -> bool:
+def _goes_on(chain: Chain, part: Sequence[Token], row: Sequence[Token], following: Sequence[Token]) -> bool:
     """Whether a row that starts without a relation is the rest of the member before it."""
     member = chain.members[-1]
     if not member or member[-1] in _OPERATORS:
@@ -173,7 +187,9 @@ def _goes_on(chain: Chain, part: Sequence[Token], row: Sequence[Token]) -> bool:
     has_relation = len(split(part, RELATIONS)) > 1
     if part[0] in _OPERATORS:
         return part[0] != "-" or not has_relation
-    return row[0] == "&" and not has_relation and bool(chain.relations)
+    # "& E(θ) − E(ψ) \\ & \quad = …" starts a chain whose first member is too long to share its row.
+    is_heading = following[:2] == ["&", r"\quad"] and at(following, 2) in RELATIONS and at(row, 1) != r"\quad"
+    return row[0] == "&" and not has_relation and bool(chain.relations) and not is_heading
 
 
 def _extend(chain: Chain, part: Sequence[Token]) -> Chain:

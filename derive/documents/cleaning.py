@@ -50,13 +50,15 @@ _SPELLINGS = {
     ",": "，",
 }
 _SPELT = {written: usual for usual, others in _SPELLINGS.items() for written in others.split()}
-_PAIRS = {(":", "="): r"\coloneqq", ("=", ":"): r"\eqqcolon", (r"\not", "="): r"\ne", ("=", "="): "=", ("=", ">"): r"\implies",
-          ("<", "="): r"\le", (">", "="): r"\ge", ("!", "="): r"\ne"}  # fmt: skip
+_PAIRS = {":=": r"\coloneqq", "=:": r"\eqqcolon", r"\not=": r"\ne", "!=": r"\ne", "==": "=", "=>": r"\implies",
+          "<=": r"\le", ">=": r"\ge"}  # fmt: skip
 _LENGTH = re.compile(r"-?[\d.]+ ?(?:pt|em|ex|mm|cm|in)|.*skip.*|.*jot")
 
 
 def cleaned(tokens: Sequence[Token]) -> list[Token]:
     pending, result, place = list(tokens), [], 0
+    if pending.count(r"\lvert") != pending.count(r"\rvert"):  # one of them serves for both sides
+        pending = [token.becomes("|")[0] if token in (r"\lvert", r"\rvert") else token for token in pending]
     while place < len(pending):
         token = pending[place]
         if rewritten := _rewrite(pending, place):
@@ -78,8 +80,10 @@ def _rewrite(tokens: Sequence[Token], place: int) -> tuple[list[Token], int] | N
         return [], place + 1
     if token in _SPELT:
         return token.becomes(_SPELT[token]), place + 1
-    if (token, following) in _PAIRS and not tokens[place + 1].spaced:
-        return token.becomes(_PAIRS[token, following]), place + 2
+    if token + following in _PAIRS and not tokens[place + 1].spaced:
+        return token.becomes(_PAIRS[token + following]), place + 2
+    if token == "<" and (closing := _angle_closing(tokens, place)):
+        return [*token.becomes(r"\langle"), *tokens[place + 1 : closing], *token.becomes(r"\rangle")], closing + 1
     if token == following == at(tokens, place + 2) == ".":
         return token.becomes(r"\dots"), place + 3
     if token in _DROPPED_WITH_ARGUMENT:
@@ -113,6 +117,13 @@ def _rewrite(tokens: Sequence[Token], place: int) -> tuple[list[Token], int] | N
     if token == r"\left" and following == "." and _beside_break(tokens, place - 1, -1):
         return [], place + 2
     return None
+
+
+def _angle_closing(tokens: Sequence[Token], place: int) -> int:
+    """The place of the > that makes this < the start of an inner product, or 0."""
+    ahead = list(tokens[place : place + 60])
+    opens = at(tokens, place - 1) in ("", "=", "+", "-", "(", "{", "/", r"\left")
+    return place + ahead.index(">") if opens and ">" in ahead and "," in ahead[: ahead.index(">")] else 0
 
 
 def _beside_break(tokens: Sequence[Token], place: int, direction: int) -> bool:

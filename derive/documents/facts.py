@@ -44,11 +44,20 @@ class Fact:
     def letters(self) -> frozenset[Letter]:
         return forms.letters(self.syntax)
 
+    @property
+    def named(self) -> Head:
+        """What a definition defines."""
+        assert self.head
+        return self.head
+
+    @property
+    def body(self) -> s.Syntax:
+        return self.syntax.children[1]
+
     @cached_property
     def uses(self) -> frozenset[Letter]:
         """The letters that a definition brings in."""
-        assert self.head and isinstance(self.syntax, s.Chain)
-        return forms.letters(self.syntax.members[1]) - (self.head.parameters or frozenset())
+        return forms.letters(self.body) - (self.named.parameters or frozenset())
 
 
 def fact_of(role: Role, syntax: s.Syntax, passage: Passage, derived: bool = False) -> Fact:
@@ -85,8 +94,7 @@ class Knowledge:
         chains = [passage.syntax for passage in self.text.passages]
         items = [*chains, *self.text.expressions]
         try:
-            # Sizes are worked out step by step: across a file, one small example would fix them all.
-            return scope.surveyed(items, self.text.nouns).changed(inferred_sizes=())
+            return scope.surveyed(items, self.text.nouns)
         except Exception:  # the formula at fault is reported when its turn comes, and must not hide the others
             return scope
 
@@ -95,7 +103,10 @@ class Knowledge:
         self.now, number = passage, passage.number
         while self.pending and self.pending[-1].number <= number + (not self.pending[-1].given and self._is_brief()):
             self._state(self.pending.pop())
-        self.values = [fact for fact in self.values if number - fact.number <= _BRIEF]
+        # A zero would make many a wrong term vanish, so it holds only for the very next statements.
+        self.values = [
+            fact for fact in self.values if number - fact.number <= (2 if forms.is_zero(fact.body) else _BRIEF)
+        ]
         self.assumptions = [
             fact for fact in self.assumptions if fact.section == passage.section and number - fact.number <= _OPEN
         ]
@@ -121,7 +132,7 @@ class Knowledge:
                     self.add(Fact(Role.PROPERTY, syntax, statement.place, statement.number, given=statement.given))
             return
         head = forms.head(*syntax.members[:2]) if is_chain and syntax.relations[0] in ("=", ":=") else None  # type: ignore[attr-defined]
-        if head and head.identity[0] != "listing" and head.letters & forms.letters(syntax.members[1]):  # type: ignore[attr-defined]
+        if head and not head.is_listing and head.letters & forms.letters(syntax.members[1]):  # type: ignore[attr-defined]
             head = None
         role = Role.DEFINITION if head else Role.PROPERTY
         self.add(Fact(role, syntax, statement.place, statement.number, head=head, given=statement.given))
@@ -130,7 +141,7 @@ class Knowledge:
         if fact.role is Role.ASSUMPTION:
             self.assumptions.append(fact)
         elif fact.role is Role.VALUE:
-            self.values.append(fact)
+            self.values += [] if fact.named.identity[2] else [fact]  # yᵢ = 1 names a case, and not every yᵢ
         else:
             table = self.definitions if fact.head else self.properties
             for letter in fact.head.letters if fact.head else fact.letters:

@@ -10,6 +10,7 @@ from derive.reading.references import INDEX_LETTERS, index_name, plain_reference
 from derive.reading.vocabulary import CONSTANT_WORDS
 
 Letter = tuple[str, tuple[str, ...]]  # a stem with its accents, whatever its font and scripts
+ORDERS = ("<", "<=", ">", ">=")
 _STEP_WORDS = {"new", "old", "next", "prev"}
 
 
@@ -21,6 +22,18 @@ class Head(NamedTuple):
     parameters: frozenset[Letter] | None  # None unless it is a function
     bold: bool
     text: str
+
+    @property
+    def name(self) -> str:
+        return self.identity[0]
+
+    @property
+    def is_function(self) -> bool:
+        return self.parameters is not None
+
+    @property
+    def is_listing(self) -> bool:
+        return not self.name
 
 
 def equation(left: s.Syntax, right: s.Syntax, relation: str = "=") -> s.Chain:
@@ -48,6 +61,24 @@ def letters(item: s.Syntax) -> frozenset[Letter]:
     return frozenset((name.stem, name.accents) for name in names(item))
 
 
+@lru_cache(maxsize=8192)
+def mentions(item: s.Syntax) -> frozenset[tuple[str, bool]]:
+    """The plain names in it, with and without their subscripts, each with whether a bracket follows."""
+    found: set[tuple[str, bool]] = set()
+    items = s.factors_of(item)
+    for factor, following in zip(items, [*items[1:], None], strict=True):
+        bracket = s.core_of(following) if following else None
+        if reference := reference_of(factor):
+            own = reference[0]
+            divisions = own.divisions(lambda place: bool(index_name(place)) or isinstance(place, s.Numeral))
+            labelled = len(own.slots) == 1 and isinstance(own.slots[0].item, s.Name) and len(own.slots[0].item.stem) > 1
+            found |= {(each.name, isinstance(bracket, s.Group)) for each in ([own] if labelled else divisions)}
+            found.update(*map(mentions, reference[1]))
+        else:
+            found.update(*map(mentions, factor.children))
+    return frozenset(found)
+
+
 def is_bold(name: s.Name) -> bool:
     return name.font in ("bold", "vec")
 
@@ -56,7 +87,7 @@ def head(left: s.Syntax, right: s.Syntax) -> Head | None:
     chain = equation(left, right)
     if listing := listing_of(chain):
         parent = next(names(listing.parent))
-        return Head(letters(chain), ("listing", parent.stem, parent.accents), None, is_bold(parent), left.span.text)
+        return Head(letters(chain), ("", parent.stem, parent.accents), None, is_bold(parent), left.span.text)
     found = head_of(chain if not isinstance(right, s.Unread) else equation(left, left), INDEX_LETTERS.__contains__)
     if found is None or is_moment(left):
         return None
@@ -74,7 +105,7 @@ def head(left: s.Syntax, right: s.Syntax) -> Head | None:
 def solved(left: s.Syntax, right: s.Syntax) -> tuple[s.Syntax, s.Syntax]:
     """σ² = … defines σ, and so on for the other letters that are known by their squares."""
     match left:
-        case s.Sup(base=base, script=s.Numeral(digits="2")) if plain_reference(base) and not is_number(right):
+        case s.Sup(base=base, script=s.Numeral(digits="2")) if plain_reference(base):
             if s.core_of(base).stem in ("sigma", "s", "S", "R", "tau"):  # type: ignore[attr-defined]
                 return base, s.Root(right.span, right)
     return left, right
@@ -116,6 +147,7 @@ def is_symbol(item: s.Syntax) -> bool:
     return plain_reference(s.untransposed(item)[0]) is not None
 
 
+@lru_cache(maxsize=8192)
 def variables(item: s.Syntax) -> frozenset[Letter] | None:
     """The letters by which the item differentiates; None if it has no derivative."""
     found: set[Letter] | None = None
@@ -149,6 +181,7 @@ def is_moment(item: s.Syntax) -> bool:
     return s.operator_of(first) in ("var", "cov") or (marked and s.is_letter(core, "E", "V"))
 
 
+@lru_cache(maxsize=8192)
 def has_moment(item: s.Syntax) -> bool:
     return any(
         s.operator_of(part) in ("var", "cov") or (s.is_letter(part, "E") and part.font != "cal")  # type: ignore[attr-defined]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from derive.documents.shorthands import usual_meaning
 from derive.documents.tokens import Token, argument, at, joined, optional, placed, tokenise
 from derive.errors import LimitError
 
@@ -27,6 +28,7 @@ class Macros:
 
     def __init__(self) -> None:
         self.known: dict[str, Macro] = {}
+        self.guessed: dict[str, str] = {}  # those that were never defined, each with the meaning taken
 
     def define(self, tokens: Sequence[Token], start: int) -> int:
         """Read the definition at `start`, and return the place after it."""
@@ -91,6 +93,8 @@ class Macros:
             token = pending[place]
             if token in DEFINERS:
                 place = self.define(pending, place)
+            elif token not in self.known and token[0] == "\\" and (meaning := usual_meaning(token)):
+                self.known[token], self.guessed[token] = Macro(tokenise(meaning), meaning.count("#")), meaning
             elif token not in self.known:
                 result.append(token)
                 place += 1

@@ -45,7 +45,7 @@ class Passage:
     implied: bool = False
     conditional: bool = False
     continued: bool = False  # its first member is the last of an earlier block
-    given: bool = False
+    remarks: str = ""
 
     @property
     def place(self) -> Place:
@@ -165,7 +165,7 @@ def _take(
     text.passages.append(
         Passage(
             tuple(members), tuple(relations), written, number, block, formula.section, cue, after,
-            formula.display, chain.implied, chain.conditional, continued,
+            formula.display, chain.implied, chain.conditional, continued, chain.remarks,
         )
     )  # fmt: skip
 

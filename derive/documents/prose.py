@@ -12,14 +12,15 @@ SUPPOSES = _words(
     r"if|iff|when|whenever|suppos\w+|assum\w+|such that|so that|satisf\w+|subject to|s\.t|provided|condition\w*"
     r"|constraints?|require\w*|need|want|solve|set|setting|equating|unless|is called|said to be"
 )
+RESTRICTS = _words(r"if|when|whenever|such that|satisf\w+|case that|case where|unless|subject to|s\.t")
 DEFINES = _words(r"let|defin\w+|denot\w+|where|call|called|introduc\w+|consider|instead|now use|redefin\w+|new|another")
 CONCLUDES = _words(
     r"thus|hence|therefore|so|then|gives?|giving|yields?|yielding|get|obtain\w*|find|follows|implies|becomes|leads? to"
     r"|(?:re)?written|(?:re)?write|rewriting|expand\w*|simplif\w+|rearrang\w+|solving|solution|substitut\w+|equivalently"
 )
 DOUBTS = _words(
-    r"not (?:true|hold|equal|the same|generally|in general|necessarily)|true or false|whether|disprove|n't hold"
-    r"|tempting|naively|might (?:think|expect|guess)"
+    r"not (?:true|hold|equal|the same|generally|in general|necessarily|be possible)|true or false|whether|disprove|n't hold"
+    r"|if we try|guess|tempting|naively|might (?:think|expect|guess)"
 )
 APPROXIMATES = _words(r"approximat\w+|taylor|first.order|roughly|asymptotic\w*|in the limit|neglect\w*")
 RESCALES = _words(r"up to|ignor\w+|drop\w*|absorb\w*|proportional|omit\w*|discard\w*|rescal\w+|convenience|irrelevant")

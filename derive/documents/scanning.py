@@ -57,6 +57,9 @@ def scan(path: Path) -> Document:
         scanner.document, scanner.open_files = Document(), []
     scanner.read_file(path)
     scanner.close_prose()
+    if guessed := scanner.macros.guessed:
+        meanings = ", ".join(f"{name} as {meaning}" for name, meaning in guessed.items())
+        scanner.document.warnings.append(f"{path}: some commands are not defined, and were read so: {meanings}")
     return scanner.document
 
 
@@ -182,7 +185,7 @@ class _Scanner:
         display = opener not in ("$", r"\(", r"\\(")
         is_price = opener == "$" and end and body[:1].isdigit() and text[end.end() : end.end() + 1].isdigit()
         if end is None or is_price or _SENTENCE.search(_TEXT.sub("", body)) or (not display and "\n\n" in body):
-            if display and opener not in (r"\[", r"\\[") or (end is None and opener == r"\["):
+            if (display and opener not in (r"\[", r"\\[")) or (end is None and opener == r"\["):
                 self.add([], place, display).problem = f"{opener} is not closed before the prose goes on"
             return start
         tokens = tokenise(body, place.line)

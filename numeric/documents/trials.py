@@ -1,11 +1,14 @@
 """Try one step under each plausible reading, until one holds."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from derive import expressions as e
 from derive.documents import forms
-from derive.documents.facts import Knowledge
+from derive.documents.customs import CUSTOM
+from derive.documents.facts import Fact, Knowledge, Role
+from derive.documents.sources import Place
 from derive.documents.suppositions import Supposition
 from derive.errors import InputError, ShapeError
 from derive.expressions.building import filled
@@ -17,7 +20,9 @@ from numeric.checking import Result, Verdict, judge
 from numeric.documents import conventions
 from numeric.documents.conventions import Case
 
-_MOST_CASES = 60  # judged for one step
+_PRODUCTS = re.compile(r"cannot (?:multiply|add|subtract|compare) ")
+_SHAPES = re.compile(r"^cannot |is declared as|so it cannot")
+_MOST_CASES, _MOST_UNDECIDED = 60, 3  # for one step
 
 
 @dataclass(frozen=True)
@@ -33,21 +38,15 @@ class Trial:
     """What came of a step's readings."""
 
     held: Attempt | None = None
+    vanished: Attempt | None = None  # it holds since both sides are zero, as the chain goes on to say
     failed: list[Attempt] = field(default_factory=list)
     undecided: list[Attempt] = field(default_factory=list)
     unread: list[tuple[Supposition, InputError]] = field(default_factory=list)
     exhausted: bool = False  # there were more readings than are tried
 
-    @property
-    def clash(self) -> InputError | None:
-        """The error, if the shapes disagreed under every reading."""
-        errors = [error for _, error in self.unread]
-        if errors and not (self.held or self.failed or self.undecided):
-            return errors[0] if all(isinstance(error, ShapeError) for error in errors) else None
-        return None
+    clash: InputError | None = None  # under the shapes that the document declares
 
-    @property
-    def obstacle(self) -> tuple[str, tuple[str, ...]]:
+    def obstacle(self, here: Place) -> tuple[str, tuple[str, ...]]:
         """Why a reading was not decided, and the names that are missing."""
         for attempt in self.undecided:
             return attempt.result.reason, ()
@@ -55,20 +54,26 @@ class Trial:
             fault = fault_of(error)
             if fault is None:
                 return str(error), ()
-            culprits = [
-                fact
-                for fact in supposition.facts
-                if any(part.span.source is fault.span.source for part in fact.syntax.children)
-            ]
-            where = f"in {culprits[0].place}, " if culprits else ""
+            culprit = _culprit(supposition, error)
+            where = f"in {culprit.place.seen_from(here)}, " if culprit and culprit.place is not CUSTOM else ""
             return f"{where}{fault.cause}", fault.missing
         return "there are too many ways to read it", ()
 
 
+def _culprit(supposition: Supposition, error: InputError) -> Fact | None:
+    """The fact in which the error lies, if it is not in the step."""
+    fault = fault_of(error)
+    if fault is None or any(member.span.source is fault.span.source for member in supposition.link.members):
+        return None
+    sources = ((fact, part.span.source) for fact in supposition.facts for part in fact.syntax.children)
+    return next((fact for fact, source in sources if source == fault.span.source), None)
+
+
 class Trier:
-    def __init__(self, knowledge: Knowledge, may_vanish: bool = False) -> None:
+    def __init__(self, knowledge: Knowledge, may_vanish: bool, patience: int) -> None:
         """`may_vanish`: the step says that its sides are zero, so an assumption may make them so."""
         self.knowledge, self.may_vanish = knowledge, may_vanish
+        self.patience = patience  # how many suppositions may fail to be read
         self.trial = Trial()
         self.tried: set[object] = set()
         self.judged: set[tuple] = set()
@@ -77,20 +82,47 @@ class Trier:
         for supposition in suppositions:
             if self.trial.held or self.trial.exhausted:
                 break
-            if (key := (supposition.link, supposition.facts)) not in self.tried:
-                self.tried.add(key)
-                try:
-                    self._try(supposition)
-                except Exception as error:  # a fault of ours in one reading must not hide the others
-                    cause = f"internal error, please report it: {type(error).__name__}: {error}"
-                    self.trial.unread.append((supposition, InputError(cause)))
+            if (key := (supposition.link, supposition.facts)) in self.tried or self._is_hopeless(supposition):
+                continue
+            self.tried.add(key)
+            try:
+                self._try(supposition)
+            except Exception as error:  # a fault of ours in one reading must not hide the others
+                cause = f"internal error, please report it: {type(error).__name__}: {error}"
+                self.trial.unread.append((supposition, InputError(cause)))
         return self.trial
 
+    def _is_hopeless(self, supposition: Supposition) -> bool:
+        """Whether it would meet an error that was met before. Failing to read takes the longest."""
+        trial = self.trial
+        too_large = any("too large" in attempt.result.reason for attempt in trial.undecided)
+        if too_large or len(trial.undecided) >= _MOST_UNDECIDED or len(trial.unread) >= self.patience:
+            trial.exhausted = not trial.failed
+            return True
+        repeats = 0
+        for earlier, error in trial.unread:
+            culprit = _culprit(earlier, error)
+            if (
+                earlier.link == supposition.link
+                and earlier.definitions == supposition.definitions
+                and not earlier.hypotheses
+            ):
+                return "random" not in str(error)
+            if culprit in supposition.facts and not isinstance(error, ShapeError):
+                return not any(fact.role is Role.VALUE for fact in supposition.facts)
+            repeats += culprit is None and earlier.link == supposition.link
+        return repeats >= 2 and not (trial.failed or trial.undecided)
+
     def _try(self, supposition: Supposition) -> None:
+        undecided = len(self.trial.undecided)
         for reading in self._readings(supposition):
             for statement, note in _statements(supposition.link, reading):
                 for case in conventions.usual(Case(statement, reading.context.hypotheses, (note,) * bool(note))):
-                    if self.weigh(supposition, reading, case) or self.trial.exhausted:
+                    if (
+                        self.weigh(supposition, reading, case)
+                        or self.trial.exhausted
+                        or len(self.trial.undecided) > undecided
+                    ):
                         return
 
     def weigh(self, supposition: Supposition, reading: Reading, case: Case) -> bool:
@@ -103,8 +135,10 @@ class Trier:
             self.trial.failed.append(attempt)
         elif not attempt.result.ok:
             self.trial.undecided.append(attempt)
-        elif self.may_vanish or not _vanishes(supposition, case):
+        elif (self.may_vanish and supposition.premises) or not _vanishes(supposition, case):
             self.trial.held = attempt
+        elif self.may_vanish:
+            self.trial.vanished = attempt
         return self.trial.held is not None
 
     def _readings(self, supposition: Supposition) -> Iterator[Reading]:
@@ -118,6 +152,10 @@ class Trier:
                     _require_dependence(link, reading)
             except InputError as error:
                 errors.append(error.with_traceback(None))
+                if isinstance(error, ShapeError) and base is self.knowledge.scope and _PRODUCTS.match(str(error)):
+                    self.trial.clash = self.trial.clash or (error if supposition.main else None)
+                if not _SHAPES.search(str(error).partition("\n")[0]):
+                    break
                 continue
             yield from readings
             return
@@ -180,8 +218,12 @@ _PARAMETERS = ("w", "theta", "beta", "mu", "W")
 
 
 def _vanishes(supposition: Supposition, case: Case) -> bool:
-    """Whether an assumption or a value rescues the step only by making both sides zero."""
+    """Whether what is supposed rescues the step only by making both sides zero."""
     statement = case.statement
-    if not isinstance(statement, e.Relation) or statement.operator != "=" or not supposition.premises:
+    if not isinstance(statement, e.Relation) or statement.operator != "=":
+        return False
+    if any(map(forms.is_zero, supposition.link.members)) or all(
+        fact.head and fact.head.is_function for fact in supposition.facts
+    ):
         return False
     return judge(e.Relation(statement.left, "=", filled(0, statement.left.axes)), case.hypotheses, explain=False).ok

@@ -12,6 +12,8 @@ from derive.documents.passages import Member, Passage, given_in, text_of
 from derive.documents.scanning import Document, scan
 from derive.documents.sources import Place
 from derive.reading import syntax as s
+from derive.reading.references import INDEX_LETTERS
+from derive.reading.usage import free_letters
 from numeric.checking import Verdict
 from numeric.documents.findings import Finding, Report
 from numeric.documents.steps import Kind, Step
@@ -31,7 +33,7 @@ def check_scanned(
 ) -> Report:
     text = text_of(document.formulas)
     text.declarations[:0] = [each for latex in given for each in given_in(latex, Place(Path("--given"), None, 1), -1)]
-    walk = _Walk(Knowledge(text))
+    walk = Walk(Knowledge(text))
     found = [
         (number - 0.5, Finding(place, latex, Verdict.UNCHECKED, cause)) for number, place, latex, cause in text.problems
     ]
@@ -45,7 +47,7 @@ def check_scanned(
     return Report(tuple(finding for _, finding in found), tuple(document.warnings))
 
 
-class _Walk:
+class Walk:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
         self.worked_out: dict[s.Syntax, tuple[int, Member]] = {}  # what each chain's first member came to, by section
@@ -90,21 +92,23 @@ class _Walk:
             relation != "="
             or head is None
             or passage.continued
-            or (head.parameters is None and head.identity[0] != "listing" and head.letters & forms.letters(body))
+            or (head.parameters is None and not head.is_listing and head.letters & forms.letters(body))
         ):
             return [], 0
+        if head.is_function and forms.is_number(body) or self._restricts(passage, head):
+            return [], 0
         earlier = self.knowledge.earlier(head)
-        if (
-            forms.is_number(body)
-            or head.identity[0] == "listing"
-            or (earlier and earlier.syntax == forms.equation(name, body))
-        ):
+        if forms.is_number(body) or head.is_listing or (earlier and earlier.syntax == forms.equation(name, body)):
             return stated(f"it defines {head.text}")
         if self.knowledge.assumptions:
             step = replace(self._step(passage, 0, 1, Kind.CONSEQUENCE), free=head.letters)
             if self._solves(step) and (finding := step.verdict()).verdict is not Verdict.UNCHECKED:
                 return [finding], 1
-        if any(self.knowledge.definitions.get(letter) for letter in head.letters):
+        if any(
+            fact.named.name == head.name
+            for letter in head.letters
+            for fact in self.knowledge.definitions.get(letter, ())
+        ):
             step = self._step(passage, 0, 1, Kind.RESTATEMENT)
             ahead, self.knowledge.ahead = (
                 self.knowledge.ahead,
@@ -117,6 +121,16 @@ class _Walk:
         if earlier:
             return stated(f"it defines {head.text} anew, after {earlier.place.seen_from(passage.place)}")
         return stated(f"it defines {head.text}")
+
+    def _restricts(self, passage: Passage, head: forms.Head) -> bool:
+        """Whether "such that y = Xθ" sets a condition on a letter that is already in use."""
+        in_use = any(
+            head.letters <= forms.letters(each.syntax)
+            for each in self.knowledge.text.passages[max(0, passage.number - 40) : passage.number]
+        )
+        near = " ".join(passage.cue.split()[-6:]) if "assume" not in passage.remarks else "if"
+        symbolic = not (head.is_function or head.is_listing or forms.is_number(passage.members[1].syntax))
+        return in_use and symbolic and len(passage.members) == 2 and bool(prose.RESTRICTS.search(near))
 
     def _solves(self, step: Step) -> bool:
         """Whether an open assumption has the letter that the step solves for."""
@@ -134,7 +148,9 @@ class _Walk:
             len(passage.relations),
         )
         read = [step.last - 1 for step in steps if 1 < step.last <= equal and (step.holds or step.trial.failed)]
-        main = min(read, default=1)
+        own = forms.letters(s.factors_of(passage.members[0].syntax)[0])
+        apart = [place for place in range(1, equal + 1) if own.isdisjoint(forms.letters(passage.members[place].syntax))]
+        main = next(iter([place for place in apart if place in read or place - 1 in read] or apart), 1)
         for member in dict.fromkeys([*(place for place in (equal - 1, equal) if place > 0 and place != main), main]):
             if fact := definition_of(passage, 0, member):
                 self.knowledge.add(fact)
@@ -248,6 +264,10 @@ class _Walk:
             return finding
         head = forms.head(right, left)
         ends_chain = step.last == len(passage.members) - 1 > 1 and step.link.relations == ("=",)
+        if ends_chain and head is None and forms.is_symbol(left) and forms.is_number(right):
+            if fact := definition_of(passage, step.last - 1, step.last):
+                self.knowledge.add(fact)
+            return step.finding(Verdict.DEFINITION, f"it defines {passage.members[step.last - 1].latex}")
         if ends_chain and head and head.letters.isdisjoint(forms.letters(left)) and not self.knowledge.earlier(head):
             if fact := definition_of(passage, step.last, step.last - 1):
                 self.knowledge.add(fact)
@@ -258,14 +278,18 @@ class _Walk:
             and len(forms.letters(left) - {("E", ())}) <= 2
             and not forms.has_moment(right)
         ):
-            self.knowledge.add(fact_of(Role.PROPERTY, step.link, passage))
+            # Cov(yᵢ, yⱼ) = 0 comes with "i ≠ j" in the prose, and would be false without it.
+            if len(set(free_letters(left)) & INDEX_LETTERS) < 2:
+                self.knowledge.add(fact_of(Role.PROPERTY, step.link, passage))
             if not any(self.knowledge.meanings(letter) for letter in forms.letters(left)):
                 return step.finding(Verdict.ASSUMPTION, "it is used for later steps")
         if not is_equation or any(isinstance(member, s.Unread) for member in step.link.members):
             return finding
-        self._assume(step, derived=False)
+        if not prose.DOUBTS.search(passage.cue):
+            self._assume(step, derived=False)
         supposed = prose.SUPPOSES.search(passage.cue) or forms.is_zero(right) or forms.is_zero(left)
-        if (step.trial.failed or supposed) and not passage.implied:
+        stationary = forms.variables(left) is not None and forms.is_zero(right)
+        if stationary or ((step.trial.failed or supposed) and not passage.implied):
             return step.finding(
                 Verdict.ASSUMPTION, "it is no identity, so it is taken as a condition for the next steps"
             )
