@@ -145,8 +145,8 @@ def quotient(at: Elaborator, top: e.Expression, bottom: e.Expression) -> e.Expre
     if len(bottom.shape) == 2 and bottom.rows == bottom.cols and not is_elementwise(bottom):
         raise UnsupportedError(f"dividing by the matrix {bottom} could mean its inverse; write ^{{-1}} or \\oslash")
     whole = all(isinstance(part, e.Number) and not part.written and part.value.is_Integer for part in (top, bottom))
-    if whole and bottom.value > 1 and (top.value / bottom.value).q == bottom.value:  # type: ignore[attr-defined]
-        return e.Number(top.value / bottom.value)  # type: ignore[attr-defined]
+    if whole and bottom.value > 1 and (top.value / bottom.value).q == bottom.value:
+        return e.Number(top.value / bottom.value)
     return e.Divide(top, bottom)
 
 

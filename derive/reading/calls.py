@@ -151,7 +151,7 @@ def _builtin(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s.Ite
         return ""
     if letter.stem == "E" and not known:
         only = bracket and bracket.opening == "(" and bracket.items[0]
-        is_loss = only and s.is_letter(s.core_of(only), *WEIGHTS) and not scope.has("random", s.core_of(only).stem)  # type: ignore[attr-defined]
+        is_loss = only and s.is_letter(s.core_of(only), *WEIGHTS) and not scope.has("random", s.stem_of(only))
         return "" if is_loss or letter.font == "cal" else "expectation"
     if letter.stem == "V" and not known and not scope.has("alone", "V") and letter.font != "cal" and not uppers:
         return (

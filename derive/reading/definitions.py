@@ -200,7 +200,7 @@ def built(at: Elaborator, node: e.Expression, items: Sequence[s.Syntax]) -> e.Ex
     """A symbol or a definition that was given as a node."""
     if isinstance(node, e.Symbol) and node.family:
         chosen = [places.place(at, item, along) for item, along in zip(items, node.family, strict=True)]
-        return e.Member(node, tuple(chosen))  # type: ignore[arg-type]
+        return e.Member(node, tuple(chosen))
     if isinstance(node, e.Named) and items:
         olds = [argument for argument in node.arguments if isinstance(argument, e.Index)]
         news = [places.place(at, item, old.size) for item, old in zip(items, olds, strict=True)]

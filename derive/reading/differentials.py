@@ -45,7 +45,7 @@ def is_derivative(at: Elaborator, item: s.Syntax) -> bool:
         return False
     if s.core_of(top[0]) != s.core_of(bottom[0]) and not s.is_letter(s.core_of(bottom[0]), "d"):
         return False
-    declared = at.scope.declarations.get((getattr(s.core_of(top[0]), "stem", ""), ""))
+    declared = at.scope.declarations.get((s.stem_of(top[0]), ""))
     if s.is_letter(s.core_of(top[0]), "delta"):
         return declared is None and not at.scope.has("compared", "delta")
     return not (declared and declared.axes[0] is not None and isinstance(bottom[0], s.Sup))

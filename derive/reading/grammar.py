@@ -8,10 +8,10 @@ from derive.reading import syntax as s
 from derive.reading import vocabulary as v
 from derive.reading.cursor import CLOSING, Cursor, nesting
 from derive.reading.limits import MAX_DEPTH, MAX_DIGITS, MAX_NESTING, past
+from derive.reading.script_grammar import subscripts, superscripts
 from derive.reading.tokens import Token
 
 _BETWEEN_FACTORS = ("·", "×", "*", "/", "⊙", "⊘")
-_SCRIPT_MARKS = ("⊤", "'", "*", "†", "+", "-", ":", "·", ".", "∞")
 _POWER_OF_TEN = re.compile(r"e-?\d{1,3}(?![\d.])")
 _STARTS = frozenset((*CLOSING, "frac", "root", "norm", "abs", "…", "left.", "∞", "substack", "binom"))
 _VALUES = frozenset(("name", "digit", "operator", "accent", "begin", "unknown"))
@@ -76,7 +76,7 @@ class Grammar(Cursor):
                 items.append(self.signed())
             elif self.at("|") and self.ahead().text == "_" and not self.closes():
                 self.place += 2
-                points = self.subscripts()
+                points = subscripts(self)
                 items = [s.Evaluated(self.since(first), s.row_of(tuple(items)), points)]
             elif self.token.kind in _VALUES or self.at(*_STARTS) or self.opens_bar():
                 items.append(self.scripted())
@@ -122,9 +122,9 @@ class Grammar(Cursor):
             if len(uppers) > 4 or (mark.text == "_" and lower):
                 raise self.span(mark).error("too many scripts on one symbol", "Group them with braces or brackets.")
             if mark.text == "_":
-                lower = self.subscripts()
+                lower = subscripts(self)
             else:
-                uppers += [s.Mark(self.span(mark), "'")] if mark.text == "'" else self.superscripts()
+                uppers += [s.Mark(self.span(mark), "'")] if mark.text == "'" else superscripts(self)
         span = self.since(first)
         if lower and isinstance(lower[0], s.Chain) and s.is_letter(base, "Sigma", "Pi"):
             base = s.Operator(base.span, "sum" if s.is_letter(base, "Sigma") else "prod")
@@ -132,81 +132,6 @@ class Grammar(Cursor):
         for script in uppers:
             base = s.Sup(span, base, script)
         return _factorial(base) if self.accept("!") else base
-
-    def superscripts(self) -> list[s.Syntax]:
-        """One superscript may hold several, as in x^{(i)T}, w^{*T} and A^{-T}."""
-        first, scripts = self.token, list[s.Syntax]()
-        if self.at("-") and self.ahead().kind == "digit":
-            self.take()
-            number = self.number()
-            return [s.Terms(self.since(first), (number,), ("-",))]
-        if not self.accept("{"):
-            return [s.Mark(self.span(self.take()), first.text) if self.at(*_SCRIPT_MARKS) else self.argument(True)]
-        with self:
-            while not self.accept("}"):
-                token, following = self.token, self.ahead()
-                transposes = following.text in ("T", "⊤") and self.ahead(2).text == "}"
-                if self.at("-") and transposes:
-                    scripts.append(s.Terms(self.span(self.take()), (s.Numeral(self.span(token), "1"),), ("-",)))
-                elif self.at("⊤", "'", "*", "†") or (self.at("+") and following.text == "}"):
-                    scripts.append(s.Mark(self.span(self.take()), token.text))
-                elif self.accept("⊙"):
-                    exponent = self.terms()
-                    scripts.append(s.Factors(self.since(token), (s.Mark(self.span(token), "⊙"), exponent)))
-                elif self.at("(") and self.ahead(2).text == ")" and self.ahead(3).text in ("T", "⊤", "^", "2", "'"):
-                    scripts.append(self.atom())
-                    scripts += self.superscripts() if self.accept("^") else []
-                elif token.kind == "prose" and following.text == "}":
-                    scripts.append(self.label())
-                else:
-                    self.bars.append("{")
-                    if token.kind == "name" and following.text == "=":
-                        self.place += 2  # the upper limit i = n
-                    scripts.append(self.terms())
-                    self.bars.pop()
-                    self.close(first, "}")
-                    break
-        return scripts
-
-    def label(self) -> s.Name:
-        token = self.take()
-        return s.Name(self.span(token), re.sub("[^A-Za-z]", "", token.text) or "label")
-
-    def subscripts(self) -> s.Items:
-        first, following = self.token, self.ahead()
-        if self.at(*_SCRIPT_MARKS):
-            return (s.Mark(self.span(self.take()), first.text),)
-        if first.kind == "prose":
-            return (self.label(),)
-        if self.at("{") and following.text in (">", ">=") and (self.ahead(2).text, self.ahead(3).text) == ("0", "}"):
-            self.place += 4
-            return (s.Mark(self.since(first), f"{following.text}0"),)
-        if self.at("{"):
-            inside = []
-            while len(inside) < 5 and (token := self.ahead(len(inside) + 1)).text != "}":
-                inside.append(token)
-            marks = [token.kind == "sign" and token.text in _SCRIPT_MARKS for token in inside]
-            dotted = len(inside) == 2 and any(marks) and "-" not in (first.text, following.text) and "'" not in (
-                inside[1].text,)  # fmt: skip
-            if inside and (all(marks) or dotted or (len(inside) == 1 and following.kind in ("prose", "operator"))):
-                self.take()
-                items = [
-                    s.Mark(self.span(self.token), self.take().text) if mark else self.script_item() for mark in marks
-                ]
-                self.close(first, "}")
-                return tuple(items)
-        script = self.argument(True, keep=True)
-        items = list(script.items + script.given if isinstance(script, s.Group) and not script.opening else (script,))
-        if len(items) > 1:
-            return tuple(items)
-        return tuple(
-            part
-            for item in s.factors_of(items[0])
-            for part in ([s.Numeral(item.span, digit) for digit in item.digits] if _is_whole(item) else [item])  # type: ignore[attr-defined]
-        )
-
-    def script_item(self) -> s.Syntax:
-        return self.label() if self.token.kind in ("prose", "operator") else self.argument()
 
     def argument(self, script: bool = False, keep: bool = False) -> s.Syntax:
         """What a command or a script applies to: a group in braces, or one token."""
@@ -281,7 +206,7 @@ class Grammar(Cursor):
             body = self.inside("|")[0][0]
             self.close(token, "|")
             self.close(token, "_")
-            points = self.subscripts()
+            points = subscripts(self)
             return s.Evaluated(self.since(token), body, points)
         if self.accept(*CLOSING):
             return self.bracketed(token)
@@ -357,10 +282,6 @@ class Grammar(Cursor):
             raise self.since(opening).error("this matrix is empty")
         table = s.Table(self.since(opening), tuple(tuple(row) for row in rows if row), opening.text in v.CASES)
         return s.Group(table.span, "|", (table,)) if opening.text == "vmatrix" else table
-
-
-def _is_whole(item: s.Syntax) -> bool:
-    return isinstance(item, s.Numeral) and item.digits.isdigit()
 
 
 def _factorial(item: s.Syntax) -> s.Syntax:

@@ -139,7 +139,7 @@ def _part_of_array(at: Elaborator, reference: Reference, axes: Axes | None) -> e
     picked = value.operand if isinstance(value, e.Transpose) else value
     if not isinstance(picked, e.Entry) or not (picked.row or picked.col):
         return value
-    named = e.Named(name, value, (picked.row or picked.col,), reference.label)  # type: ignore[arg-type]
+    named = e.Named(name, value, (picked.row or picked.col,), reference.label)
     at.note(f"{named} is a {'column' if picked.row is None else 'row'} of {matrix}")
     at.named[name, form] = named, []
     return named

@@ -176,5 +176,5 @@ def evaluated(at: Elaborator, item: s.Evaluated) -> e.Expression:
         if not isinstance(symbol, e.Symbol):
             raise point.span.error("the point must give a symbol a value", "Write it as in |_{x = a}.")
         symbol, target = at.alike((symbol, target))
-        value = e.At(at.current(value), symbol, filled(0, symbol.axes) if target == number(0) else target)  # type: ignore[arg-type]
+        value = e.At(at.current(value), symbol, filled(0, symbol.axes) if target == number(0) else target)
     return value

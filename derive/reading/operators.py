@@ -86,7 +86,8 @@ def applied(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expressio
         return reductions.extremum(at, head, items)
     if not items or isinstance(items[0], s.Mark):
         raise head.span.error(f"{head.span.text} needs something to apply to", "Put its argument in brackets after it.")
-    bracket, rest, given = s.core_of(items[0]), items[1:], ()
+    bracket, rest = s.core_of(items[0]), items[1:]
+    given: s.Items = ()
     bracketed = isinstance(bracket, s.Group) and bracket.opening in ("(", "[", "{", "")
     if bracketed and _takes_more(at, name, head, items):
         length = _run_length(items)
@@ -135,7 +136,7 @@ def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: s.
     if name in ("max", "min"):
         if len(operands) == 1:
             return reductions.extreme_entry(name, operands[0])
-        return reduce(lambda left, right: e.Extremum(name, left, right), at.alike(operands))  # type: ignore[arg-type]
+        return reduce(lambda left, right: e.Extremum(name, left, right), at.alike(operands))
     if name == "diag":
         return _diagonal(at, operands)
     if len(operands) != 1:

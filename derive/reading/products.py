@@ -71,7 +71,7 @@ def _entry_by_entry(at: Elaborator, left: e.Expression, sign: s.Mark, right: e.E
 
 def _joined(at: Elaborator, left: e.Expression, sign: s.Mark, run: list[e.Expression], span: s.Span) -> e.Expression:
     if sign.sign == "/":
-        if len(run) > 1 and _divides_by_first(at, left, sign, run):
+        if len(run) > 1 and run[0].is_scalar and _divides_by_first(at, left, sign, run):
             return arithmetic.side_by_side(at, (arithmetic.quotient(at, left, run[0]), *run[1:]), span)
         return arithmetic.quotient(at, left, arithmetic.side_by_side(at, run, span))
     right = arithmetic.side_by_side(at, run, span)

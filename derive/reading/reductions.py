@@ -31,11 +31,7 @@ def as_size(value: e.Expression | None) -> Size | None:
         case e.Notation(body=body):
             return as_size(body)
         case e.Add() | e.Multiply() | e.Negate() if None not in (parts := list(map(as_size, value.args))):
-            return (
-                -parts[0]
-                if isinstance(value, e.Negate)
-                else (sympy.Add if isinstance(value, e.Add) else sympy.Mul)(*parts)
-            )
+            return sympy.Add(*parts) if isinstance(value, e.Add) else sympy.Mul(*parts, -1 if len(parts) == 1 else 1)
         case e.Power(base, e.Number(power)) if power in range(1, 20) and (size := as_size(base)) is not None:
             return size**power
     return None

@@ -170,7 +170,7 @@ def _undone(named: e.Named, exponent: sympy.Rational | None) -> e.Expression | N
     """σ² and S⁻¹, where those are what was defined."""
     match named.body, exponent:
         case (e.Apply("sqrt", inner), 2 | 4) | (e.Inverse(inner), -1) if "^" not in named.label and not named.arguments:
-            power = min(exponent, 2)
+            power = -1 if exponent == -1 else 2
             whole = e.Named(
                 f"{named.name}_{'inverse' if power < 0 else 'squared'}", inner, (), f"{named.label}^{{{power}}}"
             )
@@ -182,7 +182,11 @@ def _square_root(at: Elaborator, matrix: e.Expression, span: s.Span) -> e.Expres
     inner = matrix.body if isinstance(matrix, e.Named) else matrix
     if isinstance(inner, e.Diag) and len(inner.shape) == 2:
         return e.Diag(e.Apply("sqrt", inner.operand))
-    if not isinstance(matrix, e.Symbol | e.Named) or matrix.free_indices or getattr(matrix, "arguments", ()):
+    if (
+        not isinstance(matrix, e.Symbol | e.Named)
+        or matrix.free_indices
+        or (isinstance(matrix, e.Named) and matrix.arguments)
+    ):
         raise span.error("give this matrix a name before taking its square root", "", UnsupportedError)
     root = e.Symbol(f"{matrix.name}_sqrt", *matrix.axes, label=f"{{{label_of(matrix)}}}^{{1/2}}")
     if root not in at.opaque:

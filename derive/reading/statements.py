@@ -74,7 +74,7 @@ def _membership(at: Elaborator, value: e.Expression, item: s.Syntax) -> list[e.S
     found: list[e.Statement] = []
     for sign, bound in space.bounds:
         limit = at.read(bound)
-        found.append(e.Relation(value, sign, arithmetic.spread(limit, value.axes)))  # type: ignore[arg-type]
+        found.append(e.Relation(value, sign, arithmetic.spread(limit, value.axes)))
     if space.symmetric and not found:
         found.append(e.Relation(value, "=", value.T))
     if space.special == "orthogonal":

@@ -21,7 +21,7 @@ class Syntax:
     @cached_property
     def parts(self) -> tuple[Any, ...]:
         """The fields other than the span."""
-        return tuple(getattr(self, name) for name in self.__match_args__[1:])
+        return tuple(getattr(self, name) for name in type(self).__dict__["__match_args__"][1:])
 
     @cached_property
     def children(self) -> tuple["Syntax", ...]:
@@ -272,3 +272,9 @@ def scripts_of(item: Syntax) -> tuple[Items, Items]:
         lower, uppers = (item.items, uppers) if isinstance(item, Sub) else (lower, (item.script, *uppers))
         item = item.base
     return lower, uppers
+
+
+def stem_of(item: Syntax) -> str:
+    """The letter or the word, with or without scripts, that the item is; else ""."""
+    core = core_of(item)
+    return core.stem if isinstance(core, Name) else ""

@@ -214,12 +214,12 @@ def _of_chain(members: s.Items, relations: set[str]) -> Iterator[tuple[str, str]
         is_array = relations == {"in"} and isinstance(members[-1], s.Sup) and not s.is_mark(members[-1].script, "+")
         is_next = isinstance(head.script, s.Terms) and bool(index_name(head.script.items[0]))
         if isinstance(head.script, s.Numeral) and is_array:
-            yield "numbered", s.core_of(head).stem
+            yield "numbered", s.stem_of(head)
         elif is_next or (isinstance(head.script, s.Name) and relations == {"in"}):
-            yield "lettered", s.core_of(head).stem
+            yield "lettered", s.stem_of(head)
             yield "label", getattr(head.script, "stem", "")
         elif isinstance(head.script, s.Name) and relations <= {"=", ":="}:
-            yield f"equated with {head.script.stem}", s.core_of(head).stem
+            yield f"equated with {head.script.stem}", s.stem_of(head)
     for member in members:
         if relations & {"succ", "succeq", "prec", "preceq"}:
             yield from _arrays(member, "inverted")
