@@ -191,3 +191,19 @@ def dotted(at: Elaborator, left: e.Expression, right: e.Expression, span: s.Span
             return e.Inner(*at.alike((left, right)))
         return elementwise(at, left, right)
     return side_by_side(at, (left, right), span)
+
+
+def elementwise_function(at: Elaborator, name: str, operand: e.Expression, span: s.Span) -> e.Expression:
+    """A function of the table. On a plain square matrix, exp, log and √ may be meant as matrix functions."""
+    core = operand
+    while isinstance(core, e.Negate) or (isinstance(core, e.Multiply) and core.left.is_scalar):
+        core = core.args[-1]
+    if (
+        name in ("exp", "log", "sqrt")
+        and isinstance(core, e.Symbol)
+        and core.cols is not None
+        and core.rows == core.cols
+    ):
+        hint = "Write it entry by entry; a matrix square root is A^{1/2}."
+        at.doubt(span, f"this could be a function of the matrix {core}, or of each of its entries", hint)
+    return e.Apply(name, operand)

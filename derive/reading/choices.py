@@ -5,19 +5,19 @@ involved are changed, cheapest first. If it reads, those that are ambiguous are 
 """
 
 import heapq
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from derive.errors import InputError, LimitError
 
-Choices = Mapping[Hashable, int]
+Choices = Mapping[tuple, int]
 Result = TypeVar("Result")
 MAX_READINGS = 8
 
 
 class Choice(NamedTuple):
-    key: Hashable
+    key: tuple  # starts with the kind of choice
     options: int
     ambiguous: bool  # the other options are worth reading even if this one fits
     cost: float
@@ -37,7 +37,7 @@ def search(
     tries: int,
 ) -> tuple[list[Result], list[Failure], bool]:
     """The results, best first; the failures; and whether every possibility was tried."""
-    queue: list[tuple[float, int, dict[Hashable, int]]] = [(0, 0, dict(start))]
+    queue: list[tuple[float, int, dict[tuple, int]]] = [(0, 0, dict(start))]
     seen = {frozenset(start.items())}
     results: list[Result] = []
     failures: list[Failure] = []
@@ -55,7 +55,7 @@ def search(
             if not results:
                 # Other readings keep the guessed shapes: changing those too would rescue almost anything.
                 queue = sorted(entry for entry in queue if _broadcasts(entry[2]))
-                settled |= {choice.key for choice in made if choice.key[0] == "shape"}  # type: ignore[index]
+                settled |= {choice.key for choice in made if choice.key[0] == "shape"}
             results.append(result)
             changeable = [choice for choice in made if choice.ambiguous]
         for choice in dict.fromkeys(changeable):
@@ -69,4 +69,4 @@ def search(
 
 def _broadcasts(choices: Choices) -> bool:
     """The c of x + c may stay the scalar that an undeclared letter is, beside the reading in which it is a vector."""
-    return any(key[0] == "broadcast" for key in choices)  # type: ignore[index]
+    return any(key[0] == "broadcast" for key in choices)

@@ -151,7 +151,7 @@ def _built_claim(claim: Any, given: Given) -> Reading:
     if entries := _entries(given):
         # Only the givens need reading, so any formula will do.
         items, scope = _prepared("0", [context, *entries])
-        context = read_all(items, scope, {}, most=1)[0].context
+        context = read_all(items, scope, {}, to_judge=False)[0].context
         if defined := {named.name for named in context.definitions} & {symbol.name for symbol in claim.symbols}:
             raise InputError(f"{min(defined)} is a symbol in the claim, and cannot be defined apart from it")
     return Reading((e.declared(claim, context),), context)
@@ -176,7 +176,7 @@ def parse(latex: str, given: Given = ()) -> Any:
     """The expression or the statement that LaTeX stands for, carrying what is given about its letters."""
     items, scope = _prepared(latex, given)
     _check_exact(items)
-    reading = read_all(items, scope, {}, most=1)[0]
+    reading = read_all(items, scope, {}, to_judge=False)[0]
     is_expression = isinstance(items[0], s.Chain) and not items[0].relations
     found = reading.members if is_expression else reading.links
     if len(found) != 1 or len(items) > 1:

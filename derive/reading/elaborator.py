@@ -3,7 +3,7 @@
 A pass that learns a size leaves stale parts behind, so it is repeated until one learns nothing.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -57,14 +57,18 @@ class Elaborator:
         self.loosely_known: dict[e.Symbol, s.Span] = {}  # variables whose law is stated by two moments only
         self.fixed: set[e.Symbol] = set()  # said not to be random
         self.shifts: list[tuple[e.Index, int]] = []  # the index and the offset of each x_{i+1} under the open sums
+        self.doubts: list[InputError] = []  # notation with a second meaning that is not handled, so no verdict is safe
         self.effort = effort  # counts the parts read, here and in earlier passes
 
-    def choose(self, key: Hashable, *options: Option, ambiguous: bool = False, cost: float = 1) -> Option:
+    def choose(self, key: tuple, *options: Option, ambiguous: bool = False, cost: float = 1) -> Option:
         self.trail.append(Choice(key, len(options), ambiguous, cost))
         return options[min(self.choices.get(key, 0), len(options) - 1)]
 
     def note(self, text: str) -> None:
         self.notes[text] = None
+
+    def doubt(self, span: s.Span, cause: str, hint: str) -> None:
+        self.doubts.append(span.error(cause, hint, UnsupportedError))
 
     @contextmanager
     def within(self, **changes: Any) -> Iterator[None]:

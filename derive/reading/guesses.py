@@ -80,6 +80,8 @@ def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
         hint = "Define it, or declare its shape. For a product of letters, put spaces between them."
         raise letter.span.error(f"{key[0]} is not defined", hint, missing=(reference.text,))
     symbol = e.Symbol(key[0], *_axes(at, reference), label=reference.label)
+    if key[0] == "i" and symbol.is_scalar:
+        at.doubt(letter.span, "this i is neither an index nor declared", r"All values are real; give i \in \mathbb{R}.")
     at.guessed[key] = reference.text, symbol
     return symbol
 

@@ -46,9 +46,10 @@ def is_normal_law(item: s.Syntax) -> bool:
 
 def gaussian(at: Elaborator, variable: e.Expression, mean: e.Expression, covariance: e.Expression) -> e.Gaussian:
     variable, mean = at.alike((variable, mean))
+    is_loose = at.scope.document or at.frame.formula in at.scope.hypotheses  # a claim must have its I
     if variable.rows is not None:
         mean = filled(0, variable.axes) if arithmetic.is_zero(mean) else mean
-        if covariance.is_scalar and at.scope.document and at.choose(("isotropic",), False, True, cost=3):
+        if covariance.is_scalar and is_loose and at.choose(("isotropic",), False, True, cost=3):
             covariance = e.Multiply(covariance, e.Identity(variable.rows))
         at.fit_axes(covariance.axes, (variable.rows, variable.rows))
     return e.Gaussian(at.current(variable), at.current(mean), at.current(covariance))

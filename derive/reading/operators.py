@@ -154,7 +154,7 @@ def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: s.
         return (e.Trace if name == "trace" else e.Determinant)(at.square(operand))
     if name == "log" and isinstance(operand, e.Apply) and getattr(operand.operand, "function", "") == "loggamma":
         return operand.operand if operand.function == "exp" else e.Apply(name, operand)
-    return _OF_ONE[name](operand) if name in _OF_ONE else e.Apply(name, operand)
+    return _OF_ONE[name](operand) if name in _OF_ONE else arithmetic.elementwise_function(at, name, operand, span)
 
 
 def _diagonal(at: Elaborator, operands: list[e.Expression]) -> e.Expression:

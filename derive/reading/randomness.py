@@ -12,6 +12,9 @@ from derive.reading.vocabulary import words
 _USUALLY_RANDOM = words("X Y Z U V W x y z u e epsilon varepsilon xi eta")
 
 
+_USUALLY_CONSTANT = words("a b c k alpha lambda mu")
+
+
 def _outside_moments(items: Iterable[e.Node]) -> Iterator[e.Symbol]:
     pending, seen = list(items), set()
     while pending:
@@ -60,8 +63,10 @@ def random_hypotheses(
     parameters = parameters.union(*(named.symbols for named in models)) - random if random else set()
     given_random = bool(random)
     random |= {symbol for symbol, _ in at.averaged if symbol not in parameters}
-    for operand, _, _ in at.moments:
+    for operand, _, span in at.moments:
         if len(free := operand.symbols - said_fixed) == 1 and not free & (parameters | _tied(random, hypotheses)):
+            if not free <= random and next(iter(free)).name in _USUALLY_CONSTANT:
+                raise _unclear(operand, span)
             random |= free
     outside = set(_outside_moments([*claimed, *hypotheses]))
     for operand, _, span in at.moments:

@@ -133,6 +133,11 @@ def _settle_sizes(at: Elaborator) -> Scope:
     return scope
 
 
+def _sets_sizes(choice: Choice) -> bool:
+    """Whether X_j is a row or a column decides the range of j, which may clash anywhere else."""
+    return choice.key[0] in ("line", "listing")
+
+
 def one_reading(
     items: s.Items, scope: Scope, choices: Choices, effort: Iterator[int], settle: bool = True
 ) -> Pass | Failure:
@@ -153,7 +158,7 @@ def one_reading(
         except InputError as error:
             if not sizes.changes or isinstance(error, LimitError):
                 # Another choice can only mend what depends on shapes.
-                blamed = at.trail if at.blamed is None else at.blamed
+                blamed = [*(at.trail if at.blamed is None else at.blamed), *filter(_sets_sizes, at.trail)]
                 return Failure(
                     error, blamed if isinstance(error, ShapeError | GivenError | UnsupportedError) else [], at
                 )
@@ -188,7 +193,7 @@ def _finished(built: Pass, span: s.Span) -> Reading:
     ]
     if at.choices.get(("gradient",)):
         notes.append("a gradient is a row")
-    layout = {choice.key: at.choices.get(choice.key, 0) for choice in at.trail if choice.key[0] in _LAYOUTS}  # type: ignore[index]
+    layout = {choice.key: at.choices.get(choice.key, 0) for choice in at.trail if choice.key[0] in _LAYOUTS}
     links = tuple(e.declared(link, context) for link in built.links)
     note = "; ".join([*notes, *merged, *at.notes])
     return Reading(links, context, note, tuple(built.members), guessed, at.sources, layout)
@@ -205,7 +210,7 @@ def _refusal(failures: list[Failure], exhausted: bool, scope: Scope) -> InputErr
     if not isinstance(first.error, ShapeError) or fault is None:
         return first.error
     other = next((failure.error for failure in failures if isinstance(failure.error, UnsupportedError)), None)
-    blamed = {choice.key[1:3] for choice in first.blamed if choice.key[0] == "shape"}  # type: ignore[index]
+    blamed = {choice.key[1:3] for choice in first.blamed if choice.key[0] == "shape"}
     guessed = first.at.guessed
     doubtful = tuple(
         label for key, (label, value) in guessed.items() if key in blamed and (scope.document or value.shape)
@@ -216,7 +221,8 @@ def _refusal(failures: list[Failure], exhausted: bool, scope: Scope) -> InputErr
     return other or InputError(Fault(fault.span, fault.cause, hint or fault.hint, doubtful))
 
 
-def read_all(items: s.Items, scope: Scope, choices: Choices, most: int = MAX_READINGS) -> tuple[Reading, ...]:
+def read_all(items: s.Items, scope: Scope, choices: Choices, to_judge: bool = True) -> tuple[Reading, ...]:
+    """All plausible readings of what is to be judged, or else only the best one."""
     scope, effort = scope.noting(items), count()
     items = tuple(map(scope.spelt_out, items))
 
@@ -224,12 +230,16 @@ def read_all(items: s.Items, scope: Scope, choices: Choices, most: int = MAX_REA
         built = one_reading(items, scope, chosen, effort)
         if isinstance(built, Failure):
             return built
+        if built.at.doubts and to_judge:
+            return Failure(built.at.doubts[0], [], built.at)
         try:
             return _finished(built, items[0].span), built.at.trail
         except InputError as error:
             return Failure(error, [], built.at)
 
-    found, failures, exhausted = search(attempt, choices, most, _DOCUMENT_TRIES if scope.document else _TRIES)
+    found, failures, exhausted = search(
+        attempt, choices, MAX_READINGS if to_judge else 1, _DOCUMENT_TRIES if scope.document else _TRIES
+    )
     if not found:
         raise _refusal(failures, exhausted, scope)
     distinct = {(reading.links, reading.members, reading.context.hypotheses): reading for reading in reversed(found)}

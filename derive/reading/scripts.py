@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import sympy
@@ -68,7 +69,9 @@ def _of_letter(at: Elaborator, item: s.Syntax, reference: Reference, uppers: s.I
         if any(isinstance(part, s.Chain) for part in slot.item.walk()):
             raise slot.item.span.error("a comparison cannot be part of a name")
     if uppers and reference.name == "e" and _is_exponential(at, reference, uppers[0]):
-        value, uppers = e.Apply("exp", at.read(uppers[0])), uppers[1:]
+        value, uppers = arithmetic.elementwise_function(at, "exp", at.read(uppers[0]), item.span), uppers[1:]
+    elif _star_transposes(at, reference):
+        value = variables.variable(at, replace(reference, marks="")).T
     elif uppers and s.is_mark(uppers[0], "'"):
         primed, later = reference_of(item, primes=True)  # type: ignore[misc]
         is_name = variables.is_known(at, primed) or index_name(item) in at.frame.indices
@@ -89,6 +92,20 @@ def _is_exponential(at: Elaborator, reference: Reference, script: s.Syntax) -> b
     if s.is_transpose(script) or isinstance(script, s.Mark | s.Numeral):
         return False
     return not variables.variable(at, reference).is_scalar or not variables.is_known(at, reference)
+
+
+def _star_transposes(at: Elaborator, reference: Reference) -> bool:
+    """A* may be the adjoint of a matrix A, where it is not a name in its own right."""
+    declared = at.scope.declarations.get((reference.letter.stem, ""))
+    if (
+        reference.marks != "*"
+        or reference.slots
+        or not declared
+        or None in declared.axes
+        or variables.is_known(at, reference)
+    ):
+        return False
+    return at.choose(("star", reference.name), False, True, ambiguous=True)
 
 
 def _prime_transposes(at: Elaborator, reference: Reference, later: s.Items) -> bool:
@@ -115,8 +132,10 @@ def _exponent(at: Elaborator, script: s.Syntax) -> e.Expression:
 def raised(at: Elaborator, base: e.Expression, script: s.Syntax) -> e.Expression:
     as_power = s.is_letter(script, "T") and base.is_scalar and (at.scope.is_size("T") or "T" in at.scope.forms)
     if (s.is_transpose(script) and not as_power) or (
-        s.is_letter(script, "t") and base.shape and "t" not in at.scope.forms
+        s.is_letter(script, "t", "H") and base.shape and s.stem_of(script) not in at.scope.forms
     ):
+        if isinstance(base, e.Count):
+            raise script.span.error(f"{base} is a size here", "Write the array in the font that it was declared in.")
         return building.transpose(base)
     if s.is_mark(script, "'"):
         # A scalar in brackets with a prime is a derivative, unless arrays make it up.
@@ -142,6 +161,8 @@ def raised(at: Elaborator, base: e.Expression, script: s.Syntax) -> e.Expression
 
 
 def power(at: Elaborator, base: e.Expression, exponent: e.Expression, span: s.Span) -> e.Expression:
+    if len(exponent.shape) == 2 and base.shape:
+        raise span.error("chalkproof does not handle a matrix as the power of an array", "", UnsupportedError)
     if exponent.shape:
         base, exponent = at.alike((base, exponent))
         return e.Apply("exp", e.Multiply(exponent, e.Apply("log", base)))
@@ -211,5 +232,5 @@ def _pseudoinverse(at: Elaborator, matrix: e.Expression) -> e.Expression:
 def root(at: Elaborator, item: s.Root) -> e.Expression:
     radicand = at.read(item.radicand)
     if item.degree is None:
-        return e.Apply("sqrt", radicand)
+        return arithmetic.elementwise_function(at, "sqrt", radicand, item.span)
     return e.Power(radicand, arithmetic.quotient(at, building.number(1), at.read(item.degree)))

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from functools import reduce
-from itertools import combinations, pairwise, product
+from itertools import pairwise, product
 from typing import TYPE_CHECKING, Any
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
-from derive.expressions.building import count, filled, number, relation
+from derive.expressions.building import filled, number
 from derive.reading import arithmetic, brackets, laws, places, reductions, variables
 from derive.reading import syntax as s
 from derive.reading.heads import range_of
+from derive.reading.properties import perpendicular, properties_of
 from derive.reading.sets import space_of
 
 if TYPE_CHECKING:
@@ -100,16 +101,51 @@ def _negated(value: e.Expression) -> e.Expression:
     return e.Number(-value.value) if isinstance(value, e.Number) else e.Negate(value)
 
 
+def _check_constant(at: Elaborator, chain: s.Chain) -> None:
+    """A last + C that stands nowhere else means 'some constant', not every one."""
+    last = chain.members[-1]
+    if chain.relations and isinstance(last, s.Terms) and s.is_letter(letter := last.items[-1], "C"):
+        is_alone = sum(part == letter for part in chain.walk()) == 1 and ("C", "") not in at.guessed
+        if is_alone and "C" not in at.scope.forms and chain not in at.scope.hypotheses:
+            at.doubt(letter.span, "an unnamed constant cannot be checked", "Write the constant out, or declare C.")
+
+
+def _optimality(at: Elaborator, chain: s.Chain) -> e.Statement | None:
+    """argmin_w L = v, as the claim that no w does better than v."""
+    for optimum, other in (chain.members, chain.members[::-1]) if chain.relations == ("=",) else ():
+        head, *body = s.factors_of(optimum.items[0] if isinstance(optimum, s.Terms) else optimum)
+        lower = s.scripts_of(head)[0]
+        if s.operator_of(head) not in ("argmin", "argmax") or len(lower) != 1 or not body:
+            continue
+        rest = s.row_of(tuple(body))
+        loss = at.read(
+            s.Terms(optimum.span, (rest, *optimum.items[1:]), optimum.signs) if isinstance(optimum, s.Terms) else rest
+        )
+        variable, point = at.alike((at.read(lower[0]), at.read(other)))
+        if (
+            isinstance(variable, e.Symbol)
+            and variable in loss.symbols
+            and not at.scope.document
+            and chain not in at.scope.hypotheses
+        ):
+            at.note(f"the claim is that no {variable} does better")
+            return e.Relation(e.At(loss, variable, point), "<=" if s.operator_of(head) == "argmin" else ">=", loss)
+    return None
+
+
 def chain_of(at: Elaborator, chain: s.Chain) -> tuple[list[e.Expression], list[e.Statement]]:
     """The values of the members that have one, and the statements that link them."""
     if found := range_of(chain):
         if (last := reductions.as_size(at.read(found[1]))) is not None:
             at.defaults += [(1, places.free_index(at, name).size, last) for name in found[0]]
         return [], []
+    if optimality := _optimality(at, chain):
+        return [], [optimality]
     conditioned = isinstance(first := chain.members[0], s.Group) and first.given and not first.opening
     if conditioned and chain.relations[:1] and chain.relations[0] in _LAWS:
         at.conditioned.update(*(at.read(part).symbols for part in first.given))  # type: ignore[attr-defined]
         first = s.Group(first.span, "", first.items)  # type: ignore[attr-defined]
+    _check_constant(at, chain)
     subjects = _each(at, first) if chain.relations else [at.read(first)]
     members, links, in_law = subjects[:1], list[e.Statement](), False
     for sign, item in zip(chain.relations, chain.members[1:], strict=True):
@@ -129,7 +165,7 @@ def chain_of(at: Elaborator, chain: s.Chain) -> tuple[list[e.Expression], list[e
             if sign in INEXACT:
                 at.alike((subjects[0], following[0]))
             elif sign == "perp":
-                links += [_perpendicular(at, *pair) for pair in product(subjects, following)]
+                links += [perpendicular(at, *pair) for pair in product(subjects, following)]
             else:
                 links += [compare(at, left, sign, right, chain.span) for left, right in product(subjects, following)]
             members.append(following[0])
@@ -155,88 +191,9 @@ def _restricted(link: e.Statement, conditions: list[e.Expression], span: s.Span)
     return e.Relation(left, link.operator, right)
 
 
-def _perpendicular(at: Elaborator, left: e.Expression, right: e.Expression) -> e.Statement:
-    names = [symbol.name for side in (left, right) for symbol in side.symbols]
-    random = any(at.scope.has("random", name, form) for name in names for form in ("", "_", "^"))
-    if random or left.is_scalar or right.is_scalar:
-        return e.Independent((left, right))
-    at.fit(left.rows, right.rows)
-    return relation(e.MatMul(at.current(left).T, at.current(right)), "=", 0)
-
-
-def _property(at: Elaborator, item: s.Property) -> list[e.Statement]:
-    subjects = [value for subject in item.subjects for value in _each(at, subject)]
-    words = (
-        item.words.replace(".", "")
-        .replace("-", "")
-        .replace("semi ", "semi")
-        .replace("non ", "non")
-        .replace(",", " ")
-        .split()
-    )
-    found: list[e.Statement] = []
-    if {"independent", "iid"} & set(words):
-        found.append(e.Independent(tuple(subjects), identical=bool({"iid", "identically"} & set(words))))
-    if {"constant", "fixed", "deterministic"} & set(words):
-        at.fixed.update(*(subject.symbols for subject in subjects))
-    if "uncorrelated" in words:
-        if len(subjects) < 2:
-            raise item.span.error(
-                "say which pairs are uncorrelated", r"Write \operatorname{Cov}(x_i, x_j) = 0, i \neq j."
-            )
-        found += [relation(e.Covariance(*pair), "=", 0) for pair in combinations(subjects, 2)]
-    for value in subjects:
-        if {
-            "symmetric",
-            "definite",
-            "semidefinite",
-            "spd",
-            "psd",
-            "invertible",
-            "nonsingular",
-            "diagonal",
-            "idempotent",
-            "square",
-            "orthogonal",
-            "singular",
-        } & set(words) and len(value.shape) == 2:
-            value = at.square(value)
-        found += [fact for word in words for fact in _said(value, word, words, subjects, item.span)]
-    return found
-
-
-def _said(value: Any, word: str, words: list[str], subjects: list[e.Expression], span: s.Span) -> list[e.Statement]:
-    match word:
-        case "symmetric":
-            return [e.Relation(value, "=", value.T)]
-        case "definite" | "spd" | "semidefinite" | "psd":
-            return [relation(value, "succ" if word in ("definite", "spd") else "succeq", 0)]
-        case "positive" if not {"definite", "semidefinite"} & set(words):
-            return [relation(value, ">", 0)]
-        case "invertible" | "nonsingular" | "singular":
-            return [relation(e.Determinant(value), "=" if word == "singular" else "!=", 0)]
-        case "orthogonal" | "orthonormal" if len(value.shape) == 2:
-            return [e.Relation(e.MatMul(value.T, value), "=", e.Identity(value.cols))]
-        case "orthogonal" | "orthonormal":
-            others = subjects[subjects.index(value) + 1 :]
-            unit = [e.Relation(e.Inner(value, value), "=", number(1))] * (word == "orthonormal")
-            if value.free_indices:
-                raise span.error("say this as an equation", r"Write u_i^\top u_j = \delta_{ij}.")
-            return [*unit, *(relation(e.Inner(value, other), "=", 0) for other in others)]
-        case "diagonal":
-            return [e.Relation(value, "=", e.Diag(e.Diag(value)))]
-        case "idempotent":
-            return [e.Relation(e.MatMul(value, value), "=", value)]
-        case "rank" if "full" in words and len(value.shape) == 2:
-            return [e.Relation(e.Rank(value), "=", count(value.rows if "row" in words else value.cols))]
-        case "random":
-            return [e.Random(value)]
-    return []
-
-
 def statements_of(at: Elaborator, clause: s.Syntax) -> list[e.Statement]:
     if isinstance(clause, s.Property):
-        return _property(at, clause)
+        return properties_of(at, clause, [value for subject in clause.subjects for value in _each(at, subject)])
     if not isinstance(clause, s.Chain) or not clause.relations:
         raise clause.span.error(
             "this states nothing", r"Give an equation, an inequality, or a shape as in x \in \mathbb{R}^n."
