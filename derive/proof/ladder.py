@@ -12,7 +12,7 @@ from derive.proof.indexform.moments import is_gaussian
 from derive.proof.indexform.ring import Poly
 from derive.proof.matrix_rules import chain
 from derive.proof.properties import difference
-from derive.proof.tactics.bounds import Parts, evident, triangle
+from derive.proof.tactics.bounds import Parts, between_norms, evident, triangle
 from derive.proof.tactics.cases import held_still, interpolated, sign_cases
 from derive.proof.tactics.inequalities import is_combination
 from derive.proof.tactics.rewriting import Rewriter
@@ -133,7 +133,15 @@ def _is_gap_non_negative(gap: e.Expression, theory: Theory, strict: bool) -> boo
     positive = [poly for poly, is_strict in given.items() if is_strict] + list(map(parts.total, parts.signed(POSITIVE)))
     sizes = [poly for part, poly in parts.values.items() if isinstance(part, e.Norm)]
     products = (first * second for first, second in itertools.product(given, [*given, *sizes]))
-    for more in ([theory.ring.one], evident(parts), triangle(parts), products, squares(parts), cauchy_schwarz(parts)):
+    for more in (
+        [theory.ring.one],
+        evident(parts),
+        triangle(parts),
+        between_norms(parts),
+        products,
+        squares(parts),
+        cauchy_schwarz(parts),
+    ):
         if new := _as_many_as_possible(more):
             known += new
             if is_combination(target, known, positive, theory.rewriter.reduce, strict):

@@ -34,6 +34,8 @@ class Lowering:
         self.parts = Partitions(ring, [goal, *hypotheses], unroll)
         self.laws = laws_of(hypotheses, lambda size: len(self.parts[size]) > 1 or self.parts[size] == UNIT)
         self._law_symbols = stated_of_laws(hypotheses, self.laws.random)
+        # A determinant of another size would have a derivative in terms of another inverse.
+        self._may_resize = not any(isinstance(part, e.Derivative) for part in goal.walk())
         self.nonsingular: set[Array] = set()
         self._arrays: dict[tuple, Array] = {}
         self._copies = itertools.count()
@@ -112,7 +114,7 @@ class Lowering:
             case e.Trace(operand):
                 return Array.of(of(operand).diagonal().total())
             case e.Determinant(operand):
-                factors = determinant_factors(operand, lambda matrix: self.is_invertible(of(matrix)))
+                factors = determinant_factors(operand, lambda part: self._may_resize and self.is_invertible(of(part)))
                 values = (arrays.determinant(of(matrix), self.is_invertible) ** power for matrix, power in factors)
                 return Array.of(math.prod(values, start=ring.one))
             case e.Diag(operand):
@@ -230,8 +232,9 @@ class Lowering:
     def _norm_power(
         self, operand: e.Expression, order: sympy.Number, exponent: int | Fraction, parting: Parting
     ) -> Poly:
-        if not order.is_Rational:
-            raise NoProofError
+        if order == sympy.oo:
+            array = self(operand, parting)
+            return scalars.largest_modulus(array.poly, slots((ROW, array.rows[0]), (COL, array.cols[0]))) ** exponent
         degree = Fraction(order.p, order.q)
         total = (
             self(operand, parting)

@@ -5,7 +5,16 @@ from fractions import Fraction
 
 import sympy
 
-from derive.proof.indexform.atoms import NON_NEGATIVE, POSITIVE, Monomial, NoProofError, Rational, Slot, is_natural
+from derive.proof.indexform.atoms import (
+    NON_NEGATIVE,
+    POSITIVE,
+    Monomial,
+    NoProofError,
+    Rational,
+    Slot,
+    Slots,
+    is_natural,
+)
 from derive.proof.indexform.factoring import factorise
 from derive.proof.indexform.ring import Poly, Ring, exact_power
 from derive.proof.indexform.signs import bracket, factor_signs, learn, signs
@@ -193,6 +202,12 @@ def product_over(poly: Poly, slot: Slot) -> Poly:
             atom = ring.enclose("product", factor, lambda body, bound, _: product_over(body, *bound), bound=(slot,))
             result *= ring.atom(*atom) ** count
     return result
+
+
+def largest_modulus(poly: Poly, over: Slots) -> Poly:
+    head, slots = poly.ring.enclose("maximum", poly, lambda body, bound, _: largest_modulus(body, bound), bound=over)
+    head.signs &= NON_NEGATIVE
+    return poly.ring.atom(head, slots)
 
 
 def applied(function: sympy.FunctionClass, poly: Poly) -> Poly:

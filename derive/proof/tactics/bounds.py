@@ -2,7 +2,10 @@
 
 import contextlib
 import itertools
+import math
 from collections.abc import Iterator
+
+import sympy
 
 from derive import expressions as e
 from derive.proof.indexform import scalars
@@ -89,3 +92,26 @@ def triangle(parts: Parts) -> Iterator[Poly]:
             if {w, -w} & {u + v, u - v}:
                 first, second, third = (parts.values[norm] for norm in trio)
                 yield parts.total(first + second - third)
+
+
+def between_norms(parts: Parts) -> Iterator[Poly]:
+    """How the p-norms of one array compare, Hölder's inequality, and ‖AB‖ ≤ ‖A‖‖B‖."""
+    norms = [part for part in parts.values if isinstance(part, e.Norm)]
+    gaps: list[e.Expression] = []
+    for first, second in itertools.permutations(norms, 2):
+        if first.operand == second.operand and first.order < second.order:
+            entries = e.Count(math.prod(first.operand.shape, start=sympy.S.One))
+            gaps += [first - second, first**2 - second**2]
+            gaps.append(e.Power(entries, e.Number(1 / first.order - 1 / second.order)) * second - first)
+        if (
+            first.operand.axes == second.operand.axes
+            and first.order < second.order
+            and 1 / first.order + 1 / second.order == 1
+        ):
+            across = e.Inner(first.operand, second.operand)
+            gaps += [first * second - bound for bound in (across, -across, e.Apply("abs", across))]
+    for norm in norms:
+        if norm.order == 2 and isinstance(product := e.unfold(norm.operand), e.MatMul):
+            bound = e.Norm(product.left) * e.Norm(product.right)
+            gaps += [bound - norm, bound**2 - norm**2]
+    yield from (parts.total(parts.lower(gap).poly) for gap in gaps)
