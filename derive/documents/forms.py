@@ -130,6 +130,16 @@ def spells_out(left: s.Syntax, right: s.Syntax) -> bool:
     return (is_tuple and (own or not turned)) or (isinstance(listed, s.Table) and own)
 
 
+def sandwiched(item: s.Syntax) -> Iterator[str]:
+    """The capitals that stand between a transpose and another factor, as the A of xᵀAx. They are matrices."""
+    for part in item.walk():
+        factors = part.items if isinstance(part, s.Factors) else ()
+        for before, middle, after in zip(factors, factors[1:], factors[2:], strict=False):
+            is_capital = isinstance(middle, s.Name) and middle.stem[0].isupper() and middle.stem not in "NEV"
+            if is_capital and s.untransposed(before)[1] and not s.untransposed(after)[1] and plain_reference(middle):
+                yield plain_reference(middle).text  # type: ignore[union-attr]
+
+
 def is_zero(item: s.Syntax) -> bool:
     core = s.core_of(s.unbracketed(item))
     return isinstance(core, s.Numeral) and not core.digits.strip("0.")

@@ -51,6 +51,10 @@ class Passage:
     def place(self) -> Place:
         return self.members[1].place
 
+    @property
+    def words(self) -> str:
+        return f"{self.cue} {self.after}"
+
     @cached_property
     def syntax(self) -> s.Chain:
         parts = tuple(member.syntax for member in self.members)
@@ -149,6 +153,8 @@ def _take(
     relations = [_RELATIONS[token] for token in chain.relations]
     if forms.is_symbol(subject.syntax) and (not formula.display or chain.remarks):
         _describe(text, subject, formula.before, chain.remarks or formula.after)
+    for member in members:
+        text.nouns |= {name: "matrix" for name in forms.sandwiched(member.syntax) if name not in text.nouns}
     if relations[-1:] == ["in"]:
         if forms.is_symbol(subject.syntax):
             declaration = forms.equation(subject.syntax, members[-1].syntax, "in")

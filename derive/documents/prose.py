@@ -22,6 +22,7 @@ DOUBTS = _words(
     r"not (?:true|hold|equal|the same|generally|in general|necessarily|be possible)|true or false|whether|disprove|n't hold"
     r"|if we try|guess|tempting|naively|might (?:think|expect|guess)"
 )
+APPEALS = _words(r"orthogonal\w*|orthonormal|independen\w+|uncorrelated|commut\w+|diagonal|idempotent|pythagor\w+|null")
 APPROXIMATES = _words(r"approximat\w+|taylor|first.order|roughly|asymptotic\w*|in the limit|neglect\w*")
 RESCALES = _words(r"up to|ignor\w+|drop\w*|absorb\w*|proportional|omit\w*|discard\w*|rescal\w+|convenience|irrelevant")
 SINGLES_OUT = re.compile(
@@ -37,6 +38,12 @@ _PROPERTY = re.compile(
 )
 _COPULA = re.compile(r"\s*,?\s*(?:is|be|are|being|denotes?)\b([^.;,]*)")
 _NOUN = re.compile(r"\b(matrix|vector|scalar)\b(?! (?:of ones|product|norm|form|notation))", re.I)
+
+
+def concludes(cue: str) -> bool:
+    """Whether the words lead to a result. In "let …, then …" the later word decides."""
+    ends = ([match.end() for match in pattern.finditer(cue)] or [0] for pattern in (CONCLUDES, DEFINES))
+    return next(ends)[-1] > next(ends)[-1]
 
 
 def last_sentence(prose: str) -> str:

@@ -88,11 +88,13 @@ class Suppositions:
     def customary(self) -> Iterator[Supposition]:
         """Those that add the usual meanings of letters that the document has not defined."""
         meanings, laws = customs(self.letters)
+        noise = forms.letters(laws[0].syntax.children[0])
+        if not (noise <= self.letters or self._is_random(self.full)):
+            meanings = [fact for fact in meanings if not noise <= fact.uses]
         for everything in (False, True):
             definitions = self.unfolding.but(fallbacks=tuple(meanings), everything=everything)
             if any(fact.place is CUSTOM for fact in definitions):
                 yield from self._with_properties(definitions)
-            noise = forms.letters(laws[0].syntax.children[0])
             if self._is_random(definitions) and noise <= letters_with(self.link, definitions):
                 yield from (Supposition(self.link, definitions, (law,)) for law in laws)
 

@@ -1,14 +1,10 @@
 """What authors take for granted: which letters are random, what a bar means, that a covariance is symmetric."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive import expressions as e
-from derive.errors import InputError
 from derive.expressions.building import number, relation
-from derive.expressions.names import LETTERS
-
 
 _LOOKALIKES = {"B": "beta", "omega": "w", "Y": "y"}
 

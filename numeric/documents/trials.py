@@ -21,7 +21,7 @@ from numeric.documents import conventions
 from numeric.documents.conventions import Case
 
 _PRODUCTS = re.compile(r"cannot (?:multiply|add|subtract|compare) ")
-_SHAPES = re.compile(r"^cannot |is declared as|so it cannot")
+_SHAPES = re.compile(r"^cannot |is declared as|so it (?:cannot|takes)|its index")
 _MOST_CASES, _MOST_UNDECIDED = 60, 3  # for one step
 
 
@@ -45,6 +45,15 @@ class Trial:
     exhausted: bool = False  # there were more readings than are tried
 
     clash: InputError | None = None  # under the shapes that the document declares
+
+    @property
+    def main(self) -> list[Attempt]:
+        return [attempt for attempt in self.failed if attempt.supposition.main]
+
+    @property
+    def lacks_facts(self) -> bool:
+        """Whether a definition that the step may rest on could not be read."""
+        return any(supposition.main and not supposition.premises for supposition, _ in self.unread)
 
     def obstacle(self, here: Place) -> tuple[str, tuple[str, ...]]:
         """Why a reading was not decided, and the names that are missing."""
@@ -95,8 +104,12 @@ class Trier:
     def _is_hopeless(self, supposition: Supposition) -> bool:
         """Whether it would meet an error that was met before. Failing to read takes the longest."""
         trial = self.trial
-        too_large = any("too large" in attempt.result.reason for attempt in trial.undecided)
-        if too_large or len(trial.undecided) >= _MOST_UNDECIDED or len(trial.unread) >= self.patience:
+        doubts = [each.result.reason for each in trial.undecided if "declared random" not in each.result.reason]
+        if (
+            any("too large" in doubt for doubt in doubts)
+            or len(doubts) >= _MOST_UNDECIDED
+            or len(trial.unread) >= self.patience
+        ):
             trial.exhausted = not trial.failed
             return True
         repeats = 0
@@ -130,6 +143,8 @@ class Trier:
             return False
         self.judged.add(key)
         self.trial.exhausted = len(self.judged) > _MOST_CASES
+        if self.trial.failed and _matrices(self.trial.failed[0].case) & _scalars(case):
+            return False  # with scalars for matrices, almost any order of factors holds
         attempt = Attempt(supposition, reading, case, judge(case.statement, case.hypotheses, explain=False))
         if attempt.result.verdict is Verdict.REFUTED:
             self.trial.failed.append(attempt)
@@ -171,6 +186,14 @@ class Trier:
             yield local
 
 
+def _matrices(case: Case) -> set[str]:
+    return {symbol.name for symbol in case.statement.symbols if len(symbol.shape) == 2}
+
+
+def _scalars(case: Case) -> set[str]:
+    return {symbol.name for symbol in case.statement.symbols if symbol.is_scalar}
+
+
 def _exact(link: s.Chain) -> s.Chain:
     """The link as an equation that can be read: without "+ const", and with = for ∝."""
     left, right = link.members
@@ -204,7 +227,7 @@ def _statements(link: s.Chain, reading: Reading) -> Iterator[tuple[e.Statement, 
         return
     named = [argument for argument in getattr(left, "arguments", ()) if isinstance(argument, e.Symbol)]
     shared = sorted(
-        left.symbols & right.symbols, key=lambda symbol: (not symbol.name.split("_")[0] in _PARAMETERS, symbol.name)
+        left.symbols & right.symbols, key=lambda symbol: (symbol.name.split("_")[0] not in _PARAMETERS, symbol.name)
     )
     for symbol in [symbol for symbol in named or shared if not symbol.family][:4]:
         slopes = e.Derivative(left, symbol), e.Derivative(right, symbol)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,11 +14,13 @@ from derive.reading import syntax as s
 from derive.reading.references import INDEX_LETTERS
 from derive.reading.usage import free_letters
 from numeric.checking import Verdict
+from numeric.documents.evidence import is_copy, verdict
 from numeric.documents.findings import Finding, Report
 from numeric.documents.steps import Kind, Step
 
 _ORDERS = ("<", "<=", ">", ">=", "!=", "succ", "succeq", "prec", "preceq")
 _CHECKABLE = ("=", "~", "propto", *_ORDERS)
+_RECENT = 12  # statements within which a name is seldom defined anew
 _BRIDGED = 3  # members that a step may pass over
 
 
@@ -45,6 +46,11 @@ def check_scanned(
             found.append((passage.number, Finding(passage.place, passage.latex(0, 1), Verdict.UNCHECKED, cause)))
     found.sort(key=lambda pair: pair[0])
     return Report(tuple(finding for _, finding in found), tuple(document.warnings))
+
+
+def _only_repeats(step: Step) -> bool:
+    held = step.trial.held
+    return held is not None and is_copy(held.case.statement, held.case.hypotheses)
 
 
 class Walk:
@@ -95,32 +101,36 @@ class Walk:
             or (head.parameters is None and not head.is_listing and head.letters & forms.letters(body))
         ):
             return [], 0
-        if head.is_function and forms.is_number(body) or self._restricts(passage, head):
+        if (head.is_function and forms.is_number(body)) or self._restricts(passage, head):
             return [], 0
         earlier = self.knowledge.earlier(head)
         if forms.is_number(body) or head.is_listing or (earlier and earlier.syntax == forms.equation(name, body)):
             return stated(f"it defines {head.text}")
         if self.knowledge.assumptions:
             step = replace(self._step(passage, 0, 1, Kind.CONSEQUENCE), free=head.letters)
-            if self._solves(step) and (finding := step.verdict()).verdict is not Verdict.UNCHECKED:
+            if self._solves(step) and (finding := verdict(step)).verdict is not Verdict.UNCHECKED:
                 return [finding], 1
-        if any(
-            fact.named.name == head.name
-            for letter in head.letters
-            for fact in self.knowledge.definitions.get(letter, ())
-        ):
+        if self._restates(passage, head):
             step = self._step(passage, 0, 1, Kind.RESTATEMENT)
-            ahead, self.knowledge.ahead = (
-                self.knowledge.ahead,
-                [fact for fact in self.knowledge.ahead if fact.head and not fact.head.letters & head.letters],
-            )
-            finding = step.verdict()
-            self.knowledge.ahead = ahead
-            if step.holds or (earlier and finding.verdict is Verdict.REFUTED):
+            self.knowledge.ahead = [
+                fact for fact in self.knowledge.ahead if fact.named.letters.isdisjoint(head.letters)
+            ]
+            finding = verdict(step)
+            if _only_repeats(step):
+                return stated(f"it repeats the definition of {head.text}")
+            if finding.verdict is not Verdict.UNCHECKED:
                 return [finding], 1
         if earlier:
             return stated(f"it defines {head.text} anew, after {earlier.place.seen_from(passage.place)}")
         return stated(f"it defines {head.text}")
+
+    def _restates(self, passage: Passage, head: forms.Head) -> bool:
+        """Whether an equation for a name that has a meaning is a claim about it, and not a new meaning."""
+        known = (fact for letter in head.letters for fact in self.knowledge.definitions.get(letter, ()))
+        same = [fact for fact in known if fact.named.name == head.name]
+        recent = any(fact.section == passage.section or passage.number - fact.number < _RECENT for fact in same)
+        concludes = passage.implied or prose.concludes(passage.cue)
+        return bool(same) and (concludes or (recent and not prose.DEFINES.search(passage.cue)))
 
     def _restricts(self, passage: Passage, head: forms.Head) -> bool:
         """Whether "such that y = Xθ" sets a condition on a letter that is already in use."""
@@ -204,7 +214,7 @@ class Walk:
             link = forms.equation(known[1].syntax, step.link.members[1])
             again = replace(step, link=link, kind=Kind.RESTATEMENT)
             if link.members[0] != link.members[1] and (
-                again.holds or (known[0] == passage.section and again.verdict().verdict is Verdict.REFUTED)
+                again.holds or (known[0] == passage.section and verdict(again).verdict is Verdict.REFUTED)
             ):
                 return [again]
         for back, before in enumerate(reversed(earlier[-_BRIDGED:]), 2):
@@ -255,9 +265,11 @@ class Walk:
     def _claimed(self, step: Step) -> Finding:
         """The verdict, unless the step turns out to be a condition or to name its result."""
         passage, (left, right) = step.passage, step.link.members
-        finding = step.verdict()
+        finding = verdict(step)
         held = step.trial.held
         is_equation = step.kind is Kind.EQUATION and step.link.relations[0] in ("=", *_ORDERS)
+        if step.kind is Kind.EQUATION and _only_repeats(step):
+            return step.finding(Verdict.ASSUMPTION, "it repeats an earlier one")
         if held or finding.verdict is Verdict.REFUTED:
             if is_equation and (not held or held.supposition.premises):
                 self._assume(step, derived=True)
@@ -288,8 +300,9 @@ class Walk:
         if not prose.DOUBTS.search(passage.cue):
             self._assume(step, derived=False)
         supposed = prose.SUPPOSES.search(passage.cue) or forms.is_zero(right) or forms.is_zero(left)
+        alike = passage.display and forms.letters(left) == forms.letters(right)
         stationary = forms.variables(left) is not None and forms.is_zero(right)
-        if stationary or ((step.trial.failed or supposed) and not passage.implied):
+        if stationary or ((supposed or (step.trial.failed and not alike)) and not passage.implied):
             return step.finding(
                 Verdict.ASSUMPTION, "it is no identity, so it is taken as a condition for the next steps"
             )

@@ -160,7 +160,7 @@ def shape(latex):
         (r"\begin{align} a &= b, \label{x} \\ &= c \tag{1} \\[2pt] &\quad + d. \end{align}", ["a = b = c + d"]),
         (r"\begin{eqnarray} a &=& b \nonumber \\ c &\leq& d \end{eqnarray}", ["a = b", r"c \le d"]),
         (r"a &= b & c &= d", ["a = b", "c = d"]),
-        (r"a &= b && \text{since } u = v \\ &= c", ["a = b = c", "u = v"]),
+        (r"a &= b && \text{since } u = v \\ &= c", ["a = b = c"]),
         (r"a = \underbrace{b + c}_{=0} + \textcolor{red}{d}", ["a = b + c + d"]),
         (r"a &= \left( b \right. \\ &\quad \left. + c \right)", [r"a = \left( b + c \right)"]),
         (r"a &= b + \\ &+ c", ["a = b + c"]),

@@ -1,0 +1,187 @@
+import pytest
+
+from derive.errors import InputError
+from numeric.documents import check_document, trials
+
+LOSS = r"The loss is $$L(w) = \|Xw - y\|^2.$$"
+GRADIENT = r"Its gradient is $$\nabla_w L(w) = 2X^T(Xw - y).$$"
+
+
+@pytest.fixture
+def check(tmp_path):
+    def check(*lines, given=()):
+        path = tmp_path / "notes.md"
+        path.write_text("\n".join(lines), "utf-8")
+        return check_document(path, given)
+
+    return check
+
+
+def verdicts(report):
+    return [(finding.line, str(finding.verdict)) for finding in report.findings]
+
+
+def refuted(report):
+    return [finding.line for finding in report.findings if finding.verdict == "refuted"]
+
+
+def test_statements_are_sorted_and_a_solution_is_checked_under_its_assumption(check):
+    report = check(
+        LOSS,
+        GRADIENT,
+        r"Descent takes the step $w \leftarrow w - \eta \nabla_w L(w)$.",
+        r"At the minimum, $$X^T(Xw - y) = 0",
+        r"\Rightarrow \hat{w} = (X^T X)^{-1} X^T y.$$",
+    )
+    assert verdicts(report) == [(1, "definition"), (2, "proved"), (3, "definition"), (4, "assumption"), (5, "proved")]
+    assert "assuming line 4" in report.findings[-1].message
+    assert report.ok
+
+
+def test_a_missing_factor_is_refuted_with_its_repair_and_a_counterexample(check):
+    finding = check(LOSS, GRADIENT.replace("2X", "X")).findings[-1]
+    assert finding.verdict == "refuted"
+    assert all(part in finding.message for part in ("repair:", "counterexample:", "L from line 1"))
+
+
+def test_a_wrong_solution_is_refuted(check):
+    assert refuted(check(r"$$X^T(Xw - y) + \lambda w = 0$$", r"So $$w = (X^T X - \lambda I)^{-1} X^T y.$$")) == [2]
+
+
+def test_a_bad_member_of_a_chain_is_one_finding(check):
+    report = check(r"\begin{align} (a+b)^2 &= (a+b)(a+b) \\", r"&= a^2 - 2ab + b^2 \\", r"&= a(a+2b) + b^2 \end{align}")
+    assert verdicts(report) == [(1, "proved"), (2, "refuted"), (3, "proved")]
+
+
+def test_an_unread_member_does_not_stop_the_other_links(check):
+    report = check(r"\begin{align} (a+b)^2 &= \mystery{a} \\", r"&= a^2 + 2ab + b^2 \end{align}")
+    assert verdicts(report) == [(1, "unchecked"), (2, "proved")]
+
+
+def test_a_chain_goes_on_in_the_next_block(check):
+    assert verdicts(check("$$(a+b)^2 - b^2$$", "which is", "$$= a^2 + 2ab$$")) == [(3, "proved")]
+
+
+def test_a_definition_may_follow_its_use(check):
+    assert verdicts(check("$$H H = H,$$", r"where $H = X(X^TX)^{-1}X^T$."))[0] == (1, "proved")
+
+
+def test_a_redefinition_is_followed_and_not_refuted(check):
+    report = check(LOSS, r"We can write $$L(w) = \frac12 \|Xw - y\|^2$$", GRADIENT.replace("2X", "X"))
+    assert verdicts(report) == [(1, "definition"), (2, "definition"), (3, "proved")]
+
+
+def test_rows_are_linked_with_their_matrix(check):
+    lines = [r"$$L(w) = \sum_{i=1}^N (x_i^T w - y_i)^2$$", r"Hence $$L(w) = (Xw - y)^T(Xw - y).$$"]
+    assert verdicts(check(*lines))[-1] == (2, "proved")
+    assert refuted(check(lines[0], lines[1].replace("(Xw - y)^T", "(Xw + y)^T"))) == [2]
+
+
+def test_an_assumption_ends_at_a_heading(check):
+    assumption, step = "Suppose $$X^T(Xw - y) = 0.$$", r"$$\|Xw - y\|^2 = y^Ty - y^TXw$$"
+    assert verdicts(check(assumption, step))[-1] == (2, "proved")
+    assert verdicts(check(assumption, "# Next", step))[-1][1] not in ("proved", "tested", "refuted")
+
+
+def test_an_assumption_does_not_rescue_a_step_by_making_both_sides_vanish(check):
+    assert refuted(check(LOSS, "Suppose $$X^T(Xw - y) = 0.$$", GRADIENT.replace("2X", "X"))) == [3]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [r"A circle is $x^2 + y^2 = r$, and a hyperbola is $x^2 - y^2 = r$."],
+        [r"Take $n = m = 2$."],
+        [r"$A$ is skew if $A^T = -A$, and two matrices commute when $AB = BA$."],
+        [r"$$f(x) = x^2 + 1$$", r"and then", r"$$f(x) = x^2 - 1$$"],
+        [LOSS, r"If $\psi$ minimises it, $$L(\psi + v) = L(\psi) + \|Xv\|^2 \ge L(\psi).$$"],
+        [r"$$f(x) = x^3$$ At one point, $$\frac{df}{dx} = 12.$$"],
+        [r"Summing over repeats, $$\frac{d}{dx_k} x_i a_{ij} x_j = a_{kj} x_j + x_i a_{ik}.$$"],
+        [r"$$\frac{2}{3} + 1 = \frac{5}{3} = 1.67$$"],
+        [r"It is not true that $(a+b)^2 = a^2 - 2ab + b^2$."],
+        [r"$$\frac{\partial L}{\partial w} = X^T(Xw - y)$$"],
+    ],
+)
+def test_what_may_be_right_is_not_refuted(check, lines):
+    assert refuted(check(*lines)) == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [r"$$(AB)^T = A^T B^T$$"],
+        [r"$$\|a + b\|^2 = \|a\|^2 + a^T b + \|b\|^2$$"],
+        [
+            r"Take $X \in \mathbb{R}^{N \times p}$, $w \in \mathbb{R}^p$ and $y \in \mathbb{R}^N$.",
+            LOSS,
+            GRADIENT.replace("X^T", "X"),
+        ],
+        [
+            r"$$y = X\beta + \varepsilon, \quad \varepsilon \sim N(0, \sigma^2 I)$$",
+            r"So $$y \sim N(X\beta, 2\sigma^2 I)$$",
+        ],
+        [r"$$3 \cdot 2.5 + 1 = 7.5 - 1$$"],
+    ],
+)
+def test_common_slips_are_refuted(check, lines):
+    assert refuted(check(*lines)) == [len(lines)]
+
+
+def test_symmetry_counts_only_if_the_document_speaks_of_it(check):
+    step = r"$$\nabla_x (x^T A x) = 2Ax$$"
+    assert refuted(check(step)) == [1]
+    assert verdicts(check("Here $A$ is symmetric.", step)) == [(2, "proved")]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"\log \prod_{i=1}^n p(y_i \mid x_i) = \sum_{i=1}^n \log p(y_i \mid x_i)",
+        r"\log \mathcal{N}(y \mid w^T x, \sigma^2) = -\frac{(y - w^T x)^2}{2\sigma^2} + \text{const}",
+        r"\mathcal{N}(x \mid \mu, 1) \propto \exp(\mu x - x^2/2)",
+        r"\mathbb{E}[(z - c)^2] = \mathbb{E}[(z - \bar z)^2] + (\bar z - c)^2",
+        r"(X^TX)^{-1}X^T y = \beta + (X^TX)^{-1}X^T \varepsilon",
+    ],
+)
+def test_what_derivations_lean_on_is_understood(check, step):
+    assert verdicts(check(f"$${step}$$")) in ([(1, "proved")], [(1, "tested")])
+
+
+def test_a_law_is_carried_through_a_model(check):
+    model = r"$$y = X\beta + \varepsilon, \quad \varepsilon \sim \mathcal{N}(0, \sigma^2 I)$$"
+    assert verdicts(check(model, r"$$y \sim \mathcal{N}(X\beta, \sigma^2 I)$$"))[-1] == (2, "proved")
+
+
+def test_a_moment_of_two_different_entries_is_not_taken_for_all(check):
+    lines = r"Let $\mathrm{Cov}(y_i, y_j) = 0$ for others.", r"$$\mathrm{Var}(2y_i) = 2\mathrm{Var}(y_i)$$"
+    assert verdicts(check(*lines))[-1][1] != "proved"
+
+
+def test_a_declaration_unlocks_a_step_and_is_asked_for(check):
+    step, definition = r"$$\nabla_w J(w) = 2w$$", r"J(w) = w^T w"
+    assert "defining J could unlock 1 line" in check(step).advice
+    assert verdicts(check(step, given=[definition])) == [(1, "proved")]
+    assert verdicts(check(f"<!-- chalkproof: given {definition} -->", step)) == [(2, "proved")]
+
+
+def test_a_declaration_that_cannot_be_read_is_bad_input(check):
+    with pytest.raises(InputError, match="cannot read"):
+        check("$$a = b$$", given=[r"x \in \nonsense{"])
+
+
+def test_a_skipped_formula_is_not_reported(check):
+    assert refuted(check(LOSS, "<!-- chalkproof: skip -->", GRADIENT.replace("2X", "X"))) == []
+
+
+def test_a_fault_in_one_formula_does_not_hide_the_rest(check, monkeypatch):
+    judge = trials.judge
+
+    def faulty(statement, *arguments, **options):
+        if any(symbol.name == "q" for symbol in statement.symbols):
+            raise KeyError("broken")
+        return judge(statement, *arguments, **options)
+
+    monkeypatch.setattr(trials, "judge", faulty)
+    report = check("$$q + q = 2q$$", "$$a + a = 2a$$")
+    assert verdicts(report) == [(1, "unchecked"), (2, "proved")]
+    assert "internal error" in report.findings[0].message
