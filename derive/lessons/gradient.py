@@ -81,7 +81,7 @@ taylor = (
     .start(L(w) + inner(stacked.result, v) + Fraction(1, 2) * (v @ hessian @ v))
     .equals(1 / N * (norm(r) ** 2 + 2 * inner(r, A @ v) + norm(A @ v) ** 2), "{A} crosses over")
     .equals(1 / N * norm(r + A @ v) ** 2, "a perfect square")
-    .equals(L(w + v), "the residual at {}", w + v)
+    .equals(L(w + v), "the new residual")
 )
 
 other_sign = (

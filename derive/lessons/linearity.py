@@ -40,7 +40,7 @@ in_weight = (
 h = function("h", [x], w * x + b)
 affine = (
     Derivation()
-    .define(h(x), "a line with an intercept")
+    .define(h(x), "a line")
     .start(h(x_1 + x_2) - h(x_1) - h(x_2))
     .equals(opened(h(x)), "the definition")
     .equals(in_turn(expand, simplify), "cancel")

@@ -39,7 +39,7 @@ squared = (
 one_point = (
     Derivation("One point")
     .start(derivative(one_loss, z))
-    .equals(-(q * (1 - sigmoid(z))) + (1 - q) * sigmoid(z), "the sigmoid's derivative")
+    .equals(-(q * (1 - sigmoid(z))) + (1 - q) * sigmoid(z), "the chain rule")
     .equals(simplify, "the products cancel")
 )
 

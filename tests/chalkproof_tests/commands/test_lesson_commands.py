@@ -44,6 +44,17 @@ def test_show_loads_neither_scikit_learn_nor_matplotlib():
     assert not {"sklearn", "matplotlib"} & set(done.stderr.split())
 
 
+@pytest.mark.parametrize("name", ["cost-expansion", "normal-equations", "log-odds", "bias-variance"])
+@pytest.mark.parametrize(("format", "suffix"), [("markdown", "md"), ("latex", "tex")])
+def test_a_printed_lesson_passes_the_check_with_its_pitfalls_skipped(name, format, suffix, tmp_path):
+    page = tmp_path / f"lesson.{suffix}"
+    page.write_text(chalkproof("show", name, "--format", format).out, encoding="utf-8")
+    findings = json.loads(chalkproof("check", page, "--json").out)["findings"]
+    verdicts = [finding["verdict"] for finding in findings]
+    assert "refuted" not in verdicts and verdicts.count("proved") >= 10
+    assert not any("left side" in finding["latex"] for finding in findings)
+
+
 def test_verify_shows_the_line_found_three_ways():
     result = chalkproof("verify", "normal-equations")
     assert "(c, m) = (60/59, 41/59) by the formula, by QR and by LinearRegression" in result.out

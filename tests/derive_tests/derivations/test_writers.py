@@ -76,3 +76,8 @@ def test_symbols_are_introduced_with_their_shapes():
 
 def test_a_zero_vector_needs_no_size_beside_a_side_that_has_one():
     assert Derivation().assume(derive.relation(X @ w, "=", 0)).to_text() == "  Xw = 𝟎   assume"
+
+
+def test_a_symbol_that_is_not_listed_is_introduced_once():
+    text = Lesson("mine", "Mine", {X: "the design"}, body=[SHORT, SHORT]).to_text()
+    assert text.count("Let w ∈ ℝᵖ and y ∈ ℝᴺ.") == text.count("Let") == 1
