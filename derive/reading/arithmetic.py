@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
-from derive.expressions.building import filled, times
+from derive.expressions.building import filled, number, times
 from derive.expressions.sizes import Axes
 from derive.reading import syntax as s
 from derive.reading.usage import bound_letters, free_letters, limits_of
@@ -160,10 +160,13 @@ def _meet(at: Elaborator, left: e.Expression, right: e.Expression) -> bool:
 
 def side_by_side(at: Elaborator, values: Sequence[e.Expression], span: s.Span) -> e.Expression:
     """The product of values written next to each other. In A xᵀy, the last two meet first."""
+    if len(values) > 1 and any(isinstance(value, e.Number) and value.written == r"\mathbf{0}" for value in values):
+        return number(0)  # of whatever shape is needed
     waiting, total = [], values[0]
     for value in values[1:]:
-        if total.cols is not None and isinstance(value, e.Number) and value.written == r"\mathbf{0}":
-            value = e.Zeros(at.current(total).cols)
+        if isinstance(total, e.Block) and isinstance(value, e.Block) and len(total.blocks[0]) == len(value.blocks):
+            for left, (right, *_) in zip(total.blocks[0], value.blocks, strict=True):
+                at.sizes.unify(left.cols, right.rows)
         if _meet(at, total, value):
             total = times(at.current(total), at.current(value))
         elif value.rows is None:

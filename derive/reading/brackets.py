@@ -12,7 +12,7 @@ import sympy
 from derive import expressions as e
 from derive.errors import InputError, UnsupportedError
 from derive.expressions.building import filled, number, times
-from derive.expressions.sizes import Axis
+from derive.expressions.sizes import Axes, Axis
 from derive.reading import arithmetic, reductions, statements
 from derive.reading import syntax as s
 
@@ -115,7 +115,7 @@ def _list(at: Elaborator, item: s.Group, cells: s.Items) -> e.Expression:
     )
     if any(isinstance(cell, s.Run) for cell in cells):
         values = [at.read(cell) for cell in cells]
-        row = block(at, [values])
+        row = block(at, [values], item.span)
         return row if turned or row.rows is not None or at.choose(("list", item.span), False, True) else _column(row)
     values = [at.read(cell) for cell in cells]
     pair = item.opening == "(" and len(values) == 2 and all(len(value.shape) == 1 for value in values)
@@ -128,7 +128,7 @@ def _list(at: Elaborator, item: s.Group, cells: s.Items) -> e.Expression:
     if way == "inner":
         at.note(f"{item.span.text} is an inner product")
         return e.Inner(*at.alike(values))
-    return block(at, [values] if way == "beside" else [[value] for value in values])
+    return block(at, [values] if way == "beside" else [[value] for value in values], item.span)
 
 
 def _column(row: e.Expression) -> e.Expression:
@@ -146,27 +146,42 @@ def run(at: Elaborator, item: s.Run) -> e.Expression:
     return reductions.stacked(at.current(value), index, item.vertical)
 
 
-def block(at: Elaborator, rows: list[list[e.Expression]]) -> e.Expression:
-    """A matrix of blocks, in which 0 and I take their sizes from their neighbours."""
+def _shared_length(at: Elaborator, line: list[e.Expression], side: int, key: tuple) -> Axis:
+    """The height of a row of blocks, or the width of a column. A line of 0s and 1s has any that the formula needs."""
+    lengths = [cell.axes[side] for cell in line if not _is_filler(cell)]
+    for other in lengths[1:]:
+        at.fit(lengths[0], other)
+    if lengths:
+        return lengths[0]
+    return at.sizes.axis(at.sizes.size(key)) if at.choose(key, False, True) else None
+
+
+def _is_filler(cell: e.Expression) -> bool:
+    return arithmetic.is_zero(cell) or cell == number(1)
+
+
+def block(at: Elaborator, rows: list[list[e.Expression]], span: s.Span) -> e.Expression:
+    """A matrix of blocks, in which 0, 1 and I take their sizes from their neighbours."""
     if len(rows) == len(rows[0]) == 1:
         return rows[0][0]
     if len(set(map(len, rows))) > 1:
         raise InputError("the rows of this matrix differ in length")
+    if all(cell.is_scalar for row in rows for cell in row):
+        return e.Block(tuple(map(tuple, rows)))
+    columns = [list(column) for column in zip(*rows, strict=True)]
+    heights, widths = (
+        [_shared_length(at, line, side, ("filler", span, side, place)) for place, line in enumerate(lines)]
+        for side, lines in enumerate((rows, columns))
+    )
 
-    def shared(line: list[e.Expression], side: int) -> Axis:
-        lengths = [cell.axes[side] for cell in line if not arithmetic.is_zero(cell)]
-        for other in lengths[1:]:
-            at.fit(lengths[0], other)
-        return lengths[0] if lengths else None
+    def fitted(cell: e.Expression, axes: Axes) -> e.Expression:
+        # A square of 1s could as well mean the identity, so it is left to clash.
+        fills = arithmetic.is_zero(cell) or (_is_filler(cell) and None in axes)
+        return arithmetic.spread(cell, at.sizes.axes(axes)) if fills else at.current(cell)
 
-    heights = [shared(row, 0) for row in rows]
-    widths = [shared(list(column), 1) for column in zip(*rows, strict=True)]
     return e.Block(
         tuple(
-            tuple(
-                filled(0, at.sizes.axes((height, width))) if arithmetic.is_zero(cell) else at.current(cell)
-                for cell, width in zip(row, widths, strict=True)
-            )
+            tuple(fitted(cell, (height, width)) for cell, width in zip(row, widths, strict=True))
             for row, height in zip(rows, heights, strict=True)
         )
     )
@@ -174,7 +189,7 @@ def block(at: Elaborator, rows: list[list[e.Expression]]) -> e.Expression:
 
 def table(at: Elaborator, item: s.Table) -> e.Expression:
     if not item.cases:
-        return block(at, [[at.read(cell) for cell in row] for row in item.rows])
+        return block(at, [[at.read(cell) for cell in row] for row in item.rows], item.span)
     values, weights, unmet = [], [], list[e.Expression]()
     for row in item.rows:
         if len(row) != 2 or not (isinstance(row[1], s.Chain) or row is item.rows[-1]):

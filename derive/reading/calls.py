@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from derive import expressions as e
 from derive.expressions.names import LETTERS, default_label
 from derive.reading import (
+    arithmetic,
     brackets,
     definitions,
     derivatives,
@@ -70,17 +71,20 @@ def definition_for(at: Elaborator, reference: Reference, bracket: s.Group) -> tu
     return None
 
 
-def _argument(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
+def argument_for(at: Elaborator, item: s.Syntax, parameter: Reference, squared: bool = False) -> e.Expression:
     if squared and without_square(item) is item:
         return e.Apply("sqrt", at.read(item))
-    return at.read(without_square(item) if squared else item)
+    value = at.read(without_square(item) if squared else item)
+    if arithmetic.is_zero(value):
+        return arithmetic.spread(value, variables.variable(at, parameter.whole).axes)
+    return value
 
 
 def arguments_for(at: Elaborator, definition: Definition, bracket: s.Group) -> list[e.Expression]:
     parameters, written = definition.parameters or (), bracket.items + bracket.given
     if len(written) != len(parameters):
         written = bracket.items
-    values = [_argument(at, *pair) for pair in zip(written, definition.squared, strict=False)]
+    values = [argument_for(at, *each) for each in zip(written, parameters, definition.squared, strict=False)]
     return values + [variables.variable(at, left.whole) for left in parameters[len(written) :]]
 
 
@@ -121,7 +125,8 @@ def _defined(
     order = sum(s.is_mark(script, "'") for script in uppers)
 
     def call(first: e.Expression) -> e.Expression:
-        return definitions.use(at, definition, division.places, [first, *arguments[1:]])
+        with at.within(calls=(*at.frame.calls, bracket.span)):
+            return definitions.use(at, definition, division.places, [first, *arguments[1:]])
 
     if any(map(s.is_inverse, uppers)) and call(arguments[0]).is_scalar:
         raise division.letter.span.error(

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def _free_size(at: Elaborator, item: s.Syntax, declared_as: str) -> Size:
-    length = at.sizes.size((item.span, "size"))
+    length = at.sizes.size((item.span, at.frame.calls))
     declaration = at.scope.declarations.get((declared_as, ""))
     if declaration and declaration.axes[0] is not None:
         at.defaults.append((3, length, declaration.axes[0]))

@@ -67,7 +67,10 @@ def use(
         return at.current(at.named[key][0])
     mark = len(at.trail)
     try:
-        with at.within(formula=definition.body, indices=indices, arguments=bound, defining=(*frame.defining, name)):
+        calls = frame.calls if bound else ()
+        with at.within(
+            formula=definition.body, indices=indices, arguments=bound, calls=calls, defining=(*frame.defining, name)
+        ):
             body = at.read(definition.body)
             body = arithmetic.spread(body, axes) if axes and arithmetic.is_zero(body) else body
             if axes and len(body.shape) == 1 and body.axes == axes[::-1] and isinstance(body, e.Block):

@@ -75,7 +75,7 @@ def derivative(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]:
         # By several variables at once: the partial derivatives, one above the other.
         across = [[other] for other in by] if order == 2 else [[]]
         value = brackets.block(
-            at, [[_differentiated(at, body, [first, *more], True) for more in across] for first in by]
+            at, [[_differentiated(at, body, [first, *more], True) for more in across] for first in by], head.span
         )
     else:
         raise head.span.error("take this derivative by one variable at a time", "", UnsupportedError)

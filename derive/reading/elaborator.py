@@ -32,6 +32,7 @@ class Frame:
     indices: dict[str, e.Expression] = field(default_factory=dict)
     # The arguments of the functions being called, and the defined names that a derivative treats as variables.
     arguments: dict[str, e.Expression] = field(default_factory=dict)
+    calls: tuple[s.Span, ...] = ()  # where they were called: a function may serve several sizes
     defining: tuple[str, ...] = ()  # the names whose definitions are being read
 
 
@@ -135,6 +136,8 @@ class Elaborator:
         if first is second or self.sizes.unify(first, second):
             return True
         first, second = self.sizes.axis(first), self.sizes.axis(second)
+        if first is not None and second is not None and len((first - second).atoms(sympy.Dummy)) > 1:
+            raise InputError("the sizes of these blocks do not follow from the formula; give them as subscripts")
         if not (self.scope.document and isinstance(first, sympy.Symbol) and isinstance(second, sympy.Symbol)):
             return False
         together = any({first, second} <= set(known.axes) for known in self.scope.declarations.values())

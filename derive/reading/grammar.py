@@ -1,7 +1,7 @@
 """Parse tokens into the syntax of one expression."""
 
-import dataclasses
 import re
+from dataclasses import replace
 
 from derive.errors import InputError, LimitError, UnsupportedError
 from derive.reading import syntax as s
@@ -79,7 +79,8 @@ class Grammar(Cursor):
                 points = subscripts(self)
                 items = [s.Evaluated(self.since(first), s.row_of(tuple(items)), points)]
             elif self.token.kind in _VALUES or self.at(*_STARTS) or self.opens_bar():
-                items.append(self.scripted())
+                factor = self.scripted()
+                items.append(factor if _awaits_operand(items[-1]) else _as_array(factor))
             else:
                 return s.row_of(tuple(items))
 
@@ -128,6 +129,11 @@ class Grammar(Cursor):
         span = self.since(first)
         if lower and isinstance(lower[0], s.Chain) and s.is_letter(base, "Sigma", "Pi"):
             base = s.Operator(base.span, "sum" if s.is_letter(base, "Sigma") else "prod")
+        if uppers and (s.is_transpose(uppers[0]) or s.is_mark(uppers[0], "'")):
+            if base == s.Numeral(span, "11"):
+                ones = s.Numeral(base.span, "1", bold=True)
+                return s.Group(span, "", (s.Factors(span, (ones, s.Sup(span, replace(ones, span=span), uppers[0]))),))
+            base = _as_array(base)
         base = s.Sub(span, base, lower) if lower else base
         for script in uppers:
             base = s.Sup(span, base, script)
@@ -224,7 +230,7 @@ class Grammar(Cursor):
         piecewise = ("right.",) if opening.text == r"\{" and isinstance(items[0], s.Table) else ()
         closing = self.close(opening, CLOSING[opening.text], *interval, *piecewise)
         if closing.text == "right.":
-            return dataclasses.replace(items[0], cases=True)  # type: ignore[call-arg]
+            return replace(items[0], cases=True)  # type: ignore[call-arg]
         if opening.text == "{" and len(items) == 1 and not given and not isinstance(items[0], s.Terms | s.Factors):
             return items[0]
         kind = {"{": "", r"\{": "{"}.get(opening.text, opening.text)
@@ -293,3 +299,8 @@ def _awaits_operand(item: s.Syntax) -> bool:
     if isinstance(item, s.Fraction) and isinstance(item.bottom, s.Factors):
         return item.top == item.bottom.items[0] and (s.is_letter(item.top, "d") or bool(s.operator_of(item.top)))
     return bool(s.operator_of(item))
+
+
+def _as_array(item: s.Syntax) -> s.Syntax:
+    """A 1 or a 0 that is transposed, or follows a factor, is an array even if it is not bold."""
+    return replace(item, bold=True) if isinstance(item, s.Numeral) and item.digits in ("0", "1") else item

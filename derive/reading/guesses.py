@@ -63,7 +63,9 @@ def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
 
 def _axes(at: Elaborator, reference: Reference) -> Axes:
     key = at.scope.key_of(reference)
-    kind = at.choose(("shape", *key), *_likely_kinds(at, reference))
+    kinds = _likely_kinds(at, reference)
+    # A scalar is only the default, while an array was seen to be one.
+    kind = at.choose(("shape", *key), *kinds, cost=1 if kinds[0] == "scalar" else 1.6)
     rows = at.sizes.size((key, "rows")) if kind in ("vector", "matrix") else None
     return at.sizes.axes((rows, at.sizes.size((key, "cols")) if kind in ("row", "matrix") else None))
 

@@ -133,7 +133,7 @@ def point(at: Elaborator, definition: Definition, bracket: s.Group, by: list[Ref
             and not definition.squared[place]
         ):
             implicit = by[0].letter.span == parameter.letter.span
-            value = at.read(argument)
+            value = calls.argument_for(at, argument, parameter)
             if implicit or not (
                 any(symbol.name == name for symbol in value.symbols) or by[0].letter in argument.walk()
             ):

@@ -138,7 +138,7 @@ def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: s.
             return reductions.extreme_entry(name, operands[0])
         return reduce(lambda left, right: e.Extremum(name, left, right), at.alike(operands))
     if name == "diag":
-        return _diagonal(at, operands)
+        return _diagonal(at, operands, span)
     if len(operands) != 1:
         raise span.error(f"{span.text} takes one argument, not {len(operands)}")
     operand = operands[0]
@@ -157,15 +157,20 @@ def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: s.
     return _OF_ONE[name](operand) if name in _OF_ONE else arithmetic.elementwise_function(at, name, operand, span)
 
 
-def _diagonal(at: Elaborator, operands: list[e.Expression]) -> e.Expression:
+def _diagonal(at: Elaborator, operands: list[e.Expression], span: s.Span) -> e.Expression:
     if len(operands) > 1 and any(len(operand.shape) == 2 for operand in operands):
         places = range(len(operands))
-        return brackets.block(at, [[operands[row] if row == col else number(0) for col in places] for row in places])
-    operand = brackets.block(at, [operands])
+        return brackets.block(
+            at, [[operands[row] if row == col else number(0) for col in places] for row in places], span
+        )
+    operand = brackets.block(at, [operands], span)
     if operand.is_scalar and len(operand.free_indices) == 1:
         operand = reductions.stacked(operand, at.current(*operand.free_indices))
     operand = operand.operand if isinstance(operand, e.Transpose) and len(operand.shape) == 1 else operand
-    return operand if operand.is_scalar else e.Diag(at.square(operand) if len(operand.shape) == 2 else operand)
+    if len(operand.shape) < 2:
+        return e.Diag(operand) if operand.shape else operand
+    diagonal = e.Diag(at.square(operand))
+    return e.Diag(diagonal) if at.choose(("diagonal", span), False, True) else diagonal
 
 
 def _moment(

@@ -39,57 +39,67 @@ def _usually_random(symbol: e.Symbol) -> bool:
     return (stem in _USUALLY_RANDOM and len(symbol.shape) < 2) or "hat" in parts
 
 
-def random_hypotheses(
-    at: Elaborator, hypotheses: Sequence[e.Statement], claimed: Sequence[e.Node]
-) -> list[e.Statement]:
-    """The `Random` statements that the moments in the formula and in what is given call for."""
-    declared = set(e.random_symbols(hypotheses))
-    random = set(declared)
-    said_fixed = at.fixed | at.conditioned
-    # What describes a law or a model, and is not itself random, is a parameter.
-    models = [named for named, _ in at.named.values() if named.symbols & declared]
-    parameters = set(_outside_moments(hypotheses)).union(*(named.symbols for named in models)) - declared
-    stated = {
-        part.operand if isinstance(part, e.Expectation) else side
-        for fact in hypotheses
-        for part in fact.walk()
-        if isinstance(part, e.Expectation | e.Covariance)
-        for side in part.args
-    }
-    for operand in stated:
-        if len(free := operand.symbols - said_fixed) == 1:
-            random |= free
-    models = [named for named, _ in at.named.values() if named.symbols & random]
-    parameters = parameters.union(*(named.symbols for named in models)) - random if random else set()
-    given_random = bool(random)
-    random |= {symbol for symbol, _ in at.averaged if symbol not in parameters}
+def _parameters(at: Elaborator, random: set[e.Symbol], hypotheses: Sequence[e.Statement]) -> set[e.Symbol]:
+    """What describes the law of something random, or a model with it, and is not itself random."""
+    stated = [*hypotheses, *(named for named, _ in at.named.values())]
+    return set(_outside_moments(item for item in stated if item.symbols & random)) - random
+
+
+def _stated_random(at: Elaborator, hypotheses: Sequence[e.Statement]) -> set[e.Symbol]:
+    """The symbols that are given a law, or a moment of their own."""
+    moments = [part for fact in hypotheses for part in fact.walk() if isinstance(part, e.Expectation | e.Covariance)]
+    alone = [side.symbols - at.fixed - at.conditioned for moment in moments for side in moment.args]
+    return set(e.random_symbols(hypotheses)).union(*(symbols for symbols in alone if len(symbols) == 1))
+
+
+def _guessed_random(
+    at: Elaborator, stated: set[e.Symbol], hypotheses: Sequence[e.Statement], claimed: Sequence[e.Node]
+) -> set[e.Symbol]:
+    """Those that a moment needs to be random, and that custom makes so."""
+    fixed = at.fixed | at.conditioned | _parameters(at, stated, hypotheses)
+    random = stated | {symbol for symbol, _ in at.averaged if symbol not in fixed}
+    undeclared = {value for _, value in at.guessed.values()}
     for operand, _, span in at.moments:
-        if len(free := operand.symbols - said_fixed) == 1 and not free & (parameters | _tied(random, hypotheses)):
-            if not free <= random and next(iter(free)).name in _USUALLY_CONSTANT:
+        free = operand.symbols - at.fixed - at.conditioned
+        if len(free) == 1 and not free & (fixed | random | _tied(random, hypotheses)):
+            if next(iter(free)).name in _USUALLY_CONSTANT:
                 raise _unclear(operand, span)
             random |= free
+        if not at.averaged:
+            random |= {each for each in (free - fixed) & undeclared if each.name in ("X", "Y", "Z") and each.is_scalar}
     outside = set(_outside_moments([*claimed, *hypotheses]))
     for operand, _, span in at.moments:
-        free = operand.symbols - said_fixed - parameters
-        usual = {symbol for symbol in free if _usually_random(symbol)}
-        if not given_random and not at.averaged:
+        free = operand.symbols - fixed
+        usual = set(filter(_usually_random, free))
+        if not stated and not at.averaged:
             random |= usual - outside
         if free and not operand.symbols & (random | _tied(random, hypotheses)):
             if not usual and not (random and free <= outside):
                 raise _unclear(operand, span)
             random |= usual
+    return random - stated
+
+
+def _check_subscripts(at: Elaborator, random: set[e.Symbol]) -> None:
     for symbol, operand in at.averaged:
-        others = {each for each, other in at.averaged if other == operand}
-        if symbol in random and operand.symbols & random - others:
+        named = {each for each, other in at.averaged if other == operand}
+        if symbol in random and (operand.symbols & random) - named:
             span = next(span for each, _, span in at.moments if each == operand)
-            raise span.error(
-                "chalkproof does not handle a mean over only some of the random variables", "", UnsupportedError
-            )
-    _check_conditioning(at, random)
-    added = sorted(random - declared, key=lambda symbol: symbol.name)
-    for symbol in added:
-        if symbol not in set().union(*(operand.symbols for operand in stated)):
-            at.note(f"{symbol} is random")
+            cause = "chalkproof does not handle a mean over only some of the random variables"
+            raise span.error(cause, "", UnsupportedError)
+
+
+def random_hypotheses(
+    at: Elaborator, hypotheses: Sequence[e.Statement], claimed: Sequence[e.Node]
+) -> list[e.Statement]:
+    """The `Random` statements that the moments in the formula and in what is given call for."""
+    stated = _stated_random(at, hypotheses)
+    guessed = _guessed_random(at, stated, hypotheses, claimed)
+    _check_subscripts(at, stated | guessed)
+    _check_conditioning(at, stated | guessed)
+    added = sorted((stated | guessed) - e.random_symbols(hypotheses), key=lambda symbol: symbol.name)
+    for symbol in filter(guessed.__contains__, added):
+        at.note(f"{symbol} is random")
     return [e.Random(symbol) for symbol in added]
 
 

@@ -134,8 +134,8 @@ def _settle_sizes(at: Elaborator) -> Scope:
 
 
 def _sets_sizes(choice: Choice) -> bool:
-    """Whether X_j is a row or a column decides the range of j, which may clash anywhere else."""
-    return choice.key[0] in ("line", "listing")
+    """Whether the choice fixes a size that may clash anywhere else, as that of X_j's being a row fixes j's."""
+    return choice.key[0] in ("line", "listing", "filler")
 
 
 def one_reading(

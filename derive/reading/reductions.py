@@ -166,7 +166,7 @@ def _limits(lower: s.Items, letters: list[str]) -> tuple[s.Syntax | None, s.Synt
 
 
 def index_over(at: Elaborator, key: tuple, name: str, low: e.Expression | None, high: e.Expression | None) -> e.Index:
-    size = at.sizes.size(key)
+    size = at.sizes.size((key, at.frame.calls))
     first, last = as_size(low), as_size(high)
     whole_from_one = first == 1 and last == size
     index = e.Index(name, size, 0 if first == 0 or (size in at.sizes.from_zero and not whole_from_one) else 1)

@@ -55,7 +55,7 @@ def surveyed(scope: Scope, items: s.Items, hints: Mapping[str, str]) -> Scope:
     for built in filter(None, (_best(piece, bare) for piece in pieces)):
         arrays = any(not value.is_scalar for _, value in built.at.guessed.values())
         for key, (_, value) in built.at.guessed.items():
-            forced = built.at.choices.get(("shape", *key), 0) > 0
+            forced = built.at.choices.get(("shape", *key), 0) > 0 and not value.is_scalar
             votes[key][kind_of(value.axes)] += 3 if forced else 1 if arrays else 0.1  # type: ignore[assignment]
     kinds = {key: tally.most_common(1)[0][0] for key, tally in votes.items()}
     return scope.changed(kinds={**scope.kinds, **kinds, **hinted})
