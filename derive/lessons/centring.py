@@ -1,7 +1,6 @@
 """The line through the means."""
 
 from derive import (
-    Expression,
     count,
     define,
     derivative,
@@ -17,6 +16,7 @@ from derive import (
 from derive.algebra import expand, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall
 from derive.derivations.moves import at
+from derive.expressions.building import number
 
 x, y, c, m, b = vector("x", "N"), vector("y", "N"), scalar("c"), scalar("m"), scalar("b")
 N, i = count("N"), index("i", "N")
@@ -41,7 +41,7 @@ balance = (
 )
 
 offset = y_bar - c - m * x_bar
-centred: Expression = 1 / N * total((y_tilde[i] - m * x_tilde[i]) ** 2, i)
+centred = number(1) / N * total((y_tilde[i] - m * x_tilde[i]) ** 2, i)
 split = (
     Derivation("The cost splits in two")
     .start(E(c, m))
