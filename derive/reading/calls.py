@@ -20,6 +20,7 @@ from derive.reading import (
 from derive.reading import syntax as s
 from derive.reading.heads import DENSITIES, WEIGHTS, Definition, probability_of, without_square
 from derive.reading.references import Reference, plain_reference, reference_of
+from derive.reading.usage import names_in
 from derive.reading.vocabulary import words
 
 if TYPE_CHECKING:
@@ -84,6 +85,16 @@ def arguments_for(at: Elaborator, definition: Definition, bracket: s.Group) -> l
     parameters, written = definition.parameters or (), bracket.items + bracket.given
     if len(written) != len(parameters):
         written = bracket.items
+    used = names_in(definition.body)
+    for item, parameter in zip(written, parameters, strict=False):
+        if (
+            parameter.slots
+            and not used & {parameter.name, parameter.letter.stem}
+            and plain_reference(item) != parameter
+        ):
+            raise item.span.error(
+                f"the definition does not say how it depends on {parameter.text}", "Define it with indices."
+            )
     values = [argument_for(at, *each) for each in zip(written, parameters, definition.squared, strict=False)]
     return values + [variables.variable(at, left.whole) for left in parameters[len(written) :]]
 
@@ -115,6 +126,21 @@ def _feature(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Expres
     symbol = e.Symbol(f"{stem.name}_{name}{'_i' * len(chosen)}", *axes, tuple(map(at.sizes.resolved, family)), label)
     at.opaque[symbol] = point
     value = e.Member(symbol, tuple(map(at.current, chosen))) if chosen else symbol
+    design = scope.declarations.get((stem.name.capitalize(), ""))
+    if (
+        design
+        and len(chosen) == 1
+        and not scope.is_defined(stem.name.capitalize())
+        and None not in (*design.axes, axes[0])
+        and at.fit(design.axes[1], axes[0])
+    ):
+        matrix = variables.variable(at, design.reference)
+        at.fit(getattr(chosen[0], "size", None), matrix.rows)
+        at.opaque |= dict.fromkeys(matrix.symbols, point)
+        at.note(f"{value} is a row of {matrix}")
+        value = e.Named(
+            symbol.name, e.Entry(matrix, at.current(chosen[0]), None).T, tuple(map(at.current, chosen)), label
+        )
     return places.entries(at, value, reference.split(scope.is_index).places)
 
 
@@ -161,7 +187,12 @@ def _builtin(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s.Ite
     if letter.stem == "V" and not known and not scope.has("alone", "V") and letter.font != "cal" and not uppers:
         return (
             "var"
-            if bracket and (bracket.opening == "[" or any(fact in ("random", "moment") for fact, _ in scope.usage))
+            if bracket
+            and (
+                bracket.opening == "["
+                or any(fact in ("random", "moment") for fact, _ in scope.usage)
+                or names_in(bracket) & {"X", "Y", "Z"}
+            )
             else ""
         )
     if reference.name == "Gamma" and not known and not scope.has("alone", "Gamma") and not uppers:

@@ -53,6 +53,11 @@ def use(
     axes: Axes | None = None,
 ) -> e.Expression:
     reference, frame = definition.reference, at.frame
+    if len(items) > len(reference.places):
+        whole = use(at, definition, (), arguments)
+        if whole.is_scalar:
+            raise items[0].span.error(f"{whole} is a scalar, and it is not defined with a subscript")
+        return places.entries(at, whole, items)
     name = at.scope.name_of(reference)
     chosen = [places.place(at, item) for item in items]
     if None in chosen:
@@ -105,6 +110,9 @@ def functions_named(at: Elaborator, reference: Reference) -> tuple[Reference, tu
     for division in reference.divisions(lambda item: places.can_place(at, item)):
         if found := at.scope.functions.get(at.scope.key_of(division)):
             return division, found
+    usual = reference.split(at.scope.is_index)
+    if usual.form == "_" and not at.scope.document and usual.name not in at.scope.forms:
+        return usual, at.scope.functions.get((at.scope.name_of(usual), ""), ())  # f_i, an entry of f's value
     return reference, ()
 
 

@@ -70,6 +70,15 @@ def _axes(at: Elaborator, reference: Reference) -> Axes:
     return at.sizes.axes((rows, at.sizes.size((key, "cols")) if kind in ("row", "matrix") else None))
 
 
+def _has_recurrence(at: Elaborator, stem: str) -> bool:
+    """Whether v_t is defined through v_{t−1}, and so perhaps every v."""
+    references = [definition.reference for definition in at.scope.definitions.values()]
+    scripts = [
+        part for each in references if each.letter.stem == stem for slot in each.slots for part in slot.item.walk()
+    ]
+    return any(at.scope.has("shifted", name) for name in map(index_name, scripts) if name)
+
+
 def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
     key, letter = at.scope.key_of(reference), reference.letter
     is_word = len(letter.stem) > 1 and letter.stem not in LETTERS and not letter.accents
@@ -82,6 +91,8 @@ def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
         hint = "Define it, or declare its shape. For a product of letters, put spaces between them."
         raise letter.span.error(f"{key[0]} is not defined", hint, missing=(reference.text,))
     symbol = e.Symbol(key[0], *_axes(at, reference), label=reference.label)
+    if reference.slots and not at.scope.has("given", key[0]) and _has_recurrence(at, letter.stem):
+        at.doubt(letter.span, "chalkproof does not unroll a recurrence", f"Define {reference.text} itself.")
     if key[0] == "i" and symbol.is_scalar:
         at.doubt(letter.span, "this i is neither an index nor declared", r"All values are real; give i \in \mathbb{R}.")
     at.guessed[key] = reference.text, symbol
@@ -123,7 +134,14 @@ def _part_of_array(at: Elaborator, reference: Reference, axes: Axes | None) -> e
     if parent and fits and (rank is not None or not variables.is_apart(at, reference, parent)):
         return _line_or_entry(at, parent, items, axes)
     capital = _capital(stem)
-    if capital is None or len(items) > 2 or rank not in (None, 2 - len(items)):
+    if capital is None or len(items) > 2:
+        return None
+    if len(items) == 1 and not rank and "" in at.scope.forms.get(capital.name, ()) and index_name(items[0]):
+        vector = _whole(at, capital)
+        if vector is not None and len(vector.shape) == 1 and at.choose(("shape", stem.name, "linked"), True, False):
+            at.note(f"{reference.text} is an entry of {vector}")
+            return places.entries(at, vector, items)
+    if rank not in (None, 2 - len(items)):
         return None
     name, form = at.scope.key_of(reference)
     declared = capital.name in at.scope.forms or capital.name in at.frame.arguments
@@ -162,6 +180,10 @@ def indexed(at: Elaborator, reference: Reference, axes: Axes | None, label: str)
         return part
     scope, (name, form) = at.scope, at.scope.key_of(reference)
     is_guess = axes is None
+    if is_guess and any(
+        len(other) > len(form) and (name, other) in scope.definitions for other in scope.forms.get(name, ())
+    ):
+        at.doubt(reference.letter.span, f"only the entries of {reference.text} are defined", "Define it as a whole.")
     axes = _axes(at, reference) if axes is None else axes
     family = tuple(at.sizes.size(((name, form), position)) for position in range(len(form)))
     chosen = [places.place(at, item, along) for item, along in zip(reference.places, family, strict=True)]

@@ -133,6 +133,8 @@ class Reference:
         fixed = [slot for slot, taken in zip(self.slots, self.taken, strict=True) if not taken]
         lower, upper = ([_spoken(slot.item) for slot in fixed if slot.position in side] for side in ("_", "^("))
         lower = ["".join(lower)] if all(len(word) == 1 for word in lower) else lower
+        if self.form and "dot" in lower:
+            lower.append(str(self.taken.index(True)))
         parts = (self.letter.stem, *self.letter.accents, *(_SPOKEN[mark] for mark in self.marks), *lower, *upper)
         return "_".join(filter(None, parts))
 
@@ -149,6 +151,11 @@ class Reference:
         return _written(self.letter) + (f"_{{{_joined(lower)}}}" if lower else "") + raised + "".join(after)
 
     @property
+    def is_mean(self) -> bool:
+        """In ȳ_{i·} the dot says which mean this is, and picks no row."""
+        return "bar" in self.letter.accents
+
+    @property
     def text(self) -> str:
         """LaTeX as it was written, for messages."""
         return self.whole.label
@@ -160,7 +167,7 @@ class Reference:
             is_index(index_name(slot.item)) or not isinstance(slot.item, s.Name) for slot in self.slots
         )
         for slot in self.slots:
-            fixed = isinstance(slot.item, s.Numeral) or s.is_mark(slot.item, ":·.")
+            fixed = isinstance(slot.item, s.Numeral) or (s.is_mark(slot.item, ":·.") and not self.is_mean)
             indexed = is_index(index_name(slot.item)) and not (worded and slot.position == "_" and self._spells_word())
             taken.append(indexed or (fixed and bool(started)))
             started += slot.position * indexed
@@ -173,7 +180,9 @@ class Reference:
 
     def divisions(self, can_place: Callable[[s.Syntax], bool]) -> Iterator["Reference"]:
         """Each way to divide the scripts, from the longest name to the shortest."""
-        possible = [can_place(slot.item) for slot in self.slots]
+        possible = [
+            can_place(slot.item) and not (self.is_mean and isinstance(slot.item, s.Mark)) for slot in self.slots
+        ]
         yield self.whole
         for first in reversed(range(len(self.slots))):
             if possible[first]:
@@ -220,6 +229,9 @@ def reference_of(item: s.Syntax, primes: bool = False) -> tuple[Reference, s.Ite
         else:
             break
         del uppers[0]
+    match lower:
+        case [s.Terms(items=(left_out,), signs=("-",))] if index_name(left_out):
+            lower = (s.Mark(left_out.span, "-"), left_out)
     slots += [Slot("_", part) for part in lower]
     return Reference(item, tuple(slots), marks, (False,) * len(slots)), tuple(uppers)
 

@@ -16,7 +16,7 @@ from derive.reading import syntax as s
 from derive.reading.heads import Component, Definition, Listing, components_of, head_of, listing_of, range_of
 from derive.reading.references import INDEX_LETTERS, Reference, index_name, plain_reference
 from derive.reading.sets import size_of, space_of
-from derive.reading.usage import Usage, free_letters, usage_of, with_labels
+from derive.reading.usage import Usage, free_letters, names_in, usage_of, with_labels
 
 Key = tuple[str, str]  # a plain name, and the form of its indices
 
@@ -131,8 +131,7 @@ class Scope:
         """Take one clause as given: a declaration, a definition if it can be one, or else a hypothesis."""
         scope = self.noting([clause])
         clause = scope.spelt_out(clause)
-        if words := {("given", part.stem) for part in clause.walk() if isinstance(part, s.Name) and len(part.stem) > 1}:
-            scope = scope.changed(usage=scope.usage | words)
+        scope = scope.changed(usage=scope.usage | {("given", name) for name in names_in(clause)})
         if not isinstance(clause, s.Chain) or not clause.relations:
             return scope.assume(clause)
         if clause.relations[-1] == "in" and not _is_range(clause):
@@ -263,11 +262,14 @@ class Scope:
 
     def _is_other_font(self, new: Definition) -> bool:
         """Whether a definition such as s = 1ᵀ𝐬 sets a letter apart from the same one in another weight."""
-        weight, key = _weight(new.reference.letter.font), self.key_of(new.reference)
-        earlier = [table[key].reference for table in (self.definitions,) if key in table]
-        inside = [found for part in new.body.walk() if (found := plain_reference(part)) and found.name == key[0]]
-        others = [*earlier, *inside] if not new.reference.form and new.parameters is None else []
-        return not self.document and bool(others) and all(_weight(other.letter.font) != weight for other in others)
+        if self.document or new.parameters is not None:
+            return False
+        key = self.key_of(new.reference)
+        others = [found for found in new.mentions(self.is_index) if (found.name, found.form) == key]
+        others += [self.definitions[key].reference] if key in self.definitions else []
+        return bool(others) and all(
+            _weight(other.letter.font) != _weight(new.reference.letter.font) for other in others
+        )
 
     def _circular(self, new: Definition) -> bool:
         key, seen = self.key_of(new.reference), set[Key]()

@@ -69,6 +69,7 @@ def _keys(item: s.Syntax) -> Iterator[str]:
             yield found[0].name
 
 
+@lru_cache(maxsize=4096)
 def names_in(item: s.Syntax) -> frozenset[str]:
     """The plain names that are mentioned, each with and without its subscripts."""
     found = set()
@@ -191,6 +192,9 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
     if isinstance(core, s.Operator) and core.name in ("sum", "prod") and not scripted:
         yield from (("summed", name) for name in bound_letters(item))
         lower, upper = limits_of(item)
+        for part in lower:
+            if isinstance(part, s.Chain) and part.relations == ("=",) and isinstance(part.members[1], s.Terms):
+                yield from (*_marked("compared", part.members[1]), *_marked("compared", upper))  # from M + 1 to D
         ends = [part.members[-1] for part in lower if isinstance(part, s.Chain) and len(part.members) > 2]
         for end in filter(None, (upper, *ends)):
             yield from (fact for fact in _marked("limit", end) if fact[1] not in ("i", "j"))
