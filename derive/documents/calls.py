@@ -4,10 +4,13 @@ A step that holds for any such values holds whatever the functions are, unless i
 """
 
 from collections.abc import Collection
+from dataclasses import replace
+from itertools import pairwise
 from string import ascii_uppercase
 
 from derive.documents import forms
 from derive.reading import syntax as s
+from derive.reading.heads import DENSITIES
 from derive.reading.references import INDEX_LETTERS, index_name, plain_reference
 from derive.reading.usage import bound_letters
 
@@ -78,11 +81,30 @@ def as_values(link: s.Chain, defined: Collection[forms.Letter]) -> tuple[s.Chain
     return (rewritten, [text for _, text in named.values()]) if len(named) <= 19 else (link, [])
 
 
-def without_data(item: s.Syntax) -> s.Syntax:
-    """L(β; {xᵢ, yᵢ}) is L(β): a set among the arguments only recalls the data."""
-    if isinstance(item, s.Group) and item.given:
-        given = tuple(
-            part for part in item.given if not (isinstance(core := s.core_of(part), s.Group) and core.opening == "{")
-        )
-        item = s.Group(item.span, item.opening, item.items, given, item.closing)
-    return item if isinstance(item, s.Unread) else item.map_children(without_data)
+def with_plain_arguments(item: s.Syntax) -> s.Syntax:
+    """ℓ(μ, σ²; x₁, …, xₙ) is ℓ(μ, σ): a set or a list after the bar only recalls the data."""
+    if isinstance(item, s.Unread):
+        return item
+    item = item.map_children(with_plain_arguments)
+    if not isinstance(item, s.Factors):
+        return item
+    factors = list(item.items)
+    for place, (name, bracket) in enumerate(pairwise(item.items), 1):
+        is_named = plain_reference(name) and not s.is_letter(s.core_of(name), *_KNOWN, "Normal")
+        if is_named and isinstance(bracket, s.Group) and len(bracket.items + bracket.given) > 1:
+            kept = (part for part in bracket.given if not isinstance(s.core_of(part), s.Group | s.Run))
+            items, given = ([forms.solved(part, part)[0] for part in parts] for parts in (bracket.items, kept))
+            factors[place] = replace(bracket, items=tuple(items), given=tuple(given))
+    return s.Factors(item.span, tuple(factors))
+
+
+def is_out_of_reach(item: s.Syntax) -> bool:
+    """Whether it has an optimum or an integral, which are never read."""
+    return any(isinstance(part, s.Unread) or s.operator_of(part) in ("argmin", "argmax", "int") for part in item.walk())
+
+
+def has_density(item: s.Syntax) -> bool:
+    factors = (pair for part in item.walk() if isinstance(part, s.Factors) for pair in pairwise(part.items))
+    return any(
+        s.is_letter(s.core_of(name), *DENSITIES) and _is_call(name, s.core_of(bracket)) for name, bracket in factors
+    )

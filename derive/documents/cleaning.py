@@ -10,6 +10,7 @@ def _commands(names: str) -> set[str]:
     return {"\\" + name for name in names.split()}
 
 
+_SPACES = {"~", r"\,", r"\;", r"\:"}
 _DROPPED = {"~", "$", "\u200b"} | _commands(
     ", ; : ! > / nonumber notag displaystyle textstyle scriptstyle limits nolimits tiny scriptsize footnotesize small "
     "normalsize large Large LARGE huge Huge qedhere qed square blacksquare checkmark allowbreak pause hfill relax "
@@ -43,6 +44,7 @@ _SPELLINGS = {
     r"\implies": r"\Rightarrow \Longrightarrow \therefore \iff \Leftrightarrow \Longleftrightarrow ⇒ ⟹ ⇔ ⟺ ∴",
     r"\quad": r"\qquad \because",
     r"\forall": "∀",
+    r"\dot": r"\mathring",
     r"\dots": r"\ldots \cdots \dotsc \dotsb \hdots … ⋯",
     r"\\": r"\cr \newline",
     "_": r"\_",
@@ -76,6 +78,10 @@ def _rewrite(tokens: Sequence[Token], place: int) -> tuple[list[Token], int] | N
     """What replaces the tokens from `place` on, and where they end."""
     token, following = tokens[place], at(tokens, place + 1)
     start = place + 1 + (following == "*")
+    if all(at(tokens, place + step) in _SPACES for step in range(3)):
+        return token.becomes(r"\quad"), place + 3
+    if token in ("^", "_") and following == "{" and set(script := argument(tokens, place + 1)[0]) <= _SPACES:
+        return [], place + len(script) + 3
     if token in _DROPPED:
         return [], place + 1
     if token in _SPELT:

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from derive.documents import forms, prose
+from derive.documents.calls import is_out_of_reach
 from derive.documents.forms import Head, Letter
 from derive.documents.passages import Passage, Statement, Text
 from derive.documents.sources import Place
@@ -140,6 +141,10 @@ class Knowledge:
     def add(self, fact: Fact) -> None:
         if fact.role is Role.ASSUMPTION:
             self.assumptions.append(fact)
+        elif fact.head and not fact.given and is_out_of_reach(fact.body):
+            self.text.singled_out |= fact.head.letters
+            for letter in fact.head.letters if fact.head.is_function else ():  # an older meaning must not stand in
+                self.definitions[letter] = [old for old in self.definitions[letter] if old.block == fact.block]
         elif fact.role is Role.VALUE:
             self.values += [] if fact.named.identity[2] else [fact]  # yᵢ = 1 names a case, and not every yᵢ
         else:

@@ -112,7 +112,10 @@ def solved(left: s.Syntax, right: s.Syntax) -> tuple[s.Syntax, s.Syntax]:
 
 
 def unlogged(left: s.Syntax, right: s.Syntax) -> tuple[s.Syntax, s.Syntax] | None:
-    """log L(θ) = … says what L is, whatever is known of the densities in it."""
+    """log L(θ) = … and −ℓ(θ) = … say what L and ℓ are, whatever is known of the densities in it."""
+    if isinstance(left, s.Terms) and left.signs == ("-",):
+        negated = left.items[0], s.Terms(right.span, (s.Group(right.span, "(", (right,), (), ")"),), ("-",))
+        return unlogged(*negated) or (negated if len(s.factors_of(left.items[0])) == 2 else None)
     first, *rest = s.factors_of(left)
     if not (isinstance(first, s.Operator) and first.name == "log" and rest):
         return None

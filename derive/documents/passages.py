@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from derive.documents import forms, prose
-from derive.documents.calls import without_data
+from derive.documents.calls import with_plain_arguments
 from derive.documents.chains import Chain, chains
 from derive.documents.scanning import Formula
 from derive.documents.sources import Place
@@ -138,7 +138,7 @@ def syntax_of(latex: str) -> s.Syntax:
     try:
         match clauses(latex):
             case (s.Chain(members=(member,)),):
-                return without_data(member)
+                return with_plain_arguments(member)
             case ():
                 return s.Unread(span, span.error("one side of the relation is missing"))
     except InputError as error:
@@ -160,7 +160,7 @@ def _take(
             declaration = forms.equation(subject.syntax, members[-1].syntax, "in")
             text.declarations.append(Statement(declaration, subject.place, number))
         members, relations = members[:-1], relations[:-1]
-    if not relations:
+    if not relations or (not formula.display and not all(member.latex for member in members)):
         text.expressions.append(subject.syntax)
         return
     written = tuple(chain.relations[: len(relations)])

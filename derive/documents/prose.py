@@ -33,7 +33,7 @@ SINGLES_OUT = re.compile(
 SYMMETRY = _words(r"symmetr\w+|covariance|variance|definite|semidefinite|hessian|precision|kernel|gram|projection|psd")
 
 _PROPERTY = re.compile(
-    r"symmetric|positive[ -](?:semi[ -]?)?definite|orthogonal(?! to| proj)|diagonal(?! (?:entr|elem|of))|idempotent",
+    r"symmetric|positive[ -](?:semi[ -]?)?definite|orthogonal(?= matri|;|$)|diagonal(?! (?:entr|elem|of))|idempotent",
     re.I,
 )
 _COPULA = re.compile(r"\s*,?\s*(?:is|be|are|being|denotes?)\b([^.;,]*)")

@@ -37,6 +37,8 @@ def usual_meaning(command: str) -> str:
         return _USUAL.get(command, "")
     if found := _BOLD.fullmatch(command):
         return rf"\boldsymbol{{{_written(found['first'] or found['second'])}}}"
+    if command[:2] == r"\h" and command[2:] in LETTERS:
+        return rf"\hat{{\{command[2:]}}}"
     if found := _ACCENTED.fullmatch(command):
         return rf"\{found['accent']}{{{_written(found['letter'])}}}"
     return rf"\boldsymbol{{{command[1]}}}" if re.fullmatch(r"\\[wxyzAIWXYZ]", command) else ""

@@ -41,7 +41,7 @@ def verdict(step: Step) -> Finding:
 def _unexplained(step: Step) -> Finding:
     link = (step.trial.main or step.trial.failed)[0].case.statement
     alone = (link.right.symbols - link.left.symbols) if isinstance(link, e.Relation) else ()
-    if alone := sorted(alone, key=str):
+    if alone := sorted({str(symbol): symbol for symbol in alone}.values(), key=str):
         message = f"it needs a definition of {', '.join(map(str, alone))}, or an assumption that was not found"
         return replace(step.finding(Verdict.UNCHECKED, message), missing=tuple(symbol._latex() for symbol in alone))
     return step.finding(Verdict.UNCHECKED, "it does not hold in general, but may under something that was not read")
@@ -134,6 +134,8 @@ def _is_slip(step: Step, attempt: Attempt, result: Result) -> bool:
         return computes and not matrices and written.left.symbols == written.right.symbols
     # A repair that only copies an earlier formula shows that the author wrote a variant of it, on purpose.
     if repair.kind not in ("sign", "factor") or (is_copy(repaired, hypotheses) and not computes):
+        return False
+    if repair.kind == "factor" and step.kind is Kind.RESTATEMENT and not prose.concludes(step.passage.cue):
         return False
     if _may_be_rescaled(step, written, repair.kind) and _is_multiple(written, hypotheses):
         return False

@@ -104,12 +104,9 @@ class Trier:
     def _is_hopeless(self, supposition: Supposition) -> bool:
         """Whether it would meet an error that was met before. Failing to read takes the longest."""
         trial = self.trial
+        unread = sum(earlier.link == supposition.link for earlier, _ in trial.unread)
         doubts = [each.result.reason for each in trial.undecided if "declared random" not in each.result.reason]
-        if (
-            any("too large" in doubt for doubt in doubts)
-            or len(doubts) >= _MOST_UNDECIDED
-            or len(trial.unread) >= self.patience
-        ):
+        if any("too large" in doubt for doubt in doubts) or len(doubts) >= _MOST_UNDECIDED or unread >= self.patience:
             trial.exhausted = not trial.failed
             return True
         repeats = 0
@@ -204,16 +201,16 @@ def _exact(link: s.Chain) -> s.Chain:
 def _require_dependence(link: s.Chain, reading: Reading) -> None:
     """∂L/∂w is not zero just because nothing says what L is."""
     for member in reading.members:
+        whole = member
+        while isinstance(whole, e.Derivative) and isinstance(whole.body, e.Derivative):
+            whole = whole.body
         for part in member.walk():
-            if isinstance(part, e.Derivative) and e.base_symbol(part.variable) not in part.body.symbols:
-                name = next(filter(lambda inner: isinstance(inner, e.Symbol), part.body.walk()), None)
-                if (
-                    name is not None
-                    and (len(part.body.symbols) == 1 or part is member)
-                    and not isinstance(part.body, e.MatMul)
-                ):
-                    cause = f"nothing says how {part.body} depends on {part.variable}"
-                    raise link.span.error(cause, missing=(name._latex(),))
+            if not isinstance(part, e.Derivative) or e.base_symbol(part.variable) in part.body.symbols:
+                continue
+            symbols = sorted(part.body.symbols, key=str)
+            if symbols and (len(symbols) == 1 or part is whole) and not isinstance(part.body, e.MatMul):
+                cause = f"nothing says how {part.body} depends on {part.variable}"
+                raise link.span.error(cause, missing=(symbols[0]._latex(),))
 
 
 def _statements(link: s.Chain, reading: Reading) -> Iterator[tuple[e.Statement, str]]:

@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from derive.documents import forms, prose
+from derive.documents.calls import has_density, is_out_of_reach
 from derive.documents.facts import Knowledge, Role, definition_of, fact_of
 from derive.documents.passages import Member, Passage, given_in, text_of
 from derive.documents.scanning import Document, scan
 from derive.documents.sources import Place
 from derive.reading import syntax as s
-from derive.reading.references import INDEX_LETTERS
+from derive.reading.references import INDEX_LETTERS, plain_reference
 from derive.reading.usage import free_letters
 from numeric.checking import Verdict
 from numeric.documents.evidence import is_copy, verdict
@@ -20,7 +21,6 @@ from numeric.documents.steps import Kind, Step
 
 _ORDERS = ("<", "<=", ">", ">=", "!=", "succ", "succeq", "prec", "preceq")
 _CHECKABLE = ("=", "~", "propto", *_ORDERS)
-_RECENT = 12  # statements within which a name is seldom defined anew
 _BRIDGED = 3  # members that a step may pass over
 
 
@@ -48,6 +48,10 @@ def check_scanned(
     return Report(tuple(finding for _, finding in found), tuple(document.warnings))
 
 
+def _is_atom(item: s.Syntax) -> bool:
+    return isinstance(item, s.Numeral | s.Mark) or plain_reference(item) is not None
+
+
 def _only_repeats(step: Step) -> bool:
     held = step.trial.held
     return held is not None and is_copy(held.case.statement, held.case.hypotheses)
@@ -60,6 +64,12 @@ class Walk:
 
     def through(self, passage: Passage) -> list[Finding]:
         self.knowledge.advance(passage)
+        if (
+            len(passage.members) > 2
+            and "=" in passage.relations
+            and all(_is_atom(each.syntax) for each in passage.members)
+        ):
+            return self._all_equal(passage)
         opening, start = self._opening(passage)
         steps = self._steps(passage, start)
         findings = [*opening, *self._settled(passage, steps)]
@@ -72,6 +82,14 @@ class Walk:
             if ends:
                 self.worked_out[passage.members[0].syntax] = passage.section, ends[-1]
         return findings
+
+    def _all_equal(self, passage: Passage) -> list[Finding]:
+        """As in n = m = 2."""
+        last = len(passage.members) - 1
+        for place in range(last) if set(passage.relations) == {"="} else ():
+            if (fact := definition_of(passage, place, last)) and fact.role is Role.VALUE:
+                self.knowledge.add(fact)
+        return [Finding(passage.place, passage.latex(0, last), Verdict.ASSUMPTION, "it sets letters equal")]
 
     def _step(self, passage: Passage, first: int, last: int, kind: Kind) -> Step:
         members = passage.members
@@ -128,7 +146,7 @@ class Walk:
         """Whether an equation for a name that has a meaning is a claim about it, and not a new meaning."""
         known = (fact for letter in head.letters for fact in self.knowledge.definitions.get(letter, ()))
         same = [fact for fact in known if fact.named.name == head.name]
-        recent = any(fact.section == passage.section or passage.number - fact.number < _RECENT for fact in same)
+        recent = any(fact.section == passage.section for fact in same)
         concludes = passage.implied or prose.concludes(passage.cue)
         return bool(same) and (concludes or (recent and not prose.DEFINES.search(passage.cue)))
 
@@ -160,7 +178,16 @@ class Walk:
         read = [step.last - 1 for step in steps if 1 < step.last <= equal and (step.holds or step.trial.failed)]
         own = forms.letters(s.factors_of(passage.members[0].syntax)[0])
         apart = [place for place in range(1, equal + 1) if own.isdisjoint(forms.letters(passage.members[place].syntax))]
-        main = next(iter([place for place in apart if place in read or place - 1 in read] or apart), 1)
+        bodies = {place: passage.members[place].syntax for place in apart}
+        main = min(
+            apart,
+            default=1,
+            key=lambda place: (
+                is_out_of_reach(bodies[place]),
+                has_density(bodies[place]),
+                not {place, place - 1} & set(read),
+            ),
+        )
         for member in dict.fromkeys([*(place for place in (equal - 1, equal) if place > 0 and place != main), main]):
             if fact := definition_of(passage, 0, member):
                 self.knowledge.add(fact)
@@ -276,10 +303,6 @@ class Walk:
             return finding
         head = forms.head(right, left)
         ends_chain = step.last == len(passage.members) - 1 > 1 and step.link.relations == ("=",)
-        if ends_chain and head is None and forms.is_symbol(left) and forms.is_number(right):
-            if fact := definition_of(passage, step.last - 1, step.last):
-                self.knowledge.add(fact)
-            return step.finding(Verdict.DEFINITION, f"it defines {passage.members[step.last - 1].latex}")
         if ends_chain and head and head.letters.isdisjoint(forms.letters(left)) and not self.knowledge.earlier(head):
             if fact := definition_of(passage, step.last, step.last - 1):
                 self.knowledge.add(fact)
