@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable
 
-from derive.proof.indexform.atoms import ANY_SIGN, NON_NEGATIVE, POSITIVE, Head, Monomial, Rational, Signs, Slots
+from derive.proof.indexform.atoms import ANY_SIGN, POSITIVE, Head, Monomial, Rational, Signs, Slots
 from derive.proof.indexform.factoring import factorise, primitive
 from derive.proof.indexform.ring import Poly
 
@@ -98,7 +98,3 @@ def learn(poly: Poly, known: Signs) -> None:
 def _record(poly: Poly, known: Signs) -> None:
     scale, head = _carrier(poly)
     head.signs &= of_product((sign_of(scale), known))
-
-
-def is_non_negative(poly: Poly) -> bool:
-    return signs(poly) <= NON_NEGATIVE
