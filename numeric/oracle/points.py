@@ -30,8 +30,8 @@ class Sizes(dict[Axis, int]):
 
     def __missing__(self, size: Any) -> int:
         length = self.named.get(size) or size.xreplace(self.named)
-        if length != int(length):
-            raise Undefined(f"the size {size} is not whole")
+        if length != int(length) or length < 1:
+            raise Undefined(f"the size {size} is not a positive integer")
         self[size] = int(length)
         return int(length)
 

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+import sympy
 
 from derive import expressions as e
 from derive.expressions import building as b
@@ -101,6 +102,7 @@ def test_kinks_rounding_and_ties_raise_no_false_alarm(statement, hypotheses):
         (equal(E(a**2 * c**2), E(a**2) * E(c**2)), uncorrelated, "independent"),
         (e.Gaussian(a + c, b.number(1), s**2 + 2), uncorrelated, "jointly Gaussian"),
         (equal(E(a**2), E(a) ** 2), [], "random"),
+        (relation(e.Symbol("u", sympy.S.Zero), ">", 0), [], "not a positive integer"),
         (equal(b.tanh(a**2 + 10**7), 1), [], "too small"),
         (equal(e.Sum(i, i, (relation(i, "<=", 1000),)), 500500), [], "not one of the values"),
         (equal(e.Derivative(E(a**2), s), 2 * s), apart, "law depends"),
