@@ -168,7 +168,7 @@ def from_entries(at: Elaborator, reference: Reference, form: str, axes: Axes | N
     name = at.scope.name_of(reference)
     indices = {letter: e.Index(letter, at.sizes.size((name, "entries", letter))) for letter in "ij"[: len(form)]}
     for index, along in zip(indices.values(), axes or (), strict=False):
-        at.fit(index.size, along) if along is not None else None
+        at.fit(index.size, along)
     with at.within(indices=dict(indices), defining=(*at.frame.defining, f"{name} listed")):
         value = variables.variable(at, with_places(reference, form, "ij").whole)
     first, *second = map(at.current, indices.values())

@@ -53,6 +53,10 @@ def is_derivative(at: Elaborator, item: s.Syntax) -> bool:
 
 def as_fraction(items: s.Items) -> s.Items | None:
     """The same items with a leading ∂f/∂x or dy/dx as one fraction."""
+    if len(items) > 2 and s.is_mark(items[1], "/") and s.is_braced(items[0]) and s.is_braced(items[2]):
+        signs = {s.operator_of(flattened(side)[0]) for side in (items[0], items[2])}
+        if signs == {"partial"}:
+            return (s.Fraction(items[0].span.to(items[2].span), items[0], items[2]), *items[3:])
     slash = next((place for place, item in enumerate(items[:5]) if s.is_mark(item, "/")), 0)
     if not slash or len(items) < slash + 3 or not (is_differential(items[0]) and is_differential(items[slash + 1])):
         return None

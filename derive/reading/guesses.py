@@ -36,28 +36,28 @@ def _listed_kind(at: Elaborator, name: str) -> str:
     return ""
 
 
-def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
+def _likely_kind(at: Elaborator, reference: Reference) -> str:
     scope, (name, form), stem = at.scope, at.scope.key_of(reference), reference.letter.stem
-    capital = stem[0].isupper()
-    array = "matrix" if capital else "vector"
-    kin = scope.declarations.get((stem, form)) if name != stem and not (form or reference.slots) else None
-    if likely := scope.kinds.get((name, form)) or (not form and _listed_kind(at, name)):
-        pass
-    elif scope.has("matrix", name, form):
-        likely = "matrix"
-    elif not form and any(scope.has("random", name, more) for more in "_^") and not scope.has("random", name):
-        likely = "vector"  # the x of x ⊥ y, where the x_i have a law
-    elif kin:
-        likely = kind_of(kin.axes)  # β̂ is shaped like β
-    elif scope.has("array", name, form):
-        likely = "vector" if form and capital and stem in "XYZ" else array
-    elif not (form or reference.slots) and name != stem and scope.has("array", stem):
-        likely = array
-    else:
-        likely = "vector" if form and any(scope.has(f"form:{form}{more}", name) for more in "_^") else "scalar"
-    others = ["scalar", array, "vector", *(["row"] if scope.document else [])]
-    if name in SIZE_LETTERS and likely == "scalar":
-        others = others[:2] if name in "MK" else others[:1]
+    array = "matrix" if stem[0].isupper() else "vector"
+    is_decorated = name != stem and not reference.slots  # β̂ is shaped like β
+    if told := scope.kinds.get((name, form)) or (not form and _listed_kind(at, name)):
+        return told
+    if scope.has("matrix", name, form):
+        return "matrix"
+    if not form and any(scope.has("random", name, more) for more in "_^") and not scope.has("random", name):
+        return "vector"  # the x of x ⊥ y, where the x_i have a law
+    if is_decorated and (stem, "") in scope.declarations:
+        return kind_of(scope.declarations[stem, ""].axes)
+    if scope.has("array", name, form) or (is_decorated and scope.has("array", stem)):
+        return "vector" if form and stem in ("X", "Y", "Z") else array
+    return "vector" if form and any(scope.has(f"form:{form}{more}", name) for more in "_^") else "scalar"
+
+
+def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
+    likely, stem = _likely_kind(at, reference), reference.letter.stem
+    others = ["scalar", "matrix" if stem[0].isupper() else "vector", "vector", *(["row"] if at.scope.document else [])]
+    if reference.name in SIZE_LETTERS and likely == "scalar":
+        others = others[:2] if stem in "MK" else others[:1]
     return list(dict.fromkeys([likely, *others]))
 
 
@@ -145,7 +145,7 @@ def _part_of_array(at: Elaborator, reference: Reference, axes: Axes | None) -> e
         return None
     name, form = at.scope.key_of(reference)
     declared = capital.name in at.scope.forms or capital.name in at.frame.arguments
-    arrayed = rank is not None or len(items) == 2 or "vector" in _likely_kinds(at, reference)[:1] or name == "x"
+    arrayed = rank is not None or len(items) == 2 or _likely_kind(at, reference) == "vector" or name == "x"
     if not arrayed or not (declared or at.scope.has("array", capital.name) or at.scope.has("matrix", capital.name)):
         return None
     if any(isinstance(item, s.Numeral) and item.digits == "0" for item in items[:1]):
@@ -210,9 +210,8 @@ def guessed(at: Elaborator, reference: Reference) -> e.Expression:
     usual = reference.split(lambda name: name in at.frame.indices or scope.is_index(name))
     if not usual.places:
         # x_1 is a member where x_i or an array x is about, and a name of its own elsewhere.
-        for division in list(
-            reference.divisions(lambda item: isinstance(item, s.Numeral | s.Mark) and places.can_place(at, item))
-        )[1:]:
+        fixed = reference.divisions(lambda item: not index_name(item) and places.can_place(at, item))
+        for division in (each for each in fixed if each.places):
             outside = any(isinstance(item, s.Numeral) and int(item.digits) == 0 for item in division.places)
             if outside and not at.sizes.from_zero:
                 continue

@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING
 from derive import expressions as e
 from derive.errors import UnsupportedError
 from derive.expressions.building import filled, number
-from derive.reading import arithmetic, brackets, calls, derivatives, places, products, reductions, scripts, statements
+from derive.reading import (
+    arithmetic,
+    brackets,
+    calls,
+    derivatives,
+    letters,
+    places,
+    products,
+    reductions,
+    scripts,
+    statements,
+)
 from derive.reading import syntax as s
 
 if TYPE_CHECKING:
@@ -32,7 +43,7 @@ def _run_length(items: s.Items) -> int:
     for place, item in enumerate(items):
         divides = s.is_mark(item, "/") and place + 1 < len(items) and not s.operator_of(items[place + 1])
         if place and (
-            s.operator_of(item) or (isinstance(item, s.Mark) and not divides) or calls.is_moment_letter(item)
+            s.operator_of(item) or (isinstance(item, s.Mark) and not divides) or letters.is_moment_letter(item)
         ):
             return place
     return len(items)
@@ -53,7 +64,8 @@ def _unbracketed_operand(at: Elaborator, name: str, head: s.Syntax, items: s.Ite
         whole = at.choose(("reach", head.span), likely, not likely, ambiguous=True)
     if not whole:
         return products.first_factor(at, items)
-    at.note(f"{head.span.text} takes in {s.row_of(items[:length]).span.text}") if name != "trace" else None
+    if name != "trace":
+        at.note(f"{head.span.text} takes in {s.row_of(items[:length]).span.text}")
     return at.read(s.row_of(items[:length])), items[length:]
 
 
@@ -184,10 +196,10 @@ def _moment(
         at.conditioned |= at.read(condition).symbols
     for operand in operands:
         at.moments.append((operand, bool(given), span))
-        letters = {part.stem for item in lower for part in _averaged(item).walk() if isinstance(part, s.Name)}
+        named = {part.stem for item in lower for part in _averaged(item).walk() if isinstance(part, s.Name)}
         if not any(isinstance(item, s.Chain) for item in lower):
-            letters -= {"theta", "mu", "beta"}  # 𝔼_θ names the law's parameter
-        at.averaged += [(symbol, operand) for symbol in operand.symbols if symbol.name in letters]
+            named -= {"theta", "mu", "beta"}  # 𝔼_θ names the law's parameter
+        at.averaged += [(symbol, operand) for symbol in operand.symbols if symbol.name in named]
     for law in lower:
         if isinstance(law, s.Chain) and any(s.is_letter(part, "N") for part in law.members[-1].walk()):
             at.implied += statements.statements_of(at, law)

@@ -126,7 +126,8 @@ def _settle_sizes(at: Elaborator) -> Scope:
                     f"the size of {item.span.text} does not follow from the formula",
                     f"Give it as a subscript: {item.span.text}_n.",
                 )
-            sizes.unify(length, next(iter(declared))) if len(declared) == 1 else None
+            if len(declared) == 1:
+                sizes.unify(length, *declared)
     sizes.name_the_rest(
         {name for _, name in scope.usage} | scope.sizes | {str(known) for known in e.size_symbols(*scope.built.symbols)}
     )

@@ -66,7 +66,7 @@ def _of_letter(at: Elaborator, item: s.Syntax, reference: Reference, uppers: s.I
     if reference.letter.stem == "I" and len(reference.slots) == 1 and brackets.is_condition(reference.slots[0].item):
         return brackets.indicator(at, reference.slots[0].item)
     for slot in reference.slots:
-        if any(isinstance(part, s.Chain) for part in slot.item.walk()):
+        if not reference.letter.accents and any(isinstance(part, s.Chain) for part in slot.item.walk()):
             raise slot.item.span.error("a comparison cannot be part of a name")
     if uppers and reference.name == "e" and _is_exponential(at, reference, uppers[0]):
         value, uppers = arithmetic.elementwise_function(at, "exp", at.read(uppers[0]), item.span), uppers[1:]

@@ -14,6 +14,7 @@ from derive.reading import syntax as s
 from derive.reading.heads import range_of
 from derive.reading.properties import perpendicular, properties_of
 from derive.reading.sets import space_of
+from derive.reading.usage import names_in
 
 if TYPE_CHECKING:
     from derive.reading.elaborator import Elaborator
@@ -112,24 +113,20 @@ def _check_constant(at: Elaborator, chain: s.Chain) -> None:
 
 def _optimality(at: Elaborator, chain: s.Chain) -> e.Statement | None:
     """argmin_w L = v, as the claim that no w does better than v."""
-    for optimum, other in (chain.members, chain.members[::-1]) if chain.relations == ("=",) else ():
-        head, *body = s.factors_of(optimum.items[0] if isinstance(optimum, s.Terms) else optimum)
-        lower = s.scripts_of(head)[0]
-        if s.operator_of(head) not in ("argmin", "argmax") or len(lower) != 1 or not body:
-            continue
-        rest = s.row_of(tuple(body))
-        loss = at.read(
-            s.Terms(optimum.span, (rest, *optimum.items[1:]), optimum.signs) if isinstance(optimum, s.Terms) else rest
-        )
-        variable, point = at.alike((at.read(lower[0]), at.read(other)))
-        if (
-            isinstance(variable, e.Symbol)
-            and variable in loss.symbols
-            and not at.scope.document
-            and chain not in at.scope.hypotheses
-        ):
-            at.note(f"the claim is that no {variable} does better")
-            return e.Relation(e.At(loss, variable, point), "<=" if s.operator_of(head) == "argmin" else ">=", loss)
+    if chain.relations != ("=",) or at.scope.document or chain in at.scope.hypotheses:
+        return None
+    for optimum, other in (chain.members, chain.members[::-1]):
+        terms = optimum if isinstance(optimum, s.Terms) else s.Terms(optimum.span, (optimum,), ("+",))
+        head, *body = s.factors_of(terms.items[0])
+        operator, lower = s.operator_of(head), s.scripts_of(head)[0]
+        is_free = len(lower) == 1 and not isinstance(lower[0], s.Chain)
+        if operator in ("argmin", "argmax") and is_free and body and terms.signs[0] == "+":
+            loss = at.read(s.Terms(optimum.span, (s.row_of(tuple(body)), *terms.items[1:]), terms.signs))
+            variable, point = at.alike((at.read(lower[0]), at.read(other)))
+            is_constrained = any(names_in(lower[0]) & names_in(fact) for fact in at.scope.hypotheses)
+            if isinstance(variable, e.Symbol) and variable in loss.symbols and not is_constrained:
+                at.note(f"the claim is that no {variable} does better")
+                return e.Relation(e.At(loss, variable, point), "<=" if operator == "argmin" else ">=", loss)
     return None
 
 

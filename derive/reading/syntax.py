@@ -278,3 +278,9 @@ def stem_of(item: Syntax) -> str:
     """The letter or the word, with or without scripts, that the item is; else ""."""
     core = core_of(item)
     return core.stem if isinstance(core, Name) else ""
+
+
+def bracket_of(item: Syntax) -> Group | None:
+    """The bracket that could hold a function's arguments, if the item is one, with or without scripts."""
+    core = core_of(item)
+    return core if isinstance(core, Group) and core.opening in ("(", "[", "{") else None

@@ -23,6 +23,9 @@ _BIG = ("sum", "prod", "max", "min", "argmin", "argmax")
 def limits_of(item: s.Syntax) -> tuple[s.Items, s.Syntax | None]:
     """The subscripts and the superscript of an operator."""
     lower, uppers = s.scripts_of(item)
+    match lower:
+        case [s.Group(opening="{", items=letters, given=conditions)] if conditions:  # {i : y_i = k}
+            lower = letters + conditions
     return lower, uppers[0] if uppers else None
 
 
