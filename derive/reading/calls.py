@@ -123,6 +123,9 @@ def _known_call(
         is_variable = variables.is_known(at, reference) or (reference.name == "sigma" and bool(uppers))
         if primed or len(bracket.items) > 1 or not (is_variable and is_apart):
             return _defined(at, *match, uppers, bracket)
+    if not match and len(bracket.children) > 1 and definitions.functions_named(at, reference)[1]:
+        text = reference.text
+        raise bracket.span.error(f"the function {text} is not defined for these arguments", missing=(text,))
     value = None if primed else definitions.built_call(at, reference, bracket) or feature(at, reference, bracket)
     for script in uppers:
         value = value and scripts.raised(at, value, script)

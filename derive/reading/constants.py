@@ -76,8 +76,11 @@ def _kronecker(at: Elaborator, items: s.Items) -> e.Expression:
 
 def _indices(at: Elaborator, items: s.Items) -> bool:
     named = [index_name(item) for item in items if not isinstance(item, s.Numeral)]
+    is_indexed = any(name in at.frame.indices or at.scope.is_index(name) for name in named)
     return (
-        len(items) == 2 and bool(named) and all(name in at.frame.indices or at.scope.is_index(name) for name in named)
+        len(items) == 2
+        and is_indexed
+        and all(not isinstance(item, s.Mark) and places.can_place(at, item) for item in items)
     )
 
 

@@ -11,7 +11,7 @@ from derive.expressions.building import number
 from derive.expressions.sizes import SCALAR, Axes, describe
 from derive.reading import arithmetic, places, reductions, variables
 from derive.reading import syntax as s
-from derive.reading.heads import Definition, Listing
+from derive.reading.heads import DENSITIES, Definition, Listing
 from derive.reading.references import Reference, Slot, index_name
 from derive.reading.source import Fault, fault_of
 from derive.reading.usage import free_letters
@@ -43,6 +43,17 @@ def with_places(reference: Reference, form: str, letters: str) -> Reference:
 def _is_logistic(body: e.Expression, argument: e.Expression) -> bool:
     one = arithmetic.spread(number(1), argument.axes)
     return body == e.Divide(number(1), e.Add((one, e.Apply("exp", e.Negate(argument)))))
+
+
+def _argument_slots(definition: Definition, arguments: Sequence[e.Expression], first: int) -> str:
+    """The arguments in a call's label, spelt as the definition spells them."""
+    slots = [f"#{first + place}" for place in range(len(arguments))]
+    for place, argument in enumerate(arguments):
+        if definition.squared[place]:
+            slots[place] = ("{%s}^2" if isinstance(argument, e.Symbol) else "(%s)^2") % slots[place]
+    free = len(slots) - definition.conditioned
+    bar = r" \mid " if definition.reference.name in DENSITIES else "; "
+    return bar.join(filter(None, (", ".join(slots[:free]), ", ".join(slots[free:]))))
 
 
 def use(
@@ -92,7 +103,7 @@ def use(
     if definition.parameters is None and not all(getattr(value, "name", "") == key for key, value in bound.items()):
         value = body
     else:
-        slots = ", ".join(f"#{len(chosen) + place}" for place in range(1, len(arguments) + 1))
+        slots = _argument_slots(definition, arguments, len(chosen) + 1)
         shown = tuple(map(at.current, (*chosen, *arguments)))  # type: ignore[arg-type]
         value = e.Named(name, body, shown, reference.label + f"({slots})" * bool(slots))
     at.named[key] = value, list(dict.fromkeys(at.trail[mark:]))

@@ -130,7 +130,7 @@ def _by(
         return value.T if len(body.shape) == 1 and not inner and at.choose(("tangent",), False, True, cost=2) else value
     if turned or fixed:
         return value
-    flipped = at.choose(("jacobian",), body.rows is None, body.rows is not None, ambiguous=True)
+    flipped = at.choose(("jacobian",), False, True, ambiguous=True)
     at.note("a Jacobian has a " + ("column" if flipped else "row") + " for each output")
     return value.T if flipped else value
 

@@ -11,7 +11,6 @@ from derive.reading import definitions, places, variables
 from derive.reading import syntax as s
 from derive.reading.heads import Listing
 from derive.reading.references import Reference, index_name, plain_reference
-from derive.reading.usage import SIZE_LETTERS
 
 if TYPE_CHECKING:
     from derive.reading.elaborator import Elaborator
@@ -56,8 +55,8 @@ def _likely_kind(at: Elaborator, reference: Reference) -> str:
 def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
     likely, stem = _likely_kind(at, reference), reference.letter.stem
     others = ["scalar", "matrix" if stem[0].isupper() else "vector", "vector", *(["row"] if at.scope.document else [])]
-    if reference.name in SIZE_LETTERS and likely == "scalar":
-        others = others[:2] if stem in "MK" else others[:1]
+    if reference.name in ("n", "N") and likely == "scalar":
+        return [likely]
     return list(dict.fromkeys([likely, *others]))
 
 

@@ -22,6 +22,7 @@ from derive.reading.usage import SIZE_LETTERS
 
 _MAX_PASSES = 12
 _TRIES, _DOCUMENT_TRIES = 120, 40
+_USUALLY_MATRICES = frozenset("ABCDHPQUVW")
 _LAYOUTS = ("gradient", "jacobian", "tangent")
 
 
@@ -187,6 +188,8 @@ def _finished(built: Pass, span: s.Span) -> Reading:
     context = scope.built | e.Context(tuple(symbols), tuple(dict.fromkeys(hypotheses)), tuple(reversed(named.values())))
     guessed = {label: describe(value.axes) for label, value in at.guessed.values()}
     notes = [f"{value} is {describe(value.axes)}" for _, value in at.guessed.values() if not value.is_scalar]
+    capitals = [name for (name, _), (_, value) in at.guessed.items() if value.is_scalar and name in _USUALLY_MATRICES]
+    notes += [f"{' and '.join(capitals)} are scalars, since no shape is given"] * (len(capitals) > 1)
     merged = [
         f"{old} is {new}"
         for old, new in at.sizes.known.items()
@@ -208,9 +211,10 @@ def _refusal(failures: list[Failure], exhausted: bool, scope: Scope) -> InputErr
     """The error of the best reading. A clash of shapes stays one only if no reading could escape it."""
     first = failures[0]
     fault = fault_of(first.error)
+    # A reading that got past the shapes has the more telling fault.
+    other = next((each.error for each in failures if not isinstance(each.error, ShapeError | GivenError)), None)
     if not isinstance(first.error, ShapeError) or fault is None:
-        return first.error
-    other = next((failure.error for failure in failures if isinstance(failure.error, UnsupportedError)), None)
+        return other or first.error
     blamed = {choice.key[1:3] for choice in first.blamed if choice.key[0] == "shape"}
     guessed = first.at.guessed
     doubtful = tuple(

@@ -1,5 +1,6 @@
 """What the way a letter is written says about it, before any shape is known."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -187,6 +188,9 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
             yield from _marked("divisor", bottom)
         case s.Terms(items=(s.Numeral(digits="1"), other), signs=("+", "-")) if isinstance(other, s.Name):
             yield from _marked("variable", other)
+        case s.Property(subjects=subjects, words=said) if re.search("symm|defin|ps?d|invert|sing|diag|idem|rank", said):
+            for subject in subjects:
+                yield from _arrays(subject, "inverted")
         case s.Run(index=index, last=last):
             yield "summed", index.stem
             yield from _marked("limit", last)

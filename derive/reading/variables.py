@@ -43,12 +43,19 @@ def variable(at: Elaborator, reference: Reference) -> e.Expression:
         return guesses.symbol_for(at, reference)
     for division in reference.divisions(lambda item: places.can_place(at, item)):
         if (value := known(at, division)) is not None:
-            return value
+            return _as_written(at, reference, value)
     if (value := _by_computed_place(at, reference) or constants.constant(at, reference)) is not None:
         return value
     if not reference.slots and scope.is_index(name) and ("script", name) in usage_of(at.frame.formula):
         return places.free_index(at, name)
-    return definitions.without_arguments(at, reference) or guesses.guessed(at, reference)
+    return definitions.without_arguments(at, reference) or _as_written(at, reference, guesses.guessed(at, reference))
+
+
+def _as_written(at: Elaborator, reference: Reference, value: e.Expression) -> e.Expression:
+    """Fixed places count from 1, so θ_0 keeps its spelling as a name."""
+    is_fixed = isinstance(value, e.Entry | e.Member) and reference.slots and not value.free_indices
+    is_renumbered = at.sizes.from_zero or isinstance(at.scope.definitions.get((reference.name, "")), Component)
+    return e.Named(reference.name, value, label=reference.label) if is_fixed and is_renumbered else value
 
 
 def count_of(at: Elaborator, name: str) -> e.Expression:
