@@ -7,5 +7,6 @@ from .compiler import numpy_source as numpy_source
 from .figures import figure as figure
 from .fitting import fit as fit
 from .lessons import verify as verify
+from .lessons import with_counterexamples as with_counterexamples
 from .solves import least_squares as least_squares
 from .widgets import explore as explore
