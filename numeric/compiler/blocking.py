@@ -15,8 +15,10 @@ from numeric.compiler.tensors import Label, Operation, Tensor, View, labels_of, 
 
 # Blocks pay once this many entries go through work that BLAS would not share among threads,
 LEAST_WORK = 1 << 17
-# or once an array no longer stays in the cache from one use to the next.
-CACHED_ENTRIES = 1 << 21
+# or once BLAS would share a matrix-vector product: its threads spin, and stall for milliseconds if a core is busy.
+LEAST_ENTRIES = 1 << 18
+# Passes of matrix-vector products alone are so quick that a thread needs this much to be worth waking.
+_LIGHT_SHARE = 1 << 19
 _COMBINED_BY = {"product": "add", "max": "maximum", "prod": "multiply"}
 
 # A tensor, and the axis along which it is cut into blocks, or None if it is needed whole.
@@ -40,6 +42,7 @@ class _Cut(NamedTuple):
     size: Size
     width: int
     least_rows: int
+    light: bool = False
 
 
 def blocked(results: Sequence[View], length: Length) -> list[View]:
@@ -100,10 +103,10 @@ class _Blocking:
             return _Cut(label, sizes[label], width, 1) if max(temporaries, default=0) > max(own, LEAST_WORK) else None
         work = sum(temporaries) + (widest if len(tensor.axes) > 1 else 0)
         cuts_columns_only = not computed and any(axis for _, axis in sources)
-        if (work < LEAST_WORK and widest < CACHED_ENTRIES) or 4 * own > widest or cuts_columns_only:
+        if (work < LEAST_WORK and widest < LEAST_ENTRIES) or 4 * own > widest or cuts_columns_only:
             return None
         # Each block gives a partial sum the size of the result, which must stay small beside the block.
-        return _Cut(label, sizes[label], width, max(1, 2 * own // width))
+        return _Cut(label, sizes[label], width, max(1, 2 * own // width), light=work < LEAST_WORK)
 
     def views(self) -> list[View]:
         """Tensors that are cut alike, and wait for the same number of passes, share one."""
@@ -141,6 +144,7 @@ class _Blocking:
         for part, axis in sorted((piece for pieces, _ in reached for piece in pieces), key=lambda p: p[0].depth):
             inside[part, axis] = in_block(part, part.axes[axis or 0])
         cuts = [self.cuts[tensor] for tensor in members]
+        width, share = max(cut.width for cut in cuts), _LIGHT_SHARE * all(cut.light for cut in cuts)
         work = Pass(
             tuple(inside[piece].tensor for piece in sources),
             tuple(axis for _, axis in sources),
@@ -149,8 +153,8 @@ class _Blocking:
                 tensor.axes.index(cut.label) if cut.label in tensor.axes else _COMBINED_BY[tensor.operation.name]
                 for tensor, cut in zip(members, cuts, strict=True)
             ),
-            max(cut.width for cut in cuts),
-            max(cut.least_rows for cut in cuts),
+            width,
+            max(share // width, *(cut.least_rows for cut in cuts)),
         )
         operands = tuple(
             done[source].relabelled({label: (number, label) for label in source.axes})

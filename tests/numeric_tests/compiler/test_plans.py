@@ -121,6 +121,13 @@ def test_a_gradient_and_a_hessian_take_one_pass_over_the_rows():
     assert len(plan.passes) == 1
 
 
+def test_a_gradient_of_middling_size_is_not_left_to_the_threads_of_blas():
+    rows, target, values = data(5000, 100)
+    function = lambdify(ARGUMENTS, X.T @ (X @ w - y))
+    assert function.plan(rows, target, values).passes
+    np.testing.assert_allclose(function(rows, target, values), rows.T @ (rows @ values - target))
+
+
 def test_nested_definitions_and_long_sums_compile_in_proportion_to_their_length():
     square = derive.matrix("A", "p", "p")
     term = square
