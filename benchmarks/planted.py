@@ -3,7 +3,8 @@
     python benchmarks/planted.py FOLDER [--each N] [--misses]
 
 One mistake is planted at a time, in memory, on the right of an accepted equation. The formula is then checked
-again, with everything before that step as it was.
+again, with everything before that step as it was. Some changes leave a step true, so those
+ "still accepted" need reading.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from derive.documents.scanning import scan
 from derive.documents.sources import documents_in
 from derive.documents.tokens import Token, joined, nesting, tokenise
 from numeric.checking import Verdict
-from numeric.documents.walking import Walk
+from numeric.documents.walking import read_through
 
 
 def with_mistake(latex: str, chance: random.Random) -> str:
@@ -45,14 +46,10 @@ def with_mistake(latex: str, chance: random.Random) -> str:
     return joined(tokens)
 
 
-def forked(walk: Walk) -> Walk:
+def forked(knowledge: Knowledge) -> Knowledge:
     """A copy that can go on without changing the original."""
-    twin, knowledge = copy.copy(walk), copy.copy(walk.knowledge)
-    for holder in (twin, knowledge):
-        for name, value in vars(holder).items():
-            if isinstance(value, list | dict):
-                setattr(holder, name, copy.copy(value))
-    twin.knowledge = knowledge
+    twin = copy.copy(knowledge)
+    vars(twin).update({name: copy.copy(value) for name, value in vars(twin).items() if isinstance(value, list | dict)})
     return twin
 
 
@@ -69,10 +66,10 @@ def targets(passage: Passage, findings: list) -> list[int]:
 
 def measure(path: Path, each: int, misses: bool) -> Counter:
     text = text_of(scan(path).formulas)
-    walk, chance, sites = Walk(Knowledge(text)), random.Random(0), []
+    knowledge, chance, sites = Knowledge(text), random.Random(0), []
     for passage in text.passages:
-        before = forked(walk)
-        findings = walk.through(passage)
+        before = forked(knowledge)
+        findings = read_through(passage, knowledge)
         if not any(finding.verdict is Verdict.REFUTED for finding in findings):
             sites += [(before, passage, last) for last in targets(passage, findings)]
     tally = Counter()
@@ -80,9 +77,10 @@ def measure(path: Path, each: int, misses: bool) -> Counter:
         latex = with_mistake(passage.members[last].latex, chance)
         members = list(passage.members)
         members[last] = replace(members[last], latex=latex, syntax=syntax_of(latex))
-        findings = forked(before).through(replace(passage, members=tuple(members)))
+        findings = read_through(replace(passage, members=tuple(members)), forked(before))
         caught = any(finding.verdict is Verdict.REFUTED for finding in findings)
-        tally.update(planted=1, caught=caught)
+        accepted = any(each.latex.endswith(latex) and each.result and each.result.ok for each in findings)
+        tally.update(planted=1, caught=caught, accepted=accepted and not caught)
         if misses and not caught:
             for finding in [finding for finding in findings if finding.latex.endswith(latex)][:1]:
                 print(f"{finding.place}: {finding.verdict}: {finding.latex}\n    {finding.message.splitlines()[0]}")
@@ -97,10 +95,11 @@ def main() -> None:
     arguments = parser.parse_args()
     rows = {path.name: measure(path, arguments.each, arguments.misses) for path in documents_in(arguments.paths)}
     rows["all"] = sum(rows.values(), Counter())
-    print("| Document | Planted | Caught |\n|---|---:|---:|")
+    print("| Document | Planted | Caught | Still accepted |\n|---|---:|---:|---:|")
     for name, tally in rows.items():
         if tally["planted"]:
-            print(f"| {name} | {tally['planted']} | {tally['caught']} ({tally['caught'] / tally['planted']:.0%}) |")
+            caught = f"{tally['caught']} ({tally['caught'] / tally['planted']:.0%})"
+            print(f"| {name} | {tally['planted']} | {caught} | {tally['accepted']} |")
 
 
 if __name__ == "__main__":

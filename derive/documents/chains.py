@@ -9,8 +9,29 @@ from derive.documents.cleaning import cleaned
 from derive.documents.scanning import DISPLAYS
 from derive.documents.tokens import Token, argument, at, joined, nesting, optional, split
 
-RELATIONS = {"=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\sim", r"\propto", r"\in", r"\equiv", r"\coloneqq",
-             r"\eqqcolon", r"\leftarrow", r"\succ", r"\succeq", r"\prec", r"\preceq", r"\ll", r"\gg", r"\iid"}  # fmt: skip
+RELATIONS = {
+    r"=",
+    r"<",
+    r">",
+    r"\le",
+    r"\ge",
+    r"\ne",
+    r"\approx",
+    r"\sim",
+    r"\iid",
+    r"\propto",
+    r"\in",
+    r"\equiv",
+    r"\coloneqq",
+    r"\eqqcolon",
+    r"\leftarrow",
+    r"\succ",
+    r"\succeq",
+    r"\prec",
+    r"\preceq",
+    r"\ll",
+    r"\gg",
+}
 _OPERATORS = {"+", "-", r"\cdot", r"\times", r"\pm", "/", r"\odot", "*"}
 _LAYOUT = re.compile(rf"\\(begin|end)\{{({DISPLAYS}|split|gathered|alignedat|multlined|subequations)\}}")
 _TEXTS = {r"\text", r"\textrm", r"\mbox", r"\hbox", r"\textit", r"\textbf", r"\textnormal", r"\intertext",

@@ -59,7 +59,7 @@ _LENGTH = re.compile(r"-?[\d.]+ ?(?:pt|em|ex|mm|cm|in)|.*skip.*|.*jot")
 
 def cleaned(tokens: Sequence[Token]) -> list[Token]:
     pending, result, place = list(tokens), [], 0
-    if pending.count(r"\lvert") != pending.count(r"\rvert"):  # one of them serves for both sides
+    if sum((token == r"\lvert") - (token == r"\rvert") for token in tokens):  # one of them serves for both sides
         pending = [token.becomes("|")[0] if token in (r"\lvert", r"\rvert") else token for token in pending]
     while place < len(pending):
         token = pending[place]
@@ -127,7 +127,7 @@ def _rewrite(tokens: Sequence[Token], place: int) -> tuple[list[Token], int] | N
 
 def _angle_closing(tokens: Sequence[Token], place: int) -> int:
     """The place of the > that makes this < the start of an inner product, or 0."""
-    ahead = list(tokens[place : place + 60])
+    ahead: list[str] = list(tokens[place : place + 60])
     opens = at(tokens, place - 1) in ("", "=", "+", "-", "(", "{", "/", r"\left")
     return place + ahead.index(">") if opens and ">" in ahead and "," in ahead[: ahead.index(">")] else 0
 

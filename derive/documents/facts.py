@@ -83,6 +83,9 @@ class Knowledge:
         self.assumptions: list[Fact] = []
         self.values: list[Fact] = []
         self.ahead: list[Fact] = []
+        self.worked_out: dict[
+            s.Syntax, tuple[int, s.Syntax]
+        ] = {}  # the section and the end of each chain, by its start
         self.given: list[s.Syntax] = []
         self.pending = sorted([*text.declarations, *text.properties], key=lambda each: -each.number)
         self.scope = self._surveyed()
@@ -155,7 +158,7 @@ class Knowledge:
 
     def meanings(self, letter: Letter) -> list[Fact]:
         """The definitions of a letter, the most plausible first: the latest, the next to come, then older ones."""
-        earlier = sorted(reversed(self.definitions.get(letter, ())), key=lambda fact: not fact.given)
+        earlier = sorted(self.definitions.get(letter, []), key=lambda fact: fact.given)[::-1]
         later = [fact for fact in self.ahead if fact.role is Role.DEFINITION and letter in fact.head.letters]  # type: ignore[union-attr]
         return [*earlier, *later]
 

@@ -268,6 +268,6 @@ def marked_stems(item: s.Syntax) -> frozenset[str]:
             marked.add(name.stem)
         elif isinstance(part, s.Name) and not part.accents:
             plain.add(part.stem)
-        elif not (isinstance(part, s.Fraction) and variables(part) and pending.append(part.top) is None):
-            pending += part.children
+        else:
+            pending += [part.top] if isinstance(part, s.Fraction) and variables(part) else part.children
     return frozenset(marked - plain)

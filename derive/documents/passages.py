@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from derive.documents import forms, prose
 from derive.documents.calls import with_plain_arguments
@@ -52,6 +53,10 @@ class Passage:
         return self.members[1].place
 
     @property
+    def concludes(self) -> bool:
+        return self.implied or prose.concludes(self.cue)
+
+    @property
     def words(self) -> str:
         return f"{self.cue} {self.after}"
 
@@ -83,6 +88,7 @@ class Text:
     nouns: dict[str, str] = field(default_factory=dict)  # what the prose calls a symbol: matrix, vector or scalar
     singled_out: set[forms.Letter] = field(default_factory=set)  # the prose says something special of these
     speaks_of_symmetry: bool = False
+    speaks_of_orthogonality: bool = False
     problems: list[tuple[int, Place, str, str]] = field(default_factory=list)  # passages before, place, LaTeX, cause
 
 
@@ -95,6 +101,8 @@ def text_of(formulas: Sequence[Formula]) -> Text:
         distance += len(formula.before.strip())
         sentence = prose.last_sentence(f"{sentence} {formula.before}")
         text.speaks_of_symmetry |= bool(prose.SYMMETRY.search(f"{formula.before} {formula.after}"))
+        text.speaks_of_orthogonality |= bool(prose.ORTHOGONALITY.search(f"{formula.before} {formula.after}"))
+        text.speaks_of_symmetry |= r"\Sigma" in formula.tokens
         if formula.skipped:
             previous = None
         elif formula.problem:
@@ -114,15 +122,16 @@ def text_of(formulas: Sequence[Formula]) -> Text:
     return text
 
 
-def given_in(latex: str, place: Place, number: int) -> list[Statement]:
+def given_in(latex: str, comment: Place | None, number: int) -> list[Statement]:
     """What the author declares on the command line or in a comment."""
+    place, origin = comment or Place(Path(), None, 0), comment or "--given"
     found = [clause for clause in clauses(latex) if not isinstance(clause, s.Remark)]
     for clause in found:
         for part in clause.walk():
             if isinstance(part, s.Unread):
-                raise InputError(f"{place}: cannot read what is given: {part.error}")
+                raise InputError(f"{origin}: cannot read what is given: {part.error}")
     if not found or any(isinstance(clause, s.Chain) and not clause.relations for clause in found):
-        raise InputError(f"{place}: '{latex}' declares nothing; write, for example, x \\in \\mathbb{{R}}^n")
+        raise InputError(f"{origin}: '{latex}' declares nothing; write, for example, x \\in \\mathbb{{R}}^n")
     return [Statement(clause, place, number, given=True) for clause in found]
 
 

@@ -15,11 +15,13 @@ SUPPOSES = _words(
 RESTRICTS = _words(r"if|when|whenever|such that|satisf\w+|case that|case where|unless|subject to|s\.t")
 DEFINES = _words(r"let|defin\w+|denot\w+|where|call|called|introduc\w+|consider|instead|now use|redefin\w+|new|another")
 CONCLUDES = _words(
+    r"conclude|see that|we have|arrive at|shows? that|"
     r"thus|hence|therefore|so|then|gives?|giving|yields?|yielding|get|obtain\w*|find|follows|implies|becomes|leads? to"
     r"|(?:re)?written|(?:re)?write|rewriting|expand\w*|simplif\w+|rearrang\w+|solving|solution|substitut\w+|equivalently"
 )
 DOUBTS = _words(
-    r"not (?:true|hold|equal|the same|generally|in general|necessarily|be possible)|true or false|whether|disprove|n't hold"
+    r"not (?:true|hold|equal|the same|generally|in general|necessarily|be possible)|true or false"
+    r"|whether|disprove|n't hold"
     r"|if we try|guess|tempting|naively|might (?:think|expect|guess)"
 )
 APPEALS = _words(r"orthogonal\w*|orthonormal|independen\w+|uncorrelated|commut\w+|diagonal|idempotent|pythagor\w+|null")
@@ -30,6 +32,7 @@ SINGLES_OUT = re.compile(
     r"|centered|standardi[sz]|normali[sz]|projection|residual|one.hot|indicator|probabilit|mean|average)",
     re.I,
 )
+ORTHOGONALITY = _words(r"orthogonal|orthonormal|unitary|svd|singular value|eigen\w*")
 SYMMETRY = _words(r"symmetr\w+|covariance|variance|definite|semidefinite|hessian|precision|kernel|gram|projection|psd")
 
 _PROPERTY = re.compile(
@@ -46,6 +49,11 @@ def concludes(cue: str) -> bool:
     return next(ends)[-1] > next(ends)[-1]
 
 
+def restricts(cue: str) -> bool:
+    """Whether the last few words make a condition of what follows."""
+    return bool(RESTRICTS.search(" ".join(cue.split()[-6:]))) and not concludes(" ".join(cue.split()[-3:]))
+
+
 def last_sentence(prose: str) -> str:
     return re.split(r"(?<=[a-z)\s][.?!])\s+(?=[A-Z*#])", " ".join(prose[-400:].split()))[-1]
 
@@ -60,7 +68,8 @@ def _description(before: str, after: str) -> str:
         r"(?:\b(?!of\b|with\b|by\b|and\b|to\b|in\b)[A-Za-z-]+[*_}]* +){1,4}$", " ".join(before[-80:].split()) + " "
     )
     behind = _COPULA.match(after)
-    words = f"{ahead[0] if ahead else ''}; {re.split(' (?:of|with|that|which|whose|if|then) ', behind[1])[0] if behind else ''}"
+    said = re.split(" (?:of|with|that|which|whose|if|then) ", behind[1])[0] if behind else ""
+    words = f"{ahead[0] if ahead else ''}; {said}"
     return "" if re.search(r"\bno[nt]\b(?!.?singular)", words) else words
 
 

@@ -68,12 +68,12 @@ class Suppositions:
 
     def others(self) -> Iterator[Supposition]:
         """Those with another definition of a name, or without one."""
-        changes: list[dict[str, object]] = [{"preferred": other} for other in self._alternatives()[:_ALTERNATIVES]]
-        changes += [{"skipped": fact} for fact in self.needed if not (fact.named.is_function or fact.given)][
-            :_ALTERNATIVES
-        ]
-        for change in [{"any_font": True}, *changes]:
-            yield from self._with_properties(self.unfolding.but(**change))
+        symbols = [fact for fact in self.needed if not (fact.named.is_function or fact.given)]
+        yield from self._with_properties(self.unfolding.but(any_font=True))
+        for other in self._alternatives()[:_ALTERNATIVES]:
+            yield from self._with_properties(self.unfolding.but(preferred=other))
+        for fact in symbols[:_ALTERNATIVES]:
+            yield from self._with_properties(self.unfolding.but(skipped=fact))
 
     def unknowing(self) -> Iterator[Supposition]:
         """Those that take calls as unknown values: first the calls of undefined functions, then all."""

@@ -13,7 +13,7 @@ _MOST = 12  # letters unfolded for one step
 
 @dataclass(frozen=True)
 class Unfolding:
-    """By default, the functions that the step calls, and just the symbols that leave its sides with the same letters."""
+    """By default: the functions that the step calls, and the symbols that leave its sides with the same letters."""
 
     link: s.Chain
     knowledge: Knowledge
@@ -59,8 +59,8 @@ class Unfolding:
         meanings = [fact for fact in self.knowledge.meanings(letter) if self.any_font or self.fits(fact)]
         meanings = meanings or [fact for fact in self.fallbacks if letter in fact.named.letters]
         if self.preferred in meanings:
-            others = (fact for fact in meanings if fact.named.name != self.preferred.named.name)  # type: ignore[union-attr]
-            meanings = [self.preferred, *others]  # type: ignore[list-item]
+            others = (fact for fact in meanings if fact.named.name != self.preferred.named.name)
+            meanings = [self.preferred, *others]
         latest: dict[tuple, Fact] = {}
         for fact in meanings:
             head = fact.named

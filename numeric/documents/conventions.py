@@ -90,7 +90,19 @@ def symmetric(case: Case) -> Iterator[Case]:
         yield case.adding(f"{_listed(group)} symmetric", *(relation(symbol.T, "=", symbol) for symbol in group))
 
 
-def unstated(case: Case) -> Iterator[Case]:
+def orthonormal(case: Case) -> Iterator[Case]:
+    """As in a decomposition UΣVᵀ or QΛQᵀ: the columns of U, V and Q, then with the middle factor diagonal."""
+    matrices = [symbol for symbol in _symbols(case.statement) if len(symbol.shape) == 2 and not symbol.family]
+    bases = [symbol for symbol in matrices if symbol.name in ("U", "V", "Q")]
+    middles = [symbol for symbol in matrices if symbol.name in ("S", "D", "Sigma", "Lambda") and _is_square(symbol)]
+    if bases:
+        products = (e.Relation(e.MatMul(basis.T, basis), "=", e.Identity(basis.cols)) for basis in bases)
+        yield (case := case.adding(f"the columns of {_listed(bases)} are orthonormal", *products))
+        diagonals = [e.Relation(middle, "=", e.Diag(e.Diag(middle))) for middle in middles]
+        yield from [case.adding(f"{_listed(middles)} diagonal", *diagonals)] if middles else ()
+
+
+def unstated(case: Case, of_sizes: bool) -> Iterator[Case]:
     """Common assumptions that the document may state in words that were not understood."""
     symbols = [symbol for symbol in _symbols(case.statement) if not symbol.family]
     for symbol in symbols:
@@ -108,7 +120,7 @@ def unstated(case: Case) -> Iterator[Case]:
         scalars = [symbol for symbol in symbols if symbol.is_scalar]
         if scalars:
             yield case.adding(f"{_listed(scalars)} positive", *(relation(symbol, ">", 0) for symbol in scalars))
-    sizes = sorted(e.size_symbols(case.statement), key=str)
+    sizes = sorted(e.size_symbols(case.statement), key=str) if of_sizes else []
     for counted in (size for size in sizes if e.Count(size) in case.statement.walk()):
         for other in (size for size in sizes if size != counted):
             same = {counted: other}

@@ -9,8 +9,9 @@ from dataclasses import replace
 
 from derive import expressions as e
 from derive.documents import forms, prose
-from derive.documents.customs import CUSTOM
+from derive.documents.calls import as_values
 from derive.errors import ShapeError
+from derive.expressions.building import number
 from derive.reading import syntax as s
 from numeric.checking import Repair, Result, Verdict, judge
 from numeric.documents import conventions
@@ -18,6 +19,7 @@ from numeric.documents.findings import Finding
 from numeric.documents.steps import Kind, Step
 from numeric.documents.trials import Attempt
 
+_SETS = 8  # of facts, under each of which a repair is sought
 _EXPLAINED = 3  # failed readings of each sort in which a repair is sought
 
 
@@ -28,7 +30,7 @@ def verdict(step: Step) -> Finding:
     refutation = _refutation(step)
     if trial.vanished and not refutation:
         return step.reported(trial.vanished, trial.vanished.result)
-    if rescue := (refutation or step.kind is Kind.COMPUTATION) and _rescue(step):
+    if rescue := (refutation or step.kind is Kind.COMPUTATION) and _rescue(step, refutation):
         return step.finding(Verdict.UNCHECKED, f"it holds if this is declared: {rescue}")
     if refutation:
         return refutation
@@ -40,16 +42,21 @@ def verdict(step: Step) -> Finding:
 
 def _unexplained(step: Step) -> Finding:
     link = (step.trial.main or step.trial.failed)[0].case.statement
-    alone = (link.right.symbols - link.left.symbols) if isinstance(link, e.Relation) else ()
-    if alone := sorted({str(symbol): symbol for symbol in alone}.values(), key=str):
+    if forms.is_rounded(step.link) and not link.symbols:
+        return step.finding(Verdict.UNCHECKED, "it is not exact, but its numbers may be rounded")
+    added = link.right.symbols - link.left.symbols if isinstance(link, e.Relation) else frozenset()
+    if alone := sorted({str(symbol): symbol for symbol in added}.values(), key=str):
         message = f"it needs a definition of {', '.join(map(str, alone))}, or an assumption that was not found"
         return replace(step.finding(Verdict.UNCHECKED, message), missing=tuple(symbol._latex() for symbol in alone))
     return step.finding(Verdict.UNCHECKED, "it does not hold in general, but may under something that was not read")
 
 
-def _rescue(step: Step) -> str:
+def _rescue(step: Step, refutation: Finding | None) -> str:
     """A common assumption under which the step would hold."""
-    cases = (case for attempt in step.trial.main[:2] for case in conventions.unstated(attempt.case))
+    repairs = refutation.result.repairs if refutation and refutation.result else ()
+    # Equal sizes make residuals vanish, so they excuse only a step in which a size is at fault.
+    sizes = not repairs or _letter_counts(repairs[0].statement) != _letter_counts(refutation.result.statement)  # type: ignore[union-attr, arg-type]
+    cases = (case for attempt in step.trial.main[:2] for case in conventions.unstated(attempt.case, sizes))
     return next((case.notes[-1] for case in cases if judge(case.statement, case.hypotheses, explain=False).ok), "")
 
 
@@ -75,18 +82,18 @@ def _refutation(step: Step) -> Finding | None:
 def _suspects(step: Step) -> list[Attempt]:
     """The failed readings in which a slip would make this step a mistake, and not a condition or a definition."""
     passage, cue = step.passage, step.passage.cue
-    concludes = passage.implied or prose.concludes(cue)
+    concludes = passage.concludes
+    is_claimed = concludes or step.kind is not Kind.EQUATION or not prose.SUPPOSES.search(cue)
     plain, premised = [], []
     for attempt in step.trial.failed:
         supposition = attempt.supposition
         if premises := supposition.premises:
             near = any(fact.block == passage.block or passage.number - fact.number <= 2 for fact in premises)
-            if step.kind is Kind.COMPUTATION or ((concludes or near) and not prose.RESTRICTS.search(cue)):
+            if step.kind is Kind.COMPUTATION or ((concludes or near) and not prose.restricts(cue)):
                 premised.append(attempt)
-        elif supposition.main or any(fact.place is CUSTOM for fact in supposition.facts):
-            if concludes or step.kind is not Kind.EQUATION or not prose.SUPPOSES.search(cue):
-                plain.append(attempt)
-    ordered = [*_one_each(plain), *plain[:_EXPLAINED], *_one_each(premised), *premised[:_EXPLAINED]]
+        elif is_claimed and (supposition.main or not step.trial.lacks_facts):
+            plain.append(attempt)
+    ordered = [*_one_each(plain), *plain[:_EXPLAINED], *_one_each(premised)[:_EXPLAINED], *premised[:_EXPLAINED]]
     return list({id(attempt): attempt for attempt in ordered}.values())
 
 
@@ -95,7 +102,7 @@ def _one_each(attempts: list[Attempt]) -> list[Attempt]:
     first: dict[tuple, Attempt] = {}
     for attempt in attempts:
         first.setdefault((attempt.supposition.facts, attempt.case.notes), attempt)
-    return list(first.values())[: _EXPLAINED + 1]
+    return list(first.values())[:_SETS]
 
 
 def _equations(attempt: Attempt) -> Iterator[Attempt]:
@@ -115,11 +122,22 @@ def _has_near_form(attempt: Attempt) -> bool:
     link = attempt.case.statement
     if not isinstance(link, e.Relation):
         return False
+    if any(map(_is_counter, link.walk())):
+        return False
     if all(isinstance(side, e.Number | e.Symbol | e.Count | e.Entry) for side in link.args):
         return False
     left, right = link.left.symbols, link.right.symbols
     known = left.union(*(fact.symbols for fact in attempt.case.hypotheses))
     return left <= right or all(symbol.is_scalar for symbol in right - known)
+
+
+def _is_counter(part: e.Node) -> bool:
+    """Whether a power may be a superscript that counts steps, as in w⁰ or wᵏ⁻¹."""
+    if not isinstance(part, e.Power):
+        return False
+    return part.exponent == number(0) or (
+        not part.base.is_scalar and not isinstance(part.exponent, e.Number | e.Negate)
+    )
 
 
 def _is_slip(step: Step, attempt: Attempt, result: Result) -> bool:
@@ -133,9 +151,9 @@ def _is_slip(step: Step, attempt: Attempt, result: Result) -> bool:
         matrices = any(isinstance(part, e.MatrixPower) for each in (written, repaired) for part in each.walk())
         return computes and not matrices and written.left.symbols == written.right.symbols
     # A repair that only copies an earlier formula shows that the author wrote a variant of it, on purpose.
-    if repair.kind not in ("sign", "factor") or (is_copy(repaired, hypotheses) and not computes):
+    if repair.kind not in ("sign", "factor") or (_is_copy(repaired, hypotheses) and not computes):
         return False
-    if repair.kind == "factor" and step.kind is Kind.RESTATEMENT and not prose.concludes(step.passage.cue):
+    if repair.kind == "factor" and step.kind is Kind.RESTATEMENT and not step.passage.concludes:
         return False
     if _may_be_rescaled(step, written, repair.kind) and _is_multiple(written, hypotheses):
         return False
@@ -143,11 +161,16 @@ def _is_slip(step: Step, attempt: Attempt, result: Result) -> bool:
         return False
     # A letter that is missing as a factor may have a value, such as 1, that only the prose gives.
     added = _letter_counts(repaired) - _letter_counts(written)
-    shared = written.left.symbols & written.right.symbols
+    shared = written.left.symbols & written.right.symbols if forms.variables(step.link) is not None else frozenset()
     return not added or (computes and bool(written.right.symbols) and all(each.symbols <= shared for each in added))
 
 
-def is_copy(link: e.Statement, hypotheses: tuple[e.Statement, ...]) -> bool:
+def only_repeats(step: Step) -> bool:
+    held = step.trial.held
+    return held is not None and _is_copy(held.case.statement, held.case.hypotheses)
+
+
+def _is_copy(link: e.Statement, hypotheses: tuple[e.Statement, ...]) -> bool:
     """Whether it says word for word what a definition or an assumption does."""
     defining = isinstance(link, e.Relation) and isinstance(link.left, e.Named) and link.left.body == link.right
     return defining or link in hypotheses
@@ -156,7 +179,7 @@ def is_copy(link: e.Statement, hypotheses: tuple[e.Statement, ...]) -> bool:
 def _may_be_rescaled(step: Step, written: e.Relation, edit: str) -> bool:
     """A loss is often defined anew with another scale or sign, and constant factors are dropped with a word."""
     is_function = any(not isinstance(each, e.Index) for each in getattr(written.left, "arguments", ()))
-    if step.kind is Kind.RESTATEMENT and (is_function or not prose.concludes(step.passage.cue)):
+    if step.kind is Kind.RESTATEMENT and (is_function or not step.passage.concludes):
         return True
     return edit == "factor" and bool(prose.RESCALES.search(step.passage.words))
 
@@ -199,10 +222,18 @@ def _is_closed(step: Step, attempt: Attempt, result: Result) -> bool:
         return False
     defined = {letter for fact in supposition.definitions for letter in fact.named.letters}
     unknown = step.suppositions.letters - defined
-    if any(accents for _, accents in unknown) or prose.APPEALS.search(step.passage.words):
+    if as_values(step.link, defined)[1] or "every entry" in attempt.reading.note:
+        return False  # an unknown function was read as a factor, or a scalar as a vector
+    if (
+        any(accents for _, accents in unknown)
+        or prose.APPEALS.search(step.passage.words)
+        or prose.RESCALES.search(step.passage.words)
+    ):
         return False
     if any(isinstance(part, e.Derivative) for part in link.left.walk()):
         return right <= left
+    if any(repair.kind == "factor" for repair in result.repairs):
+        return False  # it was no slip, so a factor may be dropped on purpose or be part of a name
     only_functions = all(fact.named.is_function for fact in supposition.definitions)
     return right == left and only_functions and unknown.isdisjoint(step.knowledge.text.singled_out)
 

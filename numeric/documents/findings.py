@@ -115,3 +115,7 @@ class Report:
 
 def _several(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def internal_error(error: Exception) -> str:
+    return f"internal error, please report it: {type(error).__name__}: {error}"

@@ -55,8 +55,12 @@ class Step:
             trier.run(readings.assuming())
         if self.kind in (Kind.COMPUTATION, Kind.EQUATION) and (trial.failed or trial.undecided):
             trier.run(readings.customary())
-        for attempt in trial.main[:2] if self.knowledge.text.speaks_of_symmetry else ():
-            for case in conventions.symmetric(attempt.case):
+        text = self.knowledge.text
+        spoken_of = [conventions.symmetric] * text.speaks_of_symmetry + [
+            conventions.orthonormal
+        ] * text.speaks_of_orthogonality
+        for attempt in trial.main[:2] if self.kind is not Kind.CONSEQUENCE else ():
+            for case in (case for convention in spoken_of for case in convention(attempt.case)):
                 if trial.held is None:
                     trier.weigh(replace(attempt.supposition, main=False), attempt.reading, case)
         return trial
@@ -87,3 +91,8 @@ class Step:
         reason = result.reason + (f", assuming {' and '.join(assumed)}" if assumed else "")
         shown = replace(result, reason=reason, note=note)
         return self.finding(result.verdict, shown.message, shown)
+
+
+def step_of(passage: Passage, first: int, last: int, kind: Kind, knowledge: Knowledge) -> Step:
+    link = forms.equation(passage.members[first].syntax, passage.members[last].syntax, passage.relations[last - 1])
+    return Step(passage, link, passage.latex(first, last), last, kind, knowledge)

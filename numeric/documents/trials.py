@@ -19,9 +19,10 @@ from derive.reading.source import fault_of
 from numeric.checking import Result, Verdict, judge
 from numeric.documents import conventions
 from numeric.documents.conventions import Case
+from numeric.documents.findings import internal_error
 
 _PRODUCTS = re.compile(r"cannot (?:multiply|add|subtract|compare) ")
-_SHAPES = re.compile(r"^cannot |is declared as|so it (?:cannot|takes)|its index")
+_SHAPES = re.compile(r"^cannot |is declared as|so it (?:cannot|takes)|its index|is not one")
 _MOST_CASES, _MOST_UNDECIDED = 60, 3  # for one step
 
 
@@ -97,8 +98,7 @@ class Trier:
             try:
                 self._try(supposition)
             except Exception as error:  # a fault of ours in one reading must not hide the others
-                cause = f"internal error, please report it: {type(error).__name__}: {error}"
-                self.trial.unread.append((supposition, InputError(cause)))
+                self.trial.unread.append((supposition, InputError(internal_error(error))))
         return self.trial
 
     def _is_hopeless(self, supposition: Supposition) -> bool:

@@ -174,8 +174,40 @@ def test_blocks_split_into_chains(latex, expected):
     assert [text.replace(" ", "") for text in shape(latex)] == [text.replace(" ", "") for text in expected]
 
 
-_PIECES = ["$", "$$", "\n", "\n\n", "{", "}", "(", "&", "=", ",", "\\\\", "%", "`", "```", "a", r"\def", r"\newcommand", r"\a",
-           "#1", "[", r"\text", r"\underbrace", r"\begin{align}", r"\end{align}", r"\[", r"\overset", r"\big", r"\to"]  # fmt: skip
+_PIECES = [
+    r"$",
+    r"$$",
+    r"{",
+    r"}",
+    r"(",
+    r"&",
+    r"=",
+    r",",
+    r"\\",
+    r"%",
+    r"`",
+    r"```",
+    r"a",
+    r"\def",
+    r"\newcommand",
+    r"\a",
+    r"#1",
+    r"[",
+    r"\text",
+    r"\underbrace",
+    r"\begin{align}",
+    r"\end{align}",
+    r"\[",
+    r"\overset",
+    r"\big",
+    r"\to",
+    r"<",
+    r">",
+    r"^",
+    r"\,",
+    "\n",
+    "\n\n",
+]
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -98,6 +98,9 @@ def test_an_assumption_does_not_rescue_a_step_by_making_both_sides_vanish(check)
         [r"$$f(x) = x^3$$ At one point, $$\frac{df}{dx} = 12.$$"],
         [r"Summing over repeats, $$\frac{d}{dx_k} x_i a_{ij} x_j = a_{kj} x_j + x_i a_{ik}.$$"],
         [r"$$\frac{2}{3} + 1 = \frac{5}{3} = 1.67$$"],
+        [r"Start at $w^0 = -3$, and step to $$\|w^{k-1}\| = \|2w\| = 1.$$"],
+        [r"$$(A_i + AB_{ij})^2 = (A_i + AB_{ij})(A_i + AB_{ij}) = A_i^2 + AB_{ij}^2 + 2A_i AB_{ij}$$"],
+        [r"$$S(b) = \|y - Xb\|^2$$ $$\frac{\partial^2 S(\hat b)}{\partial \beta \partial \beta^T} = 2X^TX$$"],
         [r"It is not true that $(a+b)^2 = a^2 - 2ab + b^2$."],
         [r"$$\frac{\partial L}{\partial w} = X^T(Xw - y)$$"],
     ],
@@ -145,6 +148,11 @@ def test_symmetry_counts_only_if_the_document_speaks_of_it(check):
 )
 def test_what_derivations_lean_on_is_understood(check, step):
     assert verdicts(check(f"$${step}$$")) in ([(1, "proved")], [(1, "tested")])
+
+
+def test_a_decomposition_has_orthonormal_factors(check):
+    (finding,) = check("By the SVD, $$V S^T U^T U S V^T = V S^T S V^T$$").findings
+    assert finding.verdict == "proved" and "orthonormal" in finding.message
 
 
 def test_a_law_is_carried_through_a_model(check):
