@@ -36,7 +36,10 @@ def _operand(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[s.Items, s
     is_defined = bool(found and at.scope.is_defined(found[0].name) and not turned)
     closed = is_function or is_defined or (isinstance(items[0], s.Group) and items[0].opening in ("(", "["))
     likely = is_function and s.operator_of(head) == "nabla"
-    if not closed or not at.choose(("reach", head.span), likely, not likely, ambiguous=True):
+    # ∂/∂w (y − Xw)ᵀ(y − Xw) is the derivative of the product: that of its first factor would excuse a lost 2.
+    is_set_off = len(items) > length and s.is_mark(items[length], "·×")
+    ambiguous = is_set_off or (at.scope.document and (is_function or not turned))
+    if not closed or not at.choose(("reach", head.span), likely, not likely, ambiguous=ambiguous):
         return items, (), False
     if len(items) > length:
         at.note(f"{head.span.text} applies to {s.row_of(items[:length]).span.text} only")
@@ -95,6 +98,8 @@ def _differentiated(at: Elaborator, body: s.Items, by: list[s.Syntax], in_block:
     with at.within(arguments=at.frame.arguments | symbols):
         value = at.read(s.row_of(body))
         taken = [(at.read(item), turned) for item, turned in map(s.untransposed, by)]
+    if any(model.symbol in value.symbols for model in models) and not value.symbols & taken[0][0].symbols:
+        raise UnsupportedError(f"with the data held fixed, {value} does not depend on {taken[0][0]}")
     holding.check_dependence(at, value, taken[0][0], s.row_of(body), bool(held))
     for place, (variable, turned) in enumerate(taken):
         symmetric = place > 0 and (in_block or variable == taken[0][0] or any(flag for _, flag in taken))

@@ -112,7 +112,7 @@ def _is_model(at: Elaborator, definition: Definition, by: list[s.Syntax]) -> boo
 def models(at: Elaborator, by: list[s.Syntax]) -> list[Held]:
     """The data y of a model y = Xβ + ε, which stay fixed while a loss is differentiated by β."""
     found = [each for each in at.scope.definitions.values() if isinstance(each, Definition) and _is_model(at, each, by)]
-    if not found or not at.choose(("model",), True, False, ambiguous=True):
+    if not found or not at.choose(("model",), True, False, ambiguous=at.scope.document):
         return []
     return list(filter(None, (hold(at, definition.reference.whole) for definition in found)))
 

@@ -207,12 +207,20 @@ def _is_general(named: e.Named) -> bool:
     return all(isinstance(argument, e.Index | e.Symbol) for argument in named.arguments)
 
 
+def _got_further(failure: Failure, first: Failure) -> bool:
+    if isinstance(failure.error, ShapeError | GivenError):
+        return False
+    own, best = fault_of(failure.error), fault_of(first.error)
+    stopped_sooner = own and best and own.span.source == best.span.source and own.span.end <= best.span.start
+    return not (stopped_sooner and failure.blamed)
+
+
 def _refusal(failures: list[Failure], exhausted: bool, scope: Scope) -> InputError:
     """The error of the best reading. A clash of shapes stays one only if no reading could escape it."""
     first = failures[0]
     fault = fault_of(first.error)
     # A reading that got past the shapes has the more telling fault.
-    other = next((each.error for each in failures if not isinstance(each.error, ShapeError | GivenError)), None)
+    other = next((each.error for each in failures if _got_further(each, first)), None)
     if not isinstance(first.error, ShapeError) or fault is None:
         return other or first.error
     blamed = {choice.key[1:3] for choice in first.blamed if choice.key[0] == "shape"}
