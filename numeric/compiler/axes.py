@@ -39,8 +39,8 @@ def contraction(printer: Printing, operation: Operation, order: Order) -> Code:
             right = chain("*", [printer.aligned(weights[0], summed + cols), right])
         return _matmul(printer, printer.natural(first, rows + summed), right)
     if not printer.dialect.fast and not weights and set(first.labels) == set(second.labels):
-        terms = Operation("power", (first,), parameter=2) if first == second else Operation("product", factors)
-        return on_axes(printer, Operation("sum", (make(terms),), operation.core), order)
+        entries = Operation("power", (first,), parameter=2) if first == second else Operation("product", factors)
+        return on_axes(printer, Operation("sum", (make(entries),), operation.core), order)
     if not order and first.labels == second.labels:
         return call("np.vdot", printer.show(first, first.labels), printer.show(second, first.labels))
     letters = dict(zip(labels_of(factors), string.ascii_letters[8:], strict=False))

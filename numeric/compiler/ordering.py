@@ -128,7 +128,7 @@ class _Product:
     def _paired(self, left: _Part, right: _Part, others: list[_Part]) -> _Part:
         both = left.labels | right.labels
         labels = frozenset(at for at in both if at not in self.summed or any(at in part.labels for part in others))
-        cost = self._entries(both) + _STORING * self._entries(labels)
+        cost: float = self._entries(both) + _STORING * self._entries(labels)
         for side, other in ((left, right), (right, left)):
             if side.factor and _is_inverse(side.factor) and not _solvable(side.labels, other.labels, labels):
                 cost += 10 * self._entries(side.labels) ** 1.5
