@@ -93,11 +93,13 @@ def _extended(at: Elaborator, item: s.Terms, place: int) -> tuple[s.Syntax, int]
             if not limits_of(factor)[0]:
                 letters = set(filter(at.scope.is_index, free_letters(s.row_of(factors[position + 1 :]))))
             letters -= at.frame.indices.keys()
+            # Brackets round the whole body show where the author ends it.
+            is_closed = position == len(factors) - 2 and s.bracket_of(factors[-1]) is factors[-1]
             taken = max((count for count, term in enumerate(later, 1) if letters & set(free_letters(term))), default=0)
             # The index could be free in the later term, if it is also free on the other side.
             if taken and _free_elsewhere(at, item, letters):
                 taken = at.choose(("reach", factor.span), 0, taken, ambiguous=True)
-            elif at.scope.document and taken < len(later) and not _has_sum(later[taken]):
+            elif at.scope.document and not is_closed and taken < len(later) and not _has_sum(later[taken]):
                 taken = at.choose(("reach", factor.span), taken, taken + 1, ambiguous=True)
         elif place == 0 and _differentiates(factor):
             taken = at.choose(("reach", factor.span), 0, len(later), ambiguous=at.scope.document, cost=2)

@@ -50,3 +50,8 @@ def test_an_undefined_function_is_named_as_missing():
 def test_a_matrix_written_with_its_own_entries_is_not_circular():
     scope = Scope(document=True).add(clause(r"X = \begin{pmatrix} 1 & x_1 \\ \vdots & \vdots \\ 1 & x_N \end{pmatrix}"))
     assert str(read(clause("X"), scope)[0].members[0].shape) == "(N, 2)"
+
+
+def test_in_a_document_only_an_unbracketed_sum_may_take_in_the_next_term():
+    counts = [len(read(clause(latex), Scope(document=True))) for latex in (r"\sum_i x_i + c", r"\sum_i [x_i + 1] + c")]
+    assert counts == [2, 1]
