@@ -10,6 +10,7 @@ again, with everything before that step as it was. Some changes leave a step tru
 import argparse
 import copy
 import random
+import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -32,16 +33,18 @@ def with_mistake(latex: str, chance: random.Random) -> str:
             scripted.append(place > 0 and tokens[place - 1] in "^_")
         elif token == "}" and scripted:
             scripted.pop()
-        elif token in ("+", "-") and not any(scripted) and r"\dots" not in tokens[max(0, place - 1) : place + 2]:
+        elif token in ("+", "-") and not any(scripted):
             signs += [(place, depth)] if not place or tokens[place - 1] not in "^_" else []
         depth += nesting(token)
+    if re.search(r"\\dots|\\begin", latex):  # a change within a pattern would only make it unreadable
+        signs = []
     if chance.random() < 0.5:
         if not signs:
-            return f"-{latex}"
+            return latex[1:] if latex[0] == "-" else f"-{latex}"
         place, _ = chance.choice(signs)
         tokens[place] = Token("+" if tokens[place] == "-" else "-", spaced=True)
     else:
-        place = chance.choice([place + 1 for place, level in signs if not level] + [0] * (tokens[0] != "-"))
+        place = chance.choice([place + 1 for place, level in signs if not level] + [int(tokens[0] == "-")])
         tokens.insert(place, Token(r"2 \cdot ", spaced=True))
     return joined(tokens)
 

@@ -48,7 +48,7 @@ _SPELLINGS = {
     r"\dots": r"\ldots \cdots \dotsc \dotsb \hdots … ⋯",
     r"\\": r"\cr \newline",
     "_": r"\_",
-    "-": "−",
+    "-": "− –",
     ",": "，",
 }
 _SPELT = {written: usual for usual, others in _SPELLINGS.items() for written in others.split()}

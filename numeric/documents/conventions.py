@@ -72,7 +72,7 @@ def _with_one_spelling(case: Case) -> Iterator[Case]:
             for new in left - right
             if old not in left and _look(old) == _look(new)
         }
-        if same:
+        if same and e.substitute(link.right, same) != link.left:
             note = ", ".join(f"{old} is {new}" for old, new in same.items())
             hypotheses = tuple(e.substitute(fact, same) for fact in case.hypotheses)
             yield Case(

@@ -135,6 +135,10 @@ def _is_counter(part: e.Node) -> bool:
     """Whether a power may be a superscript that counts steps, as in w⁰ or wᵏ⁻¹."""
     if not isinstance(part, e.Power):
         return False
+    if any(letter.name in ("k", "t") for letter in part.exponent.symbols | part.exponent.free_indices) and isinstance(
+        part.base, e.Symbol
+    ):
+        return part.base.name in ("w", "x", "theta", "beta")
     return part.exponent == number(0) or (
         not part.base.is_scalar and not isinstance(part.exponent, e.Number | e.Negate)
     )

@@ -169,7 +169,7 @@ class Trier:
                 if not _SHAPES.search(str(error).partition("\n")[0]):
                     break
                 continue
-            yield from readings
+            yield from [reading for reading in readings if not _overreaches(reading)] or readings
             return
         unclear = [error for error in errors if not isinstance(error, ShapeError)]
         self.trial.unread.append((supposition, (unclear or errors)[0]))
@@ -181,6 +181,14 @@ class Trier:
             for declaration in self.knowledge.given:
                 local = local.add(declaration).changed(hypotheses=())
             yield local
+
+
+def _overreaches(reading: Reading) -> bool:
+    """Whether a sum was stretched over a last term that does not have its index."""
+    sums = (part for member in reading.members for part in member.walk() if isinstance(part, e.Sum))
+    return "takes in" in reading.note and any(
+        isinstance(each.body, e.Add) and each.index not in each.body.terms[-1].free_indices for each in sums
+    )
 
 
 def _matrices(case: Case) -> set[str]:

@@ -112,6 +112,10 @@ def test_what_may_be_right_is_not_refuted(check, lines):
 @pytest.mark.parametrize(
     "lines",
     [
+        [
+            r"$$L(w) = -\sum_{i=1}^n [a_i w^2] + \lambda w^2$$",
+            r"$$\frac{dL}{dw} = -\sum_{i=1}^n [2 a_i w] - 2\lambda w$$",
+        ],
         [r"$$(AB)^T = A^T B^T$$"],
         [r"$$\|a + b\|^2 = \|a\|^2 + a^T b + \|b\|^2$$"],
         [
