@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
+from chalkproof.handouts.contents import Chapter, Handout, Picture, Table
 from derive.derivations import PREAMBLE, Bullets, Display, LatexWriter
 from numeric.figures import style
-
-from .contents import Chapter, Handout, Picture, Table
 
 PACKAGES = rf"""{PREAMBLE}
 \usepackage{{graphicx}}

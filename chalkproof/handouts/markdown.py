@@ -2,10 +2,9 @@
 
 from typing import Any
 
+from chalkproof.handouts.contents import Handout, Picture, Table
 from derive.derivations import Heading, MarkdownWriter, Prose
 from numeric.figures import style
-
-from .contents import Handout, Picture, Table
 
 
 class MarkdownPageWriter(MarkdownWriter):

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .article import ArticleWriter
-from .contents import Handout
-from .markdown import MarkdownPageWriter
-from .pdflatex import compile_pdf
-from .slides import SlideWriter
+from chalkproof.handouts.article import ArticleWriter
+from chalkproof.handouts.contents import Handout
+from chalkproof.handouts.markdown import MarkdownPageWriter
+from chalkproof.handouts.pdflatex import compile_pdf
+from chalkproof.handouts.slides import SlideWriter
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Output:
 def rendered(handout: Handout, path: Path, slides: bool) -> Output:
     extension = path.suffix.lower()
     if extension == ".html":
-        from .page import PageWriter
+        from chalkproof.handouts.page import PageWriter
 
         return Output({path: PageWriter().document(handout)})
     # The folder's name stands in the document, where a space or a % would be markup.

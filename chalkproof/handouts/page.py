@@ -7,13 +7,12 @@ from functools import partial
 from importlib import resources
 from typing import Any
 
+from chalkproof.handouts.contents import Handout, Picture, Table
+from chalkproof.handouts.typesetting import Typesetter
 from derive.derivations import Bullets, Display, Heading, LatexWriter, Paragraph, Prose, Step
 from derive.derivations.alignment import Line
 from derive.printing import latex
 from numeric.figures import style
-
-from .contents import Handout, Picture, Table
-from .typesetting import Typesetter
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from chalkproof.handouts.article import PACKAGES, ArticleWriter
+from chalkproof.handouts.contents import Chapter, Handout, Picture
 from derive.derivations import Heading, Paragraph
-
-from .article import PACKAGES, ArticleWriter
-from .contents import Chapter, Handout, Picture
 
 _PREAMBLE = rf"""\documentclass[10pt,aspectratio=169,t]{{beamer}}
 {PACKAGES}

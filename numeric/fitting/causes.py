@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from numeric.fitting.formulas import penalised_entries
 from numeric.solves import Model, Samples, ScikitFit, Solution
 from numeric.solves.model import EPSILON
 from numeric.solves.samples import BLOCK_ROWS
-
-from .formulas import penalised_entries
 
 _MARGIN = 1_000  # for the constants that bounds on rounding errors leave out
 _OVERFLOW = "the powers or products of the columns leave the range of 64-bit floats."

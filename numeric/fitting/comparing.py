@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 
 from derive.errors import InputError
+from numeric.fitting.causes import Diagnosis
+from numeric.fitting.formulas import Formulas, formulas, penalised_entries
+from numeric.fitting.result import Attempt, Fit
 from numeric.solves import Model, Samples, Solution, scikit_learn, solve_samples
 from numeric.tables import Dataset, FileFormat, from_arrays, from_frame, is_frame, read_file
-
-from .causes import Diagnosis
-from .formulas import Formulas, formulas, penalised_entries
-from .result import Attempt, Fit
 
 FLOAT_DIGITS = 15
 AGREEMENT = 10  # with fewer digits in common, a cause is given

@@ -9,7 +9,7 @@ from scipy.special import expit
 from numeric.figures import style
 
 if TYPE_CHECKING:
-    from .result import Fit
+    from numeric.fitting.result import Fit
 
 _MOST_POINTS = 5_000
 

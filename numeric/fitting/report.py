@@ -6,11 +6,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import derive
-
-from .formulas import theta
+from numeric.fitting.formulas import theta
 
 if TYPE_CHECKING:
-    from .result import Attempt, Fit
+    from numeric.fitting.result import Attempt, Fit
 
 _TITLES = {"ols": "Least squares", "ridge": "Ridge regression", "lasso": "Lasso", "logistic": "Logistic regression"}
 _FEW_DIGITS = 10

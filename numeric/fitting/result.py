@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
+from numeric.fitting import report
+from numeric.fitting.formulas import Formulas
 from numeric.solves import Model, Solution
 from numeric.tables import Dataset
-
-from . import report
-from .formulas import Formulas
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -73,7 +72,7 @@ class Fit:
 
     def plot(self) -> "Figure":
         """The fit and its residuals."""
-        from .plot import draw
+        from numeric.fitting.plot import draw
 
         return draw(self)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .model import EPSILON
+from numeric.solves.model import EPSILON
 
 _ACCURACY = 3e-14
 _LEAST_PIVOT = 1e-8  # relative; below it, one step of refinement does not make up for squaring the condition

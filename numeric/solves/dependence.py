@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq
 
-from .gram import Gram
-from .model import Model
-from .pivots import positive_pivots
-from .rationals import product, solve_system
+from numeric.solves.gram import Gram
+from numeric.solves.model import Model
+from numeric.solves.pivots import positive_pivots
+from numeric.solves.rationals import product, solve_system
 
 # A column that was computed from others and saved with 15 or more digits is collinear with them only up to this.
 _ROUNDING = fmpq(4, 10**15)

@@ -4,15 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from derive.errors import InputError, LimitError
-
-from .cholesky import well_conditioned_solve
-from .dependence import exact_dependence, rounding_noise
-from .exact import exact_solve
-from .gram import exact_gram
-from .logistic import logistic_solve
-from .model import Model, Solution
-from .rounded import rounded_dependence, rounded_solve
-from .samples import Samples, matching_arrays
+from numeric.solves.cholesky import well_conditioned_solve
+from numeric.solves.dependence import exact_dependence, rounding_noise
+from numeric.solves.exact import exact_solve
+from numeric.solves.gram import exact_gram
+from numeric.solves.logistic import logistic_solve
+from numeric.solves.model import Model, Solution
+from numeric.solves.rounded import rounded_dependence, rounded_solve
+from numeric.solves.samples import Samples, matching_arrays
 
 MAX_EXACT_COEFFICIENTS = 120
 MAX_COEFFICIENTS = 5_000

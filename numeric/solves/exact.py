@@ -3,12 +3,12 @@
 import numpy as np
 from flint import fmpq, fmpq_poly
 
-from .dependence import exact_dependence, rounding_noise
-from .gram import exact_gram
-from .lasso import exact_lasso
-from .model import Model, Predictor, Solution
-from .rationals import rational, solve_system, to_floats
-from .samples import Samples
+from numeric.solves.dependence import exact_dependence, rounding_noise
+from numeric.solves.gram import exact_gram
+from numeric.solves.lasso import exact_lasso
+from numeric.solves.model import Model, Predictor, Solution
+from numeric.solves.rationals import rational, solve_system, to_floats
+from numeric.solves.samples import Samples
 
 
 def exact_solve(samples: Samples, model: Model) -> Solution:

@@ -7,8 +7,8 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpq, fmpz_mat
 
-from .model import Model
-from .samples import LIMB_BITS, ExactColumn, Samples
+from numeric.solves.model import Model
+from numeric.solves.samples import LIMB_BITS, ExactColumn, Samples
 
 _MOST_LIMBS = 12  # the work of BLAS grows with the square of this
 

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from derive.errors import UnsupportedError
-
-from .dependence import exact_dependence
-from .model import EPSILON
-from .pivots import positive_pivots
-from .rationals import product, rational, solve_system, to_floats
+from numeric.solves.dependence import exact_dependence
+from numeric.solves.model import EPSILON
+from numeric.solves.pivots import positive_pivots
+from numeric.solves.rationals import product, rational, solve_system, to_floats
 
 _STEPS_PER_COLUMN = 50
 

@@ -7,12 +7,11 @@ from scipy import linalg
 from scipy.special import expit
 
 from derive.errors import InputError, UnsupportedError
-
-from .dependence import Dependence
-from .model import EPSILON, Model, NoFiniteFit, Predictor, Solution
-from .rationals import to_floats
-from .rounded import shortest_with_errors
-from .samples import Samples
+from numeric.solves.dependence import Dependence
+from numeric.solves.model import EPSILON, Model, NoFiniteFit, Predictor, Solution
+from numeric.solves.rationals import to_floats
+from numeric.solves.rounded import shortest_with_errors
+from numeric.solves.samples import Samples
 
 _MOST_STEPS = 1_000
 _ON_THE_PLANE = 1e-12  # the angle within which a point counts as lying on a dividing plane

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import linalg
 
-from .dependence import Dependence
-from .lasso import lasso
-from .model import EPSILON, Model, Predictor, Solution
-from .rationals import to_floats
-from .samples import Samples
+from numeric.solves.dependence import Dependence
+from numeric.solves.lasso import lasso
+from numeric.solves.model import EPSILON, Model, Predictor, Solution
+from numeric.solves.rationals import to_floats
+from numeric.solves.samples import Samples
 
 
 def rounded_solve(samples: Samples, model: Model) -> Solution:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .model import Model
+from numeric.solves.model import Model
 
 
 @dataclass(frozen=True, eq=False)

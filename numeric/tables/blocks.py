@@ -9,10 +9,9 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from derive.errors import InputError
-
-from .header import Table
-from .numerals import holds
-from .sources import TextFile
+from numeric.tables.header import Table
+from numeric.tables.numerals import holds
+from numeric.tables.sources import TextFile
 
 _BLOCK_BYTES = 4 * 2**20
 _BLOCK_CELLS = 200_000

@@ -10,12 +10,11 @@ import pyarrow as pa
 
 from derive.errors import InputError
 from numeric.solves import ExactColumn, Samples
-
-from .blocks import blocks
-from .dataset import Dataset, choose_columns, two_classes
-from .header import Table, find_table
-from .numerals import BadCell, decimal_mark, exact_column, is_numeral, read_numbers
-from .sources import FileFormat
+from numeric.tables.blocks import blocks
+from numeric.tables.dataset import Dataset, choose_columns, two_classes
+from numeric.tables.header import Table, find_table
+from numeric.tables.numerals import BadCell, decimal_mark, exact_column, is_numeral, read_numbers
+from numeric.tables.sources import FileFormat
 
 _SUMMARY = re.compile(r"(?i)\b(tot[a-z]l|sum|summe|somme|gesamt|mean|average)s?\b")
 

@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 
 from derive.errors import InputError, ShapeError
 from numeric.solves import Samples
-
-from .dataset import Dataset, choose_columns, two_classes
+from numeric.tables.dataset import Dataset, choose_columns, two_classes
 
 
 def is_frame(data: object) -> bool:

@@ -7,10 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from derive.errors import InputError
-
-from .dataset import folded, listed
-from .numerals import is_numeral
-from .sources import FileFormat, Row, Sheet, Source, readings
+from numeric.tables.dataset import folded, listed
+from numeric.tables.numerals import is_numeral
+from numeric.tables.sources import FileFormat, Row, Sheet, Source, readings
 
 _HEAD_ROWS = 200
 

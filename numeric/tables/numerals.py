@@ -11,8 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from numeric.solves import ExactColumn
-
-from .dataset import MISSING, folded
+from numeric.tables.dataset import MISSING, folded
 
 _SPACES = " \u00a0\u202f\u2009'’"  # these group thousands under either decimal mark
 _OTHER = {".": ",", ",": "."}

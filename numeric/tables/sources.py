@@ -7,8 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from derive.errors import InputError
-
-from .dataset import folded, listed
+from numeric.tables.dataset import folded, listed
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells up to the last that is not empty
 
