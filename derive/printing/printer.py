@@ -9,6 +9,7 @@ import sympy
 from derive import expressions as e
 from derive.expressions.names import default_label
 from derive.printing.dialects import Dialect, fill
+from derive.printing.survey import shows_array, sizes_counted_from_zero
 
 
 class Binding(IntEnum):
@@ -44,19 +45,12 @@ def label_of(item: e.Symbol | e.Named) -> str:
     return f"{f'{{{label}}}' if '_' in label else label}_{{{''.join(slots)}}}" if slots else label
 
 
-def _shows_array(item: e.Node) -> bool:
-    """Whether an array that has a name or entries sets the shape of the whole."""
-    if isinstance(item, e.Symbol | e.Named | e.Block):
-        return bool(item.shape)
-    is_array = isinstance(item, e.Expression) and not item.is_scalar
-    return any(_shows_array(child) for child in item.args if not (is_array and getattr(child, "is_scalar", False)))
-
-
 class Printer:
     def __init__(self, dialect: Dialect, whole: e.Node | None = None) -> None:
         self.dialect = dialect
         # I, 1 and 0 show their sizes when nothing else in the whole formula does.
-        self.shows_sizes = whole is not None and not _shows_array(whole)
+        self.shows_sizes = whole is not None and not shows_array(whole)
+        self.from_zero = set() if whole is None else sizes_counted_from_zero(whole)
 
     def spell(self, key: str, *parts: str) -> str:
         if f"tall {key}" in self.dialect.spellings and _TALL.search("".join(parts)):
@@ -277,7 +271,11 @@ class Printer:
 
     def entry(self, item: e.Entry) -> Piece:
         operand = item.operand
-        places = [place for place, along in zip((item.row, item.col), operand.axes, strict=True) if along is not None]
+        places = [
+            e.Number(place.value - 1) if isinstance(place, e.Number) and along in self.from_zero else place
+            for place, along in zip((item.row, item.col), operand.axes, strict=True)
+            if along is not None
+        ]
         if isinstance(operand, e.Identity | e.Softmax):
             stem = self.spell("identity") if isinstance(operand, e.Identity) else self.show(operand)
             return Piece(stem + self.subscript(*places))

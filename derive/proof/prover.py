@@ -19,8 +19,8 @@ from derive.proof.preparation import (
 from derive.proof.randomness import has_moments
 from derive.proof.theory import Theory
 
-BUDGET = 100_000  # products and renamings of monomials: about a second
-BRIEF_BUDGET = BUDGET // 16
+BUDGET = 120_000  # products and renamings of monomials: about a second
+BRIEF_BUDGET = BUDGET // 20
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from derive.reading.references import INDEX_LETTERS, index_name, reference_of
 #   random     on the left of ∼                       averaged  under 𝔼 or Var
 #   index      compared with i, j or k                lettered, numbered  declared as z^L or W^1
 #   form:_     written with these indices              font:cal  written in this font
+#   entry:0    written with this number as a script
 Usage = frozenset[tuple[str, str]]
 SIZE_LETTERS = ("n", "N", "m", "M", "K")
 _BIG = ("sum", "prod", "max", "min", "argmin", "argmax")
@@ -167,6 +168,8 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
             yield from _marked("array", item)
         for slot in reference.slots:
             yield "script", index_name(slot.item)
+            if isinstance(slot.item, s.Numeral):
+                yield f"entry:{slot.item.digits}", reference.letter.stem
             if isinstance(slot.item, s.Terms):
                 yield "shifted", index_name(slot.item.items[0])
     match item:

@@ -84,8 +84,18 @@ def takes(at: Elaborator, value: e.Expression, items: Sequence[s.Syntax]) -> boo
     if len(items) > len(value.shape) and not (value.shape and len(numerals) == len(items)):
         return False
     if numerals and len(numerals) == len(items) and int("".join(numerals)) == 0:
+        if _is_listed_from_zero(at, value):
+            at.sizes.number_from_zero(value.shape[0])
         return places.counts_from_zero(at, value.shape[0])
     return True
+
+
+def _is_listed_from_zero(at: Elaborator, value: e.Expression) -> bool:
+    """Whether θ ∈ ℝ² is written with θ_0 and θ_1, and never with θ_2."""
+    if not isinstance(value, e.Symbol) or len(value.shape) > 1 or not value.shape[0].is_Integer:
+        return False
+    stem, length = value.name.partition("_")[0], int(value.shape[0])
+    return all(at.scope.has(f"entry:{place}", stem) == (place < length) for place in range(length + 1))
 
 
 def known(at: Elaborator, reference: Reference) -> e.Expression | None:

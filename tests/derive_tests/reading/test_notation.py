@@ -111,3 +111,17 @@ def test_nodes_may_be_given():
     assert parse(r"r^\top X", [residual]) == residual.T @ X
     (reading,) = read_claim(derive.relation(a, ">", 0), ["a > 1"])
     assert reading.context.hypotheses == (derive.relation(a, ">", 1),)
+
+
+def test_a_vector_written_with_entries_0_to_n_minus_1_is_counted_from_zero():
+    slope = derive.gradient(parse(r"\theta_0^2 \theta_1", [r"\theta \in \mathbb{R}^2"]), "theta")
+    assert str(slope) == "[2θ₀θ₁; θ₀²]"
+    apart = parse(r"\beta_0 + \beta_1 \beta_2", [r"\beta \in \mathbb{R}^2"])
+    assert {symbol.name for symbol in apart.symbols} == {"beta", "beta_0"}
+
+
+def test_a_derived_entry_is_numbered_as_the_written_ones_are():
+    given = [r"w \in \mathbb{R}^{p+1}"]
+    slope = derive.gradient(parse("w_0^3", given), "w")
+    assert derive.latex(slope) == r"3 w_{0}^{2} \mathbf{I}_{:,0}"
+    assert derive.prove(derive.relation(parse(derive.latex(slope), given), "=", slope))
