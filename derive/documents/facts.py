@@ -1,5 +1,6 @@
 """What a reader of the document knows at each point: shapes, definitions, properties and open assumptions."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -149,7 +150,8 @@ class Knowledge:
             for letter in fact.head.letters if fact.head.is_function else ():  # an older meaning must not stand in
                 self.definitions[letter] = [old for old in self.definitions[letter] if old.block == fact.block]
         elif fact.role is Role.VALUE:
-            self.values += [] if fact.named.identity[2] else [fact]  # yᵢ = 1 names a case, and not every yᵢ
+            names_a_case = fact.named.identity[2] or re.fullmatch(r"[a-z]_[a-z]", fact.named.name)  # as yᵢ = 1 does
+            self.values += [] if names_a_case else [fact]
         else:
             table = self.definitions if fact.head else self.properties
             for letter in fact.head.letters if fact.head else fact.letters:

@@ -151,6 +151,8 @@ class Trier:
             self.trial.held = attempt
         elif self.may_vanish:
             self.trial.vanished = attempt
+        elif not self.trial.failed:
+            self.trial.unread.append((supposition, InputError("as it was read, both sides are zero")))
         return self.trial.held is not None
 
     def _readings(self, supposition: Supposition) -> Iterator[Reading]:
@@ -250,8 +252,10 @@ def _vanishes(supposition: Supposition, case: Case) -> bool:
     statement = case.statement
     if not isinstance(statement, e.Relation) or statement.operator != "=":
         return False
-    if any(map(forms.is_zero, supposition.link.members)) or all(
-        fact.head and fact.head.is_function for fact in supposition.facts
+    only_functions = all(fact.head and fact.head.is_function for fact in supposition.facts)
+    # A derivative also vanishes when what links its letters was not read.
+    if any(map(forms.is_zero, supposition.link.members)) or (
+        only_functions and forms.variables(supposition.link) is None
     ):
         return False
     return judge(e.Relation(statement.left, "=", filled(0, statement.left.axes)), case.hypotheses, explain=False).ok

@@ -169,6 +169,11 @@ def test_a_moment_of_two_different_entries_is_not_taken_for_all(check):
     assert verdicts(check(*lines))[-1][1] != "proved"
 
 
+def test_a_chain_rule_is_not_proved_by_derivatives_that_vanish(check):
+    step = r"$$\frac{\partial C}{\partial a} \frac{\partial a}{\partial z} = 2 \frac{\partial C}{\partial z} b$$"
+    assert verdicts(check("$$C(w) = w u + v$$", step))[-1] == (2, "unchecked")
+
+
 def test_a_declaration_unlocks_a_step_and_is_asked_for(check):
     step, definition = r"$$\nabla_w J(w) = 2w$$", r"J(w) = w^T w"
     assert "defining J could unlock 1 line" in check(step).advice
