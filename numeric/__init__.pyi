@@ -4,6 +4,7 @@ from .checking import Verdict as Verdict
 from .checking import check as check
 from .compiler import lambdify as lambdify
 from .compiler import numpy_source as numpy_source
+from .documents import check_document as check_document
 from .figures import figure as figure
 from .fitting import fit as fit
 from .lessons import verify as verify
