@@ -181,7 +181,9 @@ class Knowledge:
 
 def _explains(passage: Passage) -> bool:
     """Whether it may define a letter that was used before it."""
-    return passage.relations[0] == ":=" or (passage.relations[0] == "=" and bool(prose.DEFINES.search(passage.cue)))
+    return passage.relations[0] == ":=" or (
+        passage.relations[0] == "=" and bool(prose.DEFINES.search(passage.cue)) and not prose.restricts(passage.cue)
+    )
 
 
 def _subject(fact: Fact) -> object:
