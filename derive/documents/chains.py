@@ -109,6 +109,10 @@ def _without_layout(tokens: list[Token]) -> list[Token]:
         token, place = tokens[place], place + 1
         if not (layout := _LAYOUT.fullmatch(token)):
             result.append(token)
+        elif layout[1] == "begin" and result[-2:] == ["&", "&"]:
+            # A note of several lines stays in its row.
+            note, place = argument(tokens, place - 1, token, token.replace("begin", "end"))
+            result += [each for each in note if each not in ("&", r"\\")]
         elif layout[1] == "begin":
             if at(tokens, place + 1) in ("t", "b", "c") and at(tokens, place + 2) == "]":
                 place = optional(tokens, place)[1]

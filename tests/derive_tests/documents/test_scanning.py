@@ -163,6 +163,7 @@ def shape(latex):
         (r"a &= b && \text{since } u = v \\ &= c", ["a = b = c"]),
         (r"a = \underbrace{b + c}_{=0} + \textcolor{red}{d}", ["a = b + c + d"]),
         (r"a &= \left( b \right. \\ &\quad \left. + c \right)", [r"a = \left( b + c \right)"]),
+        (r"a &= b && \begin{aligned} &\text{take a} \\ &\text{root} \end{aligned} \\ &= c", ["a = b = c"]),
         (r"a &= b + \\ &+ c", ["a = b + c"]),
         (r"x, y \in \mathbb{R}^n", [r"x \in \mathbb{R}^n", r"y \in \mathbb{R}^n"]),
         (r"a \overset{\text{def}}{=} b, \quad c := 0.5", [r"a \coloneqq b", r"c \coloneqq 0.5"]),
