@@ -53,7 +53,7 @@ class Differentiator:
         body = unfolded(body, lambda part: self.symbol in part.symbols or bool(part.free_indices))
         if self.symbol in e.random_symbols(self.facts) and any(isinstance(p, e.Expectation) for p in body.walk()):
             raise UnsupportedError(f"cannot differentiate an expectation by {self.symbol}, which is random")
-        body = body if same_value else with_logs_split(body, self.symbol)
+        body = body if same_value else with_logs_split(body, self.symbol, self.facts)
         term = self.read(without_sums(body) if self.in_matrices else body)
         term = bottom_up(limited(term), lambda part: with_identities(part, name_functions=True))
         self.written |= as_written(term)

@@ -1,15 +1,23 @@
 """Split the logarithm of a likelihood before differentiating it."""
 
+from collections.abc import Sequence
+
 from derive import expressions as e
 from derive.expressions import Expression, Symbol
 
 
-def with_logs_split(loss: Expression, symbol: Symbol) -> Expression:
-    """A loss with the same derivatives, in which log ∏ is ∑ log.
+def with_logs_split(loss: Expression, symbol: Symbol, facts: Sequence[e.Statement]) -> Expression:
+    """A loss with the same derivatives, in which log ∏ is ∑ log, and a label picks one of two logarithms.
 
     Only logarithms that enter the loss linearly are split. Their values do not reach a derivative, so it is no
     matter that a factor may be negative.
     """
+
+    def is_switch(first: Expression, second: Expression) -> bool:
+        """Whether these are y and 1 − y, for a label y in {0, 1}."""
+        zero, one = e.building.number(0), e.building.number(1)
+        is_label = symbol not in first.symbols and e.InSet(first, (zero, one)) in facts
+        return is_label and e.unfold(second) == one - first
 
     def visit(part: Expression) -> Expression:
         match part:
@@ -19,6 +27,10 @@ def with_logs_split(loss: Expression, symbol: Symbol) -> Expression:
                 return e.Multiply(*(visit(side) if symbol in side.symbols else side for side in (left, right)))
             case e.Divide(top, bottom) if symbol not in bottom.symbols:
                 return e.Divide(visit(top), bottom)
+            case e.Apply("log", e.Add((e.Multiply(y, first), e.Multiply(other, second)))) if (
+                part.is_scalar and is_switch(y, other)
+            ):
+                return y * logarithm(first) + other * logarithm(second)
             case e.Apply("log", operand) if part.is_scalar and any(map(_needs_splitting, operand.walk())):
                 return logarithm(operand)
         return part

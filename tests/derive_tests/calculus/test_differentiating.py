@@ -175,3 +175,10 @@ def test_jacobians_of_a_random_vector_agree_with_the_oracle(seed):
     vector = random_expression(seed, AXES[1 + seed % 2])
     for symbol in (symbol for symbol in SYMBOLS if symbol in vector.symbols and symbol.cols is None):
         assert_equal(e.Derivative(vector, symbol), derive.jacobian(vector, symbol))
+
+
+def test_a_likelihood_switched_by_its_label_has_the_textbook_derivatives():
+    loss = r"-\sum_i \log(y_i \sigma(x_i^\top w) + (1 - y_i)(1 - \sigma(x_i^\top w)))"
+    loss = derive.parse(loss, given=[*ROWS, r"y_i \in \{0, 1\}"])
+    assert str(derive.gradient(loss, "w")) == "Xᵀ(σ(Xw) − y)"
+    assert numeric.lambdify(["X", "y", "w"], derive.hessian(loss, "w"))([[1000], [-1000]], [0, 1], [1]) == 0
