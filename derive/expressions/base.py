@@ -212,5 +212,6 @@ class Expression(Node):
 
 def clash(action: str, *operands: Expression, hint: str = "") -> ShapeError:
     """The error for operands that an action does not take; `action` has {} for each."""
-    shapes = " and ".join(f"{operand} is {describe(operand.axes)}" for operand in operands)
-    return ShapeError(f"cannot {action.format(*operands)}: {shapes}{hint and '; ' + hint}")
+    texts = list(map(str, operands))
+    shapes = " and ".join(f"{text} is {describe(item.axes)}" for text, item in zip(texts, operands, strict=True))
+    return ShapeError(f"cannot {action.format(*texts)}: {shapes}{hint and '; ' + hint}")

@@ -1,5 +1,6 @@
 """Symbolic sizes, and shapes made of them."""
 
+from functools import lru_cache
 from typing import TypeAlias
 
 import sympy
@@ -34,6 +35,7 @@ def length_of(along: Axis) -> Size:
     return sympy.S.One if along is None else along
 
 
+@lru_cache(1024)
 def describe(axes: Axes) -> str:
     """Name a shape for a message: 'a vector of length N'."""
     rows, cols = (None if along is None else str(along) if along.is_Atom else f"({along})" for along in axes)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from derive.expressions.functions import FUNCTIONS
 from derive.expressions.names import ACCENTS, LETTERS
@@ -82,6 +83,7 @@ def _text_script(mark: str, content: str) -> str:
     return f"{mark}{content}" if content.isalnum() else f"{mark}({content})"
 
 
+@lru_cache(4096)
 def _text_label(label: str, *parts: str) -> str:
     """Turn the LaTeX of a name into text: fonts go, accents combine and scripts shrink."""
     text = re.sub(r"\\([A-Za-z]+) ?", lambda command: _CHARACTERS.get(command[1], command[0]), label)

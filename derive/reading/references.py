@@ -112,7 +112,15 @@ class Reference:
     taken: tuple[bool, ...] = ()  # for each slot, whether it is a place, and not part of the name
 
     def placing(self, taken: Iterable[bool]) -> "Reference":
-        return Reference(self.letter, self.slots, self.marks, tuple(taken))
+        places = tuple(taken)
+        if places not in self._placings:
+            self._placings[places] = Reference(self.letter, self.slots, self.marks, places)
+        return self._placings[places]
+
+    @cached_property
+    def _placings(self) -> dict[tuple[bool, ...], "Reference"]:
+        """Kept, with the names worked out for them, since a formula is read many times over."""
+        return {self.taken: self}
 
     @cached_property
     def whole(self) -> "Reference":
@@ -210,6 +218,13 @@ def reference_of(item: s.Syntax, primes: bool = False) -> tuple[Reference, s.Ite
 
     With `primes`, those next to the letter belong to its name.
     """
+    key = "reference with primes" if primes else "reference"
+    if key not in item.__dict__:
+        item.__dict__[key] = _reference_of(item, primes)
+    return item.__dict__[key]
+
+
+def _reference_of(item: s.Syntax, primes: bool) -> tuple[Reference, s.Items] | None:
     uppers: list[s.Syntax] = []
     lower: s.Items = ()
     while isinstance(item, s.Sub | s.Sup):
