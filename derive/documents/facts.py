@@ -20,6 +20,7 @@ from derive.reading.scope import Scope
 _AHEAD = 6  # statements within which a definition may follow its use
 _BRIEF = 8  # statements for which a value such as p = 2 is remembered
 _OPEN = 24  # and an assumption, unless a heading comes first
+_DISTANT = 3  # sections
 _KEPT = 12  # definitions, and properties, remembered for one letter
 
 
@@ -130,6 +131,7 @@ class Knowledge:
         is_chain = isinstance(syntax, s.Chain)
         if is_chain and syntax.relations[-1] == "in":  # type: ignore[attr-defined]
             self.given += [syntax] * statement.given
+            self._forget_distant(forms.letters(syntax.children[0]))
             for declaration in (syntax, *self.given):
                 self.scope = _declaring(self.scope, declaration)
             with suppress(InputError):
@@ -141,6 +143,16 @@ class Knowledge:
             head = None
         role = Role.DEFINITION if head else Role.PROPERTY
         self.add(Fact(role, syntax, statement.place, statement.number, head=head, given=statement.given))
+
+    def _forget_distant(self, letters: Iterable[Letter]) -> None:
+        """A letter that is declared afresh no longer means what it did several sections ago."""
+        assert self.now
+        for letter in letters:
+            self.definitions[letter] = [
+                fact
+                for fact in self.definitions[letter]
+                if fact.given or fact.named.is_function or self.now.section - fact.section < _DISTANT
+            ]
 
     def add(self, fact: Fact) -> None:
         if fact.role is Role.ASSUMPTION:

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -73,3 +75,12 @@ def test_no_formula_of_a_lesson_is_refuted(name, tmp_path):
     path.write_text(lesson(name).to_markdown(), "utf-8")
     report = check_document(path)
     assert report.ok, report.to_text()
+
+
+@pytest.mark.slow
+def test_no_formula_of_the_whole_handout_is_refuted(tmp_path):
+    path = tmp_path / "handout.md"
+    subprocess.run([sys.executable, "-m", "chalkproof", "handout", "-o", path], check=True)
+    verdicts = [finding.verdict for finding in check_document(path).findings]
+    assert "refuted" not in verdicts
+    assert verdicts.count("proved") >= 190
