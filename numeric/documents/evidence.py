@@ -122,13 +122,22 @@ def _has_near_form(attempt: Attempt) -> bool:
     link = attempt.case.statement
     if not isinstance(link, e.Relation):
         return False
-    if any(map(_is_counter, link.walk())):
+    if any(_is_counter(part) or _misses_a_dependence(part) for part in link.walk()):
         return False
     if all(isinstance(side, e.Number | e.Symbol | e.Count | e.Entry) for side in link.args):
         return False
     left, right = link.left.symbols, link.right.symbols
     known = left.union(*(fact.symbols for fact in attempt.case.hypotheses))
     return left <= right or all(symbol.is_scalar for symbol in right - known)
+
+
+def _misses_a_dependence(part: e.Node) -> bool:
+    """Whether a derivative, as read, is by something that its body lacks, or by a θ that may include θ₀."""
+    if not isinstance(part, e.Derivative):
+        return False
+    variable = e.base_symbol(part.variable)
+    apart = not part.variable.is_scalar and any(each.name == f"{variable.name}_0" for each in part.body.symbols)
+    return apart or (bool(part.body.symbols) and variable not in part.body.symbols)
 
 
 def _is_counter(part: e.Node) -> bool:

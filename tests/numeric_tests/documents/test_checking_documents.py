@@ -202,3 +202,15 @@ def test_a_fault_in_one_formula_does_not_hide_the_rest(check, monkeypatch):
     report = check("$$q + q = 2q$$", "$$a + a = 2a$$")
     assert verdicts(report) == [(1, "unchecked"), (2, "proved")]
     assert "internal error" in report.findings[0].message
+
+
+def test_a_step_for_distinct_indices_is_not_refuted_at_equal_ones(check):
+    start = r"$$\frac{\partial}{\partial z_j} \frac{e^{z_i}}{\sum_k e^{z_k}} = "
+    assert refuted(check("Off the diagonal,", start + r"-\frac{e^{z_i} e^{z_j}}{(\sum_k e^{z_k})^2}$$")) == []
+    assert refuted(check(start + r"\frac{e^{z_i}}{\sum_k e^{z_k}} (\delta_{ij} + \frac{e^{z_j}}{\sum_k e^{z_k}})$$"))
+
+
+def test_a_gradient_is_not_refuted_when_entry_0_may_belong_to_its_variable(check):
+    loss = r"Let $\ell(\theta) = (y - \theta_0 - \theta_1 x)^2$, and $\theta_2 = 0$ for now."
+    slopes = r"-2(y - \theta_0 - \theta_1 x) \\ -2x(y - \theta_0 - \theta_1 x)"
+    assert refuted(check(loss, rf"$$\nabla_\theta \ell(\theta) = \begin{{bmatrix}} {slopes} \end{{bmatrix}}$$")) == []
