@@ -11,11 +11,11 @@ from derive import expressions as e
 from derive.documents import forms, prose
 from derive.documents.calls import as_values
 from derive.errors import ShapeError
-from derive.expressions.building import number
 from derive.reading import syntax as s
 from numeric.checking import Repair, Result, Verdict, judge
 from numeric.documents import conventions
 from numeric.documents.findings import Finding
+from numeric.documents.misreadings import has_bare_nabla, may_be_misread
 from numeric.documents.steps import Kind, Step
 from numeric.documents.trials import Attempt
 
@@ -122,35 +122,13 @@ def _has_near_form(attempt: Attempt) -> bool:
     link = attempt.case.statement
     if not isinstance(link, e.Relation):
         return False
-    if any(_is_counter(part) or _misses_a_dependence(part) for part in link.walk()):
+    if may_be_misread(link):
         return False
     if all(isinstance(side, e.Number | e.Symbol | e.Count | e.Entry) for side in link.args):
         return False
     left, right = link.left.symbols, link.right.symbols
     known = left.union(*(fact.symbols for fact in attempt.case.hypotheses))
     return left <= right or all(symbol.is_scalar for symbol in right - known)
-
-
-def _misses_a_dependence(part: e.Node) -> bool:
-    """Whether a derivative, as read, is by something that its body lacks, or by a θ that may include θ₀."""
-    if not isinstance(part, e.Derivative):
-        return False
-    variable = e.base_symbol(part.variable)
-    apart = not part.variable.is_scalar and any(each.name == f"{variable.name}_0" for each in part.body.symbols)
-    return apart or (bool(part.body.symbols) and variable not in part.body.symbols)
-
-
-def _is_counter(part: e.Node) -> bool:
-    """Whether a power may be a superscript that counts steps, as in w⁰ or wᵏ⁻¹."""
-    if not isinstance(part, e.Power):
-        return False
-    if any(letter.name in ("k", "t") for letter in part.exponent.symbols | part.exponent.free_indices) and isinstance(
-        part.base, e.Symbol
-    ):
-        return part.base.name in ("w", "x", "theta", "beta")
-    return part.exponent == number(0) or (
-        not part.base.is_scalar and not isinstance(part.exponent, e.Number | e.Negate)
-    )
 
 
 def _is_slip(step: Step, attempt: Attempt, result: Result) -> bool:
@@ -172,10 +150,20 @@ def _is_slip(step: Step, attempt: Attempt, result: Result) -> bool:
         return False
     if repair.kind == "factor" and forms.is_rounded(step.link) and forms.letters(step.link):
         return False
+    if repair.kind == "factor" and _is_value_of_letters(written):
+        return False
     # A letter that is missing as a factor may have a value, such as 1, that only the prose gives.
     added = _letter_counts(repaired) - _letter_counts(written)
     shared = written.left.symbols & written.right.symbols if forms.variables(step.link) is not None else frozenset()
     return not added or (computes and bool(written.right.symbols) and all(each.symbols <= shared for each in added))
+
+
+def _is_value_of_letters(link: e.Relation) -> bool:
+    """As in h × w = 32 × 32: it reports an example, whose numbers the prose or the code may give."""
+    worked_out = any(
+        isinstance(part, e.Derivative | e.Expectation | e.Covariance | e.Named) for part in link.left.walk()
+    )
+    return bool(link.left.symbols) and not link.right.symbols and not worked_out
 
 
 def only_repeats(step: Step) -> bool:
@@ -244,7 +232,7 @@ def _is_closed(step: Step, attempt: Attempt, result: Result) -> bool:
     ):
         return False
     if any(isinstance(part, e.Derivative) for part in link.left.walk()):
-        return right <= left
+        return right <= left and not has_bare_nabla(step.link)
     if any(repair.kind == "factor" for repair in result.repairs):
         return False  # it was no slip, so a factor may be dropped on purpose or be part of a name
     only_functions = all(fact.named.is_function for fact in supposition.definitions)

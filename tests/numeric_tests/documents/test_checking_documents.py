@@ -214,3 +214,14 @@ def test_a_gradient_is_not_refuted_when_entry_0_may_belong_to_its_variable(check
     loss = r"Let $\ell(\theta) = (y - \theta_0 - \theta_1 x)^2$, and $\theta_2 = 0$ for now."
     slopes = r"-2(y - \theta_0 - \theta_1 x) \\ -2x(y - \theta_0 - \theta_1 x)"
     assert refuted(check(loss, rf"$$\nabla_\theta \ell(\theta) = \begin{{bmatrix}} {slopes} \end{{bmatrix}}$$")) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$u = x \frac{d g^{-1}(x)}{dx} = x \frac{d \ln x}{dx} = 1$$",
+        r"Let $f_\theta(x) = \theta^T x$. Then $$v = -y \nabla f_\theta(x) = -y x$$",
+    ],
+)
+def test_a_guess_at_notation_refutes_nothing(check, text):
+    assert refuted(check(text)) == []
