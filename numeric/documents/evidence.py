@@ -146,6 +146,8 @@ def _is_slip(step: Step, attempt: Attempt, result: Result) -> bool:
         return False
     if repair.kind == "factor" and step.kind is Kind.RESTATEMENT and not step.passage.concludes:
         return False
+    if _may_be_another_case(step, attempt):
+        return False
     if _may_be_rescaled(step, written, repair.kind) and _is_multiple(written, hypotheses):
         return False
     if repair.kind == "factor" and forms.is_rounded(step.link) and forms.letters(step.link):
@@ -156,6 +158,12 @@ def _is_slip(step: Step, attempt: Attempt, result: Result) -> bool:
     added = _letter_counts(repaired) - _letter_counts(written)
     shared = written.left.symbols & written.right.symbols if forms.variables(step.link) is not None else frozenset()
     return not added or (computes and bool(written.right.symbols) and all(each.symbols <= shared for each in added))
+
+
+def _may_be_another_case(step: Step, attempt: Attempt) -> bool:
+    """Two values for one name, close together in running text: "if w > 0, w = …; if w < 0, w = …"."""
+    near = any(step.passage.number - fact.number <= 3 for fact in attempt.supposition.definitions)
+    return step.kind is Kind.RESTATEMENT and not step.passage.display and near
 
 
 def _is_value_of_letters(link: e.Relation) -> bool:

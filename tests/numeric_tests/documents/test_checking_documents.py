@@ -220,6 +220,7 @@ def test_a_gradient_is_not_refuted_when_entry_0_may_belong_to_its_variable(check
     "text",
     [
         r"So $$u = x \frac{d g^{-1}(x)}{dx} = x \frac{d \ln x}{dx} = 1$$",
+        r"If $w > 0$ is best, show that $w = (c - a)/b$. If $w < 0$ is best, show that $w = (c + a)/b$.",
         r"Let $f_\theta(x) = \theta^T x$. Then $$v = -y \nabla f_\theta(x) = -y x$$",
     ],
 )
