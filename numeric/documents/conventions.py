@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 from derive import expressions as e
 from derive.expressions.building import number, relation
@@ -121,8 +120,8 @@ def unstated(case: Case, of_sizes: bool) -> Iterator[Case]:
         scalars = [symbol for symbol in symbols if symbol.is_scalar]
         if scalars:
             yield case.adding(f"{_listed(scalars)} positive", *(relation(symbol, ">", 0) for symbol in scalars))
-    for first, second in combinations(sorted(case.statement.free_indices, key=str), 2):
-        if first.size == second.size:
+    match sorted(case.statement.free_indices, key=str):
+        case [first, second] if first.size == second.size:
             yield case.adding(f"{first} ≠ {second}", relation(first, "!=", second))
     sizes = sorted(e.size_symbols(case.statement), key=str) if of_sizes else []
     for counted in (size for size in sizes if e.Count(size) in case.statement.walk()):
