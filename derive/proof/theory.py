@@ -134,7 +134,7 @@ class Theory:
 
 def _logarithm(equation: Poly) -> list[Poly]:
     """The logarithm of an equation between two terms, one of them an exponential."""
-    terms = [Poly(equation.ring, dict([term])) for term in equation.terms.items()]
+    terms = equation.summands
     if len(terms) == 2 and any(term and all(head.kind == "exp" for head, _, _ in term) for term in equation.terms):
         return [scalars.log_absolute(terms[0]) - scalars.log_absolute(terms[1])]
     return []

@@ -113,11 +113,6 @@ class Scope:
     def is_defined(self, name: str) -> bool:
         return any(key[0] == name for key in (*self.definitions, *self.functions))
 
-    def forget(self, name: str) -> Scope:
-        definitions = {key: value for key, value in self.definitions.items() if key[0] != name}
-        functions = {key: value for key, value in self.functions.items() if key[0] != name}
-        return self.changed(definitions=definitions, functions=functions)
-
     def assume(self, clause: s.Syntax) -> Scope:
         # A π about which something is assumed is no longer the constant.
         is_about_pi = any(s.is_letter(member, "pi") for member in clause.children)

@@ -17,10 +17,6 @@ UNIT: Parts = (None,)
 ROW, COL, MIDDLE = -1, -2, -3
 
 
-def slot(side: int, axis: int | None) -> Slot | None:
-    return None if axis is None else Slot(Role.FREE, side, axis)
-
-
 def slots(*pairs: tuple[int, int | None]) -> tuple[Slot, ...]:
     return tuple(Slot(Role.FREE, side, axis) for side, axis in pairs if axis is not None)
 
@@ -34,7 +30,7 @@ def moved(poly: Poly, *moves: tuple[int | None, int, int]) -> Poly:
 
 @dataclass(frozen=True)
 class Array:
-    """Each cell is its block's entry at the indices `slot(ROW, …)` and `slot(COL, …)`."""
+    """Each cell is its block's entry at the indices `slots((ROW, …), (COL, …))`."""
 
     rows: Parts
     cols: Parts

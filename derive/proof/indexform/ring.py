@@ -83,6 +83,10 @@ class Poly:
         return None
 
     @property
+    def summands(self) -> list[Poly]:
+        return [Poly(self.ring, {monomial: value}) for monomial, value in self.terms.items()]
+
+    @property
     def slots(self) -> set[Slot]:
         return set().union(*map(movable_slots, self.terms))
 

@@ -69,7 +69,7 @@ def _tangents(part: e.Expression, poly: Poly, parts: Parts) -> Iterator[Poly]:
             for scale in [parts.ring.one, *(parts.ring.lengths[slot.axis] for slot in poly.slots)]:
                 scaled = value(operand) * scale
                 yield from (scaled - 1 - scalars.log_absolute(scaled), scalars.log_absolute(scaled) - 1 + scaled**-1)
-            terms = [Poly(parts.ring, dict([term])) for term in value(operand).terms.items()]
+            terms = value(operand).summands
             if all(signs(term) == POSITIVE for term in terms):
                 yield from (poly - scalars.log_absolute(term) for term in terms)
         case e.Covariance(left, right) if left.is_scalar and right.is_scalar:
