@@ -1,0 +1,45 @@
+"""The one lexer, for claims and for files: LaTeX as TeX's tokens, each with its span."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from derive.latex.source import Source, Span
+
+_TOKEN = re.compile(r"\s+|%[^\n]*|(\\(?:begin|end)\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|#\d|.)", re.S)
+
+
+class Token(NamedTuple):
+    r"""A command, a character, or `\begin{name}`. One that a macro's body supplies has the span of the whole call."""
+
+    text: str
+    span: Span
+    spaced: bool = False  # white space came before it
+
+
+def lex(source: Source, start: int = 0, end: int | None = None) -> Iterator[Token]:
+    """The tokens of a stretch of text, without its comments."""
+    spaced = False
+    for match in _TOKEN.finditer(source.text, start, len(source.text) if end is None else end):
+        if found := match[1]:
+            text = "\\ " if found[1:].isspace() else "".join(found.split())
+            yield Token(text, Span(source, *match.span()), spaced)
+        spaced = not found
+
+
+def placed(latex: str, at: Token) -> list[Token]:
+    """Other LaTeX in a token's place."""
+    return [
+        Token(token.text, at.span, token.spaced if index else at.spaced)
+        for index, token in enumerate(lex(Source(latex)))
+    ]
+
+
+def joined(tokens: Iterable[Token]) -> str:
+    """Tokens as text that reads back as the same tokens."""
+    parts: list[str] = []
+    for text, _, spaced in tokens:
+        if parts and (spaced or (text[0].isalpha() and parts[-1][0] == "\\" and parts[-1][-1].isalpha())):
+            parts.append(" ")
+        parts.append(text)
+    return "".join(parts)

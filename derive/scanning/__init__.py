@@ -1,0 +1,1 @@
+"""Find a document's formulas as TeX or its Markdown renderer would."""
