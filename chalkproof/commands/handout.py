@@ -23,13 +23,16 @@ def run(
     notation: Annotated[
         list[str] | None, Option(metavar="OLD=NEW", help="Rename a symbol, as in theta=w. Repeat for more.")
     ] = None,
+    force: Annotated[bool, Option("--force", help="Replace files that were edited, or are not chalkproof's.")] = False,
 ) -> None:
     """Write lessons as notes, slides or a problem sheet."""
     from chalkproof.files import write_all
     from chalkproof.progress import tracked
+    from chalkproof.seals import check_replaceable, sealed
     from derive.lessons import known_names, lesson
 
     _check_request(output, slides, exercises, no_solutions)
+    check_replaceable([] if force else [output])
     chosen = known_names(names or ())
 
     from derive.derivations import renamed
@@ -47,7 +50,8 @@ def run(
         drawn = tracked(lessons, "Drawing", lambda each: each.name)
         handout = lecture_notes([lesson_chapter(each, reports[each.name]) for each in drawn])
     [result] = [rendered(handout, path, slides) for path in tracked([output], "Typesetting")]
-    write_all(result.files)
+    check_replaceable([] if force else result.files)
+    write_all({path: sealed(path, content) for path, content in result.files.items()})
 
     *figures, _ = result.files
     print(f"Wrote {output}" + (f", with its figures in {figures[0].parent}" if figures else ""))

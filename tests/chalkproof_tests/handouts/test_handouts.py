@@ -139,6 +139,27 @@ def test_a_failing_pdflatex_leaves_the_old_file(monkeypatch):
     Path("pdflatex").chmod(0o755)
     Path("out.pdf").write_text("old")
     monkeypatch.setenv("PATH", os.getcwd())
-    run = chalkproof("handout", "log-odds", "-o", "out.pdf")
+    run = chalkproof("handout", "log-odds", "-o", "out.pdf", "--force")
     assert (run.status, Path("out.pdf").read_text(), sorted(os.listdir())) == (2, "old", ["out.pdf", "pdflatex"])
     assert "Out of paper" in run.err
+
+
+@pytest.mark.parametrize("name", ["out.tex", "out.md", "out.html"])
+def test_a_handout_is_replaced_until_it_is_edited(name):
+    arguments = "handout", "log-odds", "--exercises", "-o", name
+    assert chalkproof(*arguments).status == chalkproof(*arguments, "--no-solutions").status == 0
+    edited = Path(name).read_text("utf-8").replace("Exercise", "Problem", 1)
+    Path(name).write_text(edited, "utf-8")
+    run = chalkproof(*arguments)
+    assert (run.status, Path(name).read_text("utf-8")) == (2, edited)
+    assert "has changed" in run.err
+    assert chalkproof(*arguments, "--force").status == 0
+    assert "Solution" in Path(name).read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["out.tex", "out.md", "out.html", "out.pdf", "out-figures/log-odds.png"])
+def test_a_file_of_the_same_name_is_kept(name):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("mine")
+    run = chalkproof("handout", "log-odds", "-o", "out.md" if name.endswith("png") else name)
+    assert (run.status, Path(name).read_text(), len(os.listdir())) == (2, "mine", 1)
