@@ -9,7 +9,7 @@ import sympy
 from derive.derivations import Lesson, Pitfall
 from derive.expressions import Block, Expression, Number, Relation, Symbol
 from numeric.checking import judge
-from numeric.oracle.counterexamples import numeral
+from numeric.oracle.search.counterexamples import numeral
 
 
 def with_counterexamples(lesson: Lesson) -> Lesson:

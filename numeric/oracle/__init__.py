@@ -3,11 +3,11 @@
 It shares no code with the prover, the calculus or the compiler, so that it cannot share their faults.
 """
 
-from numeric.oracle.counterexamples import Counterexample
-from numeric.oracle.examining import Evidence, examine
-from numeric.oracle.points import Point
-from numeric.oracle.probing import Probe
-from numeric.oracle.shrinking import shrunk
-from numeric.oracle.values import evaluate, sample
+from numeric.oracle.search.counterexamples import Counterexample
+from numeric.oracle.search.evidence import Evidence, examine
+from numeric.oracle.search.floats import evaluate, sample
+from numeric.oracle.search.probe import Probe
+from numeric.oracle.search.small_counterexamples import shrunk
+from numeric.oracle.values.point import Point
 
 __all__ = ["Counterexample", "Evidence", "Point", "Probe", "evaluate", "examine", "sample", "shrunk"]

@@ -11,15 +11,15 @@ from flint import arb, fmpq
 from derive import expressions as e
 from derive.expressions.names import default_label
 from derive.printing import LATEX, TEXT, label_of
-from numeric.oracle import matrices
-from numeric.oracle.comparison import Comparison
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.limits import PRECISIONS, Budget, precision
-from numeric.oracle.matrices import Array
-from numeric.oracle.points import Point, in_order
-from numeric.oracle.sampling import Recipe
-from numeric.oracle.scalars import is_nonzero
-from numeric.oracle.variates import Variate, outcomes
+from numeric.oracle.search.sampler import Recipe
+from numeric.oracle.values import matrices
+from numeric.oracle.values.budget import PRECISIONS, Budget, precision
+from numeric.oracle.values.comparison import Comparison
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.matrices import Array
+from numeric.oracle.values.point import Point, in_order
+from numeric.oracle.values.scalars import is_nonzero
+from numeric.oracle.values.variates import Variate, outcomes
 
 _DIGITS = 6
 _SHOWN_ENTRIES = 36

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from numeric.oracle.counterexamples import Counterexample
-from numeric.oracle.draws import Style
-from numeric.oracle.examining import confirmed
-from numeric.oracle.searching import Examiner, Visit
+from numeric.oracle.points.draws import Style
+from numeric.oracle.search.counterexamples import Counterexample
+from numeric.oracle.search.evidence import confirmed
+from numeric.oracle.search.examiner import Examiner, Visit
 
 _STYLES = (Style.SMALLEST, Style.SMALL, Style.SMALLEST, Style.SMALL, Style.SPARSE)
 _ATTEMPTS, _ENOUGH = 40, 3

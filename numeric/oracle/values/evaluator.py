@@ -12,12 +12,12 @@ from flint import arb, fmpq
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
-from numeric.oracle import matrices, scalars
-from numeric.oracle.jets import ONE, ZERO, Jet, linearly, primal, split
-from numeric.oracle.limits import Budget, Undefined
-from numeric.oracle.matrices import Array, each, filled, single
-from numeric.oracle.points import Point, in_order
-from numeric.oracle.variates import Variate
+from numeric.oracle.values import matrices, scalars
+from numeric.oracle.values.budget import Budget, Undefined
+from numeric.oracle.values.jets import ONE, ZERO, Jet, linearly, primal, split
+from numeric.oracle.values.matrices import Array, each, filled, single
+from numeric.oracle.values.point import Point, in_order
+from numeric.oracle.values.variates import Variate
 
 _NODE_STEPS = 25  # the overhead of a node, beside the arithmetic on its entries
 _FUNCTION_STEPS = 30

@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 
 from derive import expressions as e
 from derive.errors import InputError
-from numeric.oracle.comparison import compare
-from numeric.oracle.counterexamples import Counterexample
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.limits import PRECISIONS, Budget, precision
-from numeric.oracle.scalars import is_nonzero, to_float
+from numeric.oracle.search.counterexamples import Counterexample
+from numeric.oracle.values.budget import PRECISIONS, Budget, precision
+from numeric.oracle.values.comparison import compare
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.scalars import is_nonzero, to_float
 
 T = TypeVar("T")
 _STEPS = 600_000

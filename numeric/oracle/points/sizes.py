@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 import sympy
 
 from derive import expressions as e
-from numeric.oracle.comparison import meets
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.limits import Budget, NoValue
-from numeric.oracle.points import Point, Sizes
+from numeric.oracle.values.budget import Budget, NoValue
+from numeric.oracle.values.comparison import meets
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.point import Point, Sizes
 
 _TRIES = 400
 

@@ -9,9 +9,9 @@ import sympy
 
 from derive.expressions import Index, Symbol
 from derive.expressions.sizes import Axes, Axis
-from numeric.oracle.limits import Undefined
-from numeric.oracle.matrices import Array
-from numeric.oracle.scalars import to_float
+from numeric.oracle.values.budget import Undefined
+from numeric.oracle.values.matrices import Array
+from numeric.oracle.values.scalars import to_float
 
 Variable = TypeVar("Variable", Symbol, Index)
 

@@ -6,17 +6,17 @@ from dataclasses import replace
 from flint import fmpq
 
 from derive import expressions as e
-from numeric.oracle.bounds import Interval
-from numeric.oracle.comparison import meets
-from numeric.oracle.draws import Drawer, Style
-from numeric.oracle.equations import Equation, System, degree
-from numeric.oracle.evaluation import Evaluator, entries_of
-from numeric.oracle.jets import ONE, ZERO
-from numeric.oracle.limits import NoValue, Undefined
-from numeric.oracle.matrices import Array
-from numeric.oracle.points import in_order
-from numeric.oracle.requirements import Requirement, Stage, is_variable
-from numeric.oracle.scalars import is_nonzero
+from numeric.oracle.points.draws import Drawer, Style
+from numeric.oracle.points.equations import Equation, System, degree
+from numeric.oracle.points.intervals import Interval
+from numeric.oracle.points.requirements import Requirement, Stage, is_variable
+from numeric.oracle.values.budget import NoValue, Undefined
+from numeric.oracle.values.comparison import meets
+from numeric.oracle.values.evaluator import Evaluator, entries_of
+from numeric.oracle.values.jets import ONE, ZERO
+from numeric.oracle.values.matrices import Array
+from numeric.oracle.values.point import in_order
+from numeric.oracle.values.scalars import is_nonzero
 
 _ROUNDS = 4
 _STRETCHES = (-ONE, fmpq(1, 2), fmpq(2), fmpq(1, 8), fmpq(8), fmpq(1, 128), fmpq(128))

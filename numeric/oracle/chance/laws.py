@@ -11,20 +11,20 @@ from flint import arb, fmpq
 from derive import expressions as e
 from derive.errors import UnsupportedError
 from derive.expressions.building import number
-from numeric.oracle import matrices
-from numeric.oracle.bounds import Interval
-from numeric.oracle.chance import Chance
-from numeric.oracle.draws import Drawer, Style
-from numeric.oracle.equations import Equation, linearised
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.expectations import Law
-from numeric.oracle.grouping import Grouping, Pair
-from numeric.oracle.jets import ONE, ZERO, Jet
-from numeric.oracle.limits import Undefined
-from numeric.oracle.matrices import Array, Row
-from numeric.oracle.requirements import difference
-from numeric.oracle.scalars import sign, to_float
-from numeric.oracle.variates import Basic, Sources, Variate
+from numeric.oracle.chance.expectations import Law
+from numeric.oracle.chance.hypotheses import Chance
+from numeric.oracle.chance.independence import Grouping, Pair
+from numeric.oracle.points.draws import Drawer, Style
+from numeric.oracle.points.equations import Equation, linearised
+from numeric.oracle.points.intervals import Interval
+from numeric.oracle.points.requirements import difference
+from numeric.oracle.values import matrices
+from numeric.oracle.values.budget import Undefined
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.jets import ONE, ZERO, Jet
+from numeric.oracle.values.matrices import Array, Row
+from numeric.oracle.values.scalars import sign, to_float
+from numeric.oracle.values.variates import Basic, Sources, Variate
 
 _LEVEL = -1  # of the jets that carry unknown moments: below those of any derivative
 _NUDGE = fmpq(1, 2**24)

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 from flint import fmpq
 
 from derive.errors import LimitError
-from numeric.oracle.jets import ONE, ZERO, Jet
-from numeric.oracle.limits import Budget
+from numeric.oracle.values.budget import Budget
+from numeric.oracle.values.jets import ONE, ZERO, Jet
 
 _HIGHEST_DEGREE = 200
 Monomial: TypeAlias = tuple[int, ...]  # the numbers of its sources, sorted, with repeats

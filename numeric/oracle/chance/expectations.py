@@ -9,11 +9,11 @@ from typing import Any
 from flint import arb
 
 from derive.errors import UnsupportedError
-from numeric.oracle import matrices
-from numeric.oracle.jets import ONE, ZERO
-from numeric.oracle.limits import Undefined
-from numeric.oracle.scalars import HALF, exp, integer_power, is_nonzero, power, reciprocal, sign
-from numeric.oracle.variates import Basic, Derived, Monomial, Sources, Variate, given, terms_of
+from numeric.oracle.values import matrices
+from numeric.oracle.values.budget import Undefined
+from numeric.oracle.values.jets import ONE, ZERO
+from numeric.oracle.values.scalars import HALF, exp, integer_power, is_nonzero, power, reciprocal, sign
+from numeric.oracle.values.variates import Basic, Derived, Monomial, Sources, Variate, given, terms_of
 
 
 @dataclass

@@ -7,11 +7,11 @@ from typing import Any
 from flint import fmpq
 
 from derive import expressions as e
-from numeric.oracle.draws import Drawer, Style
-from numeric.oracle.evaluation import Evaluator, entries_of
-from numeric.oracle.points import in_order
-from numeric.oracle.requirements import MIRRORED, is_variable
-from numeric.oracle.scalars import to_float
+from numeric.oracle.points.draws import Drawer, Style
+from numeric.oracle.points.requirements import MIRRORED, is_variable
+from numeric.oracle.values.evaluator import Evaluator, entries_of
+from numeric.oracle.values.point import in_order
+from numeric.oracle.values.scalars import to_float
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from derive import expressions as e
 from derive.errors import InputError, UnsupportedError
-from numeric.oracle.chance import moments_in
-from numeric.oracle.counterexamples import Counterexample
-from numeric.oracle.draws import LEGIBLE, Style
-from numeric.oracle.exploring import STEPS_A_POINT
-from numeric.oracle.laws import Dependence
-from numeric.oracle.limits import PRECISIONS
-from numeric.oracle.requirements import is_variable, is_zero
-from numeric.oracle.searching import Examiner, Visit
+from numeric.oracle.chance.hypotheses import moments_in
+from numeric.oracle.chance.laws import Dependence
+from numeric.oracle.points.draws import LEGIBLE, Style
+from numeric.oracle.points.requirements import is_variable, is_zero
+from numeric.oracle.search.counterexamples import Counterexample
+from numeric.oracle.search.examiner import Examiner, Visit
+from numeric.oracle.search.explorer import STEPS_A_POINT
+from numeric.oracle.values.budget import PRECISIONS
 
 _ORDINARY = (Style.GENERIC, Style.POSITIVE, Style.UNIT, Style.DEFINITE)
 

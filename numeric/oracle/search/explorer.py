@@ -10,13 +10,13 @@ import sympy
 
 from derive import expressions as e
 from derive.errors import LimitError
-from numeric.oracle.draws import Style
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.limits import PRECISIONS, Budget, Imprecise, NoValue, Undefined, precision
-from numeric.oracle.points import Sizes
-from numeric.oracle.sampling import Recipe, Sampler, is_guard
-from numeric.oracle.settling import Unmet
-from numeric.oracle.sizes import SizeChooser
+from numeric.oracle.points.draws import Style
+from numeric.oracle.points.settler import Unmet
+from numeric.oracle.points.sizes import SizeChooser
+from numeric.oracle.search.sampler import Recipe, Sampler, is_guard
+from numeric.oracle.values.budget import PRECISIONS, Budget, Imprecise, NoValue, Undefined, precision
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.point import Sizes
 
 T = TypeVar("T")
 

@@ -9,13 +9,13 @@ import sympy
 from flint import fmpq
 
 from derive import expressions as e
-from numeric.oracle import matrices
-from numeric.oracle.draws import Drawer, Style
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.jets import ONE, ZERO
-from numeric.oracle.limits import Undefined
-from numeric.oracle.matrices import Array
-from numeric.oracle.scalars import SIGNS, sign
+from numeric.oracle.points.draws import Drawer, Style
+from numeric.oracle.values import matrices
+from numeric.oracle.values.budget import Undefined
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.jets import ONE, ZERO
+from numeric.oracle.values.matrices import Array
+from numeric.oracle.values.scalars import SIGNS, sign
 
 # Draws a value for an expression, given the one that it has now.
 Target: TypeAlias = Callable[[Drawer, Evaluator, Array], Array]

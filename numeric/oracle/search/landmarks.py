@@ -8,11 +8,11 @@ from flint import arb, fmpq
 
 from derive import expressions as e
 from derive.errors import InputError
-from numeric.oracle.chance import parts_outside
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.limits import PRECISIONS, Budget, precision
-from numeric.oracle.points import Point, Sizes
-from numeric.oracle.scalars import to_float
+from numeric.oracle.chance.hypotheses import parts_outside
+from numeric.oracle.values.budget import PRECISIONS, Budget, precision
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.point import Point, Sizes
+from numeric.oracle.values.scalars import to_float
 
 _BITS_A_UNIT = 6  # e⁻²ᵗ has 2.9·t leading zero bits, and only half of the working bits count
 

@@ -5,14 +5,14 @@ from typing import Any, TypeAlias
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
-from numeric.oracle.bounds import Interval
-from numeric.oracle.chance import Chance
-from numeric.oracle.draws import Drawer
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.limits import Undefined
-from numeric.oracle.points import in_order
-from numeric.oracle.requirements import is_variable
-from numeric.oracle.variates import Variate
+from numeric.oracle.chance.hypotheses import Chance
+from numeric.oracle.points.draws import Drawer
+from numeric.oracle.points.intervals import Interval
+from numeric.oracle.points.requirements import is_variable
+from numeric.oracle.values.budget import Undefined
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.point import in_order
+from numeric.oracle.values.variates import Variate
 
 Pair: TypeAlias = tuple[int, int]
 

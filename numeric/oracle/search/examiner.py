@@ -11,18 +11,18 @@ from flint import arb, fmpq
 
 from derive import expressions as e
 from derive.expressions.building import number
-from numeric.oracle import matrices
-from numeric.oracle.comparison import Comparison, compare
-from numeric.oracle.draws import Style
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.exploring import Explorer
-from numeric.oracle.limits import PRECISIONS
-from numeric.oracle.magnitudes import bits_needed
-from numeric.oracle.matrices import Array
-from numeric.oracle.points import Point
-from numeric.oracle.requirements import is_variable
-from numeric.oracle.sampling import Recipe
-from numeric.oracle.scalars import to_float
+from numeric.oracle.points.draws import Style
+from numeric.oracle.points.requirements import is_variable
+from numeric.oracle.search.explorer import Explorer
+from numeric.oracle.search.landmarks import bits_needed
+from numeric.oracle.search.sampler import Recipe
+from numeric.oracle.values import matrices
+from numeric.oracle.values.budget import PRECISIONS
+from numeric.oracle.values.comparison import Comparison, compare
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.matrices import Array
+from numeric.oracle.values.point import Point
+from numeric.oracle.values.scalars import to_float
 
 _BRIEF = (Style.GENERIC, Style.GENERIC, Style.SCALED)
 _CORNERS = (

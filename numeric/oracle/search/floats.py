@@ -7,12 +7,12 @@ from flint import arb
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
-from numeric.oracle.draws import Style
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.exploring import STEPS, Explorer
-from numeric.oracle.limits import PRECISIONS, Budget, Imprecise, precision
-from numeric.oracle.points import Point, as_floats
-from numeric.oracle.scalars import is_tight
+from numeric.oracle.points.draws import Style
+from numeric.oracle.search.explorer import STEPS, Explorer
+from numeric.oracle.values.budget import PRECISIONS, Budget, Imprecise, precision
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.point import Point, as_floats
+from numeric.oracle.values.scalars import is_tight
 
 
 def sample(*expressions: e.Expression, hypotheses: Sequence[e.Statement] | None = None, seed: int = 0) -> Point:

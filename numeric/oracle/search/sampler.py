@@ -9,21 +9,21 @@ from flint import fmpq
 
 from derive import expressions as e
 from derive.expressions.building import relation
-from numeric.oracle import matrices
-from numeric.oracle.bounds import Interval, intervals
-from numeric.oracle.chance import parts_outside, sort_by_chance
-from numeric.oracle.comparison import meets
-from numeric.oracle.draws import Drawer, Style
-from numeric.oracle.equations import Equation, System
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.laws import Dependence, LawBuilder
-from numeric.oracle.limits import Budget, Undefined
-from numeric.oracle.magnitudes import landmarks
-from numeric.oracle.matrices import Array
-from numeric.oracle.points import Point, Sizes, in_order
-from numeric.oracle.requirements import Requirement, difference, is_variable, requirement
-from numeric.oracle.settling import Settler, Unmet
-from numeric.oracle.variates import Basic, given
+from numeric.oracle.chance.hypotheses import parts_outside, sort_by_chance
+from numeric.oracle.chance.laws import Dependence, LawBuilder
+from numeric.oracle.points.draws import Drawer, Style
+from numeric.oracle.points.equations import Equation, System
+from numeric.oracle.points.intervals import Interval, intervals
+from numeric.oracle.points.requirements import Requirement, difference, is_variable, requirement
+from numeric.oracle.points.settler import Settler, Unmet
+from numeric.oracle.search.landmarks import landmarks
+from numeric.oracle.values import matrices
+from numeric.oracle.values.budget import Budget, Undefined
+from numeric.oracle.values.comparison import meets
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.matrices import Array
+from numeric.oracle.values.point import Point, Sizes, in_order
+from numeric.oracle.values.variates import Basic, given
 
 
 @dataclass(frozen=True)

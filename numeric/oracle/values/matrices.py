@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from numeric.oracle.jets import ONE, ZERO, primal
-from numeric.oracle.limits import Imprecise, Undefined
-from numeric.oracle.scalars import is_nonzero, is_tight, reciprocal, sign
-from numeric.oracle.variates import Variate, terms_of
+from numeric.oracle.values.budget import Imprecise, Undefined
+from numeric.oracle.values.jets import ONE, ZERO, primal
+from numeric.oracle.values.scalars import is_nonzero, is_tight, reciprocal, sign
+from numeric.oracle.values.variates import Variate, terms_of
 
 Array: TypeAlias = np.ndarray  # of objects, with two axes even for a scalar; a family's axes come before them
 Row: TypeAlias = tuple[dict[Any, Any], Any]  # the coefficients of some unknowns, and what they must add up to

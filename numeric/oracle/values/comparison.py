@@ -10,13 +10,13 @@ from flint import arb, ctx, fmpq
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
-from numeric.oracle import matrices
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.limits import PRECISIONS, Imprecise, Undefined
-from numeric.oracle.matrices import Array, single
-from numeric.oracle.points import in_order
-from numeric.oracle.scalars import SIGNS, integer_power, is_nonzero, is_tight, sign, to_float
-from numeric.oracle.variates import Variate, outcomes
+from numeric.oracle.values import matrices
+from numeric.oracle.values.budget import PRECISIONS, Imprecise, Undefined
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.matrices import Array, single
+from numeric.oracle.values.point import in_order
+from numeric.oracle.values.scalars import SIGNS, integer_power, is_nonzero, is_tight, sign, to_float
+from numeric.oracle.values.variates import Variate, outcomes
 
 
 @dataclass(frozen=True)

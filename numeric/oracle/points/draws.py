@@ -7,10 +7,10 @@ from enum import Enum, auto
 
 from flint import fmpq
 
-from numeric.oracle import matrices
-from numeric.oracle.jets import ONE, ZERO
-from numeric.oracle.limits import Undefined
-from numeric.oracle.matrices import Array
+from numeric.oracle.values import matrices
+from numeric.oracle.values.budget import Undefined
+from numeric.oracle.values.jets import ONE, ZERO
+from numeric.oracle.values.matrices import Array
 
 
 class Style(Enum):

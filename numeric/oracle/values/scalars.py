@@ -11,9 +11,9 @@ from flint import arb, ctx, fmpq
 
 from derive.errors import UnsupportedError
 from derive.expressions import FUNCTIONS
-from numeric.oracle.jets import ONE, ZERO, Jet, primal
-from numeric.oracle.limits import EXACT_BITS, Imprecise, Undefined
-from numeric.oracle.variates import Derived, Variate
+from numeric.oracle.values.budget import EXACT_BITS, Imprecise, Undefined
+from numeric.oracle.values.jets import ONE, ZERO, Jet, primal
+from numeric.oracle.values.variates import Derived, Variate
 
 HALF = fmpq(1, 2)
 # The signs of left − right for which a comparison holds.

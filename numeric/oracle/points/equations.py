@@ -9,11 +9,11 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from derive import expressions as e
-from numeric.oracle import matrices
-from numeric.oracle.evaluation import Evaluator
-from numeric.oracle.jets import ONE, ZERO, split
-from numeric.oracle.matrices import Array, Row
-from numeric.oracle.points import in_order
+from numeric.oracle.values import matrices
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.jets import ONE, ZERO, split
+from numeric.oracle.values.matrices import Array, Row
+from numeric.oracle.values.point import in_order
 
 _NEWTON_STEPS, _NEWTON_WORK = 30, 200_000
 

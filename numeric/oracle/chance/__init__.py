@@ -1,0 +1,1 @@
+"""Laws that meet the hypotheses about random symbols, and exact expectations under them."""

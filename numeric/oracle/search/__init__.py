@@ -1,0 +1,1 @@
+"""Visit whole points in search of a counterexample, and report what they show."""
