@@ -2,6 +2,8 @@
 
 from derive.expressions.analysis import At, Covariance, Derivative, Expectation, base_symbol
 from derive.expressions.base import Expression, Node
+from derive.expressions.binders import Accumulation, Binder, Infinity, Integral, Limit, Optimum, Order, Series, UpTo
+from derive.expressions.calls import Call, FunctionSymbol, function_symbols
 from derive.expressions.context import Context, context_of, declared, random_symbols
 from derive.expressions.functions import FUNCTIONS
 from derive.expressions.indexed import Entry, Indicator, Member, Place, Product, Reduction, Sum
@@ -31,11 +33,14 @@ from derive.expressions.substitution import fresh, resize, size_symbols, substit
 
 __all__ = [
     "FUNCTIONS",
+    "Accumulation",
     "Add",
     "Apply",
     "At",
+    "Binder",
     "Block",
     "Bracket",
+    "Call",
     "Context",
     "Count",
     "Covariance",
@@ -47,14 +52,18 @@ __all__ = [
     "Expectation",
     "Expression",
     "Extremum",
+    "FunctionSymbol",
     "Gaussian",
     "Identity",
     "InSet",
     "Independent",
     "Index",
     "Indicator",
+    "Infinity",
     "Inner",
+    "Integral",
     "Inverse",
+    "Limit",
     "MatMul",
     "MatrixPower",
     "Member",
@@ -66,6 +75,8 @@ __all__ = [
     "Notation",
     "Number",
     "Ones",
+    "Optimum",
+    "Order",
     "Pi",
     "Place",
     "Power",
@@ -74,17 +85,20 @@ __all__ = [
     "Rank",
     "Reduction",
     "Relation",
+    "Series",
     "Softmax",
     "Statement",
     "Sum",
     "Symbol",
     "Trace",
     "Transpose",
+    "UpTo",
     "Zeros",
     "base_symbol",
     "context_of",
     "declared",
     "fresh",
+    "function_symbols",
     "random_symbols",
     "resize",
     "size_symbols",

@@ -52,6 +52,12 @@ class At(Expression):
     symbol: Symbol
     value: Expression
 
+    outside = ("value",)
+
+    @property
+    def bound(self) -> tuple[Symbol, ...]:
+        return (self.symbol,)
+
     def _axes(self) -> Axes:
         common_axes("set {} to {}", self.symbol, self.value)
         return self.body.axes

@@ -55,6 +55,7 @@ class Node(sympy.Basic):
     """An expression or a statement."""
 
     _compared: ClassVar[tuple[str, ...]]  # the fields that are meaning, not spelling
+    outside: ClassVar[tuple[str, ...]] = ()  # the fields that `bound` does not reach, such as an integral's bounds
 
     def __new__(cls, *args: object, **kwargs: object) -> Self:
         return object.__new__(cls)
@@ -102,6 +103,11 @@ class Node(sympy.Basic):
                 seen.add(id(current))
                 yield current
                 pending.extend(reversed(current.args))
+
+    @property
+    def bound(self) -> tuple[Index | Symbol, ...]:
+        """The variables that this node binds."""
+        return ()
 
     @cached_property
     def symbols(self) -> frozenset[Symbol]:

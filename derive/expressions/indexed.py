@@ -64,6 +64,10 @@ class Reduction(Expression):
     index: Index
     conditions: tuple[Relation, ...] = ()
 
+    @property
+    def bound(self) -> tuple[Index, ...]:
+        return (self.index,)
+
     @cached_property
     def free_indices(self) -> frozenset[Index]:
         return frozenset().union(*(child.free_indices for child in self.args)) - {self.index}

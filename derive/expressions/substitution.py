@@ -11,7 +11,6 @@ from derive.expressions.analysis import At, Derivative, base_symbol
 from derive.expressions.base import Expression, N, Node
 from derive.expressions.building import as_expression
 from derive.expressions.context import Context, context_of, declared
-from derive.expressions.indexed import Reduction
 from derive.expressions.leaves import Count, Index, Number, Symbol
 from derive.expressions.notation import Named, Notation
 from derive.expressions.operations import common_axes
@@ -48,8 +47,8 @@ def substitute(item: N, replacements: Replacements) -> N:
 
     def descend(part: Node) -> Node:
         match part:
-            case Reduction(index=variable) | At(symbol=variable) if _touches(variable, replacements):
-                return _under_binder(part, variable, replacements)
+            case Node(bound=bound) if any(_touches(variable, replacements) for variable in bound):
+                return _under_binder(part, replacements)
             case Derivative(variable=variable) if _touches(base_symbol(variable), replacements):
                 return _under_derivative(part, replacements)
             case Named(body=body, arguments=arguments):
@@ -85,14 +84,15 @@ def _renamed_apart(variable: Any, item: Node, replacements: Replacements) -> Any
     return fresh(variable, [*incoming, *used]) if variable in incoming else variable
 
 
-def _under_binder(item: Reduction | At, variable: Index | Symbol, replacements: Replacements) -> Node:
-    inside = _outside(variable, item, replacements)
-    renamed = _renamed_apart(variable, item, inside)
-    if renamed != variable:
-        inside[variable] = renamed
-    if isinstance(item, At):
-        return At(substitute(item.body, inside), renamed, substitute(item.value, replacements))
-    return item.map_children(lambda child: substitute(child, inside))
+def _under_binder(item: Any, replacements: Replacements) -> Node:
+    inside = dict(replacements)
+    for variable in item.bound:
+        inside = _outside(variable, item, inside)
+    for variable in item.bound:
+        if (renamed := _renamed_apart(variable, item, inside)) != variable:
+            inside[variable] = renamed
+    outer = {name: substitute(part, replacements) for name in item.outside if (part := getattr(item, name)) is not None}
+    return dataclasses.replace(item.map_children(lambda child: substitute(child, inside)), **outer)
 
 
 def _under_derivative(item: Derivative, replacements: Replacements) -> Expression:

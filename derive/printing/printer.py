@@ -29,7 +29,7 @@ class Piece(NamedTuple):
     binding: Binding = Binding.ATOM
 
 
-_TALL = re.compile(r"\\(frac|sum|prod|begin)")
+_TALL = re.compile(r"\\(frac|sum|prod|int|begin)")
 _FONT = re.compile(r"\\(?:mathbf|boldsymbol|bm|textbf|vec)\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 
 
@@ -43,6 +43,18 @@ def label_of(item: e.Symbol | e.Named) -> str:
     if isinstance(item, e.Named) and not all(isinstance(argument, e.Index) for argument in arguments):
         return f"{label}({', '.join(slots)})"
     return f"{f'{{{label}}}' if '_' in label else label}_{{{''.join(slots)}}}" if slots else label
+
+
+def _call_label(item: e.Call) -> str:
+    """The LaTeX of a call, with #1, #2 for its arguments. Indices are subscripts, unless the label says otherwise."""
+    slots = {f"#{place}": isinstance(argument, e.Index) for place, argument in enumerate(item.arguments, 1)}
+    label = item.function.label
+    if set(re.findall(r"#\d", label)) != set(slots) or not label:
+        below, within = ([slot for slot in slots if slots[slot] is wanted] for wanted in (True, False))
+        label = label if label and "#" not in label else default_label(item.function.name, not item.is_scalar)
+        label = f"{f'{{{label}}}' if '_' in label else label}_{{{''.join(below)}}}" if below else label
+        label += f"({', '.join(within)})" if within else ""
+    return re.sub(r"(\\left)?\((?=[^(]*$)", r"^{-1}\g<0>", label) if item.inverted else label
 
 
 class Printer:
@@ -87,6 +99,16 @@ class Printer:
                 return self.label(label_of(symbol), *map(self.show, places))
             case e.Named(arguments=arguments):
                 return self.label(label_of(item), *map(self.show, arguments))
+            case e.FunctionSymbol(name):
+                return self.label(default_label(name))
+            case e.Call():
+                return self.label(_call_label(item), *map(self.show, item.arguments))
+            case e.Infinity():
+                return Piece(self.spell("infinity"))
+            case e.Order(body):
+                return self.call("order", body)
+            case e.Integral() | e.Series() | e.Limit() | e.Optimum():
+                return self.binder(item)
             case e.Pi():
                 return Piece(self.spell("pi"))
             case e.Identity(size):
@@ -152,6 +174,10 @@ class Printer:
                 return Piece(self.spell("indicator", self.show(condition)))
             case e.Derivative():
                 return self.derivative(item)
+            case e.At(e.Derivative(e.Call(function, (argument,), False), by), symbol, value) if (
+                argument == by == symbol and symbol.is_scalar
+            ):
+                return self.label(f"{default_label(function.name)}'(#1)", self.show(value))
             case e.At(body, symbol, e.Named(name, arguments=())) if name == symbol.name:
                 return self.piece(body)
             case e.At(body, symbol, value):
@@ -170,6 +196,8 @@ class Printer:
         match item:
             case e.Relation(left, operator, right):
                 return f"{self.show(left)} {self.spell(operator)} {self.show(right)}"
+            case e.UpTo(left, right, kind):
+                return self.spell(f"up to a {kind}", self.show(left), self.show(right))
             case e.InSet(element, values):
                 return self.spell("in set", self.show(element), ", ".join(map(self.show, values)))
             case e.Gaussian(variable, mean, covariance):
@@ -301,6 +329,26 @@ class Printer:
         else:
             head += script("_", self.show(index))
         return Piece(f"{head} {self.show(item.body, Binding.OPEN)}", Binding.OPEN)
+
+    def binder(self, item: e.Integral | e.Series | e.Limit | e.Optimum) -> Piece:
+        script, body = self.dialect.script, self.show(item.body, Binding.OPEN)
+        variable = ", ".join(map(self.show, item.bound))
+        if isinstance(item, e.Optimum):
+            where = ", ".join(map(self.show, item.constraints))
+            head = self.spell(item.which) + script("_", f"{variable} : {where}" if where else variable)
+            return Piece(f"{head} {body}", Binding.SUM)  # it would take in the terms that follow
+        if isinstance(item, e.Limit):
+            point = self.show(item.point) + (script("^", item.side) if item.side else "")
+            return Piece(
+                f"{self.spell('limit')}{script('_', self.spell('tends', variable, point))} {body}", Binding.SUM
+            )
+        lower, upper = ("" if end is None else self.show(end) for end in (item.lower, item.upper))
+        top = upper and script("^", upper)
+        if isinstance(item, e.Series):
+            head = self.spell("sum") + script("_", f"{variable}={lower}" if lower else variable)
+            return Piece(f"{head}{top} {body}", Binding.OPEN)
+        head = self.spell("integral") + (lower and script("_", lower))
+        return Piece(f"{head}{top} {body} {self.spell('differential', variable)}", Binding.OPEN)
 
     def derivative(self, item: e.Derivative) -> Piece:
         body, variable, order = item.body, item.variable, ""
