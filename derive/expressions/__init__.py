@@ -28,11 +28,15 @@ from derive.expressions.operations import (
     Trace,
     Transpose,
 )
+from derive.expressions.operators import OPERATORS, Operation
+from derive.expressions.properties import PROPERTIES, HasProperty
 from derive.expressions.statements import Gaussian, Independent, InSet, Random, Relation, Statement
 from derive.expressions.substitution import fresh, resize, size_symbols, substitute, unfold
 
 __all__ = [
     "FUNCTIONS",
+    "OPERATORS",
+    "PROPERTIES",
     "Accumulation",
     "Add",
     "Apply",
@@ -54,6 +58,7 @@ __all__ = [
     "Extremum",
     "FunctionSymbol",
     "Gaussian",
+    "HasProperty",
     "Identity",
     "InSet",
     "Independent",
@@ -75,6 +80,7 @@ __all__ = [
     "Notation",
     "Number",
     "Ones",
+    "Operation",
     "Optimum",
     "Order",
     "Pi",

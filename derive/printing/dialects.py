@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from derive.expressions.functions import FUNCTIONS
 from derive.expressions.names import ACCENTS, LETTERS
+from derive.expressions.operators import OPERATORS
 
 # Each row: LaTeX, then text. #1, #2, #3 stand for the parts.
 _SPELLINGS = {
@@ -72,7 +73,9 @@ _SPELLINGS = {
     ">=": (r"\geq", "≥"),
     "succ": (r"\succ", "≻"),
     "succeq": (r"\succeq", "⪰"),
-} | {f"function {row.name}": (row.latex, row.text) for row in FUNCTIONS.values()}
+}
+_SPELLINGS |= {f"function {row.name}": (row.latex, row.text) for row in FUNCTIONS.values()}
+_SPELLINGS |= {f"operator {row.name}": (row.latex, row.text) for row in OPERATORS.values()}
 
 _SCRIPTS = {
     "_": dict(zip("0123456789+-−=()aehijklmnoprstuvxβγρφχ,", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓᵦᵧᵨᵩᵪ,", strict=True)),

@@ -151,6 +151,8 @@ class Printer:
                 return self.call("abs", operand)
             case e.Apply(function, operand):
                 return self.call(f"function {function}", operand)
+            case e.Operation():
+                return self.operation(item)
             case e.Extremum(which, left, right):
                 return self.call(which, left, right)
             case e.Trace(operand) | e.Rank(operand) | e.Diag(operand) | e.Softmax(operand):
@@ -202,6 +204,8 @@ class Printer:
                 return self.spell("in set", self.show(element), ", ".join(map(self.show, values)))
             case e.Gaussian(variable, mean, covariance):
                 return f"{self.show(variable)} {self.spell('~')} {self.call('normal', mean, covariance).text}"
+            case e.HasProperty(subject, name):
+                return self.spell("words", self.show(subject), f"is {e.PROPERTIES[name].spellings[0]}")
             case e.Random(variable):
                 return self.spell("words", self.show(variable), "is random")
             case e.Independent(variables, identical):
@@ -285,6 +289,20 @@ class Printer:
             "trace",
         )
         return Piece(self.spell(key) + self.spell("bracket", inside), Binding.SCRIPTED if ambiguous else Binding.ATOM)
+
+    def operation(self, item: e.Operation) -> Piece:
+        """The row's template shows whether the operator is infix, a superscript, or encloses its operands."""
+        template, (first, *others) = e.OPERATORS[item.name].latex, item.operands
+        key = f"operator {item.name}"
+        if template == "#1^{#2}":
+            return self.raised(first, self.show(others[0]))
+        if template.startswith("#1^"):
+            return Piece(self.spell(key, self.show(first, Binding.ATOM)), Binding.SCRIPTED)
+        if template.startswith("#1"):
+            return Piece(
+                self.spell(key, *(self.show(part, Binding.SCRIPTED) for part in item.operands)), Binding.SIGNED
+            )
+        return Piece(self.spell(key, *map(self.show, item.operands)))
 
     def norm(self, operand: e.Expression, order: sympy.Number) -> Piece:
         name = self.spell("infinity") if order == sympy.oo else str(order)
