@@ -31,7 +31,7 @@ def blocks(table: Table, used: list[int]) -> Iterator[list[pa.Array]]:
                 done += batch.num_rows
                 yield [batch[position] for position in used]
             return
-        except (_Irregular, pa.ArrowInvalid, UnicodeError):
+        except (_Irregular, pa.ArrowInvalid, UnicodeError, OSError):
             pass
     rows = islice(table.rows(), done, None)
     while block := list(islice(rows, max(100, _BLOCK_CELLS // width))):
@@ -52,7 +52,7 @@ def _plain_batches(source: TextFile, first_line: int, width: int) -> Iterator[pa
         skip_rows=first_line - 1, autogenerate_column_names=True, encoding=source.encoding, block_size=_BLOCK_BYTES
     )
     converting = csv.ConvertOptions(column_types={f"f{k}": pa.string() for k in range(widest)})
-    with pa.OSFile(str(source.path)) as file:
+    with pa.input_stream(source.path) as file:
         for batch in csv.open_csv(file, reading, csv.ParseOptions(delimiter=source.separator), converting):
             if (
                 not width <= batch.num_columns <= widest

@@ -11,8 +11,12 @@ import numpy as np
 from derive.errors import InputError
 from numeric.solves import Samples
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "-"})
+_SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+MISSING = frozenset({"", "na", "n/a", "<na>", "nan", "nat", "null", "?", "-"} | _SPREADSHEET_ERRORS)
 _MOST_LISTED = 40
+
+Place = Callable[[int], str]  # of a row
+Coding = Callable[[Sequence[str], np.ndarray, Place], tuple[np.ndarray, tuple[str, ...]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,24 +68,24 @@ def choose_columns(names: Sequence[str], target: str, features: Sequence[str] | 
     return [*chosen, last]
 
 
-def two_classes(
-    labels: Sequence[str], codes: np.ndarray, place: Callable[[int], str]
-) -> tuple[np.ndarray, tuple[str, str]]:
-    """Row i has the label labels[codes[i]]. Code the later label, in scikit-learn's sorted order, as 1."""
+def coded_classes(labels: Sequence[str], codes: np.ndarray, place: Place) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Row i has the label labels[codes[i]]. Number the classes from 0, in scikit-learn's sorted order."""
     keys = [_class_key(label) for label in labels]
     if missing := [code for code, label in enumerate(labels) if folded(label) in MISSING]:
         raise InputError(f"{place(int(np.isin(codes, missing).argmax()))}: the class is missing")
     names = dict(zip(reversed(keys), reversed([label.strip() for label in labels]), strict=True))
-    order = sorted(names)
-    ranks = {key: rank for rank, key in enumerate(order)}
-    classes = np.array([ranks[key] for key in keys])[codes]
-    if len(order) != 2:
-        row = int((classes == np.bincount(classes).argmin()).argmax())
-        found = listed([names[key] for key in order])
+    ranks = {key: rank for rank, key in enumerate(sorted(names))}
+    return np.array([ranks[key] for key in keys], dtype=float)[codes], tuple(names[key] for key in ranks)
+
+
+def two_classes(labels: Sequence[str], codes: np.ndarray, place: Place) -> tuple[np.ndarray, tuple[str, ...]]:
+    classes, names = coded_classes(labels, codes, place)
+    if len(names) != 2:
+        row = int((classes == np.bincount(classes.astype(int)).argmin()).argmax())
         raise InputError(
-            f"{place(row)}: logistic regression needs two classes, and the target has {len(order)}: {found}"
+            f"{place(row)}: logistic regression needs two classes, and the target has {len(names)}: {listed(names)}"
         )
-    return classes.astype(float), (names[order[0]], names[order[1]])
+    return classes, names
 
 
 def _class_key(label: str) -> tuple[float, str]:

@@ -32,7 +32,8 @@ class Table:
         return self.source.rows(data_line=self.head[self.header + 1][0])
 
     def row(self, position: int) -> Row:
-        return next(islice(self.rows(), position, None))
+        known = self.head[self.header + 1 :]
+        return known[position] if position < len(known) else next(islice(self.rows(), position, None))
 
 
 def find_table(path: Path, target: str, form: FileFormat) -> Table:
@@ -42,7 +43,10 @@ def find_table(path: Path, target: str, form: FileFormat) -> Table:
     if not tables:
         raise InputError(f"{path} is empty")
     if "".join(cell for _, cells in tables[0].head for cell in cells).count("\0") > len(tables[0].head):
-        raise InputError(f"{path} is not {form.encoding} text. If it is UTF-16, give --encoding utf-16.")
+        raise InputError(
+            f"{path} is not {form.encoding} text. Other formats go by their names' endings (.xlsx, .parquet, .csv.gz); "
+            "for UTF-16 text, give --encoding utf-16."
+        )
     named = [table for table in tables if _names(table.names, target)]
     if (
         len(sheets := [table.source.name for table in named if isinstance(table.source, Sheet) and _numerals(table)])

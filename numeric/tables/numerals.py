@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 from decimal import Context
 from fractions import Fraction
 
@@ -14,7 +13,7 @@ from numeric.solves import ExactColumn
 from numeric.tables.dataset import MISSING, folded
 
 _SPACES = " \u00a0\u202f\u2009'’"  # these group thousands under either decimal mark
-_OTHER = {".": ",", ",": "."}
+OTHER_MARK = {".": ",", ",": "."}
 _ARROW_DIGITS = 37  # what a 128-bit decimal holds, less one for the doubt in a logarithm
 _KEPT_DIGITS = Context(prec=60)
 
@@ -24,27 +23,11 @@ def _numeral(mark: str, grouping: str) -> str:
     return rf"^[-+−]?(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+−]?[0-9]+)?$"
 
 
-_READS = {mark: re.compile(_numeral(mark, _SPACES + other)) for mark, other in _OTHER.items()}
+READS = {mark: re.compile(_numeral(mark, _SPACES + other)) for mark, other in OTHER_MARK.items()}
 
 
 def is_numeral(cell: str) -> bool:
-    return any(pattern.match(cell.strip()) for pattern in _READS.values())
-
-
-def decimal_mark(cells: Iterable[str], separator: str) -> tuple[str, bool]:
-    """The mark that the cells show, and whether the other mark then surely groups thousands.
-
-    1,234 and 1.234 read either way. They count as thousands only where some cell, such as 1,234.5, shows the habit.
-    """
-    votes, grouped, commas = {".": 0, ",": 0}, set(), False
-    for cell in map(str.strip, cells):
-        marks = [mark for mark, pattern in _READS.items() if pattern.match(cell)]
-        commas |= bool(marks) and "," in cell
-        if len(marks) == 1:
-            votes[marks[0]] += 1
-            grouped |= {marks[0]} if _OTHER[marks[0]] in cell else set()
-    mark = "," if votes[","] > votes["."] or (not votes["."] and commas and separator == ";") else "."
-    return mark, mark in grouped
+    return any(pattern.match(cell.strip()) for pattern in READS.values())
 
 
 class BadCell(Exception):
@@ -55,11 +38,26 @@ class BadCell(Exception):
         shown = repr(self.text[:40])
         if folded(self.text) in MISSING:
             return f"the value is missing{f' ({shown})' if self.text else ''}. Fill it in or delete the row"
-        if not is_numeral(self.text):
-            return f"{shown} is not a number"
-        if re.search("[eE]", self.text) or len(self.text) > 300:
-            return f"{shown} is outside the range of 64-bit floats"
-        return f"the decimal mark of {shown} is in doubt. Use one mark throughout, or give --decimal '.' or ','"
+        return f"{shown} is {'outside the range of 64-bit floats' if is_numeral(self.text) else 'not a number'}"
+
+
+class MarkInDoubt(BadCell):
+    def __str__(self) -> str:
+        if self._reads_both_ways:
+            whole, decimal = re.sub("[.,]", "", self.text), float(re.sub("^−", "-", self.text).replace(",", "."))
+            return f"{self.text!r} could be {whole} or {decimal:g}"
+        return f"the decimal mark of {self.text[:40]!r} is not that of the other numbers"
+
+    @property
+    def _reads_both_ways(self) -> bool:
+        return all(pattern.match(self.text) for pattern in READS.values()) and self.text[-4:-3] in OTHER_MARK
+
+    @property
+    def rewriting(self) -> str:
+        """How to end the doubt in the text itself."""
+        if self._reads_both_ways:
+            return f"Take out the separators of thousands or, if it has decimals, write it as {self.text}0"
+        return "Use one mark throughout"
 
 
 def read_numbers(cells: pa.Array, mark: str, grouped: bool) -> tuple[pa.Array, np.ndarray]:
@@ -69,7 +67,7 @@ def read_numbers(cells: pa.Array, mark: str, grouped: bool) -> tuple[pa.Array, n
         numerals = pc.replace_substring(numerals, ",", ".")
     values = _floats(numerals) if mark == "." or not holds(cells, b".") else None
     if values is None:  # patterns cost ten times as much, so they wait until something unusual turns up
-        grouping = _SPACES + _OTHER[mark] * grouped
+        grouping = _SPACES + OTHER_MARK[mark] * grouped
         numerals = pc.utf8_trim_whitespace(cells)
         numerals = pc.if_else(pc.match_substring_regex(numerals, _numeral(mark, grouping)), numerals, "nan")
         numerals = pc.replace_substring_regex(numerals, f"[{grouping}]", "")
@@ -77,7 +75,9 @@ def read_numbers(cells: pa.Array, mark: str, grouped: bool) -> tuple[pa.Array, n
         values = pc.cast(numerals, pa.float64()).to_numpy()
     if not np.isfinite(values).all():
         row = int(np.isfinite(values).argmin())
-        raise BadCell(row, cells[row].as_py())
+        text = cells[row].as_py()
+        in_doubt = is_numeral(text) and not re.match(_numeral(mark, _SPACES + OTHER_MARK[mark] * grouped), text.strip())
+        raise (MarkInDoubt if in_doubt else BadCell)(row, text)
     return numerals, values
 
 

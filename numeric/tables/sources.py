@@ -1,10 +1,14 @@
-"""The rows of a text file or of a workbook's sheet, as cells of text."""
+"""The rows of a text file, a workbook's sheet or pasted text, as cells of text."""
 
 import csv
+import io
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+
+import pyarrow as pa
 
 from derive.errors import InputError
 from numeric.tables.dataset import folded, listed
@@ -50,7 +54,7 @@ class TextFile:
     def rows(self, data_line: int | None = None) -> Iterator[Row]:
         """The rows that are not empty: loosely from the top, or strictly from the line where the data starts."""
         line = start = data_line or 1
-        with self.path.open(encoding=self.encoding, errors="replace", newline="") as file:
+        with io.TextIOWrapper(pa.input_stream(self.path), self.encoding, errors="replace", newline="") as file:
             lines = (text.removeprefix("\ufeff") for text in islice(file, start - 1, None))
             reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=bool(data_line))
             try:
@@ -60,6 +64,8 @@ class TextFile:
                     line = start + reader.line_num
             except UnicodeError as error:
                 raise InputError(f"{self.path} is not {self.encoding} text: {error}") from None
+            except OSError as error:  # such as a compressed file that was cut short
+                raise InputError(f"cannot read {self.path}: {error}") from None
             except csv.Error as error:
                 if data_line:
                     raise InputError(f"{self.place(line)}: {error}; look for a stray or unclosed quote") from None
@@ -78,21 +84,60 @@ class Sheet:
 
     def rows(self, data_line: int | None = None) -> Iterator[Row]:
         for line, row in islice(enumerate(self.cells, 1), (data_line or 1) - 1, None):
-            if cells := _filled([str(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in row]):
+            if cells := _filled([_text(cell) for cell in row]):
                 yield line, cells
 
 
-Source = TextFile | Sheet
+def _text(cell: object) -> str:
+    if type(cell) is not float:
+        return str(getattr(cell, "value", cell))  # an error, such as #N/A, has its text there
+    text = str(cell).removesuffix(".0")
+    return text + "0" if text[-4:-3] == "." and "e" not in text else text  # 1.2340 cannot be taken for a thousand
+
+
+@dataclass(frozen=True)
+class Pasted:
+    """Each line has its own separator, since people type some lines and paste others."""
+
+    name: str
+    text: str
+    width: int
+    labelled: bool  # the last cell is a label, which may have spaces
+
+    @property
+    def separator(self) -> str:
+        return next((separator for separator in "\t;" if separator in self.text), ",")
+
+    def place(self, line: int) -> str:
+        return f"line {line} of {self.name}"
+
+    def rows(self, data_line: int | None = None) -> Iterator[Row]:
+        for line, text in islice(enumerate(self.text.splitlines(), 1), (data_line or 1) - 1, None):
+            try:
+                if cells := _filled(self._cells(text.removeprefix("\ufeff"))):
+                    yield line, cells
+            except csv.Error as error:
+                raise InputError(f"{self.place(line)}: {error}") from None
+
+    def _cells(self, text: str) -> list[str]:
+        separators = [separator for separator in ";\t|" if separator in text.strip()]
+        unquoted = re.sub('".*?"', "", text)
+        if not separators and "," in unquoted and not re.search(r"(^|,)[-+−\d. ]*\d +[-+−.]*\d", unquoted):
+            separators = [","]  # but not in 1,5 2,5
+        separator = separators[0] if separators else "\t" if text.startswith("\t") else " "
+        cells = next(csv.reader([text.strip(" ")], delimiter=separator, skipinitialspace=True), [])
+        if separator != " ":
+            return cells
+        cells = [cell.removesuffix(",") for cell in cells]
+        return [*cells[: self.width - 1], " ".join(cells[self.width - 1 :])] if self.labelled else cells
+
+
+Source = TextFile | Sheet | Pasted
 
 
 def readings(path: Path, form: FileFormat) -> list[Source]:
     """The ways to see the file as one table: a workbook's sheets, or a text file under each separator."""
-    if not path.is_file():
-        problem = "a folder" if path.is_dir() else "not a regular file" if path.exists() else "not there"
-        raise InputError(f"cannot read {path}: it is {problem}")
     if path.suffix.lower() not in WORKBOOKS:
-        if form.sheet is not None:
-            raise InputError(f"{path} is read as text, so it has no sheets")
         return [TextFile(path, separator, form.encoding) for separator in _SEPARATORS]
 
     from python_calamine import CalamineError, CalamineWorkbook
@@ -104,6 +149,8 @@ def readings(path: Path, form: FileFormat) -> list[Source]:
         if not names:
             raise InputError(f"{path} has no sheet {form.sheet!r}. Its sheets are {listed(book.sheet_names)}.")
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        return [Sheet(path, sheet.name, sheet.to_python(skip_empty_area=False)) for sheet in sheets]
+        return [
+            Sheet(path, sheet.name, sheet.to_python(skip_empty_area=False, preserve_errors=True)) for sheet in sheets
+        ]
     except CalamineError as error:
         raise InputError(f"cannot read {path} as a workbook: {error}") from None

@@ -1,9 +1,11 @@
+import gzip
 import random
 from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 from derive.errors import InputError
@@ -17,8 +19,8 @@ MANY = 20_000  # rows enough for the reader of large files
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, target="y", features=None, classes=False, **form):
-        path = tmp_path / "data.csv"
+    def read(text, target="y", features=None, classes=False, name="data.csv", **form):
+        path = tmp_path / name
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return read_file(path, target, features, classes, FileFormat(**form))
 
@@ -94,10 +96,99 @@ def test_unused_columns_may_hold_anything(read):
     assert table(read('note,x,y\n"a,\nb",1,2\n,3,4\n', features=["X"])) == [[1, 2], [3, 4]]
 
 
-def test_a_closing_row_of_totals_is_refused_but_a_coincidence_is_not(read):
-    with pytest.raises(InputError, match="line 5: the row 'Grand Total' sums up"):
-        read("name,x,y\na,1,2\nb,2,4\nc,3,6\nGrand Total,6,12\n", features=["x"])
-    assert len(table(read("name,x,y\na,1,2\nb,2,4\nc,3,6\nd,6,12\n", features=["x"]))) == 4
+HOUSES = ["a,50,1200", "b,61,1500", "c,75,1710", "d,43,980"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "line"),
+    [
+        ([*HOUSES, "Grand Total,229,5390"], 6),
+        ([*HOUSES, ",229,5390"], 6),
+        ([*HOUSES, "Итого,229,5390"], 6),
+        ([*HOUSES, ",57.25,1347.5"], 6),
+        ([*HOUSES, ",57.3,5390"], 6),
+        ([*HOUSES, "Median,55.5,1350"], 6),
+        ([*HOUSES, "Mean,57.25,1347.5", "SD,14,322"], 6),
+        (["All,229,5390", *HOUSES], 2),
+        ([*HOUSES[:2], "Subtotal,111,2700", *HOUSES[2:] * 3], 4),
+        ([*HOUSES * 5000, "All,1145000,26950000"], 20_002),
+        ([*HOUSES * 5000, ",57.25,1347.5"], 20_002),
+    ],
+)
+def test_a_row_of_totals_is_refused_with_or_without_a_label(read, rows, line):
+    with pytest.raises(InputError, match=f"line {line}: .* sum.* Delete it"):
+        read("\n".join(["name,x,y", *rows]), features=["x"])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["a,1,2", "b,2,4", "c,3,6", "d,6,12"],
+        ["a,1,2", "b,2,3", "c,3,5"],
+        ["a,0,0", "b,1,1", "c,2,3", "d,3,4"],
+        ["a,-2,-3", "b,-1,-1", "c,1,2", "d,2,2", "e,0,0"],
+        [f"a,{2**k},{3 * 2**k + 1}" for k in range(20)],
+        [*HOUSES, "e,100,5390"],
+        [*HOUSES, ",100,1347.5"],
+        [*HOUSES, "Total Recall,100,2000"],
+    ],
+)
+def test_a_coincidence_is_no_total(read, rows):
+    assert len(table(read("\n".join(["name,x,y", *rows]), features=["x"]))) == len(rows)
+
+
+@pytest.mark.parametrize("before", [0, MANY])
+@pytest.mark.parametrize(
+    ("separator", "cells"),
+    [
+        (";", ["1.200", "1.500", "980"]),
+        (";", ["1.234", "1.567"]),
+        ("\t", ["1.234", "1.567"]),
+        (",", ["1.200", "98"]),
+        (" ", ["1.234", "980"]),
+        (";", ["1,200", "980"]),
+    ],
+)
+def test_a_mark_that_may_group_thousands_is_refused_until_it_is_named(read, separator, cells, before):
+    cells = [cells[-1]] * before + cells
+    text = "".join(f"{x}{separator}{y}\n" for x, y in [("x", "y"), *enumerate(cells)])
+    with pytest.raises(InputError, match=r"column 2 .* could be 1\d\d\d or 1\.\d.*--decimal"):
+        read(text)
+    assert table(read(text, decimal="," if "." in text else "."))[before][1] in (1200, 1234)
+
+
+@pytest.mark.parametrize(
+    ("text", "y"),
+    [
+        ("x,y\n1,1.234\n2,1.500\n", [1.234, 1.5]),
+        ("x,y\n1,1.125\n2,7\n", [1.125, 7]),
+        ("x;y\n0.5;1.234\n2;1.500\n", [1.234, 1.5]),
+        ("x;y\n1;1,234\n2;1,500\n", [1.234, 1.5]),
+        ("x;y\n1;1.200\n2;980\n4;0.125\n", [1.2, 980, 0.125]),
+        ("x;y\n1;1.200\n2;1.200.000\n", [1200, 1_200_000]),
+    ],
+)
+def test_three_decimals_are_read_where_the_file_settles_them(read, text, y):
+    assert read(text).samples.y.tolist() == y
+
+
+@pytest.mark.parametrize("copies", [1, MANY])
+def test_a_compressed_file_is_read(read, copies):
+    rows = np.random.default_rng(0).random((3 * copies, 2)).tolist()
+    packed = gzip.compress("".join(f"{x},{y}\n" for x, y in [("x", "y"), *rows]).encode(), 1)
+    assert table(read(packed, name="data.csv.gz")) == rows
+    with pytest.raises(InputError, match=r"cannot read .*data\.csv\.gz"):
+        read(packed[:-20], name="data.csv.gz")
+
+
+def test_parquet_is_read_without_its_index(read):
+    frame = pd.DataFrame(EXPECTED, columns=["x", "z", "Y"], index=[7, 3, 9])
+    assert table(read(frame.to_parquet(), name="data.parquet")) == EXPECTED
+    frame["Y"] = pd.Categorical(["a", None, "b"])
+    with pytest.raises(InputError, match=r"data\.parquet: row 1 .*the class is missing"):
+        read(frame.to_parquet(), name="data.parquet", classes=True)
+    with pytest.raises(InputError, match="as Parquet"):
+        read(CLEAN, name="data.parquet")
 
 
 def test_an_unnamed_index_is_no_feature_and_a_note_says_so(read):
@@ -171,6 +262,19 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_target(tmp_path):
         read_file(path, "y", None, False, FileFormat())
     with pytest.raises(InputError, match=r"sheet 'Data Copy', line 5, column 3 \('z'\): the value is missing"):
         read_file(path, "y", None, False, FileFormat(sheet="data copy"))
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#DIV/0!"])
+def test_a_workbook_s_row_of_errors_is_refused_and_its_numbers_are_never_in_doubt(tmp_path, error):
+    book, path = openpyxl.Workbook(), tmp_path / "data.xlsx"
+    for row in [["x", "y"], [1, 1.234], [2, 980]]:
+        book.active.append(row)
+    book.save(path)
+    assert table(read_file(path, "y", None, False, FileFormat())) == [[1, 1.234], [2, 980]]
+    book.active.append([error, error])
+    book.save(path)
+    with pytest.raises(InputError, match=f"line 4, column 1 .*missing.*{error}"):
+        read_file(path, "y", None, False, FileFormat())
 
 
 def test_a_broken_workbook_is_refused(tmp_path):
