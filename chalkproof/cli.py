@@ -1,12 +1,15 @@
 """The `chalkproof` command: its subcommands and its exit statuses."""
 
 import io
+import os
 import sys
 
 import typer
 
 from chalkproof.commands import check, explore, fit, grad, handout, list, minimise, show, verify
 from derive.errors import InputError, StepError
+
+_CLOSED_PIPE = 141  # as shells report it: 128 + SIGPIPE
 
 app = typer.Typer(
     help="Derive, print and check the formulas of regression and machine learning.",
@@ -22,12 +25,27 @@ for command in (list, show, verify, check, grad, minimise, fit, handout, explore
     app.command(command.__name__.rpartition(".")[2], context_settings=settings)(command.run)
 
 
+def _run() -> None:
+    try:
+        app()
+    except SystemExit as ending:
+        if isinstance(ending.__context__, BrokenPipeError):  # Typer ends with 1, which here means "refuted"
+            raise ending.__context__ from None
+        sys.stdout.flush()
+        raise
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")
     try:
-        app()
+        _run()
+    except BrokenPipeError:
+        nowhere = os.open(os.devnull, os.O_WRONLY)  # or Python would fail once more, in flushing at exit
+        for descriptor in (1, 2):
+            os.dup2(nowhere, descriptor)
+        sys.exit(_CLOSED_PIPE)
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

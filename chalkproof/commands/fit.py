@@ -17,7 +17,7 @@ _PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
 
 def run(
-    file: Annotated[Path, Argument(metavar="FILE", help="A CSV, TSV or xlsx file with a header.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="A CSV, TSV, xlsx or Parquet file with a header.")],
     target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
     features: Annotated[
         list[str] | None, Option(metavar="A,B", help="The columns to predict it from. Default: all the others.")

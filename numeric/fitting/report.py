@@ -35,12 +35,12 @@ def as_text(fit: "Fit", width: int) -> str:
         ("where", _symbols(fit)),
         ("Derived", _derived(fit, derive.text, ("θ", "g", "θⱼ", "gⱼ", "−", "sign", "α", "≠", "≤"), str)),
         ("Direct solve", fit.direct.method),
-        ("scikit-learn", fit.scikit_learn.call or "not run"),
     ]
+    call = "scikit-learn  " + (fit.scikit_learn.call or "not run").replace("\n", "\n" + " " * 14)  # code is not wrapped
     rows = [[_printable(cell) for cell in row] for row in _table(fit)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     table = ["  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip() for name, *cells in rows]
-    sections = [[wrapped(_title(fit))], [wrapped(text, f"{lead:14}") for lead, text in head], table]
+    sections = [[wrapped(_title(fit))], [*(wrapped(text, f"{lead:14}") for lead, text in head), call], table]
     return "\n\n".join("\n".join(lines) for lines in [*sections, [wrapped(note, "") for note in _notes(fit)]])
 
 
@@ -64,7 +64,8 @@ def as_markdown(fit: "Fit") -> str:
             f"$$E({derive.latex(theta)}) = {derive.latex(fit.formulas.objective)}$$",
             f"where {_escaped(_symbols(fit))}.",
             f"- Derived: {_derived(fit, derive.latex, symbols, '${}$'.format)}\n"
-            f"- Direct solve: {fit.direct.method}\n- scikit-learn: `{fit.scikit_learn.call or 'not run'}`",
+            f"- Direct solve: {fit.direct.method}\n- scikit-learn:",
+            f"```python\n{fit.scikit_learn.call or '# not run'}\n```",
             "\n".join(table),
             *map(_escaped, _notes(fit)),
         ]
@@ -186,10 +187,11 @@ def _notes(fit: "Fit") -> list[str]:
     if (least := min(fit.digits[fit.digits > 0], default=_FEW_DIGITS)) < _FEW_DIGITS:
         notes.append(f"The direct solve is sure of as few as {_count(int(least), 'digit')} here, and shows no more.")
     closed = fit.formulas.solution is not None
+    estimator = fit.defaults.call.rpartition("\n")[2].partition(".fit(")[0]
     for subject, attempt in (
         ("The derived formula agrees" if closed else "The derived condition holds", fit.derived),
         ("scikit-learn agrees", fit.scikit_learn),
-        (f"With its defaults, {fit.defaults.call.partition('.fit(')[0] or 'scikit-learn'} agrees", fit.defaults),
+        (f"With its defaults, {estimator or 'scikit-learn'} agrees", fit.defaults),
     ):
         if attempt.values is None:
             notes.append(f"{subject.rpartition(' ')[0]} gives no result: {attempt.cause}")

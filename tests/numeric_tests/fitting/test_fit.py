@@ -1,9 +1,11 @@
 import json
+import warnings
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import linear_model
 
 import numeric
 from derive.errors import InputError
@@ -124,3 +126,29 @@ def test_a_notebook_gets_formulas_and_the_names_stay_text():
 def test_the_plot_shows_the_residuals():
     _, residuals = numeric.fit(x, y).plot().axes
     assert residuals.collections[0].get_offsets()[:, 1].tolist() == pytest.approx(y - (60 + 41 * x) / 59)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"intercept": False},
+        {"degree": 3},
+        {"model": "ridge", "degree": 2, "penalise_intercept": True},
+        {"model": "lasso"},
+        {"model": "logistic", "alpha": 1},
+    ],
+)
+@pytest.mark.parametrize("column", [lambda x: 5 * x, lambda x: 1e5 * x, np.ones_like, np.zeros_like])
+def test_the_printed_call_gives_the_printed_coefficients(options, column):
+    X, target = problem(options.get("model"))
+    X[:, 0] = column(X[:, 0])
+    fit = numeric.fit(X, target, **options)
+    lines = fit.to_text(60).partition("scikit-learn  ")[2].partition("\n\n")[0].splitlines()
+    names = {**vars(linear_model), "np": np, "X": X, "y": target}
+    *preparation, last = map(str.strip, lines)
+    with warnings.catch_warnings(action="ignore"):
+        exec("\n".join([*preparation, last if "model" in last else f"model = {last}"]), names)
+    model = names["model"]
+    found = np.r_[np.ravel(model.intercept_)[: model.fit_intercept], model.coef_.ravel()]
+    assert found == pytest.approx(fit.scikit_learn.values, rel=1e-9, abs=0)
