@@ -149,6 +149,8 @@ class Printer:
                 return Piece(self.spell("transpose", self.show(operand, Binding.ATOM)), Binding.SCRIPTED)
             case e.Apply("abs", operand) if not operand.is_scalar:  # bars would mean a norm or a determinant
                 return self.call("abs", operand)
+            case e.Apply("factorial", operand):
+                return Piece(self.show(operand, Binding.ATOM) + "!", Binding.SCRIPTED)
             case e.Apply(function, operand):
                 return self.call(f"function {function}", operand)
             case e.Operation():

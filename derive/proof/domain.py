@@ -65,13 +65,14 @@ def _own_conditions(item: e.Node, smooth: bool) -> Iterator[e.Relation]:
                     yield _each(base, "!=")
             else:
                 yield _each(base, ">=" if value is not None and value > 0 and not smooth else ">")
-        case e.Apply("tan", operand):
-            yield _each(e.Apply("cos", operand), "!=")
         case e.Apply(name, operand):
             row = e.FUNCTIONS[name]
             yield from (_each(operand, operator, limit) for operator, limit in row.domain)
-            if smooth and not row.smooth_at_zero:
-                yield _each(operand, "!=")
+            if row.divisor:
+                yield _each(e.Apply(row.divisor, operand), "!=")
+            if smooth:  # a closed end of the domain has a vertical tangent
+                kinks = {limit for operator, limit in row.domain if "=" in operator}
+                yield from (_each(operand, "!=", at) for at in sorted(kinks | (set() if row.smooth_at_zero else {0})))
         case e.Norm(operand, order) if smooth:
             yield relation(operand, "!=", 0) if order == 2 else _each(operand, "!=")
         case e.Extremum(_, left, right) | e.Indicator(e.Relation(left, _, right)) if smooth:

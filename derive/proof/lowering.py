@@ -15,6 +15,7 @@ from derive.proof.indexform import arrays, scalars
 from derive.proof.indexform.arrays import COL, ROW, UNIT, Array, slots
 from derive.proof.indexform.atoms import NON_NEGATIVE, Head, NoProofError, Role, Slot, Slots
 from derive.proof.indexform.differentiation import derivative
+from derive.proof.indexform.functions import evaluated
 from derive.proof.indexform.moments import expectation
 from derive.proof.indexform.ring import Poly, Ring, replaced
 from derive.proof.indexform.signs import learn, signs
@@ -97,7 +98,7 @@ class Lowering:
             case e.Power(base, exponent):
                 return self._power(base, exponent, parting)
             case e.Apply(function, operand):
-                return of(operand).map(lambda cell: scalars.evaluated(e.FUNCTIONS[function].formula, cell))
+                return of(operand).map(lambda cell: evaluated(e.FUNCTIONS[function].formula, cell))
             case e.Extremum(which, left, right):
                 side = 1 if which == "max" else -1
                 return of(left).pair(of(right), lambda a, b: (a + b + scalars.absolute(a - b) * side) * Fraction(1, 2))

@@ -6,7 +6,7 @@ from functools import reduce as fold
 from typing import Literal, NamedTuple, TypeAlias
 
 from numeric.compiler.algebra import add, apply, power, product, reduce, subtract, where
-from numeric.compiler.tensors import ONE, ZERO, Operation, Rational, View, replaced
+from numeric.compiler.tensors import ONE, ZERO, Operation, Rational, View, leaf, replaced
 
 _UNDERFLOWING = {"sigmoid", "det", "prod"}
 # The exponent of a term that is zero. It is finite so that it can be subtracted from itself.
@@ -51,6 +51,13 @@ def _split_operation(operation: Operation, purpose: Purpose) -> Split | None:
             return Split(argument, ONE)
         case "sigmoid", (argument,):
             return Split(apply("softplus", argument.times(-1)).times(-1), ONE)
+        case "normal_cdf", (argument,):
+            return Split(apply("log_ndtr", argument), ONE)
+        case "normal_pdf", (argument,):
+            circle = View(leaf("pi", "")).times(2)
+            return Split(power(argument, 2).times(Fraction(-1, 2)), power(circle, Fraction(-1, 2)))
+        case "gamma" | "factorial", (argument,):
+            return Split(apply("loggamma", argument if name == "gamma" else add([argument, ONE])), ONE)
         case "cosh" | "sinh", (argument,):
             size = apply("abs", argument)
             small = apply("expm1", size.times(-2)).times(Fraction(1, 2))

@@ -29,7 +29,7 @@ from derive.algebra.terms.atoms import (
 from derive.errors import InputError
 from derive.expressions.sizes import SCALAR
 
-_VANISHING = ("abs", "sign", "relu", "tanh", "sinh", "sin", "tan", "arctan", "erf")
+_VANISHING = ("abs", "sign", "relu", "tanh", "sinh", "sin", "tan", "arctan", "arcsin", "erf")
 _AT_ZERO: dict[str, Rational] = {
     "exp": 1,
     "cos": 1,

@@ -4,9 +4,9 @@ import math
 
 from derive.expressions.functions import t
 from derive.proof.indexform.atoms import Head, Monomial, NoProofError, Slots
+from derive.proof.indexform.functions import evaluated
 from derive.proof.indexform.matrices import inverse
 from derive.proof.indexform.ring import Poly
-from derive.proof.indexform.scalars import evaluated
 from derive.proof.indexform.signs import signs
 from derive.proof.indexform.sums import summed
 
@@ -42,7 +42,7 @@ def derivative(poly: Poly, variable: Head, at: Slots) -> Poly:
             case "log":
                 return slope * body**-1
             case "apply":
-                return evaluated(head.name(t).diff(t), body) * slope
+                return evaluated(head.name.diff(t), body) * slope
             case "determinant":
                 return atom * summed(inverse(body, bound, bound[::-1]) * slope, bound)
             case "inverse":

@@ -210,33 +210,8 @@ def largest_modulus(poly: Poly, over: Slots) -> Poly:
     return poly.ring.atom(head, slots)
 
 
-def applied(function: sympy.FunctionClass, poly: Poly) -> Poly:
-    """A function of which only the derivative is known."""
-    if poly.value is not None and (exact := function(poly.value)).is_Rational:
-        return poly.ring.constant(Fraction(exact.p, exact.q))
-    return poly.ring.atom(*poly.ring.enclose("apply", poly, lambda body, *_: applied(function, body), name=function))
-
-
 def pi(ring: Ring) -> Poly:
     return ring.atom(ring.head("constant", "pi", signs=POSITIVE))
-
-
-def evaluated(formula: sympy.Expr, argument: Poly) -> Poly:
-    """A SymPy formula in one variable, at the argument."""
-    ring = argument.ring
-    if formula.is_Symbol or formula == sympy.pi:
-        return argument if formula.is_Symbol else pi(ring)
-    if formula.is_Rational:
-        return ring.constant(Fraction(formula.p, formula.q))
-    parts = [evaluated(part, argument) for part in formula.args]
-    if formula.is_Add or formula.is_Mul:
-        return ring.total(parts) if formula.is_Add else math.prod(parts, start=ring.one)
-    if formula.is_Pow and parts[1].value is not None:
-        return parts[0] ** parts[1].value
-    if len(parts) != 1:
-        raise NoProofError
-    known = {sympy.exp: exp, sympy.log: log_absolute, sympy.Abs: absolute, sympy.sign: sign}.get(formula.func)
-    return known(parts[0]) if known else applied(formula.func, parts[0])
 
 
 def square_root(poly: Poly) -> Poly:

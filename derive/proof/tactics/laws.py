@@ -1,10 +1,8 @@
 """The equations that atoms obey by their definition, which the normal form does not apply by itself."""
 
-import sympy
-
-from derive.proof.indexform import scalars
 from derive.proof.indexform.atoms import Factor
 from derive.proof.indexform.factoring import divided
+from derive.proof.indexform.functions import COSINE, SINE, circle_laws
 from derive.proof.indexform.matrices import inverse_laws
 from derive.proof.indexform.ring import Poly, Ring
 from derive.proof.indexform.signs import signs
@@ -27,8 +25,8 @@ def laws_of_factor(ring: Ring, factor: Factor) -> list[Poly]:
     if head.kind == "sign":
         sign, body = ring.atom(head, slots), ring.opened(head, slots)[0]
         return [sign**3 - sign, body * sign**2 - body] if 0 in signs(body) else [sign**2 - 1]
-    if head.kind == "apply" and head.name is sympy.sin:
-        return [ring.atom(head, slots, 2) + scalars.applied(sympy.cos, ring.opened(head, slots)[0]) ** 2 - 1]
+    if head.kind == "apply" and head.name in (SINE, COSINE):
+        return circle_laws(ring.opened(head, slots)[0])
     # Without indices, a divisor is cleared from the whole equation instead.
     if head.kind == "bracket" and exponent < 0 and slots:
         body = ring.opened(head, slots)[0]

@@ -30,7 +30,7 @@ _CORNERS = (
     *(Style.LANDMARK, Style.WILD, Style.SMALL, Style.UNIT, Style.SCALED, Style.SPIKE, Style.COMMUTING),
     *(Style.SPARSE, Style.LANDMARK),
 )
-_ANALYTIC = {"exp", "sigmoid", "softplus", "tanh", "sinh", "cosh", "sin", "cos", "erf"}
+_ANALYTIC = {"exp", "sigmoid", "softplus", "tanh", "sinh", "cosh", "sin", "cos", "erf", "normal_cdf", "normal_pdf"}
 _CLIMB_STEPS = 120
 _MOST_BITS = 2**17
 # Once this much is spent on a statement that has held so far, the search ends.

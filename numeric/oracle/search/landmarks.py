@@ -8,6 +8,7 @@ from flint import arb, fmpq
 
 from derive import expressions as e
 from derive.errors import InputError
+from derive.expressions.functions import t
 from numeric.oracle.chance.hypotheses import parts_outside
 from numeric.oracle.values.budget import PRECISIONS, Budget, precision
 from numeric.oracle.values.evaluator import Evaluator
@@ -37,7 +38,7 @@ def bits_needed(statement: e.Statement, at: Evaluator) -> float:
     total = 0.0
     for part in parts_outside(statement, e.At):
         formula = e.FUNCTIONS[part.function].formula if isinstance(part, e.Apply) else sympy.S.Zero
-        if formula.has(sympy.exp, sympy.erf):
+        if formula.has(sympy.exp, sympy.erf, sympy.erfc):
             largest = max(abs(to_float(entry)) for entry in at.everywhere(part.args[0]).flat)
-            total += largest * largest if formula.has(sympy.erf) else largest
+            total += largest * largest if formula.has(sympy.erf, sympy.erfc, t**2) else largest
     return _BITS_A_UNIT * total

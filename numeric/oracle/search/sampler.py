@@ -69,7 +69,7 @@ class Sampler:
             match part:
                 case e.Apply(function, operand):
                     wishes += [
-                        relation(operand, operator, e.Ones(*operand.axes) if bound and operand.shape else bound)
+                        relation(operand, operator, bound * e.Ones(*operand.axes) if bound and operand.shape else bound)
                         for operator, bound in e.FUNCTIONS[function].domain
                     ]
                 case e.Power(base, exponent) if exponent.symbols or not isinstance(exponent, e.Number | e.Negate):

@@ -7,7 +7,7 @@ from functools import cache, reduce
 from typing import Any
 
 import sympy
-from flint import arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from derive.errors import UnsupportedError
 from derive.expressions import FUNCTIONS
@@ -104,10 +104,6 @@ def _flat(number: Any, _: Any) -> Any:
     return _kink(number, ZERO)
 
 
-def _no_slope(*_: Any) -> Any:
-    raise UnsupportedError("the numeric check cannot differentiate the log-gamma function twice")
-
-
 _any_reciprocal = _lifted("a reciprocal", _reciprocal, lambda _, value: -value * value)
 _any_log = _lifted("log", _log, lambda number, _: reciprocal(number))
 exp = _lifted("exp", _ball("exp", {0: ONE}), lambda _, value: value)
@@ -115,7 +111,6 @@ signum = _lifted("sign", lambda number: fmpq(sign(number)), _flat)
 absolute = _lifted("abs", abs, lambda number, _: _kink(number, signum(number)))
 sin = _lifted("sin", _ball("sin", {0: ZERO}), lambda number, _: cos(number))
 cos: Callable[[Any], Any] = _lifted("cos", _ball("cos", {0: ONE}), lambda number, _: -sin(number))
-_digamma = _lifted("digamma", _ball("digamma", {}), _no_slope)
 
 
 def _as_exponential(number: Any) -> tuple[Any, Any] | None:
@@ -200,6 +195,34 @@ def indicator(gap: Any, comparison: str) -> Any:
     return sum((parts[wanted] for wanted in SIGNS[comparison]), ZERO)
 
 
+def _bell(number: Any) -> Any:
+    """The slope of erf."""
+    return exp(-number * number) * (2 / arb.const_sqrt_pi())
+
+
+def _arc_slope(number: Any, _: Any) -> Any:
+    return reciprocal(power(1 - number * number, HALF))
+
+
+def _gamma(number: fmpq | arb) -> fmpq | arb:
+    is_factorial = type(number) is fmpq and number.q == 1 and 0 < number <= 1000
+    return fmpq(math.factorial(int(number.p) - 1)) if is_factorial else arb(number).gamma()
+
+
+@cache
+def _polygamma(order: int) -> Callable[[Any], Any]:
+    name = "digamma" if order == 0 else "a derivative of digamma"
+    return _lifted(name, lambda number: acb(number).polygamma(order).real, lambda at, _: _polygamma(order + 1)(at))
+
+
+def _floor(number: fmpq | arb) -> fmpq:
+    whole = number.floor() if type(number) is fmpq else number.floor().unique_fmpz()
+    if whole is None:
+        raise Imprecise("a floor cannot be told from rounding")
+    return fmpq(whole)
+
+
+gamma = _lifted("Γ", _gamma, lambda number, value: value * _polygamma(0)(number))
 _PRIMITIVES: dict[Any, Callable[[Any], Any]] = {
     sympy.exp: exp,
     sympy.log: log,
@@ -208,10 +231,14 @@ _PRIMITIVES: dict[Any, Callable[[Any], Any]] = {
     sympy.sin: sin,
     sympy.cos: cos,
     sympy.atan: _lifted("arctan", _ball("atan", {0: ZERO}), lambda number, _: reciprocal(number * number + 1)),
-    sympy.erf: _lifted(
-        "erf", _ball("erf", {0: ZERO}), lambda number, _: exp(-number * number) * (2 / arb.const_sqrt_pi())
-    ),
-    sympy.loggamma: _lifted("lgamma", _ball("lgamma", {1: ZERO, 2: ZERO}), lambda number, _: _digamma(number)),
+    sympy.asin: _lifted("arcsin", _ball("asin", {0: ZERO}), _arc_slope),
+    sympy.acos: _lifted("arccos", _ball("acos", {1: ZERO}), lambda number, _: -_arc_slope(number, _)),
+    sympy.erf: _lifted("erf", _ball("erf", {0: ZERO}), lambda number, _: _bell(number)),
+    sympy.erfc: _lifted("erfc", _ball("erfc", {0: ONE}), lambda number, _: -_bell(number)),
+    sympy.erfinv: _lifted("probit", _ball("erfinv", {0: ZERO}), lambda _, value: reciprocal(_bell(value))),
+    sympy.gamma: gamma,
+    sympy.loggamma: _lifted("lgamma", _ball("lgamma", {1: ZERO, 2: ZERO}), lambda number, _: _polygamma(0)(number)),
+    sympy.floor: _lifted("floor", _floor, lambda number, value: _flat(number - value, value)),
 }
 
 
@@ -233,6 +260,8 @@ def _compiled(formula: sympy.Expr) -> Callable[[Any], Any]:
         return lambda number: integer_power(first(number), whole)
     if formula.is_Pow:
         return lambda number: power(first(number), others[0](number))
+    if formula.func is sympy.polygamma:
+        return lambda number: _polygamma(int(formula.args[0]))(others[0](number))
     if formula.func not in _PRIMITIVES:
         raise UnsupportedError(f"the numeric check cannot evaluate {formula.func}")
     outer = _PRIMITIVES[formula.func]

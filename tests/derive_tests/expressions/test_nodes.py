@@ -94,11 +94,11 @@ def test_a_name_is_dropped_when_its_meaning_changes_unseen():
 def test_each_row_of_the_function_table_has_the_derivative_of_its_formula(row):
     t = e.functions.t
     if row.derivative is None:
-        assert row.formula.diff(t).has(sympy.polygamma)
+        assert row.formula.diff(t).has(sympy.polygamma, sympy.floor)
         return
     written = row.derivative.replace(
         lambda part: isinstance(part, sympy.core.function.AppliedUndef),
         lambda part: e.FUNCTIONS[part.name].formula.subs(t, part.args[0]),
     )
-    for value in (0.3, 0.8) if row.domain else (-1.2, 0.3):
+    for value in (1.3, 2.0) if row.name == "arcosh" else (0.3, 0.8) if row.domain else (-1.2, 0.3):
         assert float(written.subs(t, value)) == pytest.approx(float(row.formula.diff(t).subs(t, value)))

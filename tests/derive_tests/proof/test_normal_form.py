@@ -53,7 +53,12 @@ class Values:
         if head.kind in ("inverse", "determinant"):
             matrix = np.reshape(body, (math.isqrt(len(body)), -1))
             return np.linalg.inv(matrix)[places[:2]] if head.kind == "inverse" else np.linalg.det(matrix)
-        functions = {"exp": np.exp, "sign": np.sign, "log": lambda x: np.log(abs(x)), "apply": head.name}
+        functions = {
+            "exp": np.exp,
+            "sign": np.sign,
+            "log": lambda x: np.log(abs(x)),
+            "apply": lambda x: head.name.subs(e.functions.t, x),
+        }
         return functions.get(head.kind, float)(math.fsum(body))
 
 

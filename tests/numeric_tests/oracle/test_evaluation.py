@@ -53,7 +53,8 @@ def test_each_function_and_its_slope_follow_from_the_formula(name):
     point = sample(value)
     at = {t: point.arrays()["a"]}
     assert evaluate(value, point) == pytest.approx(float(formula.subs(at)))
-    assert evaluate(e.Derivative(value, a), point) == pytest.approx(float(sympy.diff(formula, t).subs(at)))
+    slope = 0 if formula.has(sympy.floor) else float(sympy.diff(formula, t).subs(at))
+    assert evaluate(e.Derivative(value, a), point) == pytest.approx(slope)
 
 
 def test_a_determinant_is_differentiated_at_a_singular_matrix():
