@@ -8,6 +8,7 @@ from derive.errors import InputError
 from derive.expressions.base import N, Node
 from derive.expressions.leaves import Symbol
 from derive.expressions.notation import Named
+from derive.expressions.probability import Distributed, IndependentGiven
 from derive.expressions.statements import Gaussian, Independent, Random, Statement
 
 
@@ -58,8 +59,8 @@ def random_symbols(hypotheses: Iterable[Statement]) -> frozenset[Symbol]:
     found: set[Symbol] = set()
     for hypothesis in hypotheses:
         match hypothesis:
-            case Random(variable) | Gaussian(variable):
+            case Random(variable) | Gaussian(variable) | Distributed(variable):
                 found |= variable.symbols
-            case Independent():
+            case Independent() | IndependentGiven():
                 found |= hypothesis.symbols
     return frozenset(found)

@@ -14,6 +14,7 @@ from derive.expressions.context import Context, context_of, declared
 from derive.expressions.leaves import Count, Index, Number, Symbol
 from derive.expressions.notation import Named, Notation
 from derive.expressions.operations import common_axes
+from derive.expressions.probability import Takes
 from derive.expressions.sizes import Size, size
 
 Variable = TypeVar("Variable", Index, Symbol)
@@ -51,6 +52,10 @@ def substitute(item: N, replacements: Replacements) -> N:
                 return _under_binder(part, replacements)
             case Derivative(variable=variable) if _touches(base_symbol(variable), replacements):
                 return _under_derivative(part, replacements)
+            case Takes(variable, value, label):  # the variable is only a name, though its indices count
+                places = {old: new for old, new in replacements.items() if isinstance(old, Index)}
+                shown = "#1 = #2" if label == "#2" and not isinstance(visit(value), type(value)) else label
+                return Takes(substitute(variable, places), visit(value), shown)
             case Named(body=body, arguments=arguments):
                 # The old name would hide a change that its arguments do not show.
                 shown = {inner for argument in arguments for inner in argument.walk()}

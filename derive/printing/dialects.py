@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from derive.expressions.functions import FUNCTIONS
+from derive.expressions.laws import LAWS
 from derive.expressions.names import ACCENTS, LETTERS
 from derive.expressions.operators import OPERATORS
 
@@ -64,6 +65,17 @@ _SPELLINGS = {
     "next row": (r" \\ ", "; "),
     "in set": (r"#1 \in \{#2\}", "#1 ∈ {#2}"),
     "words": (r"#1 \text{ #2}", "#1 #2"),
+    "given": (r"#1 \mid #2", "#1 | #2"),
+    "average": (r"\mathbb{E}#1[#2]", "𝔼#1[#2]"),
+    "tall average": (r"\mathbb{E}#1\left[#2\right]", "𝔼#1[#2]"),
+    "divergence": (r"\operatorname{KL}", "KL"),
+    "against": (r"#1 \,\|\, #2", "#1 ‖ #2"),
+    "independent": (r" \perp ", " ⊥ "),
+    "event not": ("#1^{c}", "#1ᶜ"),
+    "event and": (r"#1 \cap #2", "#1 ∩ #2"),
+    "event or": (r"#1 \cup #2", "#1 ∪ #2"),
+    "event without": (r"#1 \setminus #2", "#1 ∖ #2"),
+    "run": (r"#1, \dots, #2", "#1, …, #2"),
     "~": (r"\sim", "∼"),
     "=": ("=", "="),
     "!=": (r"\neq", "≠"),
@@ -75,13 +87,23 @@ _SPELLINGS = {
     "succeq": (r"\succeq", "⪰"),
 }
 _SPELLINGS |= {f"function {row.name}": (row.latex, row.text) for row in FUNCTIONS.values()}
+_SPELLINGS |= {f"law {row.name}": (row.latex, row.text) for row in LAWS.values()}
 _SPELLINGS |= {f"operator {row.name}": (row.latex, row.text) for row in OPERATORS.values()}
 
 _SCRIPTS = {
     "_": dict(zip("0123456789+-−=()aehijklmnoprstuvxβγρφχ,", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓᵦᵧᵨᵩᵪ,", strict=True)),
     "^": dict(zip("0123456789+-−=()dijkmnptKNT*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ᵈⁱʲᵏᵐⁿᵖᵗᴷᴺᵀ*", strict=True)),
 }
-_CHARACTERS = LETTERS | {"star": "*", "ast": "*", "prime": "′", "top": "T", "mid": "|", "langle": "⟨", "rangle": "⟩"}
+_CHARACTERS = LETTERS | {
+    "star": "*",
+    "ast": "*",
+    "prime": "′",
+    "top": "T",
+    "mid": "|",
+    "Pr": "Pr",
+    "langle": "⟨",
+    "rangle": "⟩",
+}
 
 
 def fill(template: str, *parts: str) -> str:

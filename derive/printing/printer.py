@@ -8,6 +8,7 @@ import sympy
 
 from derive import expressions as e
 from derive.expressions.names import default_label
+from derive.printing import probability
 from derive.printing.dialects import Dialect, fill
 from derive.printing.survey import shows_array, sizes_counted_from_zero
 
@@ -194,6 +195,8 @@ class Printer:
                 return self.call("var" if left.is_scalar else "cov", left)
             case e.Covariance(left, right):
                 return self.call("cov", left, right)
+        if (shown := probability.shown(item, self)) is not None:
+            return Piece(shown, Binding.SUM if isinstance(item, e.Statement | e.Event) else Binding.ATOM)
         return Piece(self.statement(item), Binding.SUM)
 
     def statement(self, item: e.Node) -> str:
