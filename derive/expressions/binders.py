@@ -144,7 +144,7 @@ class UpTo(Statement):
     left: Expression
     right: Expression
     kind: Literal["factor", "term"] = field()  # without this, SymPy's own `kind` would be its default
-    variables: tuple[Symbol, ...]
+    variables: tuple[Symbol | Index, ...]
 
     def __post_init__(self) -> None:
         common_axes("compare {} with {}", self.left, self.right)

@@ -98,6 +98,11 @@ def domain_conditions(item: e.Node) -> tuple[e.Relation, ...]:
             case e.At(body, symbol, value):
                 moving = varied | {symbol} if varied & value.symbols else varied - {symbol}
                 found, inside = {e.substitute(fact, {symbol: value}): None for fact in visit(body, moving)}, [value]
+            case e.Binder(bound=bound):
+                # What the body needs of a bound variable is part of the binder's having a value.
+                within = (fact for child in part.args for fact in visit(child, varied - set(bound)))
+                found = {fact: None for fact in within if not (fact.symbols | fact.free_indices) & set(bound)}
+                inside = [outer for name in part.outside if (outer := getattr(part, name))]
             case e.Notation(body=body):
                 inside = [body]
             case e.Power(e.Norm(operand, order), exponent) if constant_value(exponent) == order and order > 1:

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import sympy
@@ -40,6 +40,8 @@ class Lowering:
         self.nonsingular: set[Array] = set()
         self._arrays: dict[tuple, Array] = {}
         self._copies = itertools.count()
+        self.extension: Callable[[e.Expression, Parting], Array] | None = None  # for calls and binders
+        self.needed: dict[e.Relation, None] = {}  # without these, an integral or a series would have no value
 
     def __call__(self, expression: e.Expression, parting: Parting | None = None) -> Array:
         parting = {index: part for index, part in (parting or {}).items() if part and index in expression.free_indices}
@@ -140,6 +142,8 @@ class Lowering:
                 return self._derivative(item, parting)
             case e.At(body, symbol, value):
                 return self._at(body, symbol, value, parting)
+            case e.Call() | e.Binder() if self.extension:
+                return self.extension(item, parting)
             case e.Expectation(operand):
                 return self._expectation(of(operand))
             case e.Covariance(left, right):

@@ -86,7 +86,7 @@ def with_names_opaque(problem: Problem) -> Problem | None:
         if part in shared:
             return symbols.setdefault(part, e.Symbol(f"name {len(symbols)}", part.rows, part.cols))
         # These depend on how a name varies, which a plain symbol does not tell.
-        return part if isinstance(part, e.Derivative | e.At) else part.map_children(hide)
+        return part if isinstance(part, e.Derivative | e.At | e.Binder) else part.map_children(hide)
 
     facts = [fact for fact in problem.facts if isinstance(fact, e.Relation) and not has_moments(fact)]
     return Problem(hide(problem.goal), [hide(fact) for fact in facts])

@@ -7,6 +7,9 @@ from functools import cached_property
 
 from derive import expressions as e
 from derive.errors import InputError
+from derive.proof.analysis.arguments import Argument
+from derive.proof.analysis.classes import with_classes_used
+from derive.proof.analysis.reductions import by_reduction
 from derive.proof.indexform.atoms import NoProofError
 from derive.proof.ladder import establish
 from derive.proof.preparation import (
@@ -55,7 +58,14 @@ def prove(
     if not isinstance(statement, e.Statement):
         raise InputError(f"only a statement can be proved, such as derive.relation(a, '=', b), not {statement!r}")
     given = tuple(e.context_of(statement).hypotheses if hypotheses is None else hypotheses)
-    stated = restricted(Problem(statement, given))
+
+    def further(claim: e.Statement, facts: Sequence[e.Statement]) -> Argument | None:
+        found = prove(claim, facts, brief=brief)
+        return found and Argument(found.tactic, found.conditions)
+
+    if argument := by_reduction(statement, given, further):
+        return Proof(*argument, statement, given)
+    stated = restricted(with_classes_used(Problem(statement, given), _plainly))
     problem, outline = without_solved_symbols(stated), with_names_opaque(stated)
     budget = BRIEF_BUDGET if brief else BUDGET
     for unroll in (False, True) if _has_known_sizes([statement, *given]) else (False,):
@@ -66,8 +76,13 @@ def prove(
                 theory = Theory(*problem, unroll=unroll, budget=budget)
             tactic = "a hypothesis" if statement in given else None
             if tactic := tactic or (outline and _by_outline(outline)) or establish(problem.goal, theory):
-                return Proof(tactic, tuple(theory.conditions), statement, given)
+                return Proof(tactic, (*theory.conditions, *theory.lower.needed), statement, given)
     return None
+
+
+def _plainly(claim: e.Statement, facts: Sequence[e.Statement]) -> bool:
+    found = prove(claim, facts, brief=True)
+    return found is not None and not found.conditions
 
 
 def _by_outline(outline: Problem) -> str | None:

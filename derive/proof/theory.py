@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from derive import expressions as e
 from derive.expressions.building import filled, transpose
+from derive.proof.analysis.extension import lower_analysis
 from derive.proof.domain import domain_conditions
 from derive.proof.indexform import arrays, scalars
 from derive.proof.indexform.atoms import Head, NoProofError, Rational
@@ -22,6 +23,7 @@ class Theory:
         self.ring = Ring(budget, scalars.power)
         self.lower = Lowering(self.ring, goal, hypotheses, symmetric_symbols(hypotheses), unroll)
         self.properties = Properties(self.lower)
+        self.lower.extension = functools.partial(lower_analysis, self.properties, hypotheses)
         self._has_determinant = any(isinstance(part, e.Determinant) for part in goal.walk())
         # A hypothesis is true, so it is defined.
         self.facts = [

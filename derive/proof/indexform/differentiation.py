@@ -4,6 +4,7 @@ import math
 
 from derive.expressions.functions import t
 from derive.proof.indexform.atoms import Head, Monomial, NoProofError, Slots
+from derive.proof.indexform.calls import chain_rule
 from derive.proof.indexform.functions import evaluated
 from derive.proof.indexform.matrices import inverse
 from derive.proof.indexform.ring import Poly
@@ -43,6 +44,8 @@ def derivative(poly: Poly, variable: Head, at: Slots) -> Poly:
                 return slope * body**-1
             case "apply":
                 return evaluated(head.name.diff(t), body) * slope
+            case "call":
+                return chain_rule(head, body, slope, derivative)
             case "determinant":
                 return atom * summed(inverse(body, bound, bound[::-1]) * slope, bound)
             case "inverse":

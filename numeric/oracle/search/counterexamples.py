@@ -1,5 +1,6 @@
 """A point at which a statement fails, and how to show it."""
 
+import contextlib
 import math
 import re
 from dataclasses import dataclass
@@ -9,8 +10,11 @@ import numpy as np
 from flint import arb, fmpq
 
 from derive import expressions as e
+from derive.errors import InputError
 from derive.expressions.names import default_label
-from derive.printing import LATEX, TEXT, label_of
+from derive.printing import LATEX, TEXT, label_of, latex
+from numeric.oracle.analysis.formulas import is_coefficient
+from numeric.oracle.analysis.functions import shown_values
 from numeric.oracle.search.sampler import Recipe
 from numeric.oracle.values import matrices
 from numeric.oracle.values.budget import PRECISIONS, Budget, precision
@@ -22,7 +26,8 @@ from numeric.oracle.values.scalars import is_nonzero
 from numeric.oracle.values.variates import Variate, outcomes
 
 _DIGITS = 6
-_SHOWN_ENTRIES = 36
+_SHOWN_ENTRIES, _SHOWN_VALUES = 36, 8
+_AT_TWO_POINTS = {"term": ("left − right", "left′ − right′"), "factor": ("left · right′", "left′ · right")}
 
 
 def numeral(number: Any) -> str:
@@ -85,7 +90,7 @@ class Counterexample:
         places = [(index.name, place + index.start) for index, place in self.comparison.places.items()]
         found = [(default_label(name), matrices.single(fmpq(value))) for name, value in lengths + places]
         by_law = any(isinstance(part, e.Expectation | e.Covariance | e.Gaussian) for part in self.statement.walk())
-        for symbol in in_order(self.point.values):
+        for symbol in in_order(symbol for symbol in self.point.values if not is_coefficient(symbol)):
             random = by_law and symbol in self.point.variates
             values = (self.point.variates if random else self.point.values)[symbol]
             for member in np.ndindex(*values.shape[:-2]):
@@ -93,6 +98,17 @@ class Counterexample:
                 for slot, place in enumerate(member, 1):
                     name = name.replace(f"#{slot}", str(place + 1))
                 found += self._law_of(name, values[member]) if random else [(name, values[member])]
+        return found
+
+    def function_values(self) -> list[tuple[e.Node, Array]]:
+        """The values that the drawn functions have where the statement uses them."""
+        at, found = Evaluator(self.point, Budget(10**6)), []
+        at.places.update(self.comparison.places)
+        if self.point.law:
+            self.point.law.sources.budget = at.budget
+        for piece in shown_values(self.statement)[:_SHOWN_VALUES]:
+            with contextlib.suppress(InputError), precision(PRECISIONS[0]):
+                found.append((piece, at.value(piece)))
         return found
 
     def _uses(self, size: Any) -> bool:
@@ -116,6 +132,8 @@ class Counterexample:
     def sides(self) -> list[tuple[str, Array]]:
         """What was compared, in words, with its value; also the difference, if six digits do not show it."""
         aspect = self.comparison.aspect
+        if isinstance(self.statement, e.UpTo):
+            return list(zip(_AT_TWO_POINTS[self.statement.kind], (self.left, self.right), strict=True))
         if aspect == "set":
             return [("its value", self.left)]
         if aspect not in ("", "symmetry", "definiteness"):
@@ -137,6 +155,7 @@ class Counterexample:
 
     def to_text(self) -> str:
         settings = [f"{TEXT.label(name)} = {_as_text(value)}" for name, value in self.settings()]
+        settings += [f"{piece} = {_as_text(value)}" for piece, value in self.function_values()]
         lines = [f"at {', '.join(settings)}"] * bool(settings)
         width = max(len(name) for name, _ in self.sides())
         lines += [f"{name:{width}} = {_as_text(value)}" for name, value in self.sides()]
@@ -147,7 +166,10 @@ class Counterexample:
     def latex_lines(self) -> list[str]:
         """The point, if it has any values, and then the sides."""
         settings = [(LATEX.label(name), value) for name, value in self.settings()]
-        sides = [(rf"\text{{{name}}}", value) for name, value in self.sides()]
+        settings += [(latex(piece), value) for piece, value in self.function_values()]
+        sides = [
+            (rf"\text{{{name}}}".replace("′", "$'$").replace("·", r"$\cdot$"), value) for name, value in self.sides()
+        ]
         lines = (r",\; ".join(f"{name} = {_as_latex(value)}" for name, value in line) for line in (settings, sides))
         return [line.replace("−", "-") for line in lines if line]
 
@@ -157,7 +179,8 @@ class Counterexample:
     def to_json(self) -> dict[str, Any]:
         """Numbers are strings, so that fractions stay exact."""
         return {
-            "values": {TEXT.label(name): _as_json(value) for name, value in self.settings()},
+            "values": {TEXT.label(name): _as_json(value) for name, value in self.settings()}
+            | {str(piece): _as_json(value) for piece, value in self.function_values()},
             "left": _as_json(self.left),
             "right": _as_json(self.right),
         }

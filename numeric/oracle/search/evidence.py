@@ -45,6 +45,9 @@ def _evidence(examiner: Examiner, thorough: bool) -> Evidence:
     held, doubt = examiner.held, ""
     for visit in itertools.islice(examiner.failures(thorough), 3):
         if found := confirmed(visit, examiner):
+            if law := examiner.explorer.functions.perhaps_everywhere(examiner.statement):
+                doubt = f"it fails if {law} holds at that point alone; no function was drawn that meets it everywhere"
+                break
             return Evidence(len(held), found, examiner=examiner)
         doubt = "it seems to fail at a point that could not be verified"
     if doubt or not held:
@@ -68,7 +71,7 @@ def confirmed(visit: Visit, examiner: Examiner) -> Counterexample | None:
         again = examiner.visit(visit.recipe, PRECISIONS[-1:])
     if again is None or again.comparison.holds:
         return None
-    return Counterexample(examiner.statement, again.point, again.comparison, again.recipe)
+    return Counterexample(examiner.claim, again.point, again.comparison, again.recipe)
 
 
 def _too_special(examiner: Examiner) -> bool:

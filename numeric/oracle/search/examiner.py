@@ -11,6 +11,7 @@ from flint import arb, fmpq
 
 from derive import expressions as e
 from derive.expressions.building import number
+from derive.expressions.proportions import at_two_points
 from numeric.oracle.points.draws import Style
 from numeric.oracle.points.requirements import is_variable
 from numeric.oracle.search.explorer import Explorer
@@ -47,6 +48,9 @@ class Examiner:
     """Visits points for one statement."""
 
     def __init__(self, statement: e.Statement, hypotheses: Sequence[e.Statement]) -> None:
+        self.claim = statement
+        if isinstance(statement, e.UpTo):
+            statement, hypotheses, _ = at_two_points(statement, hypotheses)
         self.statement, self.explorer = statement, Explorer([statement], hypotheses)
         self.sampler, self.budget = self.explorer.sampler, self.explorer.budget
         self.is_equation = not isinstance(statement, e.Relation) or statement.operator == "="

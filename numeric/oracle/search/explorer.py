@@ -10,6 +10,8 @@ import sympy
 
 from derive import expressions as e
 from derive.errors import LimitError
+from numeric.oracle.analysis.functions import Functions, is_class
+from numeric.oracle.analysis.rules import rules_for
 from numeric.oracle.points.draws import Style
 from numeric.oracle.points.settler import Unmet
 from numeric.oracle.points.sizes import SizeChooser
@@ -32,9 +34,11 @@ _FALLBACKS = (
 class Explorer:
     def __init__(self, nodes: Sequence[e.Node], hypotheses: Sequence[e.Statement], seed: int = 0) -> None:
         self.budget, self.seed = Budget(STEPS), 1000 * seed
-        hypotheses = list(dict.fromkeys(hypotheses))
+        self.functions = Functions(nodes, hypotheses)
+        nodes = list(map(self.functions.drawn, nodes))
+        hypotheses = [self.functions.drawn(fact) for fact in dict.fromkeys(hypotheses) if not is_class(fact)]
         linked, *self._aside = _components(nodes, [fact for fact in hypotheses if fact.symbols])
-        self.sampler = Sampler(nodes, [*linked, *filter(is_guard, hypotheses)])
+        self.sampler = Sampler(nodes, [*linked, *filter(is_guard, hypotheses)], rules_for(self.functions))
         self._guards = tuple(filter(is_guard, hypotheses))
         constraints = [fact for fact in hypotheses if not fact.symbols and not is_guard(fact)]
         self.chooser = SizeChooser([*nodes, *hypotheses], constraints, self.budget)
@@ -148,7 +152,8 @@ def _size_names(hypotheses: tuple[e.Statement, ...]) -> list[sympy.Symbol]:
 
 @lru_cache(maxsize=4096)
 def _satisfiable(hypotheses: tuple[e.Statement, ...], lengths: tuple[tuple[sympy.Symbol, int], ...]) -> bool:
-    sampler, sizes, budget = Sampler((), hypotheses), Sizes(dict(lengths)), Budget(STEPS_A_POINT // 4)
+    rules = rules_for(Functions((), ()))
+    sampler, sizes, budget = Sampler((), hypotheses, rules), Sizes(dict(lengths)), Budget(STEPS_A_POINT // 4)
     for seed in range(2 * len(_FALLBACKS)):
         try:
             with precision(PRECISIONS[0]):

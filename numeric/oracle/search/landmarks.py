@@ -36,7 +36,7 @@ def landmarks(nodes: Sequence[e.Node]) -> list[fmpq]:
 def bits_needed(statement: e.Statement, at: Evaluator) -> float:
     """With fewer, a term as small as the exponentials here could vanish in rounding: tanh(5000) would pass for 1."""
     total = 0.0
-    for part in parts_outside(statement, e.At):
+    for part in parts_outside(statement, e.At | e.Binder):
         formula = e.FUNCTIONS[part.function].formula if isinstance(part, e.Apply) else sympy.S.Zero
         if formula.has(sympy.exp, sympy.erf, sympy.erfc):
             largest = max(abs(to_float(entry)) for entry in at.everywhere(part.args[0]).flat)

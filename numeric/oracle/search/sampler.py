@@ -22,7 +22,7 @@ from numeric.oracle.values.budget import Budget, Undefined
 from numeric.oracle.values.comparison import meets
 from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.matrices import Array
-from numeric.oracle.values.point import Point, Sizes, in_order
+from numeric.oracle.values.point import Point, Rules, Sizes, in_order
 from numeric.oracle.values.variates import Basic, given
 
 
@@ -46,8 +46,8 @@ def is_guard(hypothesis: e.Statement) -> bool:
 class Sampler:
     """Points for some nodes, under hypotheses that all have symbols, or are guards."""
 
-    def __init__(self, nodes: Sequence[e.Node], hypotheses: Sequence[e.Statement]) -> None:
-        self.nodes = nodes
+    def __init__(self, nodes: Sequence[e.Node], hypotheses: Sequence[e.Statement], rules: Rules) -> None:
+        self.nodes, self.rules = nodes, rules
         self.guards = tuple(fact for fact in hypotheses if isinstance(fact, e.Relation) and is_guard(fact))
         self.hypotheses = [fact for fact in hypotheses if not is_guard(fact)]
         self.symbols = in_order(frozenset[e.Symbol]().union(*(node.symbols for node in (*nodes, *hypotheses))))
@@ -65,7 +65,7 @@ class Sampler:
     def domain(self) -> list[e.Statement]:
         """What the logarithms and roots ask of their arguments. It only steers: evaluation decides what is defined."""
         wishes: list[e.Statement] = []
-        for part in (part for node in (*self.nodes, *self.hypotheses) for part in parts_outside(node, e.At)):
+        for part in (part for node in (*self.nodes, *self.hypotheses) for part in parts_outside(node, e.At | e.Binder)):
             match part:
                 case e.Apply(function, operand):
                     wishes += [
@@ -94,7 +94,7 @@ class Sampler:
         }
         if not recipe.start and recipe.seed % 3:
             values |= {symbol: values[symbol] * fmpq(1, 10 ** (recipe.seed % 3)) for symbol in self.chance.couplings}
-        point = Point(recipe.sizes, values, self.whole)
+        point = Point(recipe.sizes, values, self.whole, rules=self.rules)
         key = id(recipe.sizes), recipe.in_domain
         if key not in self._intervals:
             facts = self.hypotheses + self.chance.certain + (self.domain if recipe.in_domain else [])

@@ -69,7 +69,7 @@ class Evaluator:
         known = self._known.get(key)
         if known is None:
             self.budget.spend(_NODE_STEPS + self._weight * self.sizes[node.rows] * self.sizes[node.cols])
-            rule = _RULES.get(type(node))
+            rule = _RULES.get(type(node)) or self.point.rules.get(type(node))
             if rule is None:
                 raise UnsupportedError(f"the numeric check cannot evaluate {node}")
             known = self._known[key] = node, rule(self, node)

@@ -1,8 +1,8 @@
 """A point: concrete sizes, a value for each symbol, and a law for the random ones."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import sympy
@@ -14,6 +14,7 @@ from numeric.oracle.values.matrices import Array
 from numeric.oracle.values.scalars import to_float
 
 Variable = TypeVar("Variable", Symbol, Index)
+Rules: TypeAlias = Mapping[type, Callable[[Any, Any], Any]]  # each takes an evaluator and a node of its type
 
 
 def in_order(variables: Iterable[Variable]) -> list[Variable]:
@@ -46,6 +47,7 @@ class Point:
     whole: frozenset[Symbol] = frozenset()  # the symbols that only take values from a given set
     variates: dict[Symbol, Array] = field(default_factory=dict)
     law: Any = None  # whatever has the `expectation` of a variate
+    rules: Rules = field(default_factory=dict)  # for the nodes that take more than evaluating their parts
 
     def lengths(self) -> dict[str, int]:
         return {size.name: length for size, length in self.sizes.named.items()}

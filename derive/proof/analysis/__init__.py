@@ -1,0 +1,1 @@
+"""What the prover knows of undefined functions, integrals, series, limits and optima."""

@@ -1,0 +1,1 @@
+"""Undefined functions, integrals, series, limits and optima, at one point."""
