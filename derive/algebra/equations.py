@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from derive import expressions as e
 from derive.algebra.polynomials import Polynomial, common_scale, graded
 from derive.algebra.terms.arithmetic import add, multiply, power, times
-from derive.algebra.terms.atoms import Term, chained, identity, summands
+from derive.algebra.terms.atoms import Block, Inner, Term, Unit, chained, identity, summands
 from derive.algebra.terms.operations import inverse
 from derive.algebra.terms.orienting import oriented
 from derive.algebra.terms.writing import write
@@ -25,7 +25,7 @@ class System:
 
     def equation(self, unknown: Expression, write: Callable[[Term], Expression] = write) -> Relation:
         side = unknown
-        if self.before.is_scalar and unknown.is_scalar and any(atom.kind == "inner" for atom in self.before.atoms):
+        if self.before.is_scalar and unknown.is_scalar and any(isinstance(atom, Inner) for atom in self.before.atoms):
             side = unknown * write(self.before)
         elif self.before.key != identity(self.before.rows).key:
             side = e.building.times(write(self.before if self.before.chain else self.before.coefficient), side)
@@ -48,7 +48,7 @@ def _sandwich(linear: list[Term], polynomial: Polynomial) -> tuple[Term, Term]:
     """The A and B of a sum that is AWB."""
     symbol, befores, afters = polynomial.symbol, [], []
     for term in linear:
-        at = next((at for at, atom in enumerate(term.chain) if atom.detail == symbol and not atom.flipped), None)
+        at = next((at for at, atom in enumerate(term.chain) if atom.is_leaf(symbol) and not atom.flipped), None)
         if at is None:
             raise UnsupportedError(f"{write(term)} is not a product of matrices with {symbol}")
         befores.append(chained(term.chain[:at], symbol.rows))
@@ -85,7 +85,7 @@ def system_of(equation: Expression | Relation, unknown: Symbol | str, given: Ite
     leading = summands(matrix)[0]
     below = [pair for pair in common_scale([leading]).scalars if pair[1] < 0]
     shared = [pair for pair in common_scale([*summands(matrix), *summands(value)]).scalars if pair[1] > 0]
-    number = leading.magnitude if leading.chain and leading.chain[0].kind not in ("unit", "block") else None
+    number = leading.magnitude if leading.chain and not isinstance(leading.chain[0], Unit | Block) else None
     number = number or common_scale([*summands(matrix), *summands(value)]).magnitude
     scale = power(Term(-number if negated else number, (*below, *shared)), -1)
     matrix, value = (add([multiply(scale, part) for part in summands(side)], side.axes) for side in (matrix, value))

@@ -9,7 +9,7 @@ from derive.algebra.indices.vectorising import stacked
 from derive.algebra.rewriting import context_with, distributor, opened, symbol_in
 from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.arithmetic import add, collected, factors, inner, multiply, power, times
-from derive.algebra.terms.atoms import Atom, Term, summands, zero
+from derive.algebra.terms.atoms import Atom, Block, Hadamard, Inner, Leaf, Term, Total, summands, zero
 from derive.algebra.terms.orienting import as_written, oriented
 from derive.algebra.terms.reading import Reader
 from derive.algebra.terms.rebuilding import rewritten
@@ -17,8 +17,6 @@ from derive.algebra.terms.tidying import Tidier
 from derive.algebra.terms.writing import write
 from derive.errors import UnsupportedError
 from derive.expressions import Expression, Relation, Statement, Symbol
-
-_LINEAR = ("group", "inner", "diagonal", "diagonal of", "entry", "sum", "expectation", "covariance")
 
 
 def degree(term: Term, symbol: Symbol) -> int | None:
@@ -35,14 +33,14 @@ def degree(term: Term, symbol: Symbol) -> int | None:
 def _degree_of(atom: Atom, symbol: Symbol) -> int | None:
     if symbol not in atom.symbols:
         return 0
-    if atom.kind == "leaf":
-        return 1 if isinstance(atom.detail, Symbol | e.Member) else None
-    if atom.kind == "product":
+    if isinstance(atom, Leaf):
+        return 1 if isinstance(atom.node, Symbol | e.Member) else None
+    if isinstance(atom, Hadamard):
         return degree(Term(1, factors(atom.term)), symbol)
     found = [degree(part, symbol) for part in atom.parts]
-    if None in found or atom.kind not in ("total", "block", *_LINEAR):
+    if None in found or not (atom.MULTILINEAR or isinstance(atom, Total | Block)):
         return None
-    return (sum if atom.kind in _LINEAR else max)(value or 0 for value in found)
+    return (sum if atom.MULTILINEAR else max)(value or 0 for value in found)
 
 
 def graded(term: Term, symbol: Symbol, together: bool = False) -> dict[int, list[Term]]:
@@ -65,7 +63,7 @@ def matrix_of(linear: Term, symbol: Symbol, read: Reader) -> Term:
     """The A of a column Av that is linear in a column v: its columns are the values at the unit vectors."""
     if not linear.number:
         return zero((linear.rows, symbol.rows))
-    if linear.chain and linear.chain[-1].detail == symbol and degree(linear, symbol) == 1:
+    if linear.chain and linear.chain[-1].is_leaf(symbol) and degree(linear, symbol) == 1:
         return Term(linear.number, linear.scalars, linear.chain[:-1], (linear.rows, symbol.rows))
     node = write(linear)
     index = e.fresh(e.Index("i", symbol.rows), [part for part in node.walk() if isinstance(part, e.Index)])
@@ -86,7 +84,7 @@ class Polynomial:
         whole = item.left - item.right if isinstance(item, Relation) else item
         self.term = self.read(opened(whole, self.symbol))
         self.tidy.written = {
-            atom.key for atom in self.term.walk() if atom.kind == "total" and self.symbol not in atom.symbols
+            atom.key for atom in self.term.walk() if isinstance(atom, Total) and self.symbol not in atom.symbols
         }
         self.unknown = self.read(self.symbol)
 
@@ -104,7 +102,7 @@ class Polynomial:
     def coefficient(self, linear: list[Term]) -> Term:
         """What multiplies the symbol from the left."""
         if self.symbol.is_scalar:
-            parts = [rewritten(part, lambda atom: Term() if atom.detail == self.symbol else None) for part in linear]
+            parts = [rewritten(part, lambda atom: Term() if atom.is_leaf(self.symbol) else None) for part in linear]
         elif self.symbol.cols is None and self.term.cols is None and self.term.rows is not None:
             parts = [matrix_of(part, self.symbol, self.read) for part in linear]
         elif all(part.chain and part.chain[-1].key == self.unknown.chain[0].key for part in linear):
@@ -148,7 +146,7 @@ def move_across(expression: Expression, symbol: Symbol | str, given: Iterable[St
     polynomial = Polynomial(expression, symbol, given)
 
     def moved(atom: Atom) -> Term | None:
-        linear = atom.kind == "inner" and degree(atom.term, polynomial.symbol) == 1
+        linear = isinstance(atom, Inner) and degree(atom.term, polynomial.symbol) == 1
         homogeneous = linear and list(graded(atom.term, polynomial.symbol)) == [1]
         return polynomial.paired([atom.term]) if homogeneous else None
 

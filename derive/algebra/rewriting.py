@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from derive import expressions as e
 from derive.algebra.indices.vectorising import without_sums
 from derive.algebra.terms.arithmetic import add, multiply
-from derive.algebra.terms.atoms import Atom, Term, chained
+from derive.algebra.terms.atoms import Atom, Expectation, Inner, Sum, Term, Total, chained
 from derive.algebra.terms.blocks import spread_over_blocks
 from derive.algebra.terms.distributing import Distributor
 from derive.algebra.terms.identities import with_identities
@@ -108,7 +108,7 @@ def linearity(expression: Expression, given: Iterable[Statement] = ()) -> Expres
     context = context_with(expression, given)
 
     def split(atom: Atom) -> Term | None:
-        if atom.kind not in ("sum", "expectation"):
+        if not isinstance(atom, Sum | Expectation):
             return None
         body = rewritten(atom.parts[0], split)
         pieces = Distributor(MOST_TERMS, deep=False, whole=lambda inner: inner is not body.only)(body)
@@ -132,7 +132,7 @@ def regroup(expression: Expression, around: Symbol | str) -> Expression:
         if symbol not in part.symbols or not part.chain:
             return mapped(part, lambda atom: inside(atom, bracketed) if symbol in atom.symbols else atom.term)
         pieces = distribute.regrouped(distribute(part))
-        shield = pieces[0].only and pieces[0].only.kind == "total" and symbol not in pieces[0].symbols
+        shield = pieces[0].only and isinstance(pieces[0].only, Total) and symbol not in pieces[0].symbols
         return add([read(e.Bracket(write(pieces[0]))), *pieces[1:]]) if shield else part
 
     return e.declared(write(bracketed(read(opened(expression, symbol)))), context)
@@ -143,7 +143,7 @@ def in_sums(expression: Expression, index: e.Index) -> Expression:
     context = e.context_of(expression)
 
     def spelt_out(atom: Atom) -> Term | None:
-        if atom.kind != "inner" or atom.parts[0].cols is not None or index in atom.indices:
+        if not isinstance(atom, Inner) or atom.parts[0].cols is not None or index in atom.indices:
             return None
         joints = [at for at, link in enumerate(atom.links) if link.axes[0] == index.size]
         if not joints:

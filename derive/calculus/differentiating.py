@@ -7,7 +7,7 @@ from derive.algebra.indices.vectorising import without_sums
 from derive.algebra.polynomials import matrix_of
 from derive.algebra.rewriting import fold, opened, unfolded, with_names
 from derive.algebra.terms.adjoints import Adjoint
-from derive.algebra.terms.atoms import Atom, Term
+from derive.algebra.terms.atoms import Block, Leaf, Sum, Term, Unit
 from derive.algebra.terms.blocks import block
 from derive.algebra.terms.identities import with_identities
 from derive.algebra.terms.orienting import as_written, oriented
@@ -64,7 +64,7 @@ class Differentiator:
         return self.gathered(found) if self.in_matrices else self.tidy(found)
 
     def gathered(self, term: Term) -> Term:
-        if not any(atom.kind == "sum" for atom in term.walk()):
+        if not any(isinstance(atom, Sum) for atom in term.walk()):
             return term
         return self.tidy(self.read(without_sums(write(term))))
 
@@ -75,7 +75,7 @@ class Differentiator:
         if term.rows is None and not self.variable.is_scalar:
             term = term.T
         weight = e.fresh(Symbol("weight", *term.axes), term.symbols | {self.symbol})
-        linear = self.pulled_back(term, Atom("leaf", detail=weight, shape=term.axes).term)
+        linear = self.pulled_back(term, Leaf(node=weight, shape=term.axes).term)
         if self.variable.is_scalar:
             return self.gathered(Adjoint(weight, self.tidy)(linear))
         return self.tidy(matrix_of(linear.T if linear.rows is None else linear, weight, self.read).T)
@@ -100,7 +100,7 @@ def written_out(term: Term, tidy: Tidier) -> Term:
     """A small array that is put together from unit vectors or written-out arrays, entry by entry."""
     lengths = [length_of(along) for along in term.axes]
     small = all(length.is_Integer and length <= _LONGEST_WRITTEN_OUT for length in lengths)
-    pieces = [atom for atom in term.walk() if atom.kind in ("unit", "block")]
+    pieces = [atom for atom in term.walk() if isinstance(atom, Unit | Block)]
     if not small or not pieces or any(atom.indices or not all(p.is_scalar for p in atom.parts) for atom in pieces):
         return term
     rows, cols = ([None] if along is None else [number(at + 1) for at in range(along)] for along in term.axes)

@@ -7,7 +7,27 @@ from derive import expressions as e
 from derive.algebra.rewriting import with_names
 from derive.algebra.terms.adjoints import Stage, slope
 from derive.algebra.terms.arithmetic import add, inner, multiply, times
-from derive.algebra.terms.atoms import Atom, Term, summands
+from derive.algebra.terms.atoms import (
+    Atom,
+    Call,
+    Covariance,
+    Determinant,
+    Expectation,
+    Extremum,
+    Hadamard,
+    Indicator,
+    Inner,
+    Inverse,
+    Leaf,
+    Norm,
+    Power,
+    Product,
+    Softmax,
+    Sum,
+    Term,
+    Total,
+    summands,
+)
 from derive.algebra.terms.operations import mapped
 from derive.algebra.terms.orienting import oriented
 from derive.algebra.terms.rebuilding import entry, summed
@@ -22,32 +42,32 @@ from derive.errors import InputError
 from derive.expressions import Derivative, Expression, Index
 
 _MOST_LINES = 24
-_RULES = {
-    "product": "the product and power rules, entry by entry",
-    "inner": "the product rule",
-    "power": "the power rule",
-    "extremum": "the derivative of whichever side is taken",
-    "indicator": "an indicator is constant between its jumps",
-    "norm": "the derivative of the norm",
-    "softmax": "the Jacobian of softmax",
-    "inverse": "the derivative of an inverse",
-    "determinant": "Jacobi's formula",
-    "sum": "term by term",
-    "product over": "the product rule",
-    "expectation": "differentiate under the expectation",
-    "covariance": "differentiate under the expectation",
+_RULES: dict[type[Atom], str] = {
+    Hadamard: "the product and power rules, entry by entry",
+    Inner: "the product rule",
+    Power: "the power rule",
+    Extremum: "the derivative of whichever side is taken",
+    Indicator: "an indicator is constant between its jumps",
+    Norm: "the derivative of the norm",
+    Softmax: "the Jacobian of softmax",
+    Inverse: "the derivative of an inverse",
+    Determinant: "Jacobi's formula",
+    Sum: "term by term",
+    Product: "the product rule",
+    Expectation: "differentiate under the expectation",
+    Covariance: "differentiate under the expectation",
 }
 
 
 def _reason(atom: Atom) -> Prose:
-    if atom.kind == "call":
+    if isinstance(atom, Call):
         t = e.Symbol("t")
-        rate = write(slope(atom.detail, Atom("leaf", detail=t).term))
-        return prose("{} has the derivative {}", e.Apply(atom.detail, t), rate)
-    if atom.kind == "inner" and "norm" in atom.traits:
+        rate = write(slope(atom.function, Leaf(node=t).term))
+        return prose("{} has the derivative {}", e.Apply(atom.function, t), rate)
+    if isinstance(atom, Inner) and "norm" in atom.traits:
         u = e.Symbol("u", *atom.parts[0].axes)
         return prose("{} has the gradient {}", e.Norm(u) ** 2, 2 * u)
-    return prose(_RULES.get(atom.kind, "the chain rule"))
+    return prose(_RULES.get(type(atom), "the chain rule"))
 
 
 def _waiting(atom: Atom, weight: Term, variable: Expression, taken: Sequence[Index]) -> Term:
@@ -55,7 +75,7 @@ def _waiting(atom: Atom, weight: Term, variable: Expression, taken: Sequence[Ind
 
     def unworked(term: Term) -> Term:
         node = Derivative(write(term), variable)
-        return Atom("leaf", detail=node, shape=node.axes).term
+        return Leaf(node=node, shape=node.axes).term
 
     value = atom.term
     if value.is_scalar:
@@ -81,13 +101,13 @@ def _lines(differentiator: Differentiator, term: Term) -> Iterator[tuple[Prose, 
     sums: list[tuple[Index, tuple[e.Relation, ...]]] = []
     while term.scalars:
         varying = [(atom, n) for atom, n in term.scalars if differentiator.symbol in atom.symbols]
-        if len(varying) != 1 or varying[0][0].kind != "sum" or varying[0][1] != 1:
+        if len(varying) != 1 or not isinstance(varying[0][0], Sum) or varying[0][1] != 1:
             break
         atom, rest = varying[0][0], Term(term.number, tuple(pair for pair in term.scalars if pair != varying[0]))
-        if atom.detail[0] in variable.free_indices | rest.indices | scale.indices:
+        if atom.index in variable.free_indices | rest.indices | scale.indices:
             break
-        scale, term, sums = multiply(scale, rest), atom.parts[0], [atom.detail, *sums]
-    taken = [*variable.free_indices, *(detail[0] for detail in sums)]
+        scale, term, sums = multiply(scale, rest), atom.parts[0], [atom.limits, *sums]
+    taken = [*variable.free_indices, *(index for index, _ in sums)]
 
     def shown(stage: Stage) -> Term:
         parts = {path: part_of(variable, share) for path, share in stage.found.items()}
@@ -96,8 +116,8 @@ def _lines(differentiator: Differentiator, term: Term) -> Iterator[tuple[Prose, 
                 atom, mapped(add([shares[path] for path in sorted(shares)]), content_outside), variable, taken
             )
         total = add([parts[path] for path in sorted(parts)], variable.axes)
-        for detail in sums:
-            total = summed(total, *detail)
+        for limits in sums:
+            total = summed(total, *limits)
         return multiply(scale, total)
 
     found, waiting = 0, set[Hashable]()
@@ -111,7 +131,7 @@ def _lines(differentiator: Differentiator, term: Term) -> Iterator[tuple[Prose, 
             yield _reason(passed), shown(stage)
         elif grew or not stage.pending:
             yield prose("the inner function is linear" if waiting else "it is linear"), shown(stage)
-        elif passed is not None and passed.kind == "total" and len(stage.pending.keys() - waiting) > 1:
+        elif isinstance(passed, Total) and len(stage.pending.keys() - waiting) > 1:
             yield prose("term by term"), shown(stage)
         waiting = set(stage.pending)
 
@@ -119,11 +139,11 @@ def _lines(differentiator: Differentiator, term: Term) -> Iterator[tuple[Prose, 
 def _is_notable(atom: Atom, symbol: e.Symbol) -> bool:
     """Whether passing it takes more than linearity."""
     varying = [at for at, part in enumerate(atom.parts) if symbol in part.symbols]
-    if atom.kind == "product":
-        return len(varying) > 1 or atom.detail[varying[0]] != 1
-    if atom.kind == "inner":
+    if isinstance(atom, Hadamard):
+        return len(varying) > 1 or atom.exponents[varying[0]] != 1
+    if isinstance(atom, Inner):
         return sum(symbol in link.symbols for link in atom.links) > 1
-    return atom.kind in _RULES or atom.kind == "call"
+    return type(atom) in _RULES or isinstance(atom, Call)
 
 
 class _Explainer:

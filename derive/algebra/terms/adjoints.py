@@ -1,7 +1,7 @@
 """The chain rule, from the outside in: the gradient of ⟨weight, term⟩, with the weight held fixed."""
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import sympy
@@ -20,7 +20,37 @@ from derive.algebra.terms.arithmetic import (
     product,
     times,
 )
-from derive.algebra.terms.atoms import ONE, Atom, Powers, Term, chained, entrywise, ones, zero
+from derive.algebra.terms.atoms import (
+    ONE,
+    Atom,
+    Block,
+    Call,
+    Covariance,
+    Determinant,
+    Diagonal,
+    DiagonalOf,
+    Entry,
+    Expectation,
+    Extremum,
+    Group,
+    Hadamard,
+    Indicator,
+    Inner,
+    Inverse,
+    Leaf,
+    Norm,
+    Power,
+    Powers,
+    Product,
+    Reduction,
+    Softmax,
+    Term,
+    Total,
+    chained,
+    entrywise,
+    ones,
+    zero,
+)
 from derive.algebra.terms.blocks import selector
 from derive.algebra.terms.rebuilding import delta, renamed, summed, unit
 from derive.errors import UnsupportedError
@@ -39,7 +69,7 @@ def _table_formula(formula: sympy.Expr, operand: Term) -> Term:
     if formula.is_Rational:
         return ones(operand.axes).scaled(Fraction(formula.p, formula.q))
     if formula == sympy.pi:
-        return multiply(Atom("leaf", detail=e.Pi()).term, ones(operand.axes))
+        return multiply(Leaf(node=e.Pi()).term, ones(operand.axes))
     if formula.is_Pow:
         base = parts[0].coefficient if formula.base.is_number else parts[0]
         return multiply(power(base, Fraction(formula.exp.p, formula.exp.q)), ones(operand.axes))
@@ -52,8 +82,8 @@ def _exceeds(left: Term, right: Term, strictly: bool = True) -> Term:
     axes = right.axes if left.is_scalar else left.axes
     left, right = (multiply(side, ones(axes)) for side in (left, right))
     if left.is_constant:
-        return entrywise("indicator", (right, left), "<" if strictly else "<=").term
-    return entrywise("indicator", (left, right), ">" if strictly else ">=").term
+        return entrywise(Indicator((right, left), operator="<" if strictly else "<=")).term
+    return entrywise(Indicator((left, right), operator=">" if strictly else ">=")).term
 
 
 def slope(function: str, operand: Term) -> Term:
@@ -116,7 +146,7 @@ class Adjoint:
             # Longest first, so that all the paths to an atom have met before it is passed.
             atom, shares = stage.pending.pop(max(stage.pending, key=lambda key: stage.pending[key][0].size))
             stage.passed, share, path = atom, self.total(shares, atom.axes), min(shares)
-            if share.number and atom.kind in ("sum", "product over", "expectation", "covariance"):
+            if share.number and isinstance(atom, Reduction | Expectation | Covariance):
                 stage.found[path] = self.at_end(atom, share)
             elif share.number:
                 for at, (part, inner_weight) in enumerate(self.through_atom(atom, share)):
@@ -126,8 +156,8 @@ class Adjoint:
     def spread(self, stage: Stage, term: Term, weight: Term, path: Path) -> None:
         for at, (atom, share) in enumerate(self.through_term(term, weight)):
             atom, share = (atom.T, share.T) if atom.flipped else (atom, share)
-            if atom.kind == "leaf":
-                stage.found[*path, at] = self.of_leaf(atom.detail, share)
+            if isinstance(atom, Leaf):
+                stage.found[*path, at] = self.of_leaf(atom.node, share)
             else:
                 stage.pending.setdefault(atom.key, (atom, {}))[1][*path, at] = share
 
@@ -146,57 +176,57 @@ class Adjoint:
     def through_atom(self, atom: Atom, weight: Term) -> Flow:
         parts, value = atom.parts, atom.term
         first = parts[0]
-        match atom.kind:
-            case "total" | "group":
+        match atom:
+            case Total() | Group():
                 yield from ((part, weight) for part in parts)
-            case "product":
+            case Hadamard():
                 for at, part in enumerate(parts):
                     if self.varies(part):
                         yield part, multiply(weight, _lowered(factors(value), at, atom.shape))
-            case "inner":
+            case Inner():
                 yield first, multiply(weight, parts[1])
                 yield parts[1], multiply(weight, first)
-            case "diagonal":
+            case Diagonal():
                 yield first, op.diagonal_of(weight)
-            case "diagonal of":
+            case DiagonalOf():
                 yield first, diagonal(weight)
-            case "call":
-                yield first, multiply(weight, slope(atom.detail, first))
-            case "power":
+            case Call():
+                yield first, multiply(weight, slope(atom.function, first))
+            case Power():
                 exponent = parts[1]
                 lowered = op.raised(first, add([exponent, -ONE]))
                 lowered = multiply(value, power(first, -1)) if _divides(weight, atom) else lowered
                 yield first, product([exponent, weight, lowered])
                 if self.varies(exponent):
                     yield exponent, inner(weight, multiply(value, op.call("log", first)))
-            case "extremum":
+            case Extremum():
                 # At a tie either side is right, but only one may count.
                 for part, other, strictly in ((first, parts[1], True), (parts[1], first, not self.varies(first))):
                     if self.varies(part):
-                        chosen = _exceeds(*((part, other) if atom.detail == "max" else (other, part)), strictly)
+                        chosen = _exceeds(*((part, other) if atom.which == "max" else (other, part)), strictly)
                         yield part, _fitted(multiply(weight, chosen), part)
-            case "inverse":
+            case Inverse():
                 yield first, -times(value.T, weight, value.T)
-            case "determinant":
+            case Determinant():
                 yield first, product([weight, value, op.inverse(first).T])
-            case "norm":
+            case Norm():
                 yield first, multiply(weight, self.of_norm(atom))
-            case "softmax":
+            case Softmax():
                 shares = self.tidy(multiply(weight, value))
                 totals = matmul(shares, ones((value.cols, None))) if value.cols else inner(ones(value.axes), shares)
                 yield first, add([shares, -times(totals if totals.is_scalar else diagonal(totals), value)])
-            case "entry":
-                row, col = atom.detail
+            case Entry():
+                row, col = atom.places
                 yield first, times(unit(row, first.rows), weight, unit(col, first.cols).T)
-            case "block":
-                heights, widths = [p.rows for p in parts[:: atom.detail]], [p.cols for p in parts[: atom.detail]]
+            case Block():
+                heights, widths = [p.rows for p in parts[:: atom.width]], [p.cols for p in parts[: atom.width]]
                 for at, part in enumerate(parts):
                     if self.varies(part):
-                        row, col = divmod(at, atom.detail)
-                        yield part, times(selector(heights, row).T, weight, selector(widths, col))
+                        down, across = divmod(at, atom.width)
+                        yield part, times(selector(heights, down).T, weight, selector(widths, across))
 
-    def of_norm(self, atom: Atom) -> Term:
-        operand, order = atom.parts[0], atom.detail
+    def of_norm(self, atom: Norm) -> Term:
+        operand, order = atom.parts[0], atom.order
         sizes, signs = op.call("abs", operand), op.call("sign", operand)
         if order == sympy.oo:
             return multiply(signs, _exceeds(sizes, atom.term, strictly=False))
@@ -206,31 +236,30 @@ class Adjoint:
 
     def at_end(self, atom: Atom, weight: Term) -> Term:
         """The gradient by the variable, from an atom whose inside is a problem of its own."""
-        if atom.kind == "expectation":
+        if isinstance(atom, Expectation):
             return op.expectation(self(atom.parts[0], op.expectation(weight)))
-        if atom.kind == "covariance":
+        if not isinstance(atom, Reduction):
             first, second = (add([part, -op.expectation(part)]) for part in atom.parts)
             return self(op.expectation(times(first, second.T)), weight)
-        if atom.detail[0] in (taken := weight.indices | self.variable.free_indices):
+        if atom.index in (taken := weight.indices | self.variable.free_indices):
             atom = renamed(atom, list(taken))
-        body, (index, conditions) = atom.parts[0], atom.detail
-        if atom.kind == "product over":
+        body, (index, conditions) = atom.parts[0], atom.limits
+        if isinstance(atom, Product):
             weight = multiply(weight, self.other_factors(atom, weight))
         return summed(self(body, weight), index, conditions)
 
-    def other_factors(self, atom: Atom, weight: Term) -> Term:
+    def other_factors(self, atom: Product, weight: Term) -> Term:
         """The product without its factor at the index. Dividing is shorter, but wrong where that factor is zero."""
-        body, index = atom.parts[0], atom.detail[0]
+        body, index = atom.parts[0], atom.index
         if _divides(weight, atom) or all(n < 0 or self.never_zero(factor) for factor, n in body.scalars):
             return multiply(atom.term, power(body, -1))
         other = renamed(atom, [index, *weight.indices, *self.variable.free_indices])
-        second, conditions = other.detail
-        return Atom("product over", other.parts, (second, (*conditions, e.Relation(second, "!=", index)))).term
+        return replace(other, conditions=(*other.conditions, e.Relation(other.index, "!=", index))).term
 
     def never_zero(self, atom: Atom) -> bool:
-        if atom.kind == "entry" and atom.parts[0].only and atom.parts[0].only.detail == self.symbol:
+        if isinstance(atom, Entry) and atom.parts[0].only and atom.parts[0].only.is_leaf(self.symbol):
             return self.nonzero
-        if atom.kind == "power":  # q to the power yᵢ, as in a likelihood, has a derivative only where q > 0
+        if isinstance(atom, Power):  # q to the power yᵢ, as in a likelihood, has a derivative only where q > 0
             return bool(atom.parts[1].symbols)
         return atom.is_call("exp") or atom.is_call("sigmoid") or "positive" in atom.traits
 

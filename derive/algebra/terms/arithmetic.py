@@ -9,9 +9,21 @@ from derive import expressions as e
 from derive.algebra.terms.atoms import (
     ONE,
     Atom,
+    Delta,
+    Diagonal,
+    Group,
+    Hadamard,
+    Indicator,
+    Inner,
+    Inverse,
+    Leaf,
+    Ones,
     Powers,
     Rational,
+    Softmax,
     Term,
+    Total,
+    Unit,
     chained,
     entrywise,
     identity,
@@ -49,13 +61,13 @@ def add(terms: Sequence[Term], axes: Axes | None = None) -> Term:
         return kept[0] if kept else zero(axes or terms[0].axes)
     if kept[0].chain and all(term.array.is_constant for term in kept):
         return multiply(add([term.coefficient for term in kept]), kept[0].array)
-    return entrywise("total", tuple(kept)).term
+    return entrywise(Total(tuple(kept))).term
 
 
 def count(along: Axis) -> Term:
     if along is None or along.is_Integer:
         return Term(int(along or 1))
-    return Atom("leaf", detail=e.Count(along), traits=frozenset({"positive"})).term
+    return Leaf(node=e.Count(along), traits=frozenset({"positive"})).term
 
 
 def opposite(atom: Atom) -> Atom:
@@ -70,11 +82,11 @@ def factors(term: Term) -> Powers:
     if term.array.is_constant:
         return ()
     if len(term.chain) != 1:
-        return ((entrywise("group", (term.array,)), 1),)
+        return ((entrywise(Group((term.array,))), 1),)
     atom = term.chain[0]
-    if atom.kind != "product":
+    if not isinstance(atom, Hadamard):
         return ((atom, 1),)
-    return tuple((part.chain[0], exponent) for part, exponent in zip(atom.contents, atom.detail, strict=True))
+    return tuple((part.chain[0], exponent) for part, exponent in zip(atom.contents, atom.exponents, strict=True))
 
 
 def from_factors(powers: Iterable[tuple[Atom, Rational]], axes: Axes) -> Term:
@@ -82,10 +94,10 @@ def from_factors(powers: Iterable[tuple[Atom, Rational]], axes: Axes) -> Term:
     found: dict[Hashable, tuple[Atom, Rational]] = {}
     sign = 1
     for atom, exponent in powers:
-        reversible = (atom.kind == "total" and exponent.denominator == 1) or atom.is_call("exp")
-        if reversible and atom.key not in found and any(old.kind == atom.kind for old, _ in found.values()):
+        reversible = (isinstance(atom, Total) and exponent.denominator == 1) or atom.is_call("exp")
+        if reversible and atom.key not in found and any(type(old) is type(atom) for old, _ in found.values()):
             other = opposite(atom)
-            if other.key in found and atom.kind == "total":
+            if other.key in found and isinstance(atom, Total):
                 atom, sign = other, -sign if exponent % 2 else sign
             elif other.key in found:
                 atom, exponent = other, -exponent
@@ -94,11 +106,11 @@ def from_factors(powers: Iterable[tuple[Atom, Rational]], axes: Axes) -> Term:
 
     kept, opened = [], []
     for atom, exponent in found.values():
-        if exponent > 1 and ("binary" in atom.traits or atom.kind in ("indicator", "delta")):
+        if exponent > 1 and ("binary" in atom.traits or isinstance(atom, Indicator | Delta)):
             exponent = 1
         elif "sign" in atom.traits and exponent.denominator == 1:
             exponent %= 2
-        if exponent and exponent.denominator == 1 and atom.kind == "group" and not _is_factor(atom.parts[0]):
+        if exponent and exponent.denominator == 1 and isinstance(atom, Group) and not _is_factor(atom.parts[0]):
             opened.append(power(atom.contents[0], exponent))
         elif exponent:
             kept.append((atom, exponent))
@@ -108,9 +120,10 @@ def from_factors(powers: Iterable[tuple[Atom, Rational]], axes: Axes) -> Term:
     elif not kept:
         term = ones(axes)
     elif len(kept) == 1 and kept[0][1] == 1:
-        term = kept[0][0].contents[0] if kept[0][0].kind == "group" else kept[0][0].term
+        term = kept[0][0].contents[0] if isinstance(kept[0][0], Group) else kept[0][0].term
     else:
-        term = entrywise("product", tuple(atom.term for atom, _ in kept), tuple(exponent for _, exponent in kept)).term
+        bases, exponents = zip(*kept, strict=True)
+        term = entrywise(Hadamard(tuple(base.term for base in bases), exponents=exponents)).term
     return reduce(multiply, opened, term.scaled(sign))
 
 
@@ -126,13 +139,13 @@ def _peeled(array: Term) -> tuple[Term | None, Term, Term | None]:
     chain, left, right = array.chain, None, None
     if array.rows is None or array.cols is None or len(chain) < 2 or array.is_constant:
         return None, array, None
-    if chain[-1].kind == "ones" and chain[-1].flipped:
+    if isinstance(chain[-1], Ones) and chain[-1].flipped:
         return chained(chain[:-1], None), ones(array.axes), None
-    if chain[0].kind == "ones" and not chain[0].flipped:
+    if isinstance(chain[0], Ones) and not chain[0].flipped:
         return None, ones(array.axes), chained(chain[1:], None).T
-    if chain[0].kind == "diagonal":
+    if isinstance(chain[0], Diagonal):
         left, chain = chain[0].parts[0], chain[1:]
-    if chain[-1].kind == "diagonal" and len(chain) > 1:
+    if isinstance(chain[-1], Diagonal) and len(chain) > 1:
         right, chain = chain[-1].parts[0], chain[:-1]
     return left, array if chain is array.chain else chained(chain, None), right
 
@@ -173,7 +186,7 @@ def power(base: Term, exponent: Rational) -> Term:
     if exponent.denominator != 1:
         plain = base.number == 1 and (base.is_scalar or not base.scalars)
         if not (plain and len(powers) <= 1 and all(inner % 2 for _, inner in powers)):
-            powers = ((entrywise("group", (base,)), 1),)
+            powers = ((entrywise(Group((base,))), 1),)
         return from_factors([(atom, inner * exponent) for atom, inner in powers], base.axes)
     if abs(int(exponent)) * (max(abs(base.number.numerator), base.number.denominator).bit_length() - 1) > _MOST_BITS:
         raise LimitError(f"a power of {base.number} has more than {_MOST_BITS} bits")
@@ -190,7 +203,7 @@ def diagonal(column: Term, traits: frozenset[str] = frozenset()) -> Term:
     axes = (column.rows, column.rows)
     if column.array.is_constant:
         return multiply(column.coefficient, identity(column.rows))
-    return multiply(column.coefficient, Atom("diagonal", (column.array,), shape=axes, traits=traits).term)
+    return multiply(column.coefficient, Diagonal((column.array,), shape=axes, traits=traits).term)
 
 
 def times(*terms: Term) -> Term:
@@ -221,20 +234,20 @@ def _shortenings(chain: tuple[Atom, ...], joint: int) -> Iterable[tuple[int, int
     """Stretches of a chain across the joint, and the simpler terms that they equal."""
     keys = [atom.key for atom in chain]
     for at, atom in enumerate(chain):
-        if atom.kind == "inverse":
+        if isinstance(atom, Inverse):
             inverted = [inner.key for inner in atom.contents[0].chain]
             if keys[at + 1 : at + 1 + len(inverted)] == inverted:
                 yield at, at + 1 + len(inverted), identity(atom.axes[0])
             if at >= len(inverted) and keys[at - len(inverted) : at] == inverted:
                 yield at - len(inverted), at + 1, identity(atom.axes[0])
     left, right = chain[joint - 1 : joint + 1]
-    if left.kind == right.kind == "diagonal":
+    if isinstance(left, Diagonal) and isinstance(right, Diagonal):
         yield joint - 1, joint + 1, diagonal(multiply(left.parts[0], right.parts[0]))
     for first, second, turned in ((left, right, False), (right.T, left.T, True)):
         found = None
-        if first.kind == "diagonal" and second.axes[1] is None and (second.kind == "ones" or not first.traits):
-            found = multiply(first.parts[0], second.term) if second.kind != "unit" else None
-        elif first.kind == "softmax" and second.kind == "ones" and first.flipped == (first.shape[1] is None):
+        if isinstance(first, Diagonal) and second.axes[1] is None and (isinstance(second, Ones) or not first.traits):
+            found = multiply(first.parts[0], second.term) if not isinstance(second, Unit) else None
+        elif isinstance(first, Softmax) and isinstance(second, Ones) and first.flipped == (first.shape[1] is None):
             found = ones((first.axes[0], None))
         if found:
             yield joint - 1, joint + 1, found.T if turned else found
@@ -245,7 +258,7 @@ def _row_by_column(left: Term, right: Term) -> Term:
     before = factors(left) + factors(right)
     if not before:
         return count(left.rows)
-    if any(atom.kind == "product" for atom in (left.chain[0], right.chain[0])):
+    if any(isinstance(atom, Hadamard) for atom in (left.chain[0], right.chain[0])):
         whole = multiply(left, right)
         after = factors(whole)
         if len(after) < len(before) or any(all(n < 0 for _, n in factors(side)) for side in (left, right)):
@@ -260,8 +273,8 @@ def _row_by_column(left: Term, right: Term) -> Term:
     return (_inner(right, left) if right.is_constant else _inner(left, right)).term
 
 
-def _inner(left: Term, right: Term, spelling: str = "") -> Atom:
-    return Atom("inner", (left, right), traits=frozenset({spelling} - {""}))
+def _inner(left: Term, right: Term, spelling: str = "") -> Inner:
+    return Inner((left, right), traits=frozenset({spelling} - {""}))
 
 
 def trace(term: Term) -> Term:
@@ -274,7 +287,7 @@ def trace(term: Term) -> Term:
         turned = matmul(chained(chain[at:], None), chained(chain[:at], None))
         if len(turned.chain) < len(chain):
             return multiply(term.coefficient, trace(turned))
-    if len(chain) == 1 and chain[0].kind == "diagonal":
+    if len(chain) == 1 and isinstance(chain[0], Diagonal):
         return multiply(term.coefficient, matmul(ones((None, term.rows)), chain[0].parts[0]))
     split = int(len(chain) > 1)
     return multiply(term.coefficient, _inner(chained(chain[:split], term.rows).T, chained(chain[split:], None)).term)

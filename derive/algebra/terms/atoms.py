@@ -7,65 +7,45 @@ residual stays whole until someone multiplies it out. Equal `key`s mean equal va
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import ClassVar, Self, TypeAlias
 from weakref import WeakValueDictionary
 
-from derive.expressions import Index, Symbol
+import sympy
+
+from derive.expressions import Expression, Index, Place, Relation, Symbol
 from derive.expressions.sizes import SCALAR, Axes, Axis
 
 Rational: TypeAlias = Fraction | int
 Powers: TypeAlias = tuple[tuple["Atom", Rational], ...]
-Kind: TypeAlias = Literal[
-    "leaf",  # detail: a node that is not looked into
-    "ones",  # a column
-    "unit",  # a column of the identity; detail: its place
-    "delta",  # detail: two places
-    "entry",  # detail: the row and the column, or None for an axis that is kept
-    "total",  # of the parts
-    "product",  # entry by entry, of arrays; detail: their exponents
-    "group",  # a term as one factor
-    "inner",  # of two arrays of one shape; a trace is that with the identity
-    "diagonal",  # the diagonal matrix of a column
-    "diagonal of",  # a matrix, as a column
-    "call",  # detail: the name of an elementwise function
-    "power",  # with an exponent that is no number
-    "extremum",  # detail: max or min
-    "indicator",  # detail: the comparison
-    "inverse",
-    "determinant",
-    "norm",  # detail: an order other than 2; the square of that one is an inner product
-    "softmax",
-    "sum",  # detail: the index and its conditions
-    "product over",  # likewise
-    "expectation",
-    "covariance",
-    "block",  # the parts row by row; detail: how many make a row
-]
-ENTRYWISE = frozenset({"total", "product", "group", "call", "power", "extremum", "indicator", "sum", "expectation"})
 
 
 class _Token:
     """Stands for a description while any atom has it, so that keys compare at once however deep their atoms are."""
 
 
-_TOKENS: WeakValueDictionary[Hashable, _Token] = WeakValueDictionary()
+_TOKENS: WeakValueDictionary[object, _Token] = WeakValueDictionary()
 
 
-def _token(description: Hashable) -> _Token:
+def _token(description: object) -> _Token:
     return _TOKENS.setdefault(description, _Token())
 
 
 @dataclass(frozen=True, eq=False)
 class Atom:
-    kind: Kind
+    """An operation on its parts. Each operation is a subclass, with fields for whatever else it needs."""
+
     parts: tuple[Term, ...] = ()
-    detail: Any = None
+    _: KW_ONLY
     shape: Axes = SCALAR  # before any flip
     flipped: bool = False  # it is written as the transpose of the rest
     traits: frozenset[str] = frozenset()  # what is known of a leaf, or how an atom is spelt
+
+    ENTRYWISE: ClassVar[bool] = False
+    MULTILINEAR: ClassVar[bool] = False  # linear in each part
+    OWN_SIZE: ClassVar[int] = 2
 
     @property
     def axes(self) -> Axes:
@@ -78,10 +58,10 @@ class Atom:
     @cached_property
     def keys(self) -> tuple[Hashable, Hashable]:
         """Its key, and that of its transpose."""
-        key = _token(self._key(0))
-        if self.is_scalar or self.kind == "diagonal" or "symmetric" in self.traits:
+        key = _token((type(self), self._key(0)))
+        if self.is_scalar or isinstance(self, Diagonal) or "symmetric" in self.traits:
             return key, key
-        other = _token(self._key(1) if self.kind in ENTRYWISE or self.kind == "inverse" else ("T", key))
+        other = _token((type(self), self._key(1)) if self.ENTRYWISE or isinstance(self, Inverse) else ("T", key))
         return (other, key) if self.flipped else (key, other)
 
     @property
@@ -89,30 +69,11 @@ class Atom:
         return self.keys[0]
 
     def _key(self, side: int) -> Hashable:
-        keys = tuple(part.keys[side] for part in self.parts)
-        match self.kind:
-            case "total":
-                return self.kind, frozenset(keys)
-            case "product":
-                return self.kind, frozenset(zip(keys, self.detail, strict=True))
-            case "delta":
-                return self.kind, frozenset(self.detail)
-            case "determinant" | "norm":
-                return self.kind, self.detail, frozenset(self.parts[0].keys)
-            case "inner":
-                forwards = tuple(atom.keys[0] for atom in self.links)
-                backwards = tuple(atom.keys[1] for atom in reversed(self.links))
-                turns = range(len(forwards) if self.parts[0].cols else 1)
-                return self.kind, frozenset(way[at:] + way[:at] for way in (forwards, backwards) for at in turns)
-        return self.kind, self.detail, keys, self.shape[::-1] if side else self.shape
+        own = tuple(getattr(self, name) for name in self.__dataclass_fields__ if name not in Atom.__dataclass_fields__)
+        return own, tuple(part.keys[side] for part in self.parts), self.shape[::-1] if side else self.shape
 
     @cached_property
-    def links(self) -> tuple[Atom, ...]:
-        """The matrix product of which an inner product is the value, or the trace."""
-        return self.parts[0].T.chain + self.parts[1].chain
-
-    @cached_property
-    def T(self) -> Atom:
+    def T(self) -> Self:
         if self.keys[0] == self.keys[1]:
             return self
         other = replace(self, flipped=not self.flipped)
@@ -130,41 +91,218 @@ class Atom:
 
     @cached_property
     def symbols(self) -> frozenset[Symbol]:
-        if self.kind == "leaf":
-            return self.detail.symbols
         return frozenset().union(*(part.symbols for part in self.parts))
 
     @cached_property
     def indices(self) -> frozenset[Index]:
-        inside = frozenset[Index]().union(*(part.indices for part in self.parts))
-        match self.kind:
-            case "leaf" | "unit":
-                return self.detail.free_indices
-            case "delta" | "entry":
-                return inside | {place for place in self.detail if isinstance(place, Index)}
-            case "sum" | "product over":
-                index, conditions = self.detail
-                return inside.union(*(condition.free_indices for condition in conditions)) - {index}
+        return self._free(frozenset[Index]().union(*(part.indices for part in self.parts)))
+
+    def _free(self, inside: frozenset[Index]) -> frozenset[Index]:
         return inside
 
     @cached_property
     def is_random(self) -> bool:
-        if self.kind in ("expectation", "covariance"):
+        if isinstance(self, Expectation | Covariance):
             return False
         return "random" in self.traits or any(atom.is_random for part in self.parts for atom in part.atoms)
 
     @cached_property
     def size(self) -> int:
         """About how long it prints. An atom is longer than any inside it."""
-        inside = sum(part.size for part in self.parts)
-        if self.kind == "inner":
-            inside = self.parts[1].size if "norm" in self.traits else sum(atom.size for atom in self.links)
-        if self.kind == "product":
-            inside += sum(exponent != 1 for exponent in self.detail)
-        return inside + (1 if self.kind in ("total", "product", "group", "inner", "entry") else 2) + self.flipped
+        return self._inner_size() + self.OWN_SIZE + self.flipped
+
+    def _inner_size(self) -> int:
+        return sum(part.size for part in self.parts)
 
     def is_call(self, function: str) -> bool:
-        return self.kind == "call" and self.detail == function
+        return isinstance(self, Call) and self.function == function
+
+    def is_leaf(self, node: Expression) -> bool:
+        return isinstance(self, Leaf) and self.node == node
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Leaf(Atom):
+    node: Expression  # which is not looked into
+
+    @cached_property
+    def symbols(self) -> frozenset[Symbol]:
+        return self.node.symbols
+
+    def _free(self, inside: frozenset[Index]) -> frozenset[Index]:
+        return self.node.free_indices
+
+
+class Ones(Atom):
+    """A column."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Unit(Atom):
+    """A column of the identity."""
+
+    place: Place
+
+    def _free(self, inside: frozenset[Index]) -> frozenset[Index]:
+        return self.place.free_indices
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Delta(Atom):
+    places: tuple[Place, Place]
+
+    def _key(self, side: int) -> Hashable:
+        return frozenset(self.places)
+
+    def _free(self, inside: frozenset[Index]) -> frozenset[Index]:
+        return frozenset(place for place in self.places if isinstance(place, Index))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Entry(Atom):
+    places: tuple[Place | None, Place | None]  # the row and the column, or None for an axis that is kept
+    MULTILINEAR, OWN_SIZE = True, 1
+
+    def _free(self, inside: frozenset[Index]) -> frozenset[Index]:
+        return inside | {place for place in self.places if isinstance(place, Index)}
+
+
+class Total(Atom):
+    ENTRYWISE, OWN_SIZE = True, 1
+
+    def _key(self, side: int) -> Hashable:
+        return frozenset(part.keys[side] for part in self.parts)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Hadamard(Atom):
+    """A product of powers of arrays, entry by entry."""
+
+    exponents: tuple[Rational, ...]
+    ENTRYWISE, OWN_SIZE = True, 1
+
+    def _key(self, side: int) -> Hashable:
+        return frozenset(zip((part.keys[side] for part in self.parts), self.exponents, strict=True))
+
+    def _inner_size(self) -> int:
+        return super()._inner_size() + sum(exponent != 1 for exponent in self.exponents)
+
+
+class Group(Atom):
+    """A term as one factor."""
+
+    ENTRYWISE, MULTILINEAR, OWN_SIZE = True, True, 1
+
+
+class Inner(Atom):
+    """Of two arrays of one shape. A trace is that with the identity."""
+
+    MULTILINEAR, OWN_SIZE = True, 1
+
+    @cached_property
+    def links(self) -> tuple[Atom, ...]:
+        """The matrix product of which it is the value, or the trace."""
+        return self.parts[0].T.chain + self.parts[1].chain
+
+    def _key(self, side: int) -> Hashable:
+        forwards = tuple(atom.keys[0] for atom in self.links)
+        backwards = tuple(atom.keys[1] for atom in reversed(self.links))
+        turns = range(len(forwards) if self.parts[0].cols else 1)
+        return frozenset(way[at:] + way[:at] for way in (forwards, backwards) for at in turns)
+
+    def _inner_size(self) -> int:
+        return self.parts[1].size if "norm" in self.traits else sum(atom.size for atom in self.links)
+
+
+class Diagonal(Atom):
+    """The diagonal matrix of a column."""
+
+    MULTILINEAR = True
+
+
+class DiagonalOf(Atom):
+    """A matrix's diagonal, as a column."""
+
+    MULTILINEAR = True
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Call(Atom):
+    function: str  # an elementwise one
+    ENTRYWISE = True
+
+
+class Power(Atom):
+    """With an exponent that is no number."""
+
+    ENTRYWISE = True
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Extremum(Atom):
+    which: str  # max or min
+    ENTRYWISE = True
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Indicator(Atom):
+    operator: str
+    ENTRYWISE = True
+
+
+class Inverse(Atom):
+    pass
+
+
+class Determinant(Atom):
+    def _key(self, side: int) -> Hashable:
+        return frozenset(self.parts[0].keys)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Norm(Atom):
+    order: sympy.Number  # other than 2, whose square is an inner product
+
+    def _key(self, side: int) -> Hashable:
+        return self.order, frozenset(self.parts[0].keys)
+
+
+class Softmax(Atom):
+    pass
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Reduction(Atom):
+    index: Index
+    conditions: tuple[Relation, ...] = ()
+
+    @property
+    def limits(self) -> tuple[Index, tuple[Relation, ...]]:
+        return self.index, self.conditions
+
+    def _free(self, inside: frozenset[Index]) -> frozenset[Index]:
+        return inside.union(*(condition.free_indices for condition in self.conditions)) - {self.index}
+
+
+class Sum(Reduction):
+    ENTRYWISE, MULTILINEAR = True, True
+
+
+class Product(Reduction):
+    pass
+
+
+class Expectation(Atom):
+    ENTRYWISE, MULTILINEAR = True, True
+
+
+class Covariance(Atom):
+    MULTILINEAR = True
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Block(Atom):
+    width: int  # the parts stand row by row, so many in each
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,7 +373,7 @@ class Term:
     @cached_property
     def is_constant(self) -> bool:
         """Whether every entry is `number`."""
-        filled = all(atom.kind == "ones" for atom in self.chain) and (self.is_scalar or bool(self.chain))
+        filled = all(isinstance(atom, Ones) for atom in self.chain) and (self.is_scalar or bool(self.chain))
         return not self.number or (filled and not self.scalars)
 
     @cached_property
@@ -280,7 +418,7 @@ def zero(axes: Axes) -> Term:
 
 
 def ones(axes: Axes) -> Term:
-    rows, cols = (() if along is None else (Atom("ones", shape=(along, None)),) for along in axes)
+    rows, cols = (() if along is None else (Ones(shape=(along, None)),) for along in axes)
     return Term(1, (), rows + tuple(atom.T for atom in cols), axes)
 
 
@@ -293,19 +431,20 @@ def chained(chain: tuple[Atom, ...], along: Axis) -> Term:
     return Term(1, (), chain, (chain[0].axes[0], chain[-1].axes[1])) if chain else identity(along)
 
 
-def entrywise(kind: Kind, parts: tuple[Term, ...], detail: Any = None) -> Atom:
-    """An atom that acts on each entry. A transpose goes outside: σ(Xw)ᵀ, not σ(wᵀXᵀ)."""
-    arrays = [part for part in parts if not part.is_scalar]
-    axes = arrays[0].axes if arrays else SCALAR
-    varying = [part for part in arrays if not part.is_constant]
-    if arrays and (axes[0] is None or (varying and all(part.only and part.only.flipped for part in varying))):
-        return Atom(kind, tuple(part.T for part in parts), detail, (axes[1], axes[0]), flipped=True)
-    return Atom(kind, parts, detail, axes)
+def entrywise(atom: Atom) -> Atom:
+    """The atom in the shape of its parts. A transpose goes outside: σ(Xw)ᵀ, not σ(wᵀXᵀ)."""
+    arrays = [part for part in atom.parts if not part.is_scalar]
+    if not arrays:
+        return atom
+    axes, varying = arrays[0].axes, [part for part in arrays if not part.is_constant]
+    if axes[0] is None or (varying and all(part.only and part.only.flipped for part in varying)):
+        return replace(atom, parts=tuple(part.T for part in atom.parts), shape=(axes[1], axes[0]), flipped=True)
+    return replace(atom, shape=axes)
 
 
 def summands(term: Term) -> tuple[Term, ...]:
     """The terms of a sum or of its negative; any other term is its own only one."""
     atom = term.only
-    if atom and atom.kind == "total" and abs(term.number) == 1:
+    if isinstance(atom, Total) and abs(term.number) == 1:
         return tuple(part.scaled(term.number) for part in atom.contents)
     return (term,) if term.number else ()

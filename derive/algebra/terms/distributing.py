@@ -5,11 +5,9 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from derive.algebra.terms.arithmetic import add, collected, inner, merged, multiply, power, times
-from derive.algebra.terms.atoms import ONE, Atom, Rational, Term
+from derive.algebra.terms.atoms import ONE, Atom, Hadamard, Inner, Rational, Term, Total
 from derive.algebra.terms.rebuilding import remade
 from derive.errors import LimitError
-
-_MULTILINEAR = ("group", "diagonal", "diagonal of", "entry", "sum", "expectation", "covariance")
 
 
 @dataclass(frozen=True)
@@ -50,22 +48,22 @@ class Distributor:
     def pieces(self, atom: Atom) -> list[Term]:
         if self.whole(atom):
             return [atom.term]
-        if atom.kind == "total":
+        if isinstance(atom, Total):
             found = collected(p for part in atom.contents for p in self(part)) if self.deep else list(atom.contents)
             return self.regrouped(found)
-        if atom.kind == "product":
+        if isinstance(atom, Hadamard):
             found = [ONE]
-            for part, exponent in zip(atom.contents, atom.detail, strict=True):
+            for part, exponent in zip(atom.contents, atom.exponents, strict=True):
                 found = self.crossed(found, self.powers(part.chain[0], exponent), multiply)
             return found
-        if atom.kind != "inner" and atom.kind not in _MULTILINEAR:
+        if not atom.MULTILINEAR:
             return [atom.term]
         options = [self.regrouped(self(part)) for part in atom.parts]
         if all(
             len(pieces) == 1 and pieces[0].key == part.key for pieces, part in zip(options, atom.parts, strict=True)
         ):
             return [atom.term]
-        if atom.kind == "inner":
+        if isinstance(atom, Inner):
             return self.crossed(options[0], options[1], lambda left, right: inner(left, right, *atom.traits))
         return [remade(atom, parts) for parts in itertools.product(*options)]
 

@@ -6,19 +6,20 @@ from fractions import Fraction
 from typing import Any
 
 from derive.algebra.terms.arithmetic import diagonal, factors, from_factors, multiply, times, trace
-from derive.algebra.terms.atoms import Atom, Powers, Term, chained
+from derive.algebra.terms.atoms import Diagonal, Entry, Inner, Leaf, Powers, Sum, Term, chained
 from derive.algebra.terms.operations import with_atom
 from derive.algebra.terms.rebuilding import summed
 from derive.expressions.sizes import SCALAR
 
-Total = Callable[[Sequence[Term]], Term]
+Adder = Callable[[Sequence[Term]], Term]
 
 
-def _opened(term: Term) -> tuple[Term, Atom] | None:
+def _opened(term: Term) -> tuple[Term, Inner] | None:
     """A multiple of one inner product: the multiplier, and the inner product."""
-    inner = [at for at, (atom, _) in enumerate(term.scalars) if atom.kind == "inner"]
-    if term.is_scalar and len(inner) == 1 and term.scalars[inner[0]][1] == 1 and not term.scalars[inner[0]][0].traits:
-        return with_atom(term, inner[0], Term()), term.scalars[inner[0]][0]
+    inner = [(at, atom, exponent) for at, (atom, exponent) in enumerate(term.scalars) if isinstance(atom, Inner)]
+    match inner:
+        case [(at, atom, 1)] if term.is_scalar and not atom.traits:
+            return with_atom(term, at, Term()), atom
     return None
 
 
@@ -28,12 +29,12 @@ def features(term: Term) -> Iterator[tuple[str, Hashable]]:
         yield "first", term.chain[0].key
         yield "last", term.chain[-1].key
         yield from (("entrywise", atom.key) for atom, _ in factors(term))
-    if len(term.chain) == 1 and term.chain[0].kind == "diagonal":
+    if len(term.chain) == 1 and isinstance(term.chain[0], Diagonal):
         yield "diagonal", None
     if opened := _opened(term):
         yield from (("inner", key) for key in (opened[1].links[0].key, opened[1].links[-1].T.key))
-    yield from (("scalar", atom.key) for atom, _ in term.scalars if atom.kind not in ("leaf", "entry"))
-    yield from (("sum", atom.detail) for atom in term.atoms if atom.kind == "sum")
+    yield from (("scalar", atom.key) for atom, _ in term.scalars if not isinstance(atom, Leaf | Entry))
+    yield from (("sum", atom.limits) for atom in term.atoms if isinstance(atom, Sum))
 
 
 def _shared(all_powers: Sequence[Powers]) -> Powers:
@@ -63,7 +64,7 @@ def with_common_scale(terms: Sequence[Term]) -> tuple[Term, list[Term]]:
     return scale, rests
 
 
-def factored(terms: Sequence[Term], feature: tuple[str, Hashable], total: Total) -> Term | None:
+def factored(terms: Sequence[Term], feature: tuple[str, Hashable], total: Adder) -> Term | None:
     """The sum of terms that share a feature. `total` adds up what remains of them."""
     scale, rests = with_common_scale(terms)
     match feature:
@@ -79,14 +80,14 @@ def factored(terms: Sequence[Term], feature: tuple[str, Hashable], total: Total)
             found = diagonal(total([multiply(term.coefficient, term.chain[0].parts[0]) for term in rests]))
         case "inner", key:
             found = _in_inner_products(rests, key, total)
-        case "sum", detail:
-            found = _in_sums(rests, detail, total)
+        case "sum", limits:
+            found = _in_sums(rests, limits, total)
         case _:
             found = total(rests) if scale.scalars else None
     return multiply(scale, found) if found else None
 
 
-def _in_chains(terms: Sequence[Term], total: Total) -> Term:
+def _in_chains(terms: Sequence[Term], total: Adder) -> Term:
     model, shortest = terms[0], min(len(term.chain) for term in terms)
     start = stop = 0
     while start < shortest and len({term.chain[start].key for term in terms}) == 1:
@@ -99,7 +100,7 @@ def _in_chains(terms: Sequence[Term], total: Total) -> Term:
     return times(before, total([multiply(t.coefficient, m) for t, m in zip(terms, middles, strict=True)]), after)
 
 
-def _in_inner_products(terms: Sequence[Term], key: Hashable, total: Total) -> Term | None:
+def _in_inner_products(terms: Sequence[Term], key: Hashable, total: Adder) -> Term | None:
     rests = []
     for opened in map(_opened, terms):
         if opened is None:
@@ -110,11 +111,11 @@ def _in_inner_products(terms: Sequence[Term], key: Hashable, total: Total) -> Te
     return trace(times(links[0].term, total(rests)))
 
 
-def _in_sums(terms: Sequence[Term], detail: Any, total: Total) -> Term | None:
+def _in_sums(terms: Sequence[Term], limits: Any, total: Adder) -> Term | None:
     bodies = []
     for term in terms:
-        at = next((at for at, atom in enumerate(term.atoms) if atom.kind == "sum" and atom.detail == detail), None)
-        if at is None or detail[0] in term.indices or (at < len(term.scalars) and term.scalars[at][1] != 1):
+        at = next((at for at, atom in enumerate(term.atoms) if isinstance(atom, Sum) and atom.limits == limits), None)
+        if at is None or limits[0] in term.indices or (at < len(term.scalars) and term.scalars[at][1] != 1):
             return None
         bodies.append(with_atom(term, at, term.atoms[at].contents[0]))
-    return summed(total(bodies), *detail)
+    return summed(total(bodies), *limits)

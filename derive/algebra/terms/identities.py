@@ -4,7 +4,28 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.algebra.terms.arithmetic import add, diagonal, factors, from_factors, matmul, multiply, power, times, trace
-from derive.algebra.terms.atoms import ONE, Atom, Powers, Rational, Term, chained, ones, summands
+from derive.algebra.terms.atoms import (
+    ONE,
+    Atom,
+    Block,
+    Call,
+    Diagonal,
+    Extremum,
+    Group,
+    Hadamard,
+    Indicator,
+    Inner,
+    Ones,
+    Power,
+    Powers,
+    Rational,
+    Term,
+    Total,
+    Unit,
+    chained,
+    ones,
+    summands,
+)
 from derive.algebra.terms.blocks import block_product
 from derive.algebra.terms.operations import call, raised, softmax, with_atom
 from derive.algebra.terms.rebuilding import entry, rewritten
@@ -19,7 +40,7 @@ def one_minus(term: Term) -> Term:
 
 
 def _sigmoid_named(atom: Atom, exponent: Rational) -> Iterator[Identity]:
-    if atom.kind == "total" and exponent < 0 and len(atom.parts) == 2:
+    if isinstance(atom, Total) and exponent < 0 and len(atom.parts) == 2:
         for one, other in (atom.contents, atom.contents[::-1]):
             if one.is_constant and one.number == other.number == 1 and (other.is_scalar or not other.scalars):
                 match factors(other):
@@ -28,10 +49,10 @@ def _sigmoid_named(atom: Atom, exponent: Rational) -> Iterator[Identity]:
 
 
 def _complement(atom: Atom, exponent: Rational) -> Iterator[Identity]:
-    if atom.kind == "total" and len(atom.parts) == 2 and exponent > 0:
+    if isinstance(atom, Total) and len(atom.parts) == 2 and exponent > 0:
         step = atom.contents[1].only
-        if step and step.kind == "indicator" and step.detail in _NEGATED and one_minus(step.term).key == atom.term.key:
-            yield [(atom.term, 1)], replace(step, detail=_NEGATED[step.detail]).term
+        if isinstance(step, Indicator) and step.operator in _NEGATED and one_minus(step.term).key == atom.term.key:
+            yield [(atom.term, 1)], replace(step, operator=_NEGATED[step.operator]).term
 
 
 def _odds(atom: Atom, exponent: Rational) -> Iterator[Identity]:
@@ -48,13 +69,13 @@ def _exponents_added(powers: Powers) -> Iterator[Identity]:
 
 
 def _of_calls(atom: Atom, exponent: Rational) -> Iterator[Identity]:
-    if atom.kind == "power" and exponent == 1:
+    if isinstance(atom, Power) and exponent == 1:
         base, raised_to = atom.contents
         yield [(atom.term, 1), (base, 1)], raised(base, add([raised_to, ONE]))
-    if atom.kind != "call":
+    if not isinstance(atom, Call):
         return
     value, operand = atom.term, atom.contents[0]
-    match atom.detail:
+    match atom.function:
         case "sigmoid":
             yield [(value, 1), (call("exp", -operand), 1)], call("sigmoid", -operand)
             yield [(value, 1), (call("exp", operand), -1)], call("sigmoid", -operand)
@@ -74,10 +95,10 @@ def _of_calls(atom: Atom, exponent: Rational) -> Iterator[Identity]:
 def _of_indicators(powers: Powers) -> Iterator[Identity]:
     """A ramp vanishes by itself where its operand is not positive."""
     for step, _ in powers:
-        if step.kind == "indicator" and step.detail == ">" and not step.parts[1].number:
+        if isinstance(step, Indicator) and step.operator == ">" and not step.parts[1].number:
             for ramp, _ in powers:
                 sides = [part for part in ramp.contents if part.number]
-                is_ramp = ramp.is_call("relu") or (ramp.kind == "extremum" and ramp.detail == "max")
+                is_ramp = ramp.is_call("relu") or (isinstance(ramp, Extremum) and ramp.which == "max")
                 if is_ramp and [side.key for side in sides] == [step.contents[0].key]:
                     yield [(ramp.term, 1), (step.term, 1)], ramp.term
 
@@ -110,20 +131,18 @@ def _entrywise(term: Term, name_functions: bool) -> Term | None:
             if found := _exchanged(term, identity):
                 return found.scaled(term.number)
     for at, (atom, exponent) in enumerate(powers):
-        if atom.kind == "unit" and exponent > 0 and len(powers) > 1 and not atom.flipped:
-            return multiply(
-                entry(from_factors(powers[:at] + powers[at + 1 :], term.axes), atom.detail, None), atom.term
-            )
+        if isinstance(atom, Unit) and exponent > 0 and len(powers) > 1 and not atom.flipped:
+            return multiply(entry(from_factors(powers[:at] + powers[at + 1 :], term.axes), atom.place, None), atom.term)
     return None
 
 
 def _exponentials(total: Atom) -> Atom | None:
     """The exp(z) of 𝟏ᵀexp(z), or the exp(Z) of exp(Z)𝟏."""
-    links = total.links if total.kind == "inner" else total.contents[0].chain if total.kind == "group" else ()
-    if len(links) == 2 and links[0].kind == "ones" and total.kind == "inner":
+    links = total.links if isinstance(total, Inner) else total.contents[0].chain if isinstance(total, Group) else ()
+    if len(links) == 2 and isinstance(links[0], Ones) and isinstance(total, Inner):
         return links[1] if links[1].is_call("exp") else None
-    if len(links) == 2 and links[1].kind == "ones" and links[0].is_call("exp") and links[1].axes[1] is None:
-        return links[0].T if total.kind == "inner" else links[0]
+    if len(links) == 2 and isinstance(links[1], Ones) and links[0].is_call("exp") and links[1].axes[1] is None:
+        return links[0].T if isinstance(total, Inner) else links[0]
     return None
 
 
@@ -137,7 +156,7 @@ def _softmax_named(term: Term) -> Term | None:
                     return with_atom(term, at, new)
     for way in (term, term.T):
         for at, (scale, atom) in enumerate(zip(way.chain, way.chain[1:], strict=False)):
-            for total, exponent in factors(scale.parts[0]) if scale.kind == "diagonal" else ():
+            for total, exponent in factors(scale.parts[0]) if isinstance(scale, Diagonal) else ():
                 if exponent < 0 and (growth := _exponentials(total)):
                     shares = matmul(diagonal(total.contents[0]), softmax(growth.contents[0]))
                     if new := _with_shares(atom, growth, shares):
@@ -152,12 +171,12 @@ def _with_shares(atom: Atom, growth: Atom, shares: Term) -> Term | None:
         for index in atom.indices - growth.indices:
             if index.size == growth.axes[0] and entry(growth.term, index, None).key == atom.term.key:
                 return entry(shares, index, None)
-    if atom.kind == "inner" and _exponentials(atom) is None:
+    if isinstance(atom, Inner) and _exponentials(atom) is None:
         for at, link in enumerate(atom.links):
             if new := _with_shares(link, growth, shares):
                 before, after = chained(atom.links[:at], new.rows), chained(atom.links[at + 1 :], new.cols)
                 return trace(times(before, new, after))
-    if atom.kind == "diagonal":
+    if isinstance(atom, Diagonal):
         inner = _with_shares(atom.parts[0].chain[0], growth, shares) if len(atom.parts[0].chain) == 1 else None
         return diagonal(inner) if inner else None
     for wanted, value in ((growth, shares), (growth.T, shares.T)):
@@ -171,16 +190,16 @@ def _with_shares(atom: Atom, growth: Atom, shares: Term) -> Term | None:
 def _picked(term: Term) -> Term | None:
     """A unit vector picks an entry of its neighbour."""
     for at, (atom, _) in enumerate(term.scalars):
-        if atom.kind == "inner" and atom.parts[0].cols is None:
-            if atom.links[0].kind == "unit":
-                return with_atom(term, at, entry(chained(atom.links[1:], None), atom.links[0].detail, None))
-            if atom.links[-1].kind == "unit":
-                return with_atom(term, at, entry(chained(atom.links[:-1], None), None, atom.links[-1].detail))
+        if isinstance(atom, Inner) and atom.parts[0].cols is None:
+            if isinstance(atom.links[0], Unit):
+                return with_atom(term, at, entry(chained(atom.links[1:], None), atom.links[0].place, None))
+            if isinstance(atom.links[-1], Unit):
+                return with_atom(term, at, entry(chained(atom.links[:-1], None), None, atom.links[-1].place))
     for way in (term, term.T):
         for at, (left, right) in enumerate(zip(way.chain, way.chain[1:], strict=False)):
-            if right.kind == "unit" and not right.flipped:
+            if isinstance(right, Unit) and not right.flipped:
                 before, after = chained(way.chain[:at], way.rows), chained(way.chain[at + 2 :], way.cols)
-                found = times(way.coefficient, before, entry(left.term, None, right.detail), after)
+                found = times(way.coefficient, before, entry(left.term, None, right.place), after)
                 return found if way is term else found.T
     return None
 
@@ -189,9 +208,9 @@ def _step(term: Term, name_functions: bool) -> Term | None:
     if term.scalars and (scale := _entrywise(term.coefficient, name_functions)):
         return multiply(scale, term.array)
     for at, atom in enumerate(term.chain):
-        if atom.kind in ("product", "total") and (new := _entrywise(atom.term, name_functions)):
+        if isinstance(atom, Hadamard | Total) and (new := _entrywise(atom.term, name_functions)):
             return with_atom(term, len(term.scalars) + at, new)
-    if any(atom.kind == "block" for atom in term.chain) and (new := block_product(term)) is not term:
+    if any(isinstance(atom, Block) for atom in term.chain) and (new := block_product(term)) is not term:
         return new
     return (name_functions and _softmax_named(term)) or _picked(term)
 

@@ -18,7 +18,19 @@ from derive.algebra.terms.arithmetic import (
 )
 from derive.algebra.terms.atoms import (
     Atom,
+    Call,
+    Covariance,
+    Diagonal,
+    DiagonalOf,
+    Expectation,
+    Extremum,
+    Indicator,
+    Inner,
+    Inverse,
+    Norm,
+    Power,
     Rational,
+    Softmax,
     Term,
     chained,
     entrywise,
@@ -54,24 +66,24 @@ def call(function: str, operand: Term) -> Term:
         ((atom, exponent),) = factors(operand)
         if atom.is_call(_UNDOES.get(function, "")) and (exponent == 1 or function == "log"):
             return atom.contents[0].scaled(exponent)
-    return entrywise("call", (operand,), function).term
+    return entrywise(Call((operand,), function=function)).term
 
 
 def raised(base: Term, exponent: Term) -> Term:
     if exponent.is_constant:
         return power(base, exponent.number)
-    return entrywise("power", (base, exponent)).term
+    return entrywise(Power((base, exponent))).term
 
 
 def extremum(which: str, left: Term, right: Term) -> Term:
-    return left if left.key == right.key else entrywise("extremum", (left, right), which).term
+    return left if left.key == right.key else entrywise(Extremum((left, right), which=which)).term
 
 
 def indicator(left: Term, operator: str, right: Term) -> Term:
     gap = add([left, -right])
     if gap.is_constant and operator in _HOLDS:
         return ones(gap.axes).scaled(int((gap.number > 0) - (gap.number < 0) in _HOLDS[operator]))
-    return entrywise("indicator", (left, right), operator).term
+    return entrywise(Indicator((left, right), operator=operator)).term
 
 
 def inverse(term: Term) -> Term:
@@ -80,24 +92,24 @@ def inverse(term: Term) -> Term:
     scale, atom = power(term.coefficient, -1), term.array.only
     if not term.chain:
         return multiply(scale, term.array)
-    if atom and atom.kind == "inverse":
+    if isinstance(atom, Inverse):
         return multiply(scale, atom.contents[0])
-    if atom and atom.kind == "diagonal":
+    if isinstance(atom, Diagonal):
         return multiply(scale, diagonal(power(atom.parts[0], -1), atom.traits))
-    return multiply(scale, entrywise("inverse", (term.array,)).term)
+    return multiply(scale, entrywise(Inverse((term.array,))).term)
 
 
 def diagonal_of(matrix: Term) -> Term:
     atom = matrix.array.only
     if not matrix.chain:
         return multiply(matrix.coefficient, ones((matrix.rows, None)))
-    if atom and atom.kind == "diagonal":
+    if isinstance(atom, Diagonal):
         return multiply(matrix.coefficient, atom.parts[0])
     for at, link in enumerate(matrix.chain):
         if link.axes[1] is None:
             left, right = chained(matrix.chain[: at + 1], None), chained(matrix.chain[at + 1 :], None)
             return product([matrix.coefficient, left, right.T])
-    return multiply(matrix.coefficient, Atom("diagonal of", (matrix.array,), shape=(matrix.rows, None)).term)
+    return multiply(matrix.coefficient, DiagonalOf((matrix.array,), shape=(matrix.rows, None)).term)
 
 
 def norm(operand: Term, order: sympy.Number) -> Term:
@@ -105,7 +117,7 @@ def norm(operand: Term, order: sympy.Number) -> Term:
         return call("abs", operand) if operand.number else zero(SCALAR)
     if order == 2:
         return power(inner(operand, operand, "norm"), Fraction(1, 2))
-    return Atom("norm", (operand,), order).term
+    return Norm((operand,), order=order).term
 
 
 def pulled_out(term: Term, varies: Callable[[Atom], bool]) -> tuple[Term, Term, Term]:
@@ -134,9 +146,9 @@ def expectation(term: Term) -> Term:
     if not middle.atoms:
         return term
     atom = middle.only
-    if atom and atom.kind == "inner" and not all(any(a.is_random for a in part.atoms) for part in atom.parts):
+    if isinstance(atom, Inner) and not all(any(a.is_random for a in part.atoms) for part in atom.parts):
         return times(left, inner(expectation(atom.parts[0]), expectation(atom.parts[1]), *atom.traits), right)
-    return times(left, entrywise("expectation", (middle,)).term, right)
+    return times(left, entrywise(Expectation((middle,))).term, right)
 
 
 def covariance(first: Term, second: Term) -> Term:
@@ -144,7 +156,7 @@ def covariance(first: Term, second: Term) -> Term:
         term = add([part for part in summands(term) if any(atom.is_random for atom in part.atoms)], term.axes)
         left, middle, right = pulled_out(term, lambda atom: atom.is_random)
         atom = middle.only
-        if atom and atom.kind == "inner" and atom.parts[0].cols is None:
+        if isinstance(atom, Inner) and atom.parts[0].cols is None:
             for fixed, varying in (atom.parts, atom.parts[::-1]):
                 if not any(inside.is_random for inside in fixed.atoms):
                     return times(left, right, fixed.T), varying
@@ -154,7 +166,7 @@ def covariance(first: Term, second: Term) -> Term:
     if not (left.number and right.number):
         return zero((first.rows, second.rows))
     traits = frozenset({"symmetric"} if one.key == other.key else ())
-    return times(left, Atom("covariance", (one, other), shape=(one.rows, other.rows), traits=traits).term, right.T)
+    return times(left, Covariance((one, other), shape=(one.rows, other.rows), traits=traits).term, right.T)
 
 
 def mapped(term: Term, change: Callable[[Atom], Term]) -> Term:
@@ -169,4 +181,4 @@ def mapped(term: Term, change: Callable[[Atom], Term]) -> Term:
 def softmax(operand: Term) -> Term:
     if operand.rows is None:
         return softmax(operand.T).T
-    return Atom("softmax", (operand,), shape=operand.axes, traits=frozenset({"positive"})).term
+    return Softmax((operand,), shape=operand.axes, traits=frozenset({"positive"})).term

@@ -4,23 +4,35 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from derive.algebra.terms.arithmetic import add, collected, opposite
-from derive.algebra.terms.atoms import Atom, Term, chained, summands
+from derive.algebra.terms.atoms import (
+    Atom,
+    Diagonal,
+    Expectation,
+    Group,
+    Hadamard,
+    Inner,
+    Sum,
+    Term,
+    Total,
+    chained,
+    summands,
+)
 from derive.algebra.terms.operations import mapped
 from derive.algebra.terms.rebuilding import bottom_up
 
 
 def as_written(*terms: Term) -> set[Hashable]:
     """The keys of the sums and inner products, whose spelling is the author's."""
-    return {key for term in terms for atom in term.walk() if atom.kind in ("total", "inner") for key in atom.keys}
+    return {key for term in terms for atom in term.walk() if isinstance(atom, Total | Inner) for key in atom.keys}
 
 
 def oriented(term: Term, written: set[Hashable], keep_order: bool = False) -> Term:
     """Place the minus signs: Xᵀ(σ(Xw) − y), not −Xᵀ(y − σ(Xw)). Sums that the author has `written` stay that way."""
 
     def turned(atom: Atom) -> Term:
-        if atom.kind == "inner" and not atom.traits and atom.key not in written:
+        if isinstance(atom, Inner) and not atom.traits and atom.key not in written:
             return _upright(atom).term
-        if atom.kind != "total" or atom.key in written:
+        if not isinstance(atom, Total) or atom.key in written:
             return atom.term
         other = opposite(atom)
         if other.key in written or all(part.number < 0 for part in atom.parts):
@@ -38,14 +50,14 @@ def oriented(term: Term, written: set[Hashable], keep_order: bool = False) -> Te
         return None
 
     def negative_atom(atom: Atom) -> Atom | None:
-        if atom.kind == "total":
+        if isinstance(atom, Total):
             fixed = atom.key in written or atom.parts[0].is_constant or all(p.number > 0 for p in atom.parts)
             return None if fixed else _positive_first(opposite(atom))
-        if atom.kind in ("product", "group", "diagonal", "sum", "expectation") or (
-            atom.kind == "inner" and not atom.traits
+        if isinstance(atom, Hadamard | Group | Diagonal | Sum | Expectation) or (
+            isinstance(atom, Inner) and not atom.traits
         ):
             for at, part in enumerate(atom.parts):
-                if (atom.kind != "product" or atom.detail[at] == 1) and (new := negative(part)):
+                if (not isinstance(atom, Hadamard) or atom.exponents[at] == 1) and (new := negative(part)):
                     return replace(atom, parts=(*atom.parts[:at], new, *atom.parts[at + 1 :]))
         return None
 
@@ -63,7 +75,7 @@ def oriented(term: Term, written: set[Hashable], keep_order: bool = False) -> Te
     return total
 
 
-def _upright(atom: Atom) -> Atom:
+def _upright(atom: Inner) -> Atom:
     """aᵀAb rather than bᵀAᵀa, and the shorter vector first."""
     links = atom.links
     other = tuple(link.T for link in reversed(links))

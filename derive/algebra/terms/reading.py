@@ -8,7 +8,17 @@ from derive import expressions as e
 from derive.algebra.indices.vectorising import stacked, without_sums
 from derive.algebra.terms import operations as op
 from derive.algebra.terms.arithmetic import add, count, diagonal, inner, matmul, multiply, power, times, trace
-from derive.algebra.terms.atoms import Atom, Term, entrywise, identity, ones, zero
+from derive.algebra.terms.atoms import (
+    Determinant,
+    Indicator,
+    Leaf,
+    Product,
+    Term,
+    entrywise,
+    identity,
+    ones,
+    zero,
+)
 from derive.algebra.terms.blocks import block, block_product
 from derive.algebra.terms.rebuilding import delta, entry, summed
 from derive.errors import LimitError
@@ -124,7 +134,7 @@ class Reader:
             traits.add("random")
         if isinstance(item, e.Pi):
             traits.add("positive")
-        return Atom("leaf", detail=item, shape=item.axes, traits=frozenset(traits)).term
+        return Leaf(node=item, shape=item.axes, traits=frozenset(traits)).term
 
     def _read(self, item: Expression) -> Term:
         match item:
@@ -167,7 +177,7 @@ class Reader:
             case e.Trace(operand):
                 return trace(self(operand))
             case e.Determinant(operand):
-                return self(operand) if operand.is_scalar else Atom("determinant", (self(operand),)).term
+                return self(operand) if operand.is_scalar else Determinant((self(operand),)).term
             case e.Diag(operand) if len(operand.shape) == 1:
                 return diagonal(self(operand) if operand.rows else self(operand).T, frozenset({"written"}))
             case e.Diag(operand):
@@ -185,13 +195,13 @@ class Reader:
             case e.Sum(body, index, conditions):
                 return summed(self(body), index, conditions)
             case e.Product(body, index, conditions):
-                return Atom("product over", (self(body),), (index, conditions)).term
+                return Product((self(body),), index=index, conditions=conditions).term
             case e.Indicator(e.Relation(e.Index() as left, "=", e.Index() as right)) if (
                 left.size == right.size and left.start == right.start
             ):
                 return delta(left, right)
             case e.Indicator(e.Relation(left, operator, right)) if item.axes == SCALAR or operator in _ENTRYWISE:
-                return entrywise("indicator", (self(left), self(right)), operator).term
+                return entrywise(Indicator((self(left), self(right)), operator=operator)).term
             case e.Expectation(operand):
                 return op.expectation(self(operand))
             case e.Covariance(left, right):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 from derive import expressions as e
 from derive.algebra.indices.entries import at_place
@@ -17,10 +18,31 @@ from derive.algebra.terms.arithmetic import (
     times,
 )
 from derive.algebra.terms.atoms import (
-    ENTRYWISE,
     ONE,
     Atom,
+    Block,
+    Call,
+    Covariance,
+    Delta,
+    Diagonal,
+    DiagonalOf,
+    Entry,
+    Expectation,
+    Extremum,
+    Group,
+    Hadamard,
+    Indicator,
+    Inner,
+    Inverse,
+    Leaf,
+    Norm,
+    Ones,
+    Power,
+    Reduction,
+    Sum,
     Term,
+    Total,
+    Unit,
     chained,
     entrywise,
     identity,
@@ -53,8 +75,8 @@ def summed(body: Term, index: Index, conditions: tuple[Relation, ...] = ()) -> T
         return body
     for at, (atom, exponent) in enumerate(body.scalars):
         rest = replace(body, scalars=body.scalars[:at] + body.scalars[at + 1 :])
-        if exponent > 0 and atom.kind == "delta" and index in atom.detail:
-            place = atom.detail[1 - atom.detail.index(index)]
+        if exponent > 0 and isinstance(atom, Delta) and index in atom.places:
+            place = atom.places[1 - atom.places.index(index)]
             if not any(condition.symbols for condition in conditions):
                 # A term that the limits leave out may be undefined, so they are looked at first.
                 inside_limits = reindexed(product(map(_indicator_of, conditions)), index, place)
@@ -63,18 +85,18 @@ def summed(body: Term, index: Index, conditions: tuple[Relation, ...] = ()) -> T
             return summed(rest, index, (*conditions, limit))
     for at, atom in enumerate(body.atoms):
         plain = at >= len(body.scalars) or body.scalars[at][1] == 1
-        if plain and atom.kind == "total" and any(_picks(part, index) for part in atom.parts):
+        if plain and isinstance(atom, Total) and any(_picks(part, index) for part in atom.parts):
             return add([summed(with_atom(body, at, part), index, conditions) for part in atom.contents])
     left, middle, right = pulled_out(body, lambda atom: index in atom.indices)
     if not middle.atoms and not conditions:
         return times(left, count(index.size), right)
-    return times(left, entrywise("sum", (middle,), (index, conditions)).term, right)
+    return times(left, entrywise(Sum((middle,), index=index, conditions=conditions)).term, right)
 
 
 def _picks(term: Term, index: Index) -> bool:
     return any(
-        (atom.kind == "delta" and index in atom.detail)
-        or (atom.kind == "total" and any(_picks(part, index) for part in atom.parts))
+        (isinstance(atom, Delta) and index in atom.places)
+        or (isinstance(atom, Total) and any(_picks(part, index) for part in atom.parts))
         for atom in term.atoms
     )
 
@@ -85,29 +107,29 @@ def _indicator_of(condition: Relation) -> Term:
         if isinstance(side, e.Number):
             sides.append(Term(Fraction(side.value.p, side.value.q)))
         else:
-            sides.append(Atom("leaf", detail=side).term)
+            sides.append(Leaf(node=side).term)
     return indicator(sides[0], condition.operator, sides[1])
 
 
 def _limit_of(atom: Atom, index: Index) -> Relation | None:
-    if atom.kind != "indicator" or atom.detail not in _MIRRORED:
+    if not isinstance(atom, Indicator) or atom.operator not in _MIRRORED:
         return None
-    sides = [part.only.detail for part in atom.parts if part.number == 1 and part.only and part.only.kind == "leaf"]
+    sides = [part.only.node for part in atom.parts if part.number == 1 and isinstance(part.only, Leaf)]
     if len(sides) != 2 or index not in sides or not all(isinstance(side, Index) for side in sides):
         return None
     left, right = sides
-    return Relation(left, atom.detail, right) if left == index else Relation(right, _MIRRORED[atom.detail], left)
+    return Relation(left, atom.operator, right) if left == index else Relation(right, _MIRRORED[atom.operator], left)
 
 
 def delta(left: Place, right: Place) -> Term:
     if left == right or not (isinstance(left, Index) or isinstance(right, Index)):
         return Term(int(left == right))
-    return Atom("delta", detail=(left, right)).term
+    return Delta(places=(left, right)).term
 
 
 def unit(place: Place | None, along: Axis) -> Term:
     """The column that picks a place, or the identity for none."""
-    return identity(along) if place is None else Atom("unit", detail=place, shape=(along, None)).term
+    return identity(along) if place is None else Unit(place=place, shape=(along, None)).term
 
 
 def entry(term: Term, row: Place | None, col: Place | None) -> Term:
@@ -128,8 +150,8 @@ def entry(term: Term, row: Place | None, col: Place | None) -> Term:
     if row is None:
         return entry(term.T, col, None).T
     first, rest = _entry_of(chain[0], row, None), chained(chain[1:], None)
-    if first.chain and first.chain[-1].kind == "unit" and len(first.chain) == 1:
-        return product([term.coefficient, first.coefficient, entry(rest, first.chain[0].detail, None)])
+    if len(first.chain) == 1 and isinstance(first.chain[0], Unit):
+        return product([term.coefficient, first.coefficient, entry(rest, first.chain[0].place, None)])
     return times(term.coefficient, first, rest)
 
 
@@ -138,40 +160,40 @@ def _entry_of(atom: Atom, row: Place | None, col: Place | None) -> Term:
         return (
             _entry_of(atom.T, col, row).T if atom.T is not atom else _entry_of(replace(atom, flipped=False), row, col)
         )
-    match atom.kind:
-        case "ones":
+    match atom:
+        case Ones():
             return ONE
-        case "unit" if row is not None:
-            return delta(atom.detail, row)
-        case "entry":
-            old_row, old_col = atom.detail
+        case Unit() if row is not None:
+            return delta(atom.place, row)
+        case Entry():
+            old_row, old_col = atom.places
             return entry(atom.parts[0], old_row or row, old_col or col)
-        case "diagonal":
+        case Diagonal():
             return multiply(entry(atom.parts[0], row or col, None), entry(identity(atom.shape[0]), row, col))
-        case "diagonal of":
+        case DiagonalOf():
             return entry(atom.parts[0], row, row)
-        case "block" if (
+        case Block() if (
             all(part.is_scalar for part in atom.parts) and not isinstance(row, Index) and not isinstance(col, Index)
         ):
             rows = grid(atom) if row is None else [grid(atom)[int(row.value) - 1]]
             return block(rows if col is None else [[line[int(col.value) - 1]] for line in rows])
-        case "sum" if atom.detail[0].name in (getattr(place, "name", None) for place in (row, col)):
+        case Sum() if atom.index.name in (getattr(place, "name", None) for place in (row, col)):
             return _entry_of(renamed(atom, [place for place in (row, col) if isinstance(place, Index)]), row, col)
-    if atom.kind in ENTRYWISE and not (atom.kind == "indicator" and atom.detail not in _MIRRORED):
+    if atom.ENTRYWISE and not (isinstance(atom, Indicator) and atom.operator not in _MIRRORED):
         return remade(atom, [entry(part, row, col) for part in atom.parts])
     shape = (atom.shape[0] if row is None else None, atom.shape[1] if col is None else None)
     if "symmetric" in atom.traits and row is None:
         return _entry_of(atom, col, None).T
-    return Atom("entry", (atom.term,), (row, col), shape, traits=atom.traits - {"symmetric", "definite"}).term
+    return Entry((atom.term,), places=(row, col), shape=shape, traits=atom.traits - {"symmetric", "definite"}).term
 
 
-def renamed(atom: Atom, taken: Sequence[Index]) -> Atom:
+def renamed(atom: Reduction, taken: Sequence[Index]) -> Reduction:
     """A sum or a product over an index whose name is not taken."""
-    index, conditions = atom.detail
-    inside = [inner.detail[0] for inner in atom.term.walk() if inner.kind in ("sum", "product over")]
+    index, conditions = atom.limits
+    inside = [inner.index for inner in atom.term.walk() if isinstance(inner, Reduction)]
     new = e.fresh(index, [*taken, *atom.indices, *inside])
     conditions = tuple(e.substitute(condition, {index: new}) for condition in conditions)
-    return replace(atom, parts=(reindexed(atom.parts[0], index, new),), detail=(new, conditions))
+    return replace(atom, parts=(reindexed(atom.parts[0], index, new),), index=new, conditions=conditions)
 
 
 def reindexed(term: Term, old: Index, new: Place) -> Term:
@@ -180,21 +202,21 @@ def reindexed(term: Term, old: Index, new: Place) -> Term:
     def change(atom: Atom) -> Term:
         if old not in atom.indices:
             return atom.term
-        match atom.kind:
-            case "leaf" if atom.detail == old:
+        match atom:
+            case Leaf() if atom.node == old:
                 start = new.start if isinstance(new, Index) else 1
-                value = replace(atom, detail=new).term if isinstance(new, Index) else Term(int(new.value))
+                value = replace(atom, node=new).term if isinstance(new, Index) else Term(int(new.value))
                 return add([value, Term(old.start - start)])
-            case "unit":
-                return replace(atom, detail=new).term
-            case "leaf":
-                return replace(atom, detail=at_place(atom.detail, old, new)).term
-            case "delta" | "entry":
-                atom = replace(atom, detail=tuple(new if place == old else place for place in atom.detail))
-            case "sum" | "product over":
-                atom = renamed(atom, [old]) if atom.detail[0].name == getattr(new, "name", None) else atom
-                index, conditions = atom.detail
-                atom = replace(atom, detail=(index, tuple(at_place(limit, old, new) for limit in conditions)))
+            case Unit():
+                return replace(atom, place=new).term
+            case Leaf():
+                return replace(atom, node=at_place(atom.node, old, new)).term
+            case Delta() | Entry():
+                places: Any = tuple(new if place == old else place for place in atom.places)
+                atom = replace(atom, places=places)
+            case Reduction():
+                atom = renamed(atom, [old]) if atom.index.name == getattr(new, "name", None) else atom
+                atom = replace(atom, conditions=tuple(at_place(limit, old, new) for limit in atom.conditions))
         return remade(atom, [mapped(part, change) for part in atom.parts])
 
     return mapped(term, change)
@@ -225,42 +247,42 @@ def bottom_up(term: Term, change: Callable[[Term], Term]) -> Term:
 
 def remade(atom: Atom, parts: Sequence[Term]) -> Term:
     """The same operation on other parts."""
-    match atom.kind:
-        case "total":
+    match atom:
+        case Total():
             made = add(parts)
-        case "product":
-            made = product(power(part, exponent) for part, exponent in zip(parts, atom.detail, strict=True))
-        case "group":
+        case Hadamard():
+            made = product(power(part, exponent) for part, exponent in zip(parts, atom.exponents, strict=True))
+        case Group():
             made = parts[0]
-        case "inner":
+        case Inner():
             made = inner(parts[0], parts[1], *atom.traits)
-        case "diagonal":
+        case Diagonal():
             made = diagonal(parts[0], atom.traits)
-        case "call":
-            made = call(atom.detail, parts[0])
-        case "entry":
-            made = entry(parts[0], *atom.detail)
-        case "delta":
-            made = delta(*atom.detail)
-        case "sum":
-            made = summed(parts[0], *atom.detail)
-        case "norm":
-            made = norm(parts[0], atom.detail)
-        case "indicator":
-            made = indicator(parts[0], atom.detail, parts[1])
-        case "extremum":
-            made = extremum(atom.detail, *parts)
-        case kind if kind in _BUILDERS:
-            made = _BUILDERS[kind](*parts)
+        case Call():
+            made = call(atom.function, parts[0])
+        case Entry():
+            made = entry(parts[0], *atom.places)
+        case Delta():
+            made = delta(*atom.places)
+        case Sum():
+            made = summed(parts[0], *atom.limits)
+        case Norm():
+            made = norm(parts[0], atom.order)
+        case Indicator():
+            made = indicator(parts[0], atom.operator, parts[1])
+        case Extremum():
+            made = extremum(atom.which, *parts)
+        case _ if type(atom) in _BUILDERS:
+            made = _BUILDERS[type(atom)](*parts)
         case _:
             return replace(atom, parts=tuple(parts)).term
     return made.T if atom.flipped else made
 
 
-_BUILDERS: dict[str, Callable[..., Term]] = {
-    "power": raised,
-    "inverse": inverse,
-    "diagonal of": diagonal_of,
-    "expectation": expectation,
-    "covariance": covariance,
+_BUILDERS: dict[type[Atom], Callable[..., Term]] = {
+    Power: raised,
+    Inverse: inverse,
+    DiagonalOf: diagonal_of,
+    Expectation: expectation,
+    Covariance: covariance,
 }

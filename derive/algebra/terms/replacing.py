@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from derive.algebra.terms.arithmetic import add, factors, from_factors, multiply, power, times, trace
-from derive.algebra.terms.atoms import Atom, Term, chained, summands
+from derive.algebra.terms.atoms import Atom, Inner, Term, Total, chained, summands
 from derive.algebra.terms.operations import with_atom
 
 Rule = tuple[Term, Term]
@@ -51,14 +51,14 @@ def _divided(term: Term, left: Term, any_power: bool) -> tuple[Term, int] | None
 
 
 def _in_atom(atom: Atom, left: Term, right: Term) -> Term | None:
-    if atom.kind == "total" and atom.axes == left.axes and len(wanted := summands(left)) > 1:
+    if isinstance(atom, Total) and atom.axes == left.axes and len(wanted := summands(left)) > 1:
         for sign in (1, -1):
             keys = {part.scaled(sign).key for part in wanted}
             places = [at for at, part in enumerate(atom.contents) if part.key in keys]
             if len(places) == len(keys):
                 kept = [part for at, part in enumerate(atom.contents) if at not in places]
                 return add([*kept[: places[0]], right.scaled(sign), *kept[places[0] :]])
-    if atom.kind == "inner" and len(left.chain) > 1 and (found := _in_chain(atom.links, left, right)):
+    if isinstance(atom, Inner) and len(left.chain) > 1 and (found := _in_chain(atom.links, left, right)):
         return trace(found)
     return None
 

@@ -4,7 +4,22 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from derive.algebra.terms.arithmetic import add, collected, factors, from_factors, multiply
-from derive.algebra.terms.atoms import ONE, Atom, Rational, Term, summands, zero
+from derive.algebra.terms.atoms import (
+    ONE,
+    Atom,
+    Diagonal,
+    Expectation,
+    Group,
+    Hadamard,
+    Inner,
+    Leaf,
+    Rational,
+    Sum,
+    Term,
+    Total,
+    summands,
+    zero,
+)
 from derive.algebra.terms.blocks import block_total
 from derive.algebra.terms.distributing import Distributor
 from derive.algebra.terms.factoring import factored, features, with_common_scale
@@ -17,7 +32,7 @@ from derive.errors import LimitError
 _LONGEST = 100_000  # in the units of `size`: about two for each symbol
 _LONGEST_SEARCHED = 1500
 _BUDGET = 60_000  # the lengths of the sums that are searched, added up: not seconds, so that results are reproducible
-_FACTOR_HOLDERS = ("product", "group", "inner", "diagonal", "sum", "expectation")
+_FACTOR_HOLDERS = (Hadamard, Group, Inner, Diagonal, Sum, Expectation)
 _DEEPEST = 12
 
 
@@ -63,11 +78,11 @@ class Tidier:
         return term if new is term else with_identities(new, self.name_functions)
 
     def atom(self, atom: Atom) -> Term:
-        if not atom.parts or (atom.kind == "total" and atom.key in self.written):
+        if not atom.parts or (isinstance(atom, Total) and atom.key in self.written):
             return atom.term
         if atom.key not in self._atoms:
-            if atom.kind != "total":
-                new = inside(atom, self.factor if atom.kind in _FACTOR_HOLDERS else self)
+            if not isinstance(atom, Total):
+                new = inside(atom, self.factor if isinstance(atom, _FACTOR_HOLDERS) else self)
             else:
                 new = self.total([self(part) for part in atom.parts])
                 new = new.T if atom.flipped else new
@@ -113,7 +128,7 @@ class Tidier:
 
     def is_residual(self, atom: Atom) -> bool:
         """A sum of the author's, such as y − Xw, but not one such as 1 − y."""
-        return atom.kind == "total" and atom.key in self.written and not any(part.is_constant for part in atom.parts)
+        return isinstance(atom, Total) and atom.key in self.written and not any(part.is_constant for part in atom.parts)
 
     def cancelled(self, terms: list[Term]) -> Term | None:
         """Open brackets of fractions where a denominator then cancels, whatever the length: it might have been zero."""
@@ -146,22 +161,24 @@ def _denominators(terms: Sequence[Term]) -> set[Hashable]:
     """What is divided by anywhere inside."""
     inner = [part for term in terms for atom in term.walk() for part in atom.parts]
     powers = [pair for term in (*terms, *inner) for pair in term.scalars]
-    powers += [pair for term in terms for atom in term.walk() if atom.kind == "product" for pair in factors(atom.term)]
+    powers += [
+        pair for term in terms for atom in term.walk() if isinstance(atom, Hadamard) for pair in factors(atom.term)
+    ]
     return {frozenset(atom.keys) for atom, exponent in powers if exponent < 0}
 
 
 def _has_fractions(atom: Atom) -> bool:
-    return atom.kind == "total" and any(
-        exponent < 0 and factor.kind != "leaf" for part in atom.parts for factor, exponent in factors(part)
+    return isinstance(atom, Total) and any(
+        exponent < 0 and not isinstance(factor, Leaf) for part in atom.parts for factor, exponent in factors(part)
     )
 
 
-_FRACTIONS = Distributor(most=24, deep=False, whole=lambda atom: atom.kind == "total" and not _has_fractions(atom))
+_FRACTIONS = Distributor(most=24, deep=False, whole=lambda atom: isinstance(atom, Total) and not _has_fractions(atom))
 
 
 def content_outside(atom: Atom) -> Term:
     """A bracket without the scalars that all its terms share."""
-    if atom.kind != "total":
+    if not isinstance(atom, Total):
         return atom.term
     scale, rests = with_common_scale(atom.contents)
     new = multiply(scale, add(rests))
@@ -170,9 +187,9 @@ def content_outside(atom: Atom) -> Term:
 
 def _is_bracket(atom: Atom) -> bool:
     """Whether multiplying out might change it."""
-    if atom.kind in _FACTOR_HOLDERS:
+    if isinstance(atom, _FACTOR_HOLDERS):
         return any(_is_bracket(inner) or inner.is_call("sigmoid") for part in atom.parts for inner in part.atoms)
-    return atom.kind == "total"
+    return isinstance(atom, Total)
 
 
 def over_one_denominator(term: Term) -> Term:
@@ -180,7 +197,7 @@ def over_one_denominator(term: Term) -> Term:
 
     def join(atom: Atom) -> Term:
         lowest: dict[Hashable, tuple[Atom, Rational]] = {}
-        for part in atom.contents if atom.kind == "total" else ():
+        for part in atom.contents if isinstance(atom, Total) else ():
             for factor, exponent in factors(part):
                 if exponent < lowest.get(factor.key, (factor, 0))[1] and not factor.is_call("exp"):
                     lowest[factor.key] = factor, exponent

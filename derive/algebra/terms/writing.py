@@ -1,7 +1,7 @@
 """From terms to nodes, laid out as a lecturer would: coefficient first, and one fraction bar."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
@@ -10,20 +10,50 @@ from weakref import WeakKeyDictionary
 import sympy
 
 from derive import expressions as e
-from derive.algebra.terms.atoms import Atom, Powers, Rational, Term
+from derive.algebra.terms.atoms import (
+    Atom,
+    Block,
+    Call,
+    Covariance,
+    Delta,
+    Determinant,
+    Diagonal,
+    DiagonalOf,
+    Entry,
+    Expectation,
+    Extremum,
+    Group,
+    Hadamard,
+    Indicator,
+    Inner,
+    Inverse,
+    Leaf,
+    Norm,
+    Ones,
+    Power,
+    Powers,
+    Product,
+    Rational,
+    Reduction,
+    Softmax,
+    Sum,
+    Term,
+    Total,
+    Unit,
+)
 from derive.expressions import Expression, Index
 from derive.expressions.building import filled, number, times
 
 _HALF = Fraction(1, 2)
-_PLAIN = {
-    "inverse": e.Inverse,
-    "determinant": e.Determinant,
-    "softmax": e.Softmax,
-    "expectation": e.Expectation,
-    "covariance": e.Covariance,
-    "diagonal": e.Diag,
-    "diagonal of": e.Diag,
-    "power": e.Power,
+_PLAIN: dict[type[Atom], Callable[..., Expression]] = {
+    Inverse: e.Inverse,
+    Determinant: e.Determinant,
+    Softmax: e.Softmax,
+    Expectation: e.Expectation,
+    Covariance: e.Covariance,
+    Diagonal: e.Diag,
+    DiagonalOf: e.Diag,
+    Power: e.Power,
 }
 
 
@@ -38,15 +68,15 @@ def _product(items: Sequence[Expression]) -> Expression:
 
 def _is_light(atom: Atom, below: bool) -> bool:
     """Whether a scalar belongs in the small fraction in front, as α, N and 1 − ρ do."""
-    if atom.kind == "group" or (atom.kind == "total" and below):
+    if isinstance(atom, Group) or (isinstance(atom, Total) and below):
         return all(_is_light(inner, below) for part in atom.parts for inner in part.atoms)
-    return atom.kind == "leaf" and not (atom.indices and not below) and not getattr(atom.detail, "arguments", ())
+    return isinstance(atom, Leaf) and not (atom.indices and not below) and not getattr(atom.node, "arguments", ())
 
 
 def _raised(atom: Atom, exponent: Rational) -> Expression:
     if atom.is_call("exp") and exponent != 1:
         return _atom(replace(atom, parts=(atom.parts[0].scaled(exponent),)))
-    if atom.kind == "inner" and "norm" in atom.traits:
+    if isinstance(atom, Inner) and "norm" in atom.traits:
         norm = e.Norm(write(atom.parts[1]))
         return norm if exponent == _HALF else e.Power(norm, _number(2 * exponent))
     base = _atom(atom)
@@ -54,9 +84,9 @@ def _raised(atom: Atom, exponent: Rational) -> Expression:
 
 
 def _place(atom: Atom) -> int:
-    if atom.kind == "leaf" and not isinstance(atom.detail, e.Named):
-        return 0 if isinstance(atom.detail, e.Count | e.Pi) else 1
-    return 3 if atom.kind in ("sum", "product over") else 2
+    if isinstance(atom, Leaf) and not isinstance(atom.node, e.Named):
+        return 0 if isinstance(atom.node, e.Count | e.Pi) else 1
+    return 3 if isinstance(atom, Reduction) else 2
 
 
 def _sides(powers: Powers) -> tuple[Powers, Powers]:
@@ -87,7 +117,7 @@ def write(term: Term) -> Expression:
     heavy = _written(tuple(pair for pair in above if pair not in light))
     top, bottom = _written(light, term.number.numerator), _written(below, term.number.denominator)
     array = [] if term.is_scalar else [_chain(term.chain) if term.chain else e.Identity(term.rows)]
-    open_ended = any(atom.kind in ("sum", "product over") for atom, _ in above)
+    open_ended = any(isinstance(atom, Reduction) for atom, _ in above)
     if bottom and not all(_is_light(atom, True) for atom, _ in below) and not open_ended:
         if array and not heavy and len(term.chain) and term.array.size <= 14:
             return e.Divide(_product(top + array), _product(bottom))
@@ -112,48 +142,48 @@ def _atom(atom: Atom) -> Expression:
 
 
 def _node(atom: Atom) -> Expression:
-    if atom.flipped and atom.kind == "sum" and atom.shape[1] is not None:
-        return e.Sum(write(atom.contents[0]), *atom.detail)
+    if atom.flipped and isinstance(atom, Sum) and atom.shape[1] is not None:
+        return e.Sum(write(atom.contents[0]), *atom.limits)
     if atom.flipped:
         upright = _atom(replace(atom, flipped=False) if atom.T is atom else atom.T)
         return upright.operand if isinstance(upright, e.Transpose) else e.Transpose(upright)
-    if atom.kind == "product":
-        powers = tuple((part.chain[0], exponent) for part, exponent in zip(atom.parts, atom.detail, strict=True))
+    if isinstance(atom, Hadamard):
+        powers = tuple((part.chain[0], exponent) for part, exponent in zip(atom.parts, atom.exponents, strict=True))
         above, below = (_written(side) for side in _sides(powers))
         return e.Divide(_product(above), _product(below)) if below else _product(above)
-    if atom.kind == "inner":
+    if isinstance(atom, Inner):
         return _inner(atom)
     parts = [write(part) for part in atom.parts]
-    match atom.kind:
-        case "leaf":
-            return atom.detail
-        case "ones":
+    match atom:
+        case Leaf():
+            return atom.node
+        case Ones():
             return e.Ones(*atom.shape)
-        case "unit":
-            return e.Entry(e.Identity(atom.shape[0]), None, atom.detail)
-        case "delta":
-            return _delta(*atom.detail)
-        case "entry":
-            return e.Entry(parts[0], *atom.detail)
-        case "total":
+        case Unit():
+            return e.Entry(e.Identity(atom.shape[0]), None, atom.place)
+        case Delta():
+            return _delta(*atom.places)
+        case Entry():
+            return e.Entry(parts[0], *atom.places)
+        case Total():
             return e.Add(tuple(parts))
-        case "group":
+        case Group():
             return parts[0]
-        case "call":
-            return e.Apply(atom.detail, parts[0])
-        case "extremum":
-            return e.Extremum(atom.detail, *parts)
-        case "indicator":
-            return e.Indicator(e.Relation(parts[0], atom.detail, parts[1]))
-        case "norm":
-            return e.Norm(parts[0], atom.detail)
-        case "sum":
-            return e.Sum(parts[0], *atom.detail)
-        case "product over":
-            return e.Product(parts[0], *atom.detail)
-        case "block":
-            return e.Block(tuple(tuple(parts[at : at + atom.detail]) for at in range(0, len(parts), atom.detail)))
-    return _PLAIN[atom.kind](*parts)
+        case Call():
+            return e.Apply(atom.function, parts[0])
+        case Extremum():
+            return e.Extremum(atom.which, *parts)
+        case Indicator():
+            return e.Indicator(e.Relation(parts[0], atom.operator, parts[1]))
+        case Norm():
+            return e.Norm(parts[0], atom.order)
+        case Sum():
+            return e.Sum(parts[0], *atom.limits)
+        case Product():
+            return e.Product(parts[0], *atom.limits)
+        case Block():
+            return e.Block(tuple(tuple(parts[at : at + atom.width]) for at in range(0, len(parts), atom.width)))
+    return _PLAIN[type(atom)](*parts)
 
 
 def _delta(left: e.Place, right: e.Place) -> Expression:
@@ -166,7 +196,7 @@ def _delta(left: e.Place, right: e.Place) -> Expression:
     return e.Entry(e.Identity(index.size), index, other)
 
 
-def _inner(atom: Atom) -> Expression:
+def _inner(atom: Inner) -> Expression:
     if "norm" in atom.traits:
         return _raised(atom, 1)
     if "inner" in atom.traits:
