@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from derive.latex.source import Source, Span
 
-_TOKEN = re.compile(r"\s+|%[^\n]*|(\\(?:begin|end)\s*\{[^{}]*\}|\\[A-Za-z]+|\\.|#\d|.)", re.S)
+TOKEN = re.compile(r"\s+|%[^\n]*|(\\(?:begin|end)\s*\{[^{}]*\}|\\[A-Za-z@]+|\\.|#\d|.)", re.S)
 
 
 class Token(NamedTuple):
@@ -20,11 +20,17 @@ class Token(NamedTuple):
 def lex(source: Source, start: int = 0, end: int | None = None) -> Iterator[Token]:
     """The tokens of a stretch of text, without its comments."""
     spaced = False
-    for match in _TOKEN.finditer(source.text, start, len(source.text) if end is None else end):
+    for match in TOKEN.finditer(source.text, start, len(source.text) if end is None else end):
         if found := match[1]:
-            text = "\\ " if found[1:].isspace() else "".join(found.split())
-            yield Token(text, Span(source, *match.span()), spaced)
+            yield Token(spelt(found), Span(source, *match.span()), spaced)
         spaced = not found
+
+
+def spelt(written: str) -> str:
+    """A token's text, from the characters that make it."""
+    if len(written) == 1:
+        return written
+    return "\\ " if written[1:].isspace() else "".join(written.split())
 
 
 def placed(latex: str, at: Token) -> list[Token]:
