@@ -29,7 +29,7 @@ from derive.expressions.operations import (
     Trace,
     Transpose,
 )
-from derive.expressions.operators import OPERATORS, Operation
+from derive.expressions.operators import OPERATORS, Operation, operation
 from derive.expressions.probability import (
     MODEL,
     Average,
@@ -143,6 +143,7 @@ __all__ = [
     "declared",
     "fresh",
     "function_symbols",
+    "operation",
     "random_symbols",
     "resize",
     "size_symbols",

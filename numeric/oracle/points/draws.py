@@ -128,6 +128,15 @@ class Drawer:
         pivots = matrices.array([abs(self.number()) or ONE for _ in range(length)], 1, length)
         return (lower * pivots) @ lower.T * self.scale()
 
+    def diagonalisable(self, length: int, positive: bool) -> Array:
+        """With real eigenvalues, and not symmetric."""
+        basis = self.plain(length, length) + matrices.identity(length) * 3
+        values = [self.positive() if positive else self.moderate() for _ in range(length)]
+        return (basis * matrices.array(values, 1, -1)) @ matrices.inverse(basis)
+
+    def permutation(self, length: int) -> Array:
+        return matrices.identity(length)[self.random.sample(range(length), length)]
+
     def _with_eigenvalues(self, values: list[fmpq]) -> Array:
         shape = len(values), len(values)
         if shape not in self._directions:

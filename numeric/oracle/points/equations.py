@@ -34,7 +34,7 @@ def _degree(node: e.Node, unknowns: frozenset[e.Symbol], of: Callable[[e.Node], 
             return 1
         case e.Notation(body=body):
             return of(body)
-        case e.Multiply() | e.MatMul() | e.Covariance():
+        case e.Multiply() | e.MatMul() | e.Covariance() | e.Operation("kron" | "vec"):
             return sum(map(of, node.args))
         case e.Divide(numerator, denominator) if not of(denominator):
             return of(numerator)

@@ -7,11 +7,14 @@ from typing import Any
 from flint import fmpq
 
 from derive import expressions as e
-from numeric.oracle.points.draws import Drawer, Style
+from numeric.oracle.points.draws import LEGIBLE, Drawer, Style
 from numeric.oracle.points.requirements import MIRRORED, is_variable
 from numeric.oracle.values.evaluator import Evaluator, entries_of
 from numeric.oracle.values.point import in_order
+from numeric.oracle.values.properties import nearest_integer
 from numeric.oracle.values.scalars import to_float
+
+_LARGEST_INTEGER = fmpq(1000)  # of those that are drawn; they serve as exponents and in factorials
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,17 @@ class Interval:
             return self.low + (self.high - self.low) * drawer.fraction()
         distance = abs(value) or drawer.positive()
         return self.high - distance if self.low is None else self.low + distance
+
+    def integer(self, value: fmpq, drawer: Drawer) -> fmpq:
+        """An integer in it, as far from an end as the value is from zero; often the end itself."""
+        steps = min(abs(nearest_integer(value if drawer.style in LEGIBLE else 2 * value)), _LARGEST_INTEGER)
+        low = None if self.low is None else self.low.ceil() if self.low in self.edges else self.low.floor() + 1
+        high = None if self.high is None else self.high.floor() if self.high in self.edges else self.high.ceil() - 1
+        if low is not None and high is not None:
+            return fmpq(drawer.random.randint(int(low), int(max(low, high))))
+        if low is None and high is None:
+            return steps if value > 0 else -steps
+        return high - steps if low is None else low + steps
 
 
 def intervals(hypotheses: Sequence[e.Statement], at: Evaluator) -> dict[tuple[e.Symbol, int], Interval]:

@@ -15,6 +15,7 @@ from numeric.oracle.values.budget import Undefined
 from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.jets import ONE, ZERO
 from numeric.oracle.values.matrices import Array
+from numeric.oracle.values.properties import PATTERNS, masked, nearest_integer
 from numeric.oracle.values.scalars import SIGNS, sign
 
 # Draws a value for an expression, given the one that it has now.
@@ -180,8 +181,51 @@ def _with_slack(relation: e.Relation) -> Target:
     return target
 
 
+def is_whole_symbol(subject: e.Node) -> bool:
+    """Whether it runs over all the entries of a symbol."""
+    match subject:
+        case e.Named(body=inner) | e.Bracket(inner) | e.Transpose(inner):
+            return is_whole_symbol(inner)
+        case e.Entry(inner) | e.Member(inner):
+            return is_whole_symbol(inner) and len(subject.free_indices - inner.free_indices) == len(subject.args) - 1
+    return isinstance(subject, e.Symbol)
+
+
+def _with_spectrum(positive: bool) -> Target:
+    def target(drawer: Drawer, _: Evaluator, now: Array) -> Array:
+        is_symmetric = all(entry == 0 for entry in (now - now.T).flat)
+        return drawer.definite(len(now)) if is_symmetric else drawer.diagonalisable(len(now), positive)
+
+    return target
+
+
+PROPERTY_TARGETS: dict[str, Target] = {
+    "integer": lambda _, __, now: matrices.each(nearest_integer, now),
+    "permutation": lambda drawer, _, now: drawer.permutation(len(now)),
+    "real_spectrum": _with_spectrum(positive=False),
+    "principal_root": _with_spectrum(positive=True),
+} | {name: lambda _, __, now, name=name: masked(name, now) for name in PATTERNS}  # type: ignore[misc]
+
+
+def _of_property(hypothesis: e.HasProperty, subject: e.Expression) -> Requirement:
+    target = PROPERTY_TARGETS[hypothesis.name]
+    if hypothesis.name not in PATTERNS or subject.rows is None:
+        return Requirement(hypothesis, subject, target)
+    row, col = (e.Index(name, subject.rows) for name in ("row", "column"))
+    outside = e.Relation(row, {"diagonal": "!=", "lower_triangular": "<"}.get(hypothesis.name, ">"), col)  # type: ignore[arg-type]
+    return Requirement(hypothesis, subject, target, e.Indicator(outside) * e.Entry(subject, row, col))
+
+
+def is_required(hypothesis: e.Statement) -> bool:
+    """Whether it is met by moving values, and not by the choice of a law or a function."""
+    is_property = isinstance(hypothesis, e.HasProperty) and hypothesis.name in PROPERTY_TARGETS
+    return is_property or isinstance(hypothesis, e.Relation | e.InSet)
+
+
 def requirement(hypothesis: e.Statement, all_: Sequence[e.Statement]) -> Requirement:
     """`all_` are all the hypotheses, since a projector or a matrix of some rank may also have to be symmetric."""
+    if isinstance(hypothesis, e.HasProperty) and isinstance(hypothesis.subject, e.Expression):
+        return _of_property(hypothesis, hypothesis.subject)
     if isinstance(hypothesis, e.InSet):
         equations = [other for other in all_ if isinstance(other, e.Relation) and other.operator == "="]
         constrained = any(other.symbols and other.symbols <= hypothesis.symbols for other in equations)

@@ -14,8 +14,9 @@ from numeric.oracle.values.budget import NoValue, Undefined
 from numeric.oracle.values.comparison import meets
 from numeric.oracle.values.evaluator import Evaluator, entries_of
 from numeric.oracle.values.jets import ONE, ZERO
-from numeric.oracle.values.matrices import Array
+from numeric.oracle.values.matrices import Array, each
 from numeric.oracle.values.point import in_order
+from numeric.oracle.values.properties import nearest_integer
 from numeric.oracle.values.scalars import is_nonzero
 
 _ROUNDS = 4
@@ -40,9 +41,10 @@ class Settler:
         guards: tuple[e.Relation, ...],
         intervals: dict[tuple[e.Symbol, int], Interval],
         fixed: frozenset[e.Symbol] = frozenset(),
+        integers: frozenset[e.Symbol] = frozenset(),
     ) -> None:
         self.at, self.drawer, self.guards, self.intervals = at, drawer, guards, intervals
-        self.fixed = fixed | at.point.whole
+        self.fixed, self.integers = fixed | at.point.whole - integers, integers
         self.kept: dict[int, Equation] = {}
         self.delicate = {symbol for symbol, _ in intervals}  # a large step would break their inequalities
 
@@ -76,6 +78,7 @@ class Settler:
             raise Unmet(wanted.hypothesis) from None
 
     def _with(self, changes: dict[e.Symbol, Array]) -> Evaluator:
+        changes |= {symbol: each(nearest_integer, changes[symbol]) for symbol in self.integers.intersection(changes)}
         return Evaluator(replace(self.at.point, values=self.at.values | changes), self.at.budget)
 
     def _mend(self, wanted: Requirement) -> None:
@@ -107,6 +110,7 @@ class Settler:
         random.shuffle(movable)
         if random.random() < 0.75:
             movable.sort(key=lambda symbol: symbol in self.delicate)
+        movable.sort(key=lambda symbol: symbol in self.integers)
         if wanted.stage is Stage.DEFINITENESS and random.random() < 0.6:  # A ⪯ LI is best met by a larger L
             yield from self._stretches(wanted, movable, _STRETCHES[1:])
         affine: list[e.Symbol] = []

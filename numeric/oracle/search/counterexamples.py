@@ -134,7 +134,7 @@ class Counterexample:
         aspect = self.comparison.aspect
         if isinstance(self.statement, e.UpTo):
             return list(zip(_AT_TWO_POINTS[self.statement.kind], (self.left, self.right), strict=True))
-        if aspect == "set":
+        if aspect in ("set", "property"):
             return [("its value", self.left)]
         if aspect not in ("", "symmetry", "definiteness"):
             return [(f"its {aspect}", self.left), ("that of the claimed law", self.right)]

@@ -8,11 +8,13 @@ from derive import expressions as e
 from derive.errors import InputError, UnsupportedError
 from numeric.oracle.chance.hypotheses import moments_in
 from numeric.oracle.chance.laws import Dependence
+from numeric.oracle.points.conditions import never_met
 from numeric.oracle.points.draws import LEGIBLE, Style
 from numeric.oracle.points.requirements import is_variable, is_zero
 from numeric.oracle.search.counterexamples import Counterexample
 from numeric.oracle.search.examiner import Examiner, Visit
 from numeric.oracle.search.explorer import STEPS_A_POINT
+from numeric.oracle.search.thin_sets import crosses, thin_set_visits
 from numeric.oracle.values.budget import PRECISIONS
 
 _ORDINARY = (Style.GENERIC, Style.POSITIVE, Style.UNIT, Style.DEFINITE)
@@ -56,11 +58,28 @@ def _evidence(examiner: Examiner, thorough: bool) -> Evidence:
         return Evidence(len(held), doubt="no proof was found, and it has terms too small for the numeric check to see")
     if thorough and _too_special(examiner):
         return Evidence(len(held), doubt="no proof was found, and only a few special points could be tested")
+    if thorough and (unmet := never_met(examiner.statement, [visit.point for visit in held])):
+        return Evidence(len(held), doubt=f"no proof was found, and no point was found at which {unmet}")
+    if thorough and (thin := _on_thin_sets(examiner)):
+        return thin
     is_uncertain = examiner.sampler.chance.uncertain and (thorough or moments_in(examiner.statement))
     if is_uncertain and (varied := _with_other_dependence(examiner, thorough)):
         return varied
     tied = any(visit.comparison.tied and visit.recipe.style in _ORDINARY + LEGIBLE for visit in held)
     return Evidence(len(held), tied=tied)
+
+
+def _on_thin_sets(examiner: Examiner) -> Evidence | None:
+    """None if it holds there too."""
+    statement, points, tied = examiner.statement, len(examiner.held), False
+    for narrowed, visit in thin_set_visits(examiner):
+        if not visit.comparison.holds and (found := confirmed(visit, narrowed)):
+            return Evidence(points, found, examiner=narrowed)
+        if visit.comparison.tied and crosses(visit, examiner):
+            found = Counterexample(statement, visit.point, replace(visit.comparison, holds=False), visit.recipe)
+            return Evidence(points, found, examiner=narrowed)
+        tied |= visit.comparison.tied
+    return Evidence(points, tied=True) if tied else None
 
 
 def confirmed(visit: Visit, examiner: Examiner) -> Counterexample | None:

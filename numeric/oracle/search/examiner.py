@@ -54,14 +54,15 @@ class Examiner:
         self.statement, self.explorer = statement, Explorer([statement], hypotheses)
         self.sampler, self.budget = self.explorer.sampler, self.explorer.budget
         self.is_equation = not isinstance(statement, e.Relation) or statement.operator == "="
+        self.hypotheses = tuple(hypotheses)
         self.held: list[Visit] = []
         self.is_blind = False  # it has terms too small for any affordable precision
 
-    def _test(self, at: Evaluator) -> tuple[Point, Comparison]:
+    def test(self, at: Evaluator) -> tuple[Point, Comparison]:
         return at.point, compare(self.statement, at, self.sampler.guards)
 
     def visit(self, recipe: Recipe, bits: Sequence[int] = PRECISIONS) -> Visit | None:
-        found = self.explorer.attempt(recipe, self._test, bits)
+        found = self.explorer.attempt(recipe, self.test, bits)
         return Visit(recipe, *found) if found else None
 
     def failures(self, thorough: bool) -> Iterator[Visit]:
@@ -82,7 +83,7 @@ class Examiner:
             styles = _BRIEF * (3 if thorough else 1)
         else:
             styles = _BRIEF + _CORNERS * (1 if not thorough else 2 if smooth else 6)
-        for recipe, found in self.explorer.visit(styles, self._test, attempts=3 if is_constant else 150 + len(styles)):
+        for recipe, found in self.explorer.visit(styles, self.test, attempts=3 if is_constant else 150 + len(styles)):
             yield Visit(recipe, *found)
             if len(self.held) >= 2 and self.budget.left < floor:
                 break
@@ -101,7 +102,7 @@ class Examiner:
         """The sides may differ by as little as e⁻¹⁰⁰⁰⁰, so look once with enough bits to see every term."""
 
         def needed(at: Evaluator) -> float:
-            self._test(at)  # it must be defined there
+            self.test(at)  # it must be defined there
             return bits_needed(self.statement, at)
 
         fewest = math.inf
@@ -177,6 +178,10 @@ def _is_analytic(part: e.Node) -> bool:
             return order == 2 and exponent == number(2)
         case e.Power(exponent=e.Negate(exponent)) | e.Power(exponent=exponent):
             return isinstance(exponent, e.Number) and exponent.value.is_Integer
+        case e.Operation(name):
+            return name in ("kron", "vec", "expm") and not has_norm
+        case e.Reduction(conditions=conditions) if any(condition.symbols for condition in conditions):
+            return False
     return not isinstance(part, e.Extremum | e.Indicator | e.Rank) and not has_norm
 
 

@@ -11,10 +11,18 @@ from derive import expressions as e
 from derive.expressions.building import relation
 from numeric.oracle.chance.hypotheses import parts_outside, sort_by_chance
 from numeric.oracle.chance.laws import Dependence, LawBuilder
+from numeric.oracle.points.conditions import conditions_in, meet_at_some_places
 from numeric.oracle.points.draws import Drawer, Style
 from numeric.oracle.points.equations import Equation, System
 from numeric.oracle.points.intervals import Interval, intervals
-from numeric.oracle.points.requirements import Requirement, difference, is_variable, requirement
+from numeric.oracle.points.requirements import (
+    Requirement,
+    difference,
+    is_required,
+    is_variable,
+    is_whole_symbol,
+    requirement,
+)
 from numeric.oracle.points.settler import Settler, Unmet
 from numeric.oracle.search.landmarks import landmarks
 from numeric.oracle.values import matrices
@@ -53,7 +61,11 @@ class Sampler:
         self.symbols = in_order(frozenset[e.Symbol]().union(*(node.symbols for node in (*nodes, *hypotheses))))
         self.chance = sort_by_chance(self.hypotheses, nodes)
         sets = [fact.element for fact in hypotheses if isinstance(fact, e.InSet) and is_variable(fact.element)]
-        self.whole = frozenset(map(e.base_symbol, sets))
+        declared = [fact.subject for fact in hypotheses if isinstance(fact, e.HasProperty) and fact.name == "integer"]
+        whole = frozenset().union(*(subject.symbols for subject in declared if is_whole_symbol(subject)))
+        self.integers = whole.difference(map(e.base_symbol, sets))
+        self.whole = whole.union(map(e.base_symbol, sets))
+        self.conditions = conditions_in(nodes)
         self.requirements = _ordered(self.chance.certain)
         self._intervals: dict[tuple[int, bool], tuple[Sizes, dict[tuple[e.Symbol, int], Interval]]] = {}
 
@@ -76,6 +88,12 @@ class Sampler:
                     wishes.append(relation(base, ">", 0))
                 case e.Power(base, e.Number(value)) if not value.is_Integer:
                     wishes.append(relation(base, ">", 0))
+                case e.Operation("eigenvalues" | "eigenvalue_max" | "eigenvalue_min", (matrix,)):
+                    wishes.append(e.HasProperty(matrix, "real_spectrum"))
+                case e.Operation("sqrtm" | "logm" | "matrix_power", (matrix, *_)):
+                    wishes.append(e.HasProperty(matrix, "principal_root"))
+                case e.Operation("binomial", (top, bottom)) if top.axes == bottom.axes:
+                    wishes += [relation(top, ">=", bottom), relation(bottom, ">=", 0)]
         return [wish for wish in dict.fromkeys(reversed(wishes)) if wish.symbols]
 
     @cached_property
@@ -100,9 +118,14 @@ class Sampler:
             facts = self.hypotheses + self.chance.certain + (self.domain if recipe.in_domain else [])
             self._intervals[key] = recipe.sizes, intervals(facts, Evaluator(point, budget))
         bounds = self._intervals[key][1]
+        for symbol in in_order(self.integers) if not recipe.start else ():
+            for position, value in enumerate(values[symbol].flat):
+                values[symbol].flat[position] = bounds.get((symbol, position), Interval()).integer(value, drawer)
+        if self.conditions and not recipe.start and recipe.seed % 3:
+            meet_at_some_places(self.conditions, Evaluator(point, budget), drawer)
         for (symbol, position), interval in bounds.items():
             values[symbol].flat[position] = interval.fitted(values[symbol].flat[position], drawer)
-        settler = Settler(Evaluator(point, budget), drawer, self.guards, bounds)
+        settler = Settler(Evaluator(point, budget), drawer, self.guards, bounds, integers=self.integers)
         requirements = self._requirements_in_domain if recipe.in_domain else self.requirements
         if recipe.seed % 4 == 3:  # an equation that is met early can leave no room for a later one
             requirements = sorted(requirements, key=lambda wanted: (wanted.stage, drawer.random.random()))
@@ -150,5 +173,5 @@ class Sampler:
 
 
 def _ordered(hypotheses: Sequence[e.Statement]) -> list[Requirement]:
-    found = [requirement(fact, hypotheses) for fact in hypotheses if isinstance(fact, e.Relation | e.InSet)]
+    found = [requirement(fact, hypotheses) for fact in hypotheses if is_required(fact)]
     return sorted(found, key=lambda wanted: (wanted.stage, len(wanted.hypothesis.symbols)))

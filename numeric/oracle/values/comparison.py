@@ -15,6 +15,7 @@ from numeric.oracle.values.budget import PRECISIONS, Imprecise, Undefined
 from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.matrices import Array, single
 from numeric.oracle.values.point import in_order
+from numeric.oracle.values.properties import PROPERTY_TESTS
 from numeric.oracle.values.scalars import SIGNS, integer_power, is_nonzero, is_tight, sign, to_float
 from numeric.oracle.values.variates import Variate, outcomes
 
@@ -74,6 +75,10 @@ def _compare_here(statement: e.Statement, at: Evaluator) -> Comparison:
             possible = (value for entry in values.flat for value, _ in outcomes(entry))
             holds = all(any(_side(value, member) == 0 for member in allowed) for value in possible)
             return Comparison(holds, values, matrices.array(allowed, 1, -1), "set")
+        case e.HasProperty(e.Expression() as subject, name) if name in PROPERTY_TESTS:
+            values = at.value(subject)
+            left, right = PROPERTY_TESTS[name](values)
+            return Comparison(_entrywise(left, "=", right).holds, values, values, "property")
         case e.Gaussian():
             return _gaussian(statement, at)
     raise UnsupportedError(f"the numeric check cannot test whether {statement}")

@@ -12,7 +12,7 @@ from flint import arb, fmpq
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
-from numeric.oracle.values import matrices, scalars
+from numeric.oracle.values import matrices, operators, scalars
 from numeric.oracle.values.budget import Budget, Undefined
 from numeric.oracle.values.jets import ONE, ZERO, Jet, linearly, primal, split
 from numeric.oracle.values.matrices import Array, each, filled, single
@@ -216,15 +216,6 @@ def _product(at: Evaluator, left: Array, right: Array) -> Array:
     return left @ right
 
 
-def _matrix_power(at: Evaluator, node: e.MatrixPower) -> Array:
-    result = base = at.value(node.base)
-    for digit in bin(node.exponent)[3:]:
-        at.spend(_FUNCTION_STEPS * base.size)
-        result = each(scalars.bounded, _product(at, result, result))
-        result = _product(at, result, base) if digit == "1" else result
-    return result
-
-
 def _square(at: Evaluator, node: e.Expression) -> Array:
     """A matrix that is about to be eliminated."""
     matrix = at.value(node)
@@ -246,6 +237,12 @@ def _diag(at: Evaluator, node: e.Diag) -> Array:
 
 def _block(at: Evaluator, node: e.Block) -> Array:
     return np.concatenate([np.concatenate([at.value(block) for block in row], axis=1) for row in node.blocks])
+
+
+def _operation(at: Evaluator, node: e.Operation) -> Array:
+    values = [at.value(operand) for operand in node.operands]
+    is_whole = node.operands[-1].symbols <= at.point.whole
+    return operators.VALUES[node.name](operators.Call(at.spend, is_whole, not node.operands[-1].symbols), *values)
 
 
 def entries_of(at: Evaluator, variable: e.Expression) -> tuple[e.Symbol, Array]:
@@ -295,13 +292,14 @@ _RULES: dict[type, Callable[[Evaluator, Any], Array]] = {
     e.MatMul: lambda at, node: _product(at, at.value(node.left), at.value(node.right)),
     e.Transpose: lambda at, node: at.value(node.operand).T,
     e.Inverse: lambda at, node: matrices.inverse(_square(at, node.operand), at.spend),
-    e.MatrixPower: _matrix_power,
+    e.MatrixPower: lambda at, node: matrices.power(at.value(node.base), node.exponent, at.spend),
     e.Trace: lambda at, node: single(at.value(node.operand).trace()),
     e.Determinant: lambda at, node: single(matrices.determinant(_square(at, node.operand), at.spend)),
     e.Rank: _rank,
     e.Diag: _diag,
     e.Norm: _norm,
     e.Block: _block,
+    e.Operation: _operation,
     e.Derivative: _derivative,
     e.At: _at,
     e.Expectation: lambda at, node: at.mean(at.at_random.value(node.operand)),

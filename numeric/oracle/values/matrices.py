@@ -8,7 +8,7 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from numeric.oracle.values.budget import Imprecise, Undefined
 from numeric.oracle.values.jets import ONE, ZERO, primal
-from numeric.oracle.values.scalars import is_nonzero, is_tight, reciprocal, sign
+from numeric.oracle.values.scalars import bounded, is_nonzero, is_tight, reciprocal, sign
 from numeric.oracle.values.variates import Variate, terms_of
 
 Array: TypeAlias = np.ndarray  # of objects, with two axes even for a scalar; a family's axes come before them
@@ -16,7 +16,7 @@ Row: TypeAlias = tuple[dict[Any, Any], Any]  # the coefficients of some unknowns
 Spend: TypeAlias = Callable[[int], None]  # is told of operations that the caller could not foresee
 
 
-def _free(operations: int) -> None:
+def free(operations: int) -> None:
     """For plain numbers, whose cost follows from the shape."""
 
 
@@ -76,7 +76,7 @@ def _eliminated(matrix: Array, length: int) -> tuple[Array, Any] | None:
     return matrix[:, length:], product
 
 
-def _leverrier(matrix: Array, spend: Spend) -> tuple[Array, Any]:
+def leverrier(matrix: Array, spend: Spend) -> tuple[Array, Any]:
     """The adjugate and the determinant, without dividing by any entry."""
     length = len(matrix)
     spend(2 * length**4)
@@ -88,7 +88,7 @@ def _leverrier(matrix: Array, spend: Spend) -> tuple[Array, Any]:
     return (adjugate, -coefficient) if length % 2 else (-adjugate, coefficient)
 
 
-def inverse(matrix: Array, spend: Spend = _free) -> Array:
+def inverse(matrix: Array, spend: Spend = free) -> Array:
     native = _native(matrix)
     if native is not None:
         try:
@@ -97,13 +97,24 @@ def inverse(matrix: Array, spend: Spend = _free) -> Array:
             raise (Undefined if is_exact(matrix) else Imprecise)("it inverts a singular matrix") from None
     if done := _eliminated(np.hstack([matrix, identity(len(matrix))]), len(matrix)):
         return done[0]
-    adjugate, volume = _leverrier(matrix, spend)
+    adjugate, volume = leverrier(matrix, spend)
     return adjugate * single(reciprocal(volume))
 
 
-def determinant(matrix: Array, spend: Spend = _free) -> Any:
+def determinant(matrix: Array, spend: Spend = free) -> Any:
     native = _native(matrix)
-    return native.det() if native is not None else (_eliminated(matrix, len(matrix)) or _leverrier(matrix, spend))[1]
+    return native.det() if native is not None else (_eliminated(matrix, len(matrix)) or leverrier(matrix, spend))[1]
+
+
+def power(matrix: Array, exponent: int, spend: Spend) -> Array:
+    if exponent <= 0:
+        return power(inverse(matrix, spend), -exponent, spend) if exponent else identity(len(matrix))
+    result = matrix
+    for digit in bin(exponent)[3:]:
+        spend(matrix.size * (30 + 4 * len(matrix)))
+        result = each(bounded, result @ result)
+        result = result @ matrix if digit == "1" else result
+    return result
 
 
 def rank(matrix: Array) -> int:
