@@ -17,7 +17,7 @@ IMPORTS = (
     "sklearn.datasets",
     "sklearn.linear_model",
 )
-SETS = {"The six core lessons": "CORE", "All 18": "NAMES"}
+SETS = {"The six core lessons": "CORE", "All the lessons": "NAMES"}
 RUNS = 3
 
 

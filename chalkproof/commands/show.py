@@ -6,6 +6,14 @@ from typing import Annotated
 
 import typer
 
+Lessons = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[LESSON]...", help="Names from `chalkproof list`, or .py files; none means all."),
+]
+Notation = Annotated[
+    list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a symbol, as in theta=w. Repeat for more.")
+]
+
 
 class Format(StrEnum):
     TEXT = "text"
@@ -14,13 +22,9 @@ class Format(StrEnum):
 
 
 def run(
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="LESSON", help="Names from `chalkproof list`; none means all.")
-    ] = None,
+    names: Lessons = None,
     format: Annotated[Format, typer.Option(help="LaTeX needs the packages amsmath and amssymb.")] = Format.TEXT,
-    notation: Annotated[
-        list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a symbol, as in theta=w. Repeat for more.")
-    ] = None,
+    notation: Notation = None,
     width: Annotated[
         int | None, typer.Option(min=20, help="Break lines at about this many characters; 56 suits slides.")
     ] = None,

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
+from chalkproof.commands.show import Lessons
+
 
 def run(
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="LESSON", help="Names from `chalkproof list`; none means all.")
-    ] = None,
+    names: Lessons = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every step, check and tolerance as JSON.")] = False,
 ) -> None:
     """Prove each step of the lessons, and check their results on real data."""
@@ -32,8 +32,12 @@ def run(
         bases = dict.fromkeys(check.basis for report in reports for check in report.checks)
         proved = sum(step.verdict == "proved" for report in reports for step in report.steps)
         passed = sum(check.ok for report in reports for check in report.checks)
-        totals = f"{counted(len(reports), 'lesson')} verified: {proved} steps proved, {passed} checks passed."
-        print(table(reports, width), "\nErrors are relative. With ε = 2e-16, the limits allow for", sep="\n")
+        unchecked = sum(len(report.notes) for report in reports)
+        counts = [f"{counted(proved, 'step')} proved", *[f"{unchecked} unchecked"] * bool(unchecked)]
+        totals = f"{counted(len(reports), 'lesson')} verified: {', '.join(counts)}, {counted(passed, 'check')} passed."
+        print(table(reports, width))
+        if bases:
+            print("\nErrors are relative. With ε = 2e-16, the limits allow for")
         for basis in bases:
             print(textwrap.fill(basis, width, initial_indent="  • ", subsequent_indent="    "))
         print("\n" + textwrap.fill(f"FAILED: {', '.join(failed)}." if failed else totals, width))

@@ -2,23 +2,31 @@
 
 import base64
 import html
+import io
 import re
 from functools import partial
 from importlib import resources
+from itertools import zip_longest
 from typing import Any
+
+from matplotlib.figure import Figure as Drawing
+from PIL import Image
 
 from chalkproof.handouts.contents import Handout, Picture, Table
 from chalkproof.handouts.typesetting import Typesetter
-from derive.derivations import Bullets, Display, Heading, LatexWriter, Paragraph, Prose, Step
+from derive.derivations import Bullets, Display, Fold, Heading, LatexWriter, Paragraph, Prose, Step
 from derive.derivations.alignment import Line
+from derive.derivations.wording import with_maths
 from derive.printing import latex
 from numeric.figures import style
+from numeric.figures.refitting import PHONE_WIDTH, for_phone
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
 <title>{title}</title>
 <style>
 {style}</style>
@@ -33,22 +41,32 @@ _PAGE = """<!DOCTYPE html>
 
 class PageWriter(LatexWriter):
     default_width = 72  # for the formulas alone: the browser wraps the reasons beside them
+    false_words = ()
 
     def __init__(self) -> None:
         super().__init__()
         self.typesetter = Typesetter()
+        self.links: list[str] = []  # to the headings so far
 
     def document(self, handout: Handout) -> str:
-        title, links, sections = html.escape(handout.title), [], []
+        title, *byline = (self.prose(with_maths(words)) for words in handout.front)
+        sections, links = [], []
         for number, chapter in enumerate(handout.chapters, 1):
             pieces: Any = chapter.pieces
-            heading = html.escape(chapter.title)
+            heading = f"{number}. " * handout.listed + self.prose(with_maths(chapter.title))
             links.append(f'<li><a href="#part-{number}">{heading}</a></li>')
-            sections.append(f'<section id="part-{number}">\n<h1>{heading}</h1>\n{self.write(pieces)}\n</section>')
-        contents = [f"<nav>\n<h1>{title}</h1>\n<ol>{''.join(links)}</ol>\n</nav>"] * handout.listed
-        sheet = resources.files(__package__).joinpath("page.css").read_text("utf-8")
-        body = "\n".join(contents + sections)
-        return _PAGE.format(title=title, style=sheet, glyphs=self.typesetter.definitions(), body=body)
+            heading = heading and f"<h1>{heading}</h1>\n"
+            sections.append(f'<section id="part-{number}">\n{heading}{self.write(pieces)}\n</section>')
+        links = links if handout.listed else self.links
+        body = [f'<header id="contents">\n<h1>{title}</h1>', *(f"<p>{line}</p>" for line in byline if line)]
+        body += [f'<nav aria-label="Contents"><ul>{"".join(links)}</ul></nav>'] if len(links) > 1 else []
+        body += ["</header>", *sections, '<a class="back" href="#contents">↑ Contents</a>']
+        return _PAGE.format(
+            title=html.escape(str(with_maths(handout.front.title))),
+            style=resources.files(__package__).joinpath("page.css").read_text("utf-8"),
+            glyphs=self.typesetter.definitions(),
+            body="\n".join(body),
+        )
 
     def prose(self, sentence: Prose) -> str:
         text = "".join(
@@ -62,11 +80,17 @@ class PageWriter(LatexWriter):
         return (self.prose(sentence),)
 
     def heading(self, block: Heading) -> str:
-        return f"<h{block.level}>{self.prose(block.text)}</h{block.level}>"
+        anchor, words = f"section-{len(self.links) + 1}", self.prose(block.text)
+        self.links.append(f'<li><a href="#{anchor}">{words}</a></li>')
+        return f'<h{block.level} id="{anchor}">{words}</h{block.level}>'
 
     def paragraph(self, block: Paragraph) -> str:
-        lead = f"<strong>{html.escape(block.lead)}</strong> " if block.lead else ""
+        stress = "em" if block.aside else "strong"
+        lead = f"<{stress}>{self.prose(with_maths(block.lead))}</{stress}> " if block.lead else ""
         return f"<p>{lead}{self.prose(block.text)}</p>"
+
+    def fold(self, block: Fold) -> str:
+        return f"<details>\n<summary>{html.escape(block.name)}</summary>\n{self.write(block.blocks)}\n</details>"
 
     def bullets(self, block: Bullets) -> str:
         return "\n".join(["<ul>", *(f"<li>{self.prose(item)}</li>" for item in block.items), "</ul>"])
@@ -81,19 +105,24 @@ class PageWriter(LatexWriter):
                 f'<p class="values">{"".join(svg(latex(item)) for item in row)}</p>' for row in block.values
             )
         reasons = ["".join(LatexWriter._line(self, step).words) for step in block.steps]
-        reasons += ["false"] * (block.false is not None)
-        cells = []
-        for rows, reason in zip(self.arranged(block, self.width), reasons, strict=True):
+        cells = [] if block.false is None else ['<strong class="warning">✗ False: do not copy</strong>']
+        margins = zip_longest(reasons or [""], block.numbers, fillvalue="")
+        for rows, (reason, number) in zip(self.arranged(block, self.width), margins, strict=True):
             right = "".join(f"<div>{svg(row.right)}</div>" for row in rows)
             cells.append(f'<div class="left">{svg(rows[0].left)}</div><div class="right">{right}</div>')
-            cells.append(f'<div class="reason">{reason}</div>')
+            number = number and f'<span class="number">({number})</span>'
+            cells.append(f'<div class="reason"><span>{reason}</span>{number}</div>')
         return "\n".join([f'<div class="steps{"" if block.false is None else " false"}">', *cells, "</div>"])
 
     def picture(self, picture: Picture) -> str:
-        data = base64.b64encode(style.render(picture.drawing, "png")).decode()
-        width, name = round(100 * picture.drawing.get_figwidth()), picture.name.replace("-", " ")
-        image = f'<img alt="{name}" width="{width}" src="data:image/png;base64,{data}">'
-        return f"<figure>{image}\n<figcaption>{self.prose(picture.caption)}</figcaption></figure>"
+        """A narrow screen gets its own drawing, in which the labels have not shrunk."""
+        drawing = picture.draw()
+        width, wide = round(100 * drawing.get_figwidth()), _embedded(drawing)
+        screens, upright = f"screen and (max-width: {width + 32}px)", _embedded(for_phone(drawing))
+        narrow = f'<source media="{screens}" srcset="{upright}" width="{round(120 * PHONE_WIDTH)}">'
+        image = f'<img alt="{picture.name.replace("-", " ")}" width="{width}" src="{wide}">'
+        caption = f"<strong>Figure {picture.number}.</strong> {self.prose(picture.caption)}"
+        return f"<figure><picture>{narrow}{image}</picture>\n<figcaption>{caption}</figcaption></figure>"
 
     def table(self, table: Table) -> str:
         def row(tag: str, cells: tuple[Prose, ...]) -> str:
@@ -101,3 +130,10 @@ class PageWriter(LatexWriter):
 
         header, *rows = table.rows
         return "\n".join(["<table>", row("th", header), *(row("td", cells) for cells in rows), "</table>"])
+
+
+def _embedded(drawing: Drawing) -> str:
+    """With a palette, which takes a third of the bytes."""
+    image, buffer = Image.open(io.BytesIO(style.render(drawing, "png"))), io.BytesIO()
+    image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(buffer, "png")
+    return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"

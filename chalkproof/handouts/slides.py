@@ -1,62 +1,94 @@
-"""A handout as beamer slides. TeX itself decides where a long section goes on to the next slide."""
+"""A handout as beamer slides, on which each derivation appears step by step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from chalkproof.handouts.article import PACKAGES, ArticleWriter
-from chalkproof.handouts.contents import Chapter, Handout, Picture
-from derive.derivations import Heading, Paragraph
+from chalkproof.handouts.contents import Chapter, Handout, Picture, Piece
+from chalkproof.handouts.pagination import ROOM, lines_of, slides_of
+from derive.derivations import Display, Heading, LatexWriter, Paragraph
+from derive.derivations.writers import Cells
+from numeric.figures.refitting import for_slide
 
-_PREAMBLE = rf"""\documentclass[10pt,aspectratio=169,t]{{beamer}}
+_PREAMBLE = rf"""% For printing, with each slide whole on one page, add the option handout.
+\documentclass[10pt,aspectratio=169]{{beamer}}
 {PACKAGES}
 \usefonttheme[onlymath]{{serif}}
+\setbeamersize{{text margin left=8mm,text margin right=8mm}}
 \setbeamertemplate{{navigation symbols}}{{}}
-\setbeamertemplate{{footline}}{{\hfill\scriptsize\insertframenumber\hspace{{2em}}\vskip6pt}}
-\setbeamertemplate{{frametitle continuation}}[from second][(continued)]
-\addtobeamertemplate{{frametitle}}{{}}{{\vspace{{0.4em}}}}
+\setbeamertemplate{{footline}}{{\scriptsize\color{{gray}}\hspace{{8mm}}\insertsection\hfill
+  \insertframenumber\hspace*{{8mm}}\vskip5pt}}
 \setbeamertemplate{{itemize items}}[circle]
-\setlength{{\parskip}}{{0.6em}}
-\interlinepenalty=10000
-% A good place for a new slide, even if it leaves this one part empty.
-\newcommand{{\goodplace}}{{\par\vskip 0pt plus 0.5\textheight\penalty-200\vskip 0pt plus -0.5\textheight}}"""
+\setlength{{\parskip}}{{6pt}}
+\newcommand{{\tight}}{{\abovedisplayskip=4pt \belowdisplayskip=4pt
+  \abovedisplayshortskip=4pt \belowdisplayshortskip=4pt}}"""
+_FIGURE_WIDTH = 5.6  # inches
 
 
 class SlideWriter(ArticleWriter):
-    default_width = 77
-    figure_scale = 1.0
-    table_size, table_rows = r"\scriptsize", 12
+    default_width = 80
 
     def document(self, handout: Handout) -> str:
-        title = rf"\title{{{self.escaped(handout.title)}}}\author{{}}\date{{}}"
-        opening = [r"\begin{frame}[c]\titlepage\end{frame}"]
-        chapters = (self.chapter(chapter, len(handout.chapters) > 1) for chapter in handout.chapters)
-        return self.whole(f"{_PREAMBLE}\n{title}", [*opening, *chapters])
+        chapters = (self.chapter(chapter, handout.listed) for chapter in handout.chapters)
+        return self.whole(f"{_PREAMBLE}\n{self.front(handout)}", [r"\begin{frame}\titlepage\end{frame}", *chapters])
 
     def chapter(self, chapter: Chapter, numbered: bool) -> str:
-        title = self.escaped(chapter.title)
-        divider = rf"\begin{{frame}}[c]\centering\usebeamercolor[fg]{{title}}\Large {title}\end{{frame}}"
-        return "\n\n".join([rf"\section{{{title}}}", *[divider] * numbered, *self._frames(chapter)])
+        section = [rf"\section{{{self.title(chapter.title)}}}"] if chapter.title else []
+        return "\n\n".join([*section, *self._frames(chapter)])
 
     def _frames(self, chapter: Chapter) -> Iterator[str]:
-        """A frame for each section and each figure."""
-        title = "Notation"
-        runs: list[tuple[str, list[Any]]] = [(title, [])]
-        for piece in chapter.pieces:
-            if isinstance(piece, Heading):
-                title = self.prose(piece.text)
-                runs.append((title, []))
-            elif isinstance(piece, Picture):
-                runs += [(title, [piece]), (title, [])]
-            else:
-                runs[-1][1].append(piece)
-        for title, pieces in runs:
-            if pieces:
-                options = "c" if isinstance(pieces[0], Picture) else "allowframebreaks"
-                yield f"\\begin{{frame}}[{options}]\n\\frametitle{{{title}}}\n{self.write(pieces)}\n\\end{{frame}}"
+        """A slide is named for the section in which it starts. The first has the chapter's name."""
+        section = self.title(chapter.title or "Notation")
+        for pieces in slides_of(chapter.pieces, self.cells):
+            if isinstance(pieces[0], Heading):
+                section = self.prose(pieces.pop(0).text)  # type: ignore[union-attr]
+            if words := [piece for piece in pieces if not isinstance(piece, Picture)]:
+                yield _frame(
+                    section, "\n\n".join(self._revealed(words)).replace("\n\n\\begin{align", "\n\\begin{align")
+                )
+            for piece in pieces:
+                if isinstance(piece, Heading):
+                    section = self.prose(piece.text)
+                elif isinstance(piece, Picture):
+                    yield _frame(section, self.picture(piece))
+
+    def _revealed(self, pieces: Sequence[Piece]) -> Iterator[str]:
+        """Each step waits for a click, and so do the words that follow one."""
+        click, after_step = 1, False
+        for piece in pieces:
+            if isinstance(piece, Display) and piece.steps:
+                click += after_step
+                yield self._steps(piece, click)
+                click, after_step = click + len(piece.steps) - 1, True
+                continue
+            block: Any = piece
+            waits = after_step or (isinstance(piece, Paragraph) and bool(piece.lead) and click > 1)
+            click, after_step = click + waits, False
+            yield rf"\onslide<{click}->" * waits + self.block(block)
+
+    def _steps(self, display: Display, click: int) -> str:
+        """\\pause does not work in align, so each cell is uncovered by itself."""
+        steps = []
+        for place, rows in enumerate(self.cells(display)):
+            shown = rf"\visible<{click + place}->"
+            lines = [Cells(*(cell and f"{shown}{{{{}}{cell}}}" for cell in row)).line for row in rows]
+            if number := "".join(display.numbers[place : place + 1]):
+                lines[-1] += rf" \tag*{{{shown}{{({number})}}}}"
+            steps.append(lines)
+        return LatexWriter.align(self, steps)
+
+    def heading(self, block: Heading) -> str:
+        return rf"\smallskip{{\large\usebeamercolor[fg]{{frametitle}}{self.prose(block.text)}\par}}"
 
     def paragraph(self, block: Paragraph) -> str:
-        return ("\\goodplace\n" if block.lead else "") + super().paragraph(block)
+        return super().paragraph(block).removeprefix(r"\medskip")
 
     def picture(self, picture: Picture) -> str:
-        graphic = self.graphic(picture, r"0.66\textheight")
-        return f"\\centering\n{graphic}\n\n\\small {self.prose(picture.caption)}"
+        height = (ROOM - 8 - 11 * lines_of(picture.caption, 440)) / 72
+        path = self.saved(picture, for_slide(picture.draw(), _FIGURE_WIDTH, height))
+        graphic = rf"\includegraphics[width={_FIGURE_WIDTH}in]{{{path}}}"
+        return f"\\centering\n{graphic}\\\\\n\\small {self.prose(picture.caption)}"
+
+
+def _frame(title: str, body: str) -> str:
+    return f"\\begin{{frame}}\n\\frametitle{{{title}}}\\tight\n{body}\n\\end{{frame}}"

@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 import ziamath
 
+from derive.errors import InputError
+
 _EM = 24  # the size at which formulas are laid out; the page scales them with its text
 
 # Spellings that ziamath sets badly, and equivalents that it sets well.
@@ -40,7 +42,10 @@ class Typesetter:
         source = latex
         for pattern, replacement in _RESPELLINGS:
             source = re.sub(pattern, replacement, source)
-        drawing = ziamath.Latex(source, size=_EM, inline=inline).svgxml()
+        try:
+            drawing = ziamath.Latex(source, size=_EM, inline=inline, color="currentColor").svgxml()
+        except Exception as error:  # it has no error class of its own
+            raise InputError(f"cannot typeset {latex} for HTML ({type(error).__name__}); check its LaTeX") from None
         for glyph in drawing.findall("symbol"):
             self.glyphs[glyph.attrib["id"]] = ElementTree.tostring(glyph, "unicode")
             drawing.remove(glyph)

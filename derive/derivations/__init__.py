@@ -1,13 +1,14 @@
 """Derivations and lessons: how they are written, and how they are printed."""
 
-from derive.derivations.blocks import Block, Bullets, Display, Figure, Heading, Paragraph
+from derive.derivations.blocks import Block, Bullets, Display, Figure, Fold, Heading, Paragraph
 from derive.derivations.derivation import Derivation
 from derive.derivations.lesson import Exercise, Lesson, Pitfall
-from derive.derivations.outlines import exercise_outline, notation_outline, outline, solution_outline
+from derive.derivations.markdown import MarkdownWriter
+from derive.derivations.outlines import exercise_outline, outline
 from derive.derivations.renaming import renamed
 from derive.derivations.steps import Kind, Link, Step
 from derive.derivations.wording import Prose, prose
-from derive.derivations.writers import PREAMBLE, LatexWriter, MarkdownWriter, TextWriter, Writer
+from derive.derivations.writers import PREAMBLE, LatexWriter, TextWriter, Writer
 
 __all__ = [
     "PREAMBLE",
@@ -17,6 +18,7 @@ __all__ = [
     "Display",
     "Exercise",
     "Figure",
+    "Fold",
     "Heading",
     "Kind",
     "LatexWriter",
@@ -30,9 +32,7 @@ __all__ = [
     "TextWriter",
     "Writer",
     "exercise_outline",
-    "notation_outline",
     "outline",
     "prose",
     "renamed",
-    "solution_outline",
 ]

@@ -1,38 +1,69 @@
 """What is printed for a lesson or a derivation, and in which order."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from derive.derivations.blocks import Block, Bullets, Display, Heading, Paragraph
+from derive.derivations.blocks import Block, Bullets, Display, Fold, Heading, Paragraph
 from derive.derivations.derivation import Derivation
-from derive.derivations.lesson import Lesson, Pitfall
-from derive.derivations.wording import Declaration, Prose, joined, prose
-from derive.expressions import Node, Statement, Symbol, context_of
+from derive.derivations.introductions import Introduced, key_of, mentioned
+from derive.derivations.lesson import Exercise, Lesson, Pitfall
+from derive.derivations.steps import Kind
+from derive.derivations.verbatim import Unread
+from derive.derivations.wording import Declaration, Prose, joined, prose, with_maths
+from derive.expressions import Named, Statement, Symbol
 
 
-def outline(item: Any, exercises: bool = True) -> list[Block]:
-    """The blocks of a lesson or of a derivation."""
+def outline(item: Any, exercises: bool = True, folded: bool = False) -> list[Block]:
+    """The blocks of a lesson or of a derivation. Where a solution can be `folded`, it stands under its question."""
     if isinstance(item, Derivation):
-        return _derivation(item, ())
-    blocks: list[Block] = [Heading(Prose((item.title,)), 1), *notation_outline(item)]
-    introduced = set(item.symbols)
+        return _derivation(item.read(), ())
+    blocks: list[Block] = [Heading(with_maths(item.title), 1), *_notation(item)]
+    introduced = Introduced(item.symbols)
     for part in item.body:
         match part:
             case Prose():
                 blocks.append(Paragraph(part))
             case Derivation():
-                blocks += _derivation(part, item.assumptions, new=_new_symbols(part, introduced))
-                introduced.update(_new_symbols(part, introduced))
+                blocks += _derivation(part, item.assumptions, _new_in(part, introduced))
             case Pitfall():
-                blocks += _pitfall(part, item.assumptions)
+                blocks += _pitfall(part, item.assumptions, introduced.new_in([part.claim, *part.given]))
             case _:
                 blocks.append(part)
     if exercises and item.exercises:
-        blocks += [Heading("Exercises"), *exercise_outline(item), Heading("Solutions"), *solution_outline(item)]
+        pairs = [exercise_outline(item, each, number) for number, each in enumerate(item.exercises, 1)]
+        blocks.append(Heading("Exercises"))
+        blocks += [block for question, solution in pairs for block in [*question, *[solution] * folded]]
+        blocks += [] if folded else [Heading("Solutions"), *(solution for _, solution in pairs)]
     return blocks
 
 
-def notation_outline(lesson: Lesson) -> list[Block]:
+def exercise_outline(lesson: Lesson, exercise: Exercise, number: int, alone: bool = False) -> tuple[list[Block], Fold]:
+    """The question and its solution. One that stands `alone`, on a sheet, says what each of its symbols is."""
+    question, hint = prose(exercise.question), prose(exercise.hint)
+    meanings = {key_of(symbol): (symbol, prose(meaning)) for symbol, meaning in lesson.symbols.items()}
+    used = mentioned([*question.formulas, *hint.formulas])
+    # The lesson's own form of a definition may bring further symbols: the θ of E(θ), where the question has E(v).
+    used = mentioned(meanings.get(key_of(item), (item,))[0] for item in used)
+    letters = {item for item in used if isinstance(item, Symbol)}
+    assumed = [fact for fact in lesson.assumptions if not alone or fact.symbols <= letters]
+    introduced = Introduced(() if alone else lesson.symbols)
+
+    def explained(item: Symbol | Named) -> Prose:
+        _, meaning = meanings.get(key_of(item), (item, Prose()))
+        return Prose((Declaration(item),)) + (Prose((" (",)) + meaning + ")" if meaning else "")
+
+    blocks: list[Block] = [Paragraph(question, f"Exercise {number}.")]
+    if new := introduced.new_in(used):
+        supposing = _supposing((), assumed if alone else (), ())
+        notation = joined(map(explained, new), "; ", "; ") + (". " if supposing else ".") + supposing
+        blocks.append(Paragraph(notation, "Notation:", aside=True))
+    blocks += [Fold("Hint:", (Paragraph(hint, aside=True),))] if hint else []
+    solution = _derivation(exercise.solution, assumed, _new_in(exercise.solution, introduced), titled=False)
+    solution += [Paragraph(prose(exercise.remark))] if exercise.remark else []
+    return blocks, Fold(f"Solution {number}.", tuple(solution))
+
+
+def _notation(lesson: Lesson) -> list[Block]:
     """The symbols with their shapes, and the assumptions."""
     items = tuple(Prose((Declaration(symbol), ", ")) + meaning for symbol, meaning in lesson.symbols.items())
     blocks: list[Block] = [Bullets(items)] if items else []
@@ -41,53 +72,43 @@ def notation_outline(lesson: Lesson) -> list[Block]:
     return blocks
 
 
-def exercise_outline(lesson: Lesson) -> list[Block]:
-    numbered = enumerate(lesson.exercises, 1)
-    return [Paragraph(prose(exercise.question), f"Exercise {number}.") for number, exercise in numbered]
+def _new_in(derivation: Derivation, introduced: Introduced) -> list[Symbol | Named]:
+    defined: list[Any] = [step.statement for step in derivation.steps if step.kind is Kind.DEFINITION]
+    introduced.add(line.left for line in defined)
+    return introduced.new_in([*(step.statement for step in derivation.steps), *derivation.given])
 
 
-def solution_outline(lesson: Lesson) -> list[Block]:
-    blocks: list[Block] = []
-    for number, exercise in enumerate(lesson.exercises, 1):
-        new = _new_symbols(exercise.solution, lesson.symbols)
-        blocks += _derivation(exercise.solution, lesson.assumptions, f"Solution {number}.", new)
-        blocks += [Paragraph(prose(exercise.remark))] if exercise.remark else []
-    return blocks
-
-
-def _new_symbols(derivation: Derivation, introduced: Container[Node]) -> list[Symbol]:
-    used = context_of(*(step.statement for step in derivation.steps)).symbols
-    return [symbol for symbol in used if symbol not in introduced]
-
-
-def _supposing(facts: Iterable[Statement], known: Sequence[Statement]) -> Prose:
-    new = [fact for fact in dict.fromkeys(facts) if fact not in known]
-    return Prose(("Assume that ",)) + joined(new) + "." if new else Prose()
+def _supposing(new: Sequence[Symbol | Named], facts: Iterable[Statement], known: Sequence[Statement]) -> Prose:
+    """Let these be so. Assume that these hold."""
+    unknown = [fact for fact in dict.fromkeys(facts) if fact not in known]
+    sentences = [Prose(("Let ",)) + joined(map(Declaration, new)) + "."] if new else []
+    sentences += [Prose(("Assume that ",)) + joined(unknown) + "."] if unknown else []
+    return joined(sentences, " ")
 
 
 def _derivation(
-    derivation: Derivation, known: Sequence[Statement], lead: str = "", new: Sequence[Symbol] = ()
+    derivation: Derivation, known: Sequence[Statement], new: Sequence[Symbol | Named] = (), titled: bool = True
 ) -> list[Block]:
     shown = [step.statement for step in derivation.steps]
     facts = (*derivation.given, *(fact for step in derivation.steps for fact in (*step.hypotheses, *step.conditions)))
-    supposing = _supposing(facts, [*known, *shown])
-    if new:
-        supposing = Prose(("Let ",)) + joined(map(Declaration, new)) + (". " if supposing else ".") + supposing
-    title = derivation.title and derivation.title + ("" if derivation.title[-1] in ".?!:" else ".")
-    lead = lead or title
+    supposing = _supposing(new, facts, [*known, *shown])
+    title = derivation.title if titled else ""
+    lead = title and title + ("" if title[-1] in ".?!:" else ".")
     blocks: list[Block] = [Paragraph(supposing, lead)] if lead or supposing else []
     blocks += [Display(derivation.steps)] if derivation.steps else []
     remark = prose(derivation.remark).filled(shown)
     return [*blocks, Paragraph(remark)] if remark else blocks
 
 
-def _pitfall(pitfall: Pitfall, known: Sequence[Statement]) -> list[Block]:
-    supposing = _supposing(pitfall.given, known)
+def _pitfall(pitfall: Pitfall, known: Sequence[Statement], new: Sequence[Symbol | Named]) -> list[Block]:
+    supposing = _supposing(new, pitfall.given, known)
     blocks: list[Block] = [
         Paragraph(supposing + (" " if supposing else "") + "It is tempting, but wrong, to write", "Pitfall."),
         Display(false=pitfall.claim),
     ]
+    if isinstance(pitfall.claim, Unread):
+        return [*blocks, Paragraph(prose(pitfall.explanation) + " The shapes of its parts do not even agree.")]
     if not pitfall.counterexample:
         return [*blocks, Paragraph(prose(pitfall.explanation))]
-    explanation = prose(pitfall.explanation) + " The checker finds a counterexample:"
+    explanation = prose(pitfall.explanation) + " Here is a counterexample:"
     return [*blocks, Paragraph(explanation), Display(values=pitfall.counterexample)]

@@ -8,7 +8,8 @@ class Printable:
     def _written(self, writer: str, width: int | None) -> str:
         # Outlines are built on derivations and lessons, so they load late.
         package: Any = importlib.import_module("derive.derivations")
-        return getattr(package, writer)(width).write(package.outline(self))
+        chosen = getattr(package, writer)(width)
+        return chosen.write(package.outline(self, folded=chosen.folds))
 
     def to_text(self, width: int | None = None) -> str:
         """Unicode for a terminal that is `width` columns wide."""

@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 
 from derive.derivations.lesson import Lesson
+from derive.derivations.verbatim import Maths, in_notation
 from derive.errors import InputError
 from derive.expressions import Apply, Context, Identity, Index, Named, Node, Symbol, declared, size_symbols
 from derive.expressions.names import ACCENTS, LETTERS, checked_name, default_label
@@ -46,7 +47,7 @@ def _mapped(value: Any, change: Callable[[Node], Node]) -> Any:
     """A copy of any part of a lesson, with `change` applied to each formula."""
     if isinstance(value, Node):
         return change(value)
-    if isinstance(value, tuple | list):
+    if type(value) in (tuple, list):
         return tuple(_mapped(item, change) for item in value)
     if isinstance(value, dict):
         return {_mapped(key, change): _mapped(item, change) for key, item in value.items()}
@@ -111,6 +112,8 @@ def _renamed(lesson: Lesson, changes: Mapping[str, str], names: set[str], taken:
             if isinstance(item, Symbol | Named | Index):
                 label = {} if isinstance(item, Index) else {"label": _new_label(item, changes)}
                 new = dataclasses.replace(new, name=new_names.get(item.name, item.name), **label)
+            elif isinstance(item, Maths):
+                new = Maths(in_notation(item.source, changes), item.cause)
             context: Context | None = item.__dict__.get("declarations")
             done[id(item)] = item, declared(new, _mapped(context, change)) if context else new
         return done[id(item)][1]

@@ -20,6 +20,7 @@ class Kind(StrEnum):
     DEFINITION = "definition"
     ASSUMPTION = "assumption"
     ARGUED = "argued"
+    UNCHECKED = "unchecked"
 
 
 class Link(Enum):

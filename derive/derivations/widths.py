@@ -42,11 +42,13 @@ def _run(tokens: list[str], until: tuple[str, ...] = ()) -> float:
 
 
 def _item(tokens: list[str]) -> float:
-    token = tokens.pop()
+    token = tokens.pop() if tokens else " "
     if token == "{":
         width = _run(tokens, ("}",))
         del tokens[-1:]
         return width
+    if token == r"\overset":
+        return max(0.75 * _item(tokens) + 1.2, _item(tokens))
     if token == r"\frac":
         return max(_item(tokens), _item(tokens)) + 0.5
     if token in ("_", "^"):

@@ -4,9 +4,11 @@ import re
 import string
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
+from derive.derivations.verbatim import DOLLARS, Maths, check_braces, check_raw
 from derive.errors import InputError
-from derive.expressions import Bracket, Count, Index, Named, Node, Symbol, size_symbols
+from derive.expressions import Bracket, Count, Index, Member, Named, Node, Symbol, size_symbols
 from derive.expressions.base import node
 from derive.expressions.building import Operand, as_expression
 from derive.expressions.sizes import length_of
@@ -33,7 +35,8 @@ class Declaration(Node):
         rows, cols = self.symbol.axes
         sizes = [length_of(rows), cols] if cols is not None else self.symbol.shape
         shown = (show(Count(size) if size.is_Atom or cols is None else Bracket(Count(size))) for size in sizes)
-        return f"{show(self.symbol)} {reals}", times.join(shown)
+        members = tuple(Index(name, size) for name, size in zip("ijkl", self.symbol.family, strict=False))
+        return f"{show(Member(self.symbol, members) if members else self.symbol)} {reals}", times.join(shown)
 
     def to_latex(self) -> str:
         line, shape = self._written(latex, r"\in \mathbb{R}", r" \times ")
@@ -74,12 +77,27 @@ class Prose:
         return Prose(tuple(names[part.name] if isinstance(part, Slot) else part for part in self.parts))
 
 
+def with_maths(words: str) -> Prose:
+    """Plain text in which LaTeX stands between dollars, and \\$ is a dollar."""
+    parts = enumerate(DOLLARS.split(words))
+    return Prose(
+        tuple(Maths(check_braces(part)) if place % 2 else part.replace(r"\$", "$") for place, part in parts if part)
+    )
+
+
 def prose(template: str | Prose, *formulas: Operand | Node) -> Prose:
-    """Text in which each {} is the next of `formulas` and {name} is a symbol. Line ends and indents are one space."""
+    """Text in which each {} is the next of `formulas`, {name} is a symbol and $…$ is LaTeX.
+
+    Line ends and indents are one space.
+    """
     if isinstance(template, Prose):
         return template
+    pieces: list[tuple[Any, Any, Any, Any]] = []
     try:
-        pieces = list(string.Formatter().parse(re.sub(r"\s+", " ", template.strip())))
+        for part in with_maths(re.sub(r"\s+", " ", check_raw(template).strip())).parts:
+            pieces += string.Formatter().parse(part) if isinstance(part, str) else [(part, None, None, None)]
+    except InputError:
+        raise
     except ValueError as error:
         raise InputError(f"{error} in {template!r}; write {{{{ or }}}} for a plain brace") from None
     places = sum(name == "" for _, name, _, _ in pieces)
@@ -88,17 +106,17 @@ def prose(template: str | Prose, *formulas: Operand | Node) -> Prose:
     remaining = (item if isinstance(item, Node) else as_expression(item) for item in formulas)
     parts: list[str | Node | Slot] = []
     for words, name, _, _ in pieces:
-        parts += [words] if words else []
+        parts += [] if words == "" else [words]
         parts += [] if name is None else [Slot(name) if name else next(remaining)]
     return Prose(tuple(parts))
 
 
-def joined(items: Iterable[Node | Prose], last: str = " and ") -> Prose:
+def joined(items: Iterable[Node | Prose], last: str = " and ", between: str = ", ") -> Prose:
     """a, b and c."""
     listed = [item if isinstance(item, Prose) else Prose((item,)) for item in items]
     sentence = Prose()
     for place, item in enumerate(listed):
-        sentence = (sentence + (last if place == len(listed) - 1 else ", ") if place else sentence) + item
+        sentence = (sentence + (last if place == len(listed) - 1 else between) if place else sentence) + item
     return sentence
 
 

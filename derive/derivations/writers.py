@@ -1,15 +1,17 @@
-"""Write blocks as terminal text, LaTeX or Markdown."""
+"""Write blocks as terminal text or LaTeX."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from derive.derivations.alignment import Line, Row, Ruler, aligned, wrapped
-from derive.derivations.blocks import Block, Bullets, Display, Figure, Heading, Paragraph
+from derive.derivations.blocks import Block, Bullets, Display, Figure, Fold, Heading, Paragraph
 from derive.derivations.steps import Kind, Link, Step
+from derive.derivations.verbatim import Unread
 from derive.derivations.widths import latex_width, text_width
-from derive.derivations.wording import Prose
+from derive.derivations.wording import Prose, with_maths
 from derive.errors import InputError
-from derive.expressions import Node, Relation, Statement
+from derive.expressions import Gaussian, Node, Relation, Statement
 from derive.expressions.names import LETTERS
 from derive.printing import LATEX, TEXT, latex, text
 from derive.printing.printer import Printer
@@ -43,7 +45,10 @@ class Writer:
 
     default_width = 80
     dialect = TEXT
+    folds = False  # whether a reader can keep a solution closed
     implies, comma = "⟹ ", ",  "
+    false_sign = "#1"
+    false_words: tuple[str, ...] = ("FALSE",)
     ruler = Ruler(text_width, lambda words: text_width(" ".join(words)), "  ", 3)
 
     def __init__(self, width: int | None = None) -> None:
@@ -60,6 +65,9 @@ class Writer:
     def figure(self, block: Figure) -> str:
         return ""
 
+    def fold(self, block: Fold) -> str:
+        return self.write(block.opened())
+
     def formula(self, item: Node) -> str:
         return text(item)
 
@@ -73,7 +81,7 @@ class Writer:
             return [[Row(right=row)] for items in display.values for row in self._listed(items, width)]
         lines = [self._line(step) for step in display.steps]
         if display.false is not None:
-            lines.append(Line(*self._sides(display.false), ()))
+            lines.append(Line(*self._sides(display.false, self.false_sign), self.false_words))
         return aligned(lines, width, self.ruler)
 
     def _listed(self, items: Sequence[Node], width: float) -> list[str]:
@@ -82,17 +90,24 @@ class Writer:
         )
         return [self.comma.join(row) for row in rows]
 
-    def _sides(self, statement: Statement, sign: str = "") -> tuple[str, str]:
-        if not isinstance(statement, Relation):
+    def _sides(self, statement: Statement, sign: str = "#1") -> tuple[str, str]:
+        """`sign` is printed in place of the relation, for which #1 stands."""
+        if isinstance(statement, Gaussian):
+            tilde = self.dialect.spellings["~"]
+            variable, _, law = self.formula(statement).partition(f" {tilde} ")
+            return variable, f"{sign.replace('#1', tilde)} {law}"
+        if not isinstance(statement, Relation | Unread) or statement.left is None:
             return "", self.formula(statement)
-        sign = sign or self.dialect.spellings[statement.operator]
+        sign = sign.replace("#1", self.dialect.spellings[statement.operator])
+        if isinstance(statement, Unread):
+            return self.formula(statement.left), f"{sign} {self.formula(statement.right)}"
         show = Printer(self.dialect, statement).show  # one side can tell the size of a 0 or an I on the other
         return show(statement.left), f"{sign} {show(statement.right)}"
 
     def _line(self, step: Step) -> Line:
-        left, right = self._sides(step.statement, ":=" if step.kind is Kind.DEFINITION else "")
+        left, right = self._sides(step.statement, ":=" if step.kind is Kind.DEFINITION else "#1")
         left = {Link.OPENS: left, Link.CONTINUES: "", Link.FOLLOWS: self.implies + left}[step.link]
-        mark = {Kind.ASSUMPTION: "assume", Kind.ARGUED: "argued"}.get(step.kind, "")
+        mark = {Kind.ASSUMPTION: "assume", Kind.ARGUED: "argued", Kind.UNCHECKED: "unchecked"}.get(step.kind, "")
         return Line(left, right, self.words(Prose((f"{mark}: " if mark and step.reason else mark,)) + step.reason))
 
 
@@ -110,7 +125,7 @@ class TextWriter(Writer):
         return f"{title}\n{rule}"
 
     def paragraph(self, block: Paragraph) -> str:
-        return self._filled(Prose((f"{block.lead} ",)) + block.text)
+        return self._filled(with_maths(block.lead) + " " + block.text)
 
     def bullets(self, block: Bullets) -> str:
         return "\n".join(self._filled(item, "  • ") for item in block.items)
@@ -127,10 +142,15 @@ class TextWriter(Writer):
             right = f"  │ {' '.join(row.note)}" if row.note else row.right
             return left + right + " " * int(rights - text_width(right) + self.ruler.gap) + " ".join(row.margin)
 
-        return edge + "\n  ".join(written(row).rstrip() for row in rows)
+        return "\n".join(edge + written(row).rstrip() for row in rows)
 
 
-def _reason(words: Sequence[str]) -> str:
+def needs_maths(word: str) -> bool:
+    """Whether it has a character that pdflatex cannot set in text."""
+    return any(ord(character) > 255 and character in _IN_MATHS for character in word)
+
+
+def in_maths(words: Sequence[str]) -> str:
     """Words and formulas side by side in maths mode, which TeX, MathJax and KaTeX all read alike."""
     spelt = []
     for place, part in enumerate(" ".join(words).split(_FORMULA)):
@@ -141,11 +161,22 @@ def _reason(words: Sequence[str]) -> str:
     return " ".join(spelt).replace(_TIE, " ")
 
 
+class Cells(NamedTuple):
+    left: str
+    right: str
+    reason: str
+
+    @property
+    def line(self) -> str:
+        return f"{self.left} &{self.right}".strip() + (self.reason and f" && {self.reason}")
+
+
 class LatexWriter(Writer):
     default_width = 70
     dialect = LATEX
     implies, comma = r"\Longrightarrow \quad ", r", \quad "
-    ruler = Ruler(latex_width, lambda words: latex_width(_reason(words)), r"\quad ", 3)
+    false_sign = r"\overset{\text{wrong}}{#1}"  # on the sign itself, so that the formula cannot be copied without it
+    ruler = Ruler(latex_width, lambda words: latex_width(in_maths(words)), r"\quad ", 3)
     skip = "% chalkproof: skip"
 
     def formula(self, item: Node) -> str:
@@ -170,7 +201,8 @@ class LatexWriter(Writer):
         return rf"\{'sub' * (block.level - 1)}section*{{{self.prose(block.text)}}}"
 
     def paragraph(self, block: Paragraph) -> str:
-        lead = rf"\medskip\noindent\textbf{{{self.escaped(block.lead)}}} " if block.lead else ""
+        stress = r"\noindent\emph" if block.aside else r"\medskip\noindent\textbf"
+        lead = f"{stress}{{{self.prose(with_maths(block.lead))}}} " if block.lead else ""
         return (lead + self.prose(block.text)).rstrip()
 
     def bullets(self, block: Bullets) -> str:
@@ -178,20 +210,28 @@ class LatexWriter(Writer):
             [r"\begin{itemize}", *(rf"  \item {self.prose(item)}" for item in block.items), r"\end{itemize}"]
         )
 
-    def rows(self, display: Display) -> list[list[str]]:
+    def cells(self, display: Display) -> list[list[Cells]]:
         """The rows of `align` that each step takes."""
 
-        def written(step: list[Row]) -> Iterator[str]:
+        def written(step: list[Row]) -> Iterator[Cells]:
             last = max(place for place, row in enumerate(step) if row.right or row.note)
             for place, row in enumerate(step[: last + 1]):
                 # Words that outrun their formula share its last cell, or a tall formula would push them apart.
-                reason = [_reason(below.margin) for below in (step[last:] if place == last else [row]) if below.margin]
+                reason = [in_maths(below.margin) for below in (step[last:] if place == last else [row]) if below.margin]
                 if len(reason) > 1:
                     reason = [r"\begin{aligned} &" + r" \\[-3pt] &".join(reason) + r" \end{aligned}"]
-                formula = rf"&\qquad {_reason(row.note)}" if row.note else f"{row.left} &{row.right}".strip()
-                yield " && ".join([formula, *reason])
+                yield Cells(row.left, rf"\qquad {in_maths(row.note)}" if row.note else row.right, "".join(reason))
 
-        return [list(written(step)) for step in self.arranged(display, self.width)]
+        room = max((len(number) + 5 for number in display.numbers if number), default=0)
+        return [list(written(step)) for step in self.arranged(display, self.width - room)]
+
+    def rows(self, display: Display) -> list[list[str]]:
+        steps = [[row.line for row in rows] for rows in self.cells(display)]
+        return [self.numbered(rows, number) for rows, number in zip(steps, display.numbers, strict=False)] or steps
+
+    def numbered(self, rows: list[str], number: str) -> list[str]:
+        """The rows of a step, with the number that it has, if any."""
+        return rows
 
     def align(self, steps: Iterable[list[str]]) -> str:
         rows = " \\\\\n  ".join(row for step in steps for row in step)
@@ -203,23 +243,3 @@ class LatexWriter(Writer):
     def write(self, blocks: Iterable[Block]) -> str:
         # A blank line before a display would add an empty line to the page.
         return re.sub(rf"\n\n(?=({self.skip}\n)?\\begin\{{align)", "\n", super().write(blocks))
-
-
-class MarkdownWriter(LatexWriter):
-    default_width = 88
-    skip = "<!-- chalkproof: skip -->"
-
-    def escaped(self, words: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>$#|&]", r"\\\g<0>", words)
-
-    def heading(self, block: Heading) -> str:
-        return f"{'#' * block.level} {self.prose(block.text)}"
-
-    def paragraph(self, block: Paragraph) -> str:
-        return ((f"**{self.escaped(block.lead)}** " if block.lead else "") + self.prose(block.text)).rstrip()
-
-    def bullets(self, block: Bullets) -> str:
-        return "\n".join(f"- {self.prose(item)}" for item in block.items)
-
-    def display(self, block: Display) -> str:
-        return ("" if block.steps else f"{self.skip}\n\n") + f"$$\n{self.align(self.rows(block))}\n$$"

@@ -4,56 +4,86 @@ from __future__ import annotations
 
 import difflib
 import importlib
+import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from derive.errors import InputError
 
 if TYPE_CHECKING:
     from derive.derivations import Lesson
 
-SUMMARIES = {
-    "cost-expansion": "Loss and cost; how the cost changes when the weights move",
-    "normal-equations": "The weights of least cost, found without calculus",
-    "ridge": "A squared penalty, with the intercept penalised or free",
-    "gradient": "The gradient and Hessian of the mean squared residual",
-    "log-odds": "From a probability to the odds, and to a linear score",
-    "bias-variance": "The expected squared error as bias² plus variance",
-    "straight-line": "The slope and the intercept from four sums",
-    "centring": "The line through the means; removing the intercept",
-    "linearity": "Linear in the input, or linear in the weights",
-    "basis-functions": "Polynomials, bumps and other features; overfitting",
-    "gradient-descent": "The update, its fixed point, and when it diverges",
-    "tikhonov-bound": "How much of the fit a penalty can cost",
-    "lasso": "Optimality conditions, soft thresholding and zeros",
-    "rank": "When the normal equations have one solution, or many",
-    "sigmoid": "Limits, symmetry, slope and the decision line",
-    "logistic-regression": "Two losses, Newton's method and separable classes",
-    "softmax": "Many classes: the Jacobian and the cross-entropy",
-    "ridge-bias-variance": "The bias and covariance of ridge; the test error",
+# In the order of a course: a lesson uses only what stands above it.
+PARTS = {
+    "Least squares": {
+        "cost-expansion": "Loss and cost; how the cost changes when the weights move",
+        "normal-equations": "The weights of least cost, found without calculus",
+        "straight-line": "The slope and the intercept from four sums",
+        "centring": "The line through the means; removing the intercept",
+        "linearity": "Linear in the input, or linear in the weights",
+        "basis-functions": "Polynomials, bumps and other features; overfitting",
+        "gradient": "The gradient and Hessian of the mean squared residual",
+        "gradient-descent": "The update, its fixed point, and when it diverges",
+    },
+    "Regularisation": {
+        "ridge": "A squared penalty, with the intercept penalised or free",
+        "tikhonov-bound": "How much of the fit a penalty can cost",
+        "lasso": "Optimality conditions, soft thresholding and zeros",
+        "rank": "When the normal equations have one solution, or many",
+    },
+    "Classification": {
+        "sigmoid": "Limits, symmetry, slope and the decision line",
+        "log-odds": "From a probability to the odds, and to a linear score",
+        "logistic-regression": "Two losses, Newton's method and separable classes",
+        "softmax": "Many classes: the Jacobian and the cross-entropy",
+    },
+    "Noise and prediction": {
+        "bias-variance": "The expected squared error as bias² plus variance",
+        "ridge-bias-variance": "The bias and covariance of ridge; the test error",
+    },
 }
-NAMES = tuple(SUMMARIES)
-CORE = NAMES[:6]
+NAMES = tuple(name for part in PARTS.values() for name in part)
+CORE = ("cost-expansion", "normal-equations", "gradient", "ridge", "log-odds", "bias-variance")
+
+Source: TypeAlias = "Lesson | str | os.PathLike[str]"
 
 
-def known_names(names: Iterable[str] = ()) -> list[str]:
-    """The names as they are listed, each once; all of them if none is given."""
-    found = []
-    for name in names:
-        spelt = "-".join(str(name).lower().replace("_", " ").split())
-        if spelt not in SUMMARIES:
-            near = [*difflib.get_close_matches(spelt, NAMES), *(known for known in NAMES if spelt and spelt in known)]
-            hint = f"did you mean {' or '.join(dict.fromkeys(near))}?" if near else f"choose from: {', '.join(NAMES)}"
-            raise InputError(f"there is no lesson {name!r}; {hint}")
-        found.append(spelt)
-    return list(dict.fromkeys(found or NAMES))
+def known_names(sources: Iterable[Source] = ()) -> list[Source]:
+    """Each lesson once, with names spelt as they are listed; all the names if no lesson is given."""
+    return list(dict.fromkeys(list(map(_known, sources)) or NAMES))
 
 
-def lesson(name: str) -> Lesson:
-    """The lesson of that name, with every step proved."""
-    return importlib.import_module(f"{__name__}.{known_names([name])[0].replace('-', '_')}").LESSON
+def _known(source: Source) -> Source:
+    if not isinstance(source, str | os.PathLike):
+        return source
+    name = os.fspath(source)
+    if name.lower().endswith(".py"):
+        return Path(name)
+    spelt = "-".join(name.lower().replace("_", " ").split())
+    if spelt in NAMES:
+        return spelt
+    near = [*difflib.get_close_matches(spelt, NAMES), *(known for known in NAMES if spelt and spelt in known)]
+    near = [f"{name}.py"] if os.path.isfile(f"{name}.py") else near
+    choices = f"choose from: {', '.join(NAMES)}; or name a .py file that assigns LESSON"
+    raise InputError(
+        f"there is no lesson {name!r}; " + (f"did you mean {' or '.join(dict.fromkeys(near))}?" if near else choices)
+    )
 
 
-def lessons(names: Iterable[str] = ()) -> list[Lesson]:
-    """The lessons of these names; all of them if none is given."""
-    return [lesson(name) for name in known_names(names)]
+def lesson(source: Source) -> Lesson:
+    """The lesson of that name, or the one that a Python file assigns to LESSON, with every step proved."""
+    found = _known(source)
+    if isinstance(found, str):
+        return importlib.import_module(f"{__name__}.{found.replace('-', '_')}").LESSON
+    from derive.derivations import Lesson
+    from derive.derivations.loading import load
+
+    if not isinstance(found, Lesson | Path):
+        raise InputError(f"a lesson, its name or its file is needed, not a {type(found).__name__}")
+    return load(found) if isinstance(found, Path) else found
+
+
+def lessons(sources: Iterable[Source] = ()) -> list[Lesson]:
+    """These lessons; all of the syllabus if none is given."""
+    return [lesson(source) for source in known_names(sources)]

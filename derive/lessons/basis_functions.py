@@ -20,8 +20,9 @@ from derive import (
 )
 from derive.algebra import expand, linear_system, multiply_blocks, simplify, solve
 from derive.calculus import gradient
-from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall
+from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, opened
+from derive.lessons.examples import HELD_OUT, SIX_POINTS
 
 A, y, w = matrix("A", "N", "p"), vector("y", "N"), vector("w", "p")
 N, n, k = count("N"), index("n", "N"), index("k", "p")
@@ -72,9 +73,19 @@ B_2 = define("B_2", 3 * x * B_1 + 1)
 B_3 = define("B_3", 5 * x * B_2 + B_1)
 written_out = in_turn(opened(T_1, T_2, T_3, B_1, B_2, B_3), expand)
 chebyshev = (
-    Derivation("Chebyshev").define(T_1).define(T_2).define(T_3, "the recurrence").equals(written_out, "multiply out")
+    Derivation("Chebyshev polynomials")
+    .define(T_1)
+    .define(T_2)
+    .define(T_3, "the recurrence")
+    .equals(written_out, "multiply out")
 )
-bessel = Derivation("Bessel").define(B_1).define(B_2).define(B_3, "the recurrence").equals(written_out, "multiply out")
+bessel = (
+    Derivation("Bessel polynomials")
+    .define(B_1)
+    .define(B_2)
+    .define(B_3, "the recurrence")
+    .equals(written_out, "multiply out")
+)
 
 Q = matrix("Q", "N", "N")
 interpolation = (
@@ -125,8 +136,9 @@ LESSON = Lesson(
         "A power changes the curve everywhere. A bump is local: its weight matters only near its centre.",
         bumps,
         Figure("radial-bumps"),
-        """High powers look alike, which makes the normal equations ill-conditioned. Families of orthogonal polynomials
-        span the same curves with other columns. Each member comes from the two before it.""",
+        """High powers look alike, which makes the normal equations ill-conditioned. Other families of polynomials
+        span the same curves with other columns; Chebyshev's stay far apart from −1 to 1. Each member comes from the
+        two before it.""",
         chebyshev,
         bessel,
         Figure("basis-families"),
@@ -134,6 +146,7 @@ LESSON = Lesson(
         interpolation,
         """A training loss of zero is no achievement: the curve has fitted the noise, and may swing widely between the
         points. Only data that were held out of the fit can show this, so choose the features on a validation set.""",
+        f"{SIX_POINTS} {HELD_OUT}",
         Figure("overfitting"),
     ],
     results={
@@ -150,16 +163,22 @@ LESSON = Lesson(
     },
     exercises=[
         Exercise(
-            """Why can a polynomial of degree five pass exactly through six points? Start smaller: find the determinant
-            of the design matrix of a quadratic at three inputs.""",
+            prose(
+                """The design matrix of a quadratic at three inputs has the determinant {}. Factorise it. When can the
+                quadratic pass through any three targets?""",
+                vandermonde.conclusion.left,
+            ),
             vandermonde,
-            """It is not zero when the inputs differ, so the design can be inverted. At any size the determinant is
-            the product of all the differences, and degree five has six weights for the six points.""",
+            """Just when the inputs differ, for then the design can be inverted. At any size the determinant is the
+            product of all the differences, which is why degree five can pass through six points.""",
+            hint="Subtract the first row from the other two.",
         ),
         Exercise(
-            "Should we always add features? Show that one more can never raise the least training loss.",
+            """A new feature adds a column {u} to {A}. Find weights for the larger model that make the old predictions
+            {y_hat}. Can the least training loss rise?""",
             wider,
-            "The larger model contains the smaller one, so the training loss always favours it, deserved or not.",
+            "It cannot. The larger model contains the smaller one, so the training loss favours it, deserved or not.",
+            hint="Choose the weight of the new feature.",
         ),
     ],
 )

@@ -32,7 +32,7 @@ decomposition = (
 shortcut = (
     Derivation(given=moments)
     .start(expectation(z**2))
-    .equals(expectation((z - z_bar) ** 2) + z_bar**2, "take a target of zero")
+    .equals(expectation((z - z_bar) ** 2) + z_bar**2, "the decomposition, about zero")
     .equals(using(variance), "the variance")
 )
 
@@ -50,9 +50,9 @@ LESSON = Lesson(
     "Bias and variance",
     symbols={
         z_0: "the true value, which is fixed but unknown",
-        z: "an estimate of it, which changes from one training set to the next",
+        z: "an estimate of the true value, which changes from one training set to the next",
         z_bar: "the mean of the estimate",
-        s: "its standard deviation",
+        s: "the standard deviation of the estimate",
     },
     assumptions=moments,
     body=[
@@ -80,11 +80,22 @@ LESSON = Lesson(
         "best_factor": shrinking.result,
     },
     exercises=[
-        Exercise(prose("Write {} in terms of the mean and the variance.", expectation(z**2)), shortcut),
         Exercise(
-            prose("Let {z} have no bias. Which factor {c} gives the estimate {} the least expected error?", c * z),
+            prose("Write {} in terms of the mean {z_bar} and the standard deviation {s}.", expectation(z**2)),
+            shortcut,
+            hint="Add and subtract {z_bar} inside the square.",
+        ),
+        Exercise(
+            prose(
+                "Let {z} have no bias, so that {}, and let {}. Which factor {c} makes {} least?",
+                relation(z_bar, "=", z_0),
+                relation(s, ">", 0),
+                expectation((c * z - z_0) ** 2),
+            ),
             shrinking,
-            "The best factor is below 1: a little bias buys a larger cut in variance. Ridge regression lives on this.",
+            """The error is a parabola in {c} that opens upwards, so this is its minimum. The best factor is below 1: a
+            little bias buys a larger cut in variance, which is the idea of ridge regression.""",
+            hint=prose("Find the bias and the variance of {}, and then differentiate by {c}.", c * z),
         ),
     ],
 )

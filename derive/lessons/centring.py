@@ -14,9 +14,10 @@ from derive import (
     vector,
 )
 from derive.algebra import expand, solve
-from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall
+from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import at
 from derive.expressions.building import number
+from derive.lessons.examples import SIX_POINTS
 
 x, y, c, m, b = vector("x", "N"), vector("y", "N"), scalar("c"), scalar("m"), scalar("b")
 N, i = count("N"), index("i", "N")
@@ -57,7 +58,7 @@ intercept = (
 
 slope = (
     Derivation("The best slope", given=[relation(total(x_tilde[i] ** 2, i), ">", 0)])
-    .assume(relation(derivative(centred, m), "=", 0), "a flat point")
+    .assume(relation(derivative(centred, m), "=", 0), "a stationary point")
     .hence(relation(gradient(centred, m), "=", 0), "differentiate")
     .hence(lambda line: relation(m, "=", solve(line, m)), "solve for {m}")
 )
@@ -104,10 +105,11 @@ LESSON = Lesson(
         "Real points are not all on one line, but the line of least cost still passes through their middle.",
         balance,
         split,
-        "Only the last square holds {c}, and whatever the slope, one intercept makes it zero.",
+        "Only the last square contains {c}, and whatever the slope, one intercept makes it zero.",
         intercept,
         "What remains is a fit with no intercept, to the centred data.",
         slope,
+        SIX_POINTS,
         Figure("shifted-origin"),
     ],
     results={
@@ -117,11 +119,17 @@ LESSON = Lesson(
         "intercept": at(intercept.result, m, slope.result),
     },
     exercises=[
-        Exercise("Show that for the slope it is enough to centre the inputs.", one_side),
         Exercise(
-            "Add {b} to every input. Show that the centred inputs do not change.",
+            prose("Show that for the slope it is enough to centre the inputs: {}.", one_side.conclusion),
+            one_side,
+            hint=prose("What is {}?", total(x_tilde[i], i)),
+        ),
+        Exercise(
+            """Add a number {b} to every input. Find the new mean in terms of {x_bar}, and the new centred inputs in
+            terms of {x_tilde}.""",
             moved,
             "So the slope does not depend on where the inputs have their zero. The intercept does.",
+            hint="The sum contains {b} once for each point.",
         ),
     ],
 )

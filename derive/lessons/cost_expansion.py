@@ -4,6 +4,7 @@ from derive import count, function, index, inner, matrix, norm, relation, scalar
 from derive.algebra import by_degree, expand, move_across, regroup, simplify, vectorise
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import at, backwards, opened, using
+from derive.lessons.examples import SIX_POINTS
 
 X, y, theta, v = matrix("X", "N", "p"), vector("y", "N"), vector("theta", "p"), vector("v", "p")
 K, u, z = matrix("K", "N", "p"), vector("u", "p"), vector("z", "N")
@@ -22,7 +23,7 @@ cost = (
 )
 
 adjoint = (
-    Derivation("A matrix crosses an inner product")
+    Derivation("The transpose is the adjoint")
     .start(inner(z, K @ u))
     .equals(z @ K @ u, "as a product")
     .equals((K.T @ z) @ u, "the transpose of a product")
@@ -38,8 +39,8 @@ expansion = (
     .equals(inner(moved, moved), "as an inner product")
     .equals(expand(at(cost.result, theta, theta + v), around=v), "expand")
     .equals(using(backwards(cost.conclusion)), "the total cost at {theta}")
-    .equals(N * E(theta) + 2 * inner(X @ theta - y, X @ v) + norm(X @ v) ** 2, "turn the residual round")
-    .equals(lambda line: move_across(line, v), "{X} crosses over")
+    .equals(N * E(theta) + 2 * inner(X @ theta - y, X @ v) + norm(X @ v) ** 2, "reverse the sign of the residual")
+    .equals(lambda line: move_across(line, v), "{} is the adjoint of {X}", X.T)
 )
 terms = by_degree(expansion.result, v)
 
@@ -89,6 +90,7 @@ LESSON = Lesson(
         expansion,
         """Nothing has been approximated. The new total is the old one, plus a cross term that is linear in {v} and
         may have either sign, plus a square that is never negative.""",
+        SIX_POINTS,
         Figure("cost-expansion"),
         Pitfall(
             relation(N * E(theta + v), "=", N * E(theta) + norm(X @ v) ** 2),
@@ -104,15 +106,20 @@ LESSON = Lesson(
     },
     exercises=[
         Exercise(
-            """Why may the cost be unable to reach zero? Take two points with the same features and with targets
-            {y_1} and {y_2}. Any model gives both the same prediction {c}. Bound the sum of their losses from below.""",
+            prose(
+                """Two points have the same features, and the targets {y_1} and {y_2}, so any model gives both the same
+                prediction {c}. Find the least value that their summed loss {} can take.""",
+                twins.conclusion.left,
+            ),
             twins,
-            "Unless the two targets agree, no weights can fit both.",
+            "The bound is reached where {c} is the mean of the two targets. Unless they agree, no weights fit both.",
+            hint="Complete the square in {c}.",
         ),
         Exercise(
-            prose("Show that the mean of the costs at {} and {} is never below that at {theta}.", theta + v, theta - v),
+            prose("Show that {}.", both_ways.conclusion),
             both_ways,
             "So the cost is convex: it curves upwards along every line.",
+            hint=prose("Write {} as a squared norm, and expand it in {v}.", N * E(theta + v)),
         ),
     ],
 )

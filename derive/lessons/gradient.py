@@ -21,6 +21,7 @@ from derive.algebra import by_degree, expand, fold, simplify, vectorise
 from derive.calculus import work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, opened
+from derive.lessons.examples import SIX_POINTS
 
 A, y, w, v, t = matrix("A", "N", "p"), vector("y", "N"), vector("w", "p"), vector("v", "p"), scalar("t")
 N, n, k, j = count("N"), index("n", "N"), index("k", "p"), index("j", "p")
@@ -31,7 +32,7 @@ e = function("e", [k], identity("p")[:, k])
 
 quadratic = (
     Derivation("The loss is quadratic in each weight")
-    .define(e(k), "picks weight {k}")
+    .define(e(k), "the unit vector for weight {k}")
     .start(L(w + t * e(k)))
     .equals(1 / N * total((r[n] + t * phi(k, n)) ** 2, n), "each residual moves")
     .equals(expand, "multiply out")
@@ -41,11 +42,11 @@ component = (
     Derivation("One partial derivative")
     .start(derivative(r[n], w[k]))
     .equals(derivative(total(w[j] * phi(j, n), j) - y[n], w[k]), "the residual")
-    .equals(phi(k, n), "one term holds {}", w[k])
+    .equals(phi(k, n), "only one term contains {}", w[k])
     .start(derivative(L(w), w[k]))
     .equals(1 / N * total(derivative(r[n] ** 2, w[k]), n), "term by term")
     .equals(1 / N * total(2 * r[n] * derivative(r[n], w[k]), n), "the chain rule")
-    .equals(in_turn(work_out, simplify, lambda line: fold(line, phi(k, n))), "the first line")
+    .equals(in_turn(work_out, simplify, lambda line: fold(line, phi(k, n))), "the derivative of the residual")
 )
 
 stacked = (
@@ -65,21 +66,21 @@ affine = (
 )
 
 g = function("g", [w], affine.result)
-affine = affine.define(g(w), "a name for it")
+affine = affine.define(g(w), "the gradient, as a function")
 
 curvature = (
     Derivation("The Hessian")
     .start(derivative(derivative(L(w), w), w))
     .equals(derivative(affine.result, w), "the gradient")
-    .equals(work_out, "only one term holds {w}")
-    .then("succeq", 0, "it sums squares")
+    .equals(work_out, "only one term contains {w}")
+    .then("succeq", 0, "a Gram matrix")
 )
 hessian = curvature.steps[-1].statement.left
 
 taylor = (
     Derivation()
     .start(L(w) + inner(stacked.result, v) + Fraction(1, 2) * (v @ hessian @ v))
-    .equals(1 / N * (norm(r) ** 2 + 2 * inner(r, A @ v) + norm(A @ v) ** 2), "{A} crosses over")
+    .equals(1 / N * (norm(r) ** 2 + 2 * inner(r, A @ v) + norm(A @ v) ** 2), "{} is the adjoint of {A}", A.T)
     .equals(1 / N * norm(r + A @ v) ** 2, "a perfect square")
     .equals(L(w + v), "the new residual")
 )
@@ -88,7 +89,7 @@ other_sign = (
     Derivation()
     .start(derivative(1 / N * norm(y - A @ w) ** 2, w))
     .equals(-(2 / N * (A.T @ (y - A @ w))), "the chain rule")
-    .equals(stacked.result, "turn the residual round")
+    .equals(stacked.result, "reverse the sign of the residual")
 )
 
 change = Derivation().start(g(w + v) - g(w)).equals(in_turn(opened(g(w)), expand), "the constant cancels")
@@ -122,7 +123,8 @@ LESSON = Lesson(
         affine,
         "Setting the gradient to zero gives the normal equations again.",
         curvature,
-        "The Hessian is the same everywhere and has no negative eigenvalue, so any flat point is a global minimum.",
+        "The Hessian is the same everywhere and has no negative eigenvalue, so any stationary point is a minimum.",
+        SIX_POINTS,
         Figure("gradient-field"),
         Pitfall(
             relation(g(2 * w), "=", 2 * g(w)),
@@ -142,13 +144,29 @@ LESSON = Lesson(
     },
     exercises=[
         Exercise(
-            "Take the residual as target minus prediction instead, and show that the gradient comes out the same.",
+            prose(
+                """Take the residual as target minus prediction instead. Find the gradient of {} with respect to {w},
+                and show that it is still {}.""",
+                1 / N * norm(y - A @ w) ** 2,
+                stacked.result,
+            ),
             other_sign,
+            hint="The chain rule brings a minus sign of its own.",
         ),
         Exercise(
-            "Show that a change {v} in the weights changes the gradient by the Hessian times {v}, wherever they start.",
+            prose(
+                "The gradient of the loss is {}. Find {}, and show that it does not depend on {w}.",
+                g(w),
+                g(w + v) - g(w),
+            ),
             change,
+            "This is the Hessian times {v}.",
+            hint="Write out both terms; the targets cancel.",
         ),
-        Exercise("Show that the second-order Taylor polynomial of the loss is exact.", taylor),
+        Exercise(
+            prose("Show that the second-order Taylor polynomial of the loss is exact: {}.", taylor.conclusion),
+            taylor,
+            hint=prose("Recognise the left side as a multiple of {}.", norm(r + A @ v) ** 2),
+        ),
     ],
 )

@@ -5,6 +5,7 @@ from derive.algebra import collect, linear_system, simplify, solve
 from derive.calculus import gradient, jacobian, work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn
+from derive.lessons.examples import SIX_POINTS
 
 X, y, theta, best = matrix("X", "N", "p"), vector("y", "N"), vector("theta", "p"), vector("theta_star", "p")
 N, eta, eigenvalue, u = count("N"), scalar("eta"), scalar("lambda"), vector("u", "p")
@@ -56,6 +57,16 @@ limit = (
     .hence(lambda line: relation(eta, "=", solve(line, eta)), "solve for {eta}")
 )
 
+flat = (
+    Derivation("An eigenvalue of zero")
+    .assume(relation(X.T @ X @ u, "=", 0), "dependent columns")
+    .start(M @ u)
+    .equals(u, "the factor is 1")
+    .start(norm(X @ u) ** 2)
+    .equals(u @ (X.T @ X @ u), "{} is the adjoint of {X}", X.T)
+    .equals(0, "the assumption")
+)
+
 after = E(theta) - eta * norm(g) ** 2 + eta**2 / N * norm(X @ g) ** 2
 line_search = (
     Derivation()
@@ -94,6 +105,7 @@ LESSON = Lesson(
         works for costs that have no closed form.""",
         update,
         fixed_point,
+        SIX_POINTS,
         Figure("descent-path"),
         Heading("Does it get there?"),
         recursion,
@@ -103,11 +115,17 @@ LESSON = Lesson(
             X.T @ X,
         ),
         direction,
-        "This part of the error shrinks just when the square of its factor is below 1. At −1, it only flips.",
+        """This part of the error shrinks just when the square of its factor is below 1. With a factor of −1, it only
+        changes its sign. Take a positive eigenvalue first.""",
         limit,
         """Below that step size the part shrinks, and above it the part grows without bound. So the largest eigenvalue
-        sets the limit, while the smallest sets the pace. Scaling the features brings the two closer together.""",
+        sets the limit, while the smallest positive one sets the pace. Scaling the features usually brings the two
+        closer together.""",
         Figure("descent-divergence"),
+        "No eigenvalue is negative, so one case is left.",
+        flat,
+        """This part of the error never shrinks, whatever the step size, but it changes no prediction. The cost still
+        falls to its least value. There are then many minimisers, and descent ends at the one nearest to its start.""",
         Pitfall(
             relation(E(new), "<=", E(theta)),
             "Downhill is a local promise. A step that is too long crosses the valley and lands higher up.",
@@ -121,13 +139,24 @@ LESSON = Lesson(
         "best_step": line_search.result,
     },
     exercises=[
-        Exercise("Which step size lowers the cost most in a single step?", line_search),
         Exercise(
             prose(
-                "Let the features be uncorrelated and of one scale, so that {}. Take a step of size 1/2.", orthonormal
+                "Let {g} be the gradient of the cost, and not zero. Which step size {eta} makes {} least?",
+                E(theta - eta * g),
+            ),
+            line_search,
+            hint="The new cost is a parabola in {eta}.",
+        ),
+        Exercise(
+            prose(
+                """Let the features be uncorrelated and of one scale, so that {}. Find the weights after one step of
+                size 1/2 from {theta} on the cost {}. How many more steps does the minimum need?""",
+                orthonormal,
+                E(theta),
             ),
             one_step,
-            "This solves the normal equations, from any start, in one step.",
+            "None: these weights solve the normal equations, whatever the start.",
+            hint=prose("The gradient is {}. Collect the terms in {theta}.", g.body),
         ),
     ],
 )

@@ -23,6 +23,7 @@ from derive.derivations.moves import at, in_turn, opened
 from derive.expressions import Expression, Extremum
 from derive.expressions.building import number
 from derive.expressions.statements import Operator
+from derive.lessons.examples import SIX_POINTS
 
 X, y, N, alpha = matrix("X", "N", "p"), vector("y", "N"), count("N"), scalar("alpha")
 theta, psi, v, s, k = vector("theta", "p"), vector("psi", "p"), vector("v", "p"), vector("s", "p"), index("k", "p")
@@ -37,7 +38,7 @@ parallelogram = (
 )
 
 pull = (
-    Derivation("The pull of the data")
+    Derivation("The pull of the data, which is the negative gradient")
     .start(-derivative(misfit, theta))
     .equals(in_turn(work_out, simplify), "the gradient")
 )
@@ -50,7 +51,7 @@ dual = (
     .assume(relation(absolute(s[k]), "<=", 1), "for every {k}")
     .start(slack)
     .equals(total(absolute(theta[k]) - s[k] * theta[k], k), "entry by entry")
-    .at_least(total(absolute(theta[k]) - absolute(s[k] * theta[k]), k), "the worst signs")
+    .at_least(total(absolute(theta[k]) - absolute(s[k] * theta[k]), k), "a bound on the absolute value")
     .equals(total((1 - absolute(s[k])) * absolute(theta[k]), k), "factorise")
     .at_least(0, "no term is negative")
 )
@@ -92,9 +93,9 @@ vertices = (
 def pulled(title: str, piece: Expression, vertex: Expression, side: Operator) -> Derivation:
     return (
         Derivation(title, given=[positive, has_spread])
-        .assume(relation(vertex, side, 0), "on its own side")
+        .assume(relation(vertex, side, 0), "the vertex lies on its piece")
         .start(C(t))
-        .at_least(piece, "drop the absolute value")
+        .at_least(piece, "a bound on the absolute value")
         .equals(C(vertex) + norm(x) ** 2 * (t - vertex) ** 2, "complete the square")
         .at_least(C(vertex), "a square is not negative")
     )
@@ -110,7 +111,7 @@ weak = (
     .equals(lambda line: expand(opened(C(t))(line)), "multiply out")
     .at_least(norm(y) ** 2 - absolute(2 * t * (x @ y)) + alpha * absolute(t), "bound each term")
     .equals(norm(y) ** 2 + (alpha - absolute(2 * (x @ y))) * absolute(t), "factorise")
-    .at_least(C(0), "the penalty wins")
+    .at_least(C(0), "the assumption")
 )
 threshold = Derivation("Soft thresholding").define(t_hat, "the three cases in one")
 
@@ -125,7 +126,7 @@ scale = (
 
 all_zero = (
     Derivation(given=[positive])
-    .assume(relation(psi, "=", 0), "no weights")
+    .assume(relation(psi, "=", 0), "every weight is zero")
     .assume(balance, "the condition for a minimum")
     .hence(relation(s, "=", 2 / alpha * (X.T @ y)), "solve for {s}")
 )
@@ -146,7 +147,7 @@ LESSON = Lesson(
         alpha: "the strength of the penalty",
         theta: "any weights",
         psi: "the lasso's weights",
-        s: "their signs; at a weight of zero, any number from −1 to 1",
+        s: "the signs of the lasso's weights; at a weight of zero, any number from −1 to 1",
         E(theta): "the penalised cost, on the total squared error",
     },
     assumptions=[positive],
@@ -190,6 +191,7 @@ LESSON = Lesson(
             relation(at(library, beta, alpha), "=", 1 / (2 * N) * E(theta)),
             prose("Passing {alpha} itself to the library makes the penalty {} times too strong.", 2 * N),
         ),
+        SIX_POINTS,
         Figure("three-fits"),
     ],
     results={
@@ -201,16 +203,25 @@ LESSON = Lesson(
     },
     exercises=[
         Exercise(
-            "How large must {alpha} be for the lasso to set every weight to zero?",
+            prose(
+                """Weights {psi} minimise the cost of the lasso just when {}. Find the least {alpha} at which every
+                weight is zero.""",
+                balance,
+            ),
             all_zero,
             prose(
-                "The entries of {s} must lie from −1 to 1, so {alpha} is at least {}.", 2 * norm(X.T @ y, float("inf"))
+                "The entries of {s} must lie from −1 to 1, so the least {alpha} is {}.", 2 * norm(X.T @ y, float("inf"))
             ),
+            hint="Set {psi} to zero, and ask which values the entries of {s} may take.",
         ),
         Exercise(
-            "Find the ridge weight of a single feature. Does any penalty make it zero?",
+            prose(
+                "For a single feature {x}, find the weight {t} that minimises {}. Does any {alpha} make it zero?",
+                ridge_cost,
+            ),
             ridge,
-            "No penalty does, unless the weight was zero already. Ridge divides, where the lasso subtracts.",
+            "None does, unless the weight was zero already. Ridge divides, where the lasso subtracts.",
+            hint="This cost has no corner, so differentiate it.",
         ),
     ],
 )

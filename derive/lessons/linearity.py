@@ -75,14 +75,18 @@ LESSON = Lesson(
     results={"line": f(w, x), "parabola": g(w, x), "gap": gap.result},
     exercises=[
         Exercise(
-            prose("Is {} additive in {x}?", w * x + b),
+            prose("For which {b} is the function {} additive in {x}?", h(x)),
             affine,
-            "Only if {b} is zero. A linear function plus a constant is called affine.",
+            "Only for a {b} of zero. A linear function plus a constant is called affine.",
+            hint=prose("Work out {}.", affine.conclusion.left),
         ),
         Exercise(
-            prose("For which factors {a} do {} and {} agree?", g(w, a * x), a * g(w, x)),
+            prose(
+                "Let neither {w} nor {x} be zero. For which factors {a} do {} and {} agree?", g(w, a * x), a * g(w, x)
+            ),
             gap,
-            "Only for 0 and 1, unless {w} or {x} is zero. A test that is passed at a few points proves nothing.",
+            "Only for 0 and 1. A test that is passed at a few points proves nothing.",
+            hint="Factorise their difference.",
         ),
     ],
 )

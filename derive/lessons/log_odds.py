@@ -1,11 +1,12 @@
 """From a probability to the odds, and to a linear score."""
 
-from derive import define, exp, function, log, relation, scalar, vector
+from derive import define, exp, function, log, relation, scalar, sigmoid, vector
 from derive.algebra import one_fraction, simplify, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, opened, using
 
 theta, x, u = vector("theta", "d"), vector("x", "d"), vector("u", "d")
+t = scalar("t")
 score = theta @ x
 p = define("p", 1 / (1 + exp(-score)))
 below = 1 + exp(-score)
@@ -24,7 +25,7 @@ remainder = complement.steps[2].statement.right
 odds = (
     Derivation("The odds")
     .start(p / (1 - p))
-    .equals((below / exp(-score)) * p.body, "turn {} upside down", 1 - p)
+    .equals((below / exp(-score)) * p.body, "multiply by the reciprocal of {}", 1 - p)
     .equals(1 / exp(-score), "cancel")
     .equals(simplify, "a negative exponent")
 )
@@ -33,7 +34,7 @@ log_odds = (
     Derivation("Their logarithm")
     .start(log(p / (1 - p)))
     .equals(using(odds.conclusion), "the odds")
-    .equals(simplify, "log undoes exp")
+    .equals(simplify, "log is the inverse of exp")
 )
 
 on_boundary = relation(log_odds.result, "=", 0)
@@ -88,9 +89,10 @@ LESSON = Lesson(
     body=[
         Heading("From probability to score"),
         prose(
-            """The score {} can be any real number, and the sigmoid squeezes it into a probability. Undoing the squeeze
-            shows what the score means.""",
+            """The score {} can be any real number. The sigmoid, {}, maps it to a probability, and that is {p}.
+            Inverting this map shows what the score means.""",
             score,
+            relation(sigmoid(t), "=", 1 / (1 + exp(-t))),
         ),
         complement,
         "So {p} lies strictly between 0 and 1. The odds say how many times likelier class 1 is than the other.",
@@ -116,11 +118,24 @@ LESSON = Lesson(
     },
     exercises=[
         Exercise(
-            "The features change by {u}. Show that this multiplies the odds by a factor that does not depend on {x}.",
+            prose("The odds of class 1 are {}. By what factor do they change when {x} becomes {}?", O(x), x + u),
             shifted,
-            "In particular, one more unit of a feature multiplies the odds by the exponential of its weight.",
+            """The factor does not depend on {x}. In particular, one more unit of a feature multiplies the odds by the
+            exponential of its weight.""",
+            hint="Divide the new odds by the old.",
         ),
-        Exercise("An event has probability {q} and odds {o}. Find {q} from {o}.", recovered),
-        Exercise("Show that changing the sign of all the weights swaps the two classes.", swapped),
+        Exercise(
+            prose(
+                "An event has the probability {q} and the odds {}. Write {q} in terms of {o}.",
+                relation(o, "=", q / (1 - q)),
+            ),
+            recovered,
+            hint="Multiply by the denominator; the equation is then linear in {q}.",
+        ),
+        Exercise(
+            prose("Show that changing the sign of all the weights swaps the two classes: {}.", swapped.conclusion),
+            swapped,
+            hint=prose("Multiply the top and the bottom of the fraction by {}.", exp(-score)),
+        ),
     ],
 )

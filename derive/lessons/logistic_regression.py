@@ -10,6 +10,7 @@ from derive import (
     log,
     matrix,
     norm,
+    ones,
     relation,
     scalar,
     sigmoid,
@@ -28,6 +29,8 @@ p = define("p", sigmoid(X @ theta))
 S = function("S", [theta], norm(p - y) ** 2)
 L = function("L", [theta], -total(y[i] * log(p[i]) + (1 - y[i]) * log(1 - p[i]), i))
 one_loss = -(q * log(sigmoid(z))) - (1 - q) * log(1 - sigmoid(z))
+
+sigmoid_defined = relation(sigmoid(z), "=", 1 / (1 + exp(-z)))
 
 squared = (
     Derivation("The squared loss")
@@ -69,13 +72,13 @@ convex = (
 newton = (
     Derivation("Newton's method", given=[relation(det(H), "!=", 0)])
     .define(g, "the gradient")
-    .assume(relation(g + H @ v, "=", 0), "flat after a step {v}")
+    .assume(relation(g + H @ v, "=", 0), "no gradient after a step {v}")
     .hence(lambda line: relation(v, "=", solve(line, v)), "solve for {v}")
 )
 
 t, m = scalar("t"), scalar("m")
 separated = (
-    Derivation("A point on the right side", given=[relation(m, ">", 0)])
+    Derivation("A point on its correct side", given=[relation(m, ">", 0)])
     .start(derivative(-log(sigmoid(t * m)), t))
     .equals(work_out, "the chain rule")
     .then("<", 0, "for every {t}")
@@ -103,7 +106,7 @@ LESSON = Lesson(
     "logistic-regression",
     "Logistic regression",
     symbols={
-        X: "the design matrix, with a column of ones",
+        X: "the design matrix, whose first column is all ones",
         y: "the labels",
         theta: "the weights",
         p: "the probability of class 1 at each point",
@@ -111,8 +114,12 @@ LESSON = Lesson(
     assumptions=[InSet(y[i], (number(0), number(1)))],
     body=[
         Heading("The data"),
-        """Two measurements often tell two species apart, as the iris flowers show. The Palmer penguins serve equally
-        well. We look for the ramp of a sigmoid that puts one class low and the other high.""",
+        prose(
+            """Two measurements often tell two species apart, as the iris flowers show. The Palmer penguins serve
+            equally well. The sigmoid, {}, turns a score {z} into a probability. We look for weights that give one
+            class low scores and the other high ones.""",
+            sigmoid_defined,
+        ),
         Figure("iris-pairs"),
         Figure("penguin-pairs"),
         Figure("points-on-surface"),
@@ -128,11 +135,12 @@ LESSON = Lesson(
             relation(derivative(S(theta), theta), "=", 2 * slope.result),
             """The squared loss keeps the sigmoid's derivative, so the two losses have different minimisers in general.
             LogisticRegression in scikit-learn minimises the log-loss, and by default adds a penalty.""",
+            given=[relation(X[:, 1], "=", ones("N"))],
         ),
         Heading("Finding the minimum"),
         curvature,
         convex,
-        "So any flat point is a minimum. To find one, treat the gradient as affine nearby, and solve for its zero.",
+        "So any stationary point is a minimum. To find one, take the gradient to be affine, and find its zero.",
         newton,
         "Add this step to {theta} and repeat. Near the minimum, each step about doubles the number of correct digits.",
         Figure("decision-boundary"),
@@ -157,15 +165,30 @@ LESSON = Lesson(
         "penalised_newton": theta - Inverse(hessian(penalised, theta)) @ gradient(penalised, theta),
     },
     exercises=[
-        Exercise("A point has the score {z} and the label {q}. Write its log-loss with a single logarithm.", stable),
         Exercise(
-            "A point of class 1 has a very negative score {z}. Compare the slopes of the two losses.",
+            prose(
+                "With {}, a point of score {z} and label {q} has the log-loss {}. Write it with a single logarithm.",
+                sigmoid_defined,
+                one_loss,
+            ),
+            stable,
+            hint="Collect the terms in {q}, and recognise the log-odds.",
+        ),
+        Exercise(
+            prose(
+                """A point of class 1 has the score {z}, and {}. Differentiate its squared loss {} and its log-loss {}
+                by {z}. What do the two slopes tend to as {z} becomes very negative?""",
+                sigmoid_defined,
+                (1 - sigmoid(z)) ** 2,
+                -log(sigmoid(z)),
+            ),
             stalled,
             prose(
-                """As {} nears 0, the first slope nears 0 and the second −1. The squared loss hardly learns from its
-                worst mistakes.""",
+                """As {} nears 0, the first slope tends to 0 and the second to −1. The squared loss hardly learns from
+                its worst mistakes.""",
                 sigmoid(z),
             ),
+            hint=prose("The derivative of the sigmoid is {}.", sigmoid(z) * (1 - sigmoid(z))),
         ),
     ],
 )

@@ -4,6 +4,7 @@ from derive import count, define, det, function, inner, inverse, matrix, norm, r
 from derive.algebra import by_degree, expand, fold, linear_system, move_across, simplify, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, opened, partner, using
+from derive.lessons.examples import SIX_POINTS
 
 X, y, theta, v = matrix("X", "N", "p"), vector("y", "N"), vector("theta", "p"), vector("v", "p")
 N = count("N")
@@ -15,12 +16,12 @@ expansion = (
     .equals(opened(E(theta)), "the definition of the cost")
     .equals(lambda line: expand(line, around=v), "expand")
     .equals(lambda line: fold(line, E(theta)), "the cost at {theta}")
-    .equals(lambda line: move_across(line, v), "{X} crosses over")
+    .equals(lambda line: move_across(line, v), "{} is the adjoint of {X}", X.T)
 )
 no_cross_term = relation(partner(expansion.result, v), "=", 0)
 
 least = (
-    Derivation("Without the cross term, no move helps")
+    Derivation("Without the cross term, no change lowers the cost")
     .assume(no_cross_term, "for this {theta}")
     .start(E(theta + v))
     .equals(expansion.result, "the expansion")
@@ -42,11 +43,11 @@ residual = y - X @ theta
 pythagoras = (
     Derivation(given=[normal_equations])
     .start(inner(residual, X @ theta))
-    .equals(inner(X.T @ residual, theta), "{X} crosses over")
+    .equals(inner(X.T @ residual, theta), "{} is the adjoint of {X}", X.T)
     .equals(0, "the normal equations")
     .start(norm(y) ** 2)
     .equals(norm(X @ theta) ** 2 + 2 * inner(residual, X @ theta) + norm(residual) ** 2, "split {y} and expand")
-    .equals(norm(X @ theta) ** 2 + norm(residual) ** 2, "the line above")
+    .equals(norm(X @ theta) ** 2 + norm(residual) ** 2, "the inner product is zero")
 )
 
 g, t = define("g", no_cross_term.left), scalar("t")
@@ -62,8 +63,8 @@ projection = (
     Derivation(given=[invertible])
     .define(H, "the hat matrix")
     .start(H @ H)
-    .equals(H.body @ X @ inverse(X.T @ X) @ X.T, "write it out")
-    .equals(simplify, "a matrix meets its inverse")
+    .equals(H.body @ X @ inverse(X.T @ X) @ X.T, "the definition")
+    .equals(simplify, "cancel the inverse")
     .equals(H, "the definition")
 )
 
@@ -89,6 +90,7 @@ LESSON = Lesson(
         Nothing here depends on what the columns are, so the same equations fit lines, polynomials and models with
         many inputs. In code, solve the system, or better still factorise {X} by QR; do not form the inverse.
         LinearRegression in scikit-learn finds the same weights, and adds the column of ones itself.""",
+        SIX_POINTS,
         Figure("cost-contours"),
         Pitfall(
             relation(X @ theta, "=", y),
@@ -105,23 +107,30 @@ LESSON = Lesson(
     exercises=[
         Exercise(
             prose(
-                "Show that at the best weights the residual is perpendicular to the predictions, and split {} in two.",
-                norm(y) ** 2,
+                "Let {theta} satisfy the normal equations {}. Show that {}.", normal_equations, pythagoras.conclusion
             ),
             pythagoras,
+            hint=prose("First show that the residual {} is perpendicular to the predictions.", residual),
         ),
         Exercise(
             prose(
-                """Show that the normal equations are also necessary: where they fail, a short move against {} lowers
-                the cost.""",
-                g.body,
+                """Write {} as a polynomial in {t}. Deduce that the normal equations are necessary: unless {g} is zero,
+                some weights cost less than {theta}.""",
+                downhill.conclusion.left,
             ),
             downhill,
             "Unless {g} is zero, the first term outweighs the second for every small enough positive {t}.",
+            hint="Expand the squared norm. Which term is the larger when {t} is small?",
         ),
         Exercise(
-            prose("The best predictions are {}. Show that fitting them again changes nothing.", H.body @ y),
+            prose(
+                "Let {}, so that the best predictions are {}. Show that fitting them again changes nothing: {}.",
+                invertible,
+                H @ y,
+                projection.conclusion,
+            ),
             projection,
+            hint="Write out both factors, and look for a matrix beside its inverse.",
         ),
     ],
 )

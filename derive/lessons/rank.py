@@ -13,8 +13,8 @@ E = function("E", [theta], 1 / N * norm(X @ theta - y) ** 2)
 gram, unseen = X.T @ X, relation(X @ v, "=", 0)
 
 forwards = (
-    Derivation("What the design sends to zero")
-    .assume(unseen, "{X} loses {v}")
+    Derivation("The null space of the design")
+    .assume(unseen, "{v} is in the null space of {X}")
     .start(gram @ v)
     .equals(X.T @ (X @ v), "regroup")
     .equals(in_turn(using(unseen), simplify), "the assumption")
@@ -22,16 +22,16 @@ forwards = (
 
 backwards = (
     Derivation("The converse")
-    .assume(relation(gram @ v, "=", 0), "{} loses {v}", gram)
+    .assume(relation(gram @ v, "=", 0), "{v} is in the null space of {}", gram)
     .start(norm(X @ v) ** 2)
-    .equals(v @ X.T @ X @ v, "{X} crosses over")
+    .equals(v @ X.T @ X @ v, "{} is the adjoint of {X}", X.T)
     .equals(0, "the assumption")
 )
 
 same_rank = (
     Derivation("The theorem")
     .state(relation(gram.T, "=", gram), "a symmetric matrix")
-    .argue(relation(Rank(gram), "=", Rank(X)), "both lose the same vectors")
+    .argue(relation(Rank(gram), "=", Rank(X)), "the same null space")
 )
 
 U, S, V = matrix("U", "N", "N"), matrix("Sigma", "N", "p"), matrix("V", "p", "p")
@@ -52,7 +52,7 @@ valley = (
 )
 
 solvable = Derivation("The normal equations can always be solved").argue(
-    relation(Rank(block([[gram, X.T @ y]])), "=", Rank(gram)), "all mix the rows of {X}"
+    relation(Rank(block([[gram, X.T @ y]])), "=", Rank(gram)), "the same column space"
 )
 
 rows_independent = relation(det(X @ X.T), "!=", 0)
@@ -63,14 +63,16 @@ shortest = (
 )
 weights = simplify(X.T @ shortest.result)
 shortest = (
-    shortest.start(E(X.T @ u)).equals(1 / N * norm(X @ X.T @ u - y) ** 2, "a mix of the rows").equals(0, "an exact fit")
+    shortest.start(E(X.T @ u))
+    .equals(1 / N * norm(X @ X.T @ u - y) ** 2, "a combination of the rows")
+    .equals(0, "an exact fit")
 )
 
 positive = relation(alpha, ">", 0)
 penalised = gram + alpha * identity("p")
 ridge_system = linear_system(gradient(norm(X @ theta - y) ** 2 + alpha * norm(theta) ** 2, theta), theta)
 ridge = (
-    Derivation("Ridge has one solution", given=[positive])
+    Derivation("Ridge has just one solution", given=[positive])
     .start(v @ penalised @ v)
     .equals(norm(X @ v) ** 2 + alpha * norm(v) ** 2, "multiply out")
     .at_least(alpha * norm(v) ** 2, "a square is not negative")
@@ -83,7 +85,7 @@ least_norm = (
     Derivation(given=[unseen])
     .start(norm(X.T @ u + v) ** 2)
     .equals(expand, "expand")
-    .equals(norm(X.T @ u) ** 2 + norm(v) ** 2, "{X} crosses over to {v}")
+    .equals(norm(X.T @ u) ** 2 + norm(v) ** 2, "the cross term vanishes")
     .at_least(norm(X.T @ u) ** 2, "a square is not negative")
 )
 
@@ -106,10 +108,10 @@ LESSON = Lesson(
     body=[
         Heading("When the inverse exists"),
         """The rank of a matrix is the number of its independent columns. The columns of {X} are dependent just when
-        {X} sends some vector other than zero to zero.""",
+        its null space, the set of vectors that it maps to zero, contains more than the zero vector.""",
         forwards,
         backwards,
-        "Only the zero vector has a norm of zero, so each of the two matrices loses just what the other does.",
+        "Only the zero vector has a norm of zero, so the two matrices have the same null space.",
         same_rank,
         prose("So {} is invertible if and only if {X} has full column rank, {p}.", gram),
         Heading("Too few rows"),
@@ -129,7 +131,7 @@ LESSON = Lesson(
         valley,
         prose(
             """The closed form fails, but minimisers still exist, and they fill a line, a plane or more. The columns
-            of {} already span all the mixes of the rows of {X}, so {} adds nothing to their rank.""",
+            of {} already span all the combinations of the rows of {X}, so {} adds nothing to their rank.""",
             gram,
             X.T @ y,
         ),
@@ -141,14 +143,26 @@ LESSON = Lesson(
     results={"gram": gram, "shortest": weights, "ridge": ridge.result},
     exercises=[
         Exercise(
-            "One feature is twice another. Find a change in their two weights that no prediction notices.",
+            prose(
+                """One feature is twice another, so the design matrix is {}. Find a change in the two weights, other
+                than zero, that changes no prediction.""",
+                block([[x, 2 * x]]),
+            ),
             twice,
-            "So plenty of rows are no guarantee of full rank.",
+            "Any multiple of this change will do. So plenty of rows are no guarantee of full rank.",
+            hint="Look for a vector in the null space.",
         ),
         Exercise(
-            prose("Show that weights of the form {} are the shortest of all that make the same predictions.", X.T @ u),
+            prose(
+                """Let {}, so that the weights {} and {} make the same predictions. Show that the second are no longer
+                than the first.""",
+                unseen,
+                X.T @ u + v,
+                X.T @ u,
+            ),
             least_norm,
-            "This is the solution that library routines return.",
+            "This shortest solution is the one that library routines return.",
+            hint="Expand the squared norm, and show that the cross term is zero.",
         ),
     ],
 )

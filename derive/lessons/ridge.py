@@ -1,9 +1,11 @@
 """Least squares with a squared penalty on the weights."""
 
-from derive import count, define, function, gradient, inner, matrix, norm, ones, relation, scalar, vector
+from derive import count, define, derivative, function, gradient, inner, matrix, norm, ones, relation, scalar, vector
 from derive.algebra import by_degree, collect, expand, fold, linear_system, move_across, simplify, solve
+from derive.calculus import work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import at, in_turn, opened, partner, using
+from derive.lessons.examples import SIX_POINTS
 
 X, y, N, alpha = matrix("X", "N", "p"), vector("y", "N"), count("N"), scalar("alpha")
 theta, psi, v = vector("theta", "p"), vector("psi", "p"), vector("v", "p")
@@ -16,24 +18,39 @@ expansion = (
     .equals(opened(E(theta)), "the definition")
     .equals(lambda line: expand(line, around=v), "expand both norms")
     .equals(lambda line: fold(line, E(psi)), "the cost at {psi}")
-    .equals(lambda line: move_across(line, v), "{X} crosses over")
+    .equals(lambda line: move_across(line, v), "{} is the adjoint of {X}", X.T)
     .equals(lambda line: collect(line, v), "join the cross terms")
 )
 no_cross_term = relation(partner(expansion.result, v), "=", 0)
 system = linear_system(no_cross_term, psi)
 
 least = (
-    Derivation("Without the cross term, every move costs more", given=[positive])
+    Derivation("Without the cross term, every change raises the cost", given=[positive])
     .assume(no_cross_term, "for this {psi}")
+    .assume(relation(norm(v) ** 2, ">", 0), "{v} is not zero")
     .start(E(psi + v))
     .equals(in_turn(lambda _: expansion.result, using(no_cross_term), simplify), "the cross term vanishes")
-    .at_least(E(psi), "squares are not negative")
+    .at_least(E(psi) + alpha * norm(v) ** 2, "a square is not negative")
+    .then(">", E(psi), "{alpha} is positive")
+)
+
+slope = (
+    Derivation("The gradient")
+    .start(derivative(E(theta), theta))
+    .equals(derivative(norm(X @ theta - y) ** 2, theta) + alpha * derivative(norm(theta) ** 2, theta), "term by term")
+    .equals(work_out, "the chain rule")
+    .equals(lambda line: collect(line, theta), "collect {theta}")
+)
+stationary = (
+    Derivation("Where it vanishes", given=[positive])
+    .assume(relation(at(slope.result, theta, psi), "=", 0), "a stationary point")
+    .hence(lambda line: linear_system(line, psi), "the same equations")
 )
 
 closed_form = (
     Derivation("Solving for the weights", given=[positive])
     .assume(no_cross_term, "no cross term")
-    .hence(system, "collect {psi}")
+    .hence(system, "the ridge equations")
     .hence(relation(psi, "=", solve(system, psi)), "the matrix is positive definite")
 )
 
@@ -66,7 +83,7 @@ free = (
 
 b, u = scalar("b"), vector("u", "d")
 free_least = (
-    Derivation("Again, every move costs more", given=[positive, relation(offset, "=", 0), free_system])
+    Derivation("No other intercept and slopes cost less", given=[positive, relation(offset, "=", 0), free_system])
     .start(F(c + b, m + u))
     .equals(F(c, m) + norm(b * one + Z @ u) ** 2 + alpha * norm(u) ** 2, "the cross terms vanish")
     .at_least(F(c, m), "squares are not negative")
@@ -75,7 +92,7 @@ free_least = (
 shrinking = (
     Derivation(given=[positive, system])
     .start(inner(y - X @ psi, X @ psi))
-    .equals(inner(X.T @ (y - X @ psi), psi), "{X} crosses over")
+    .equals(inner(X.T @ (y - X @ psi), psi), "{} is the adjoint of {X}", X.T)
     .equals(alpha * norm(psi) ** 2, "the ridge equations")
     .at_least(0, "a square is not negative")
 )
@@ -106,13 +123,18 @@ LESSON = Lesson(
     body=[
         Heading("Penalising every weight"),
         """When very different weights fit almost equally well, a little noise decides between them. Ridge regression,
-        or Tikhonov regularisation, settles the matter in favour of small weights, and so curbs overfitting. We find its
-        minimum as we found that of least squares.""",
+        or Tikhonov regularisation, settles the matter in favour of small weights, and so curbs overfitting. As for
+        least squares, we expand the cost about a candidate {psi}.""",
         expansion,
         least,
         closed_form,
+        """So there is just one minimiser, whatever the rank of {X}. Calculus leads to it more quickly, though by itself
+        it shows only that the point is stationary.""",
+        slope,
+        stationary,
         """A large {alpha} makes the minimum sharp, but takes it far from the best fit. A small one stays close to
         least squares, faults and all. In practice, {alpha} is chosen on held-out data.""",
+        SIX_POINTS,
         Figure("ridge-path"),
         Pitfall(
             relation(E(psi + v), "=", norm(y - X @ psi - X @ v) ** 2),
@@ -152,19 +174,27 @@ LESSON = Lesson(
     },
     exercises=[
         Exercise(
-            """Least squares leaves a residual that is perpendicular to its predictions. Show that ridge stops short:
-            its residual still leans towards them.""",
+            prose(
+                """Least squares leaves a residual that is perpendicular to its predictions. Let {psi} solve the ridge
+                equations {}. Write {} in terms of {alpha} and {psi} alone, and give its sign.""",
+                system,
+                shrinking.conclusion.left,
+            ),
             shrinking,
+            "So ridge stops short: its residual still leans towards its predictions.",
+            hint=prose("The ridge equations say what {} is.", X.T @ (y - X @ psi)),
         ),
         Exercise(
             prose(
-                """Does ridge guard against an outlier? Let {e} be 1 at one point and 0 elsewhere, and find how the
-                weights change when the targets become {}.""",
+                """The ridge weights are {}. Let {e} be 1 at one point and 0 elsewhere. By how much do the weights
+                change when an outlier turns the targets into {}?""",
+                closed_form.result,
                 y + delta * e,
             ),
             outlier,
             """The change is proportional to {delta}, with no ceiling. One wild target drags ridge almost as far as it
             drags least squares; the cure for that is another loss, not a penalty.""",
+            hint="The weights are a linear function of the targets.",
         ),
     ],
 )

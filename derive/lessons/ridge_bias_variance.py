@@ -18,7 +18,7 @@ ols, invertible = define("theta_hat", inverse(X.T @ X) @ X.T @ y), relation(det(
 unbiased = (
     Derivation("No bias", given=[*model, invertible])
     .define(ols, "least squares")
-    .equals(theta + inverse(X.T @ X) @ X.T @ noise, "a matrix meets its inverse")
+    .equals(theta + inverse(X.T @ X) @ X.T @ noise, "cancel the inverse")
     .start(expectation(ols))
     .equals(theta + inverse(X.T @ X) @ X.T @ expectation(noise), "only the noise is random")
     .equals(in_turn(using(centred), simplify), "its mean is zero")
@@ -28,7 +28,7 @@ ols_spread = (
     Derivation("Its covariance", given=[*model, invertible])
     .start(variance(ols))
     .equals(inverse(X.T @ X) @ X.T @ variance(noise) @ X @ inverse(X.T @ X), "a linear map of the noise")
-    .equals(in_turn(using(white), simplify), "a matrix meets its inverse")
+    .equals(in_turn(using(white), simplify), "cancel the inverse")
 )
 
 bias = (
@@ -44,7 +44,7 @@ spread = (
     Derivation("The covariance", given=model)
     .start(variance(psi))
     .equals(inverse(M) @ X.T @ variance(noise) @ X @ inverse(M), "a linear map of the noise")
-    .equals(in_turn(using(white), simplify), "the noise is white")
+    .equals(in_turn(using(white), simplify), "the covariance of the noise")
 )
 
 b, C = define("b", bias.result), define("C", spread.result)
@@ -89,7 +89,7 @@ LESSON = Lesson(
         X: "the design matrix, which is fixed",
         theta: "the true weights",
         noise: "the noise in the training targets",
-        sigma: "its standard deviation",
+        sigma: "the standard deviation of the noise",
         alpha: "the strength of the penalty",
         y: "the targets",
         M: "the matrix of the ridge equations",
@@ -132,11 +132,23 @@ LESSON = Lesson(
     },
     exercises=[
         Exercise(
-            prose("Find the bias and the covariance for orthonormal features, where {}.", orthonormal),
+            prose(
+                """Ridge has the bias {b} and the covariance {C}. Simplify both for orthonormal features, where {}.""",
+                orthonormal,
+            ),
             plain,
             """From zero, the squared bias grows with the square of {alpha}, while the variance falls in proportion to
             it. So some penalty always beats none.""",
+            hint="{M} is then a multiple of the identity.",
         ),
-        Exercise("Show that no penalty brings the expected test error below the variance of the noise.", floor),
+        Exercise(
+            prose(
+                "At a point with the features {x}, ridge has the expected test error {}. Show that it is at least {}.",
+                test.result,
+                sigma**2,
+            ),
+            floor,
+            hint=prose("Write {} as a multiple of a squared norm.", x @ C @ x),
+        ),
     ],
 )

@@ -118,20 +118,29 @@ LESSON = Lesson(
     results={"curve": f(x), "slope": slope.result, "surface": g(x_1, x_2), "boundary": boundary.result},
     exercises=[
         Exercise(
-            "How steep can the sigmoid get?",
+            prose("The derivative of the sigmoid {} is {}. Find its largest value.", formula, steepest.conclusion.left),
             steepest,
             prose(
-                "It is steepest at its midpoint. There, the scaled curve has the slope {}.",
+                "The bound is reached at the midpoint. There, the scaled curve {} has the slope {}.",
+                f(x).body,
                 simplify(at(slope.result, x, x_0)),
             ),
+            hint=prose("Complete the square in {}.", sigmoid(t)),
         ),
         Exercise(
             prose(
-                "A classifier answers class 1 where {} is at least one half. Where does it change its mind?", example
+                "A classifier answers class 1 where the sigmoid {} is at least one half. Find its decision line.",
+                example,
             ),
             diagonal,
             "The decision line is the diagonal. Class 1 lies above it, where {x_2} is the larger input.",
+            hint="At which score is the sigmoid one half?",
         ),
-        Exercise("Show that the hyperbolic tangent is a sigmoid, stretched to run from −1 to 1.", hyperbolic),
+        Exercise(
+            prose("With {}, show that {}.", relation(sigmoid(t), "=", formula), hyperbolic.conclusion),
+            hyperbolic,
+            "So the hyperbolic tangent is a sigmoid, stretched to run from −1 to 1.",
+            hint="Put the left side over a common denominator.",
+        ),
     ],
 )

@@ -19,8 +19,9 @@ from derive import (
 )
 from derive.algebra import simplify
 from derive.calculus import work_out
-from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall
+from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, using
+from derive.expressions import Indicator
 
 z, y, x, W = vector("z", "K"), vector("y", "K"), vector("x", "p"), matrix("W", "K", "p")
 j, k, c, one = index("j", "K"), index("k", "K"), scalar("c"), ones("K")
@@ -52,10 +53,28 @@ two = (
     .start(softmax(block([[z_1], [z_2]]))[1])
     .equals(exp(z_1) / (exp(z_1) + exp(z_2)), "two scores")
     .equals(1 / (1 + exp(z_2 - z_1)), "divide through by {}", exp(z_1))
-    .equals(sigmoid(z_1 - z_2), "the sigmoid")
+    .equals(sigmoid(z_1 - z_2), "the definition of the sigmoid")
 )
 
-jacobian = Derivation("The Jacobian").start(derivative(s, z)).equals(work_out, "the quotient rule")
+m = index("m", "K")
+Z, same = define("Z", total(exp(z[m]), m)), Indicator(relation(k, "=", j))
+parts = (
+    Derivation("The numerator and the denominator")
+    .start(derivative(exp(z[k]), z[j]))
+    .equals(same * exp(z[k]), "{} is 1 if {}, and else 0", same, same.condition)
+    .define(Z, "the denominator")
+    .start(derivative(Z, z[j]))
+    .equals(exp(z[j]), "only one term contains {}", z[j])
+)
+entry = (
+    Derivation("One entry of the Jacobian")
+    .start(derivative(s[k], z[j]))
+    .equals(derivative(exp(z[k]) / Z, z[j]), "the softmax")
+    .equals((same * exp(z[k]) * Z - exp(z[k]) * exp(z[j])) / Z**2, "the quotient rule")
+    .equals(same * (exp(z[k]) / Z) - exp(z[k]) / Z * (exp(z[j]) / Z), "split the fraction")
+    .equals(same * s[k] - s[k] * s[j], "the softmax, three times")
+)
+jacobian = Derivation("The whole Jacobian").start(derivative(s, z)).equals(work_out, "row {} and column {}", k, j)
 
 entropy = -(y @ log(s))
 by_scores = (
@@ -81,7 +100,7 @@ odds = (
     Derivation()
     .start(log(s[k] / s[j]))
     .equals(log(exp(z[k]) / exp(z[j])), "the denominators cancel")
-    .equals(simplify, "log undoes exp")
+    .equals(simplify, "log is the inverse of exp")
 )
 
 LESSON = Lesson(
@@ -91,7 +110,7 @@ LESSON = Lesson(
         x: "the features of one point",
         W: "the weights, with a row for each of {K} classes",
         z: "the scores of the classes",
-        s: "their probabilities",
+        s: "the probabilities of the classes",
         y: "the label: 1 for the true class and 0 for the others",
     },
     assumptions=[one_hot],
@@ -108,6 +127,8 @@ LESSON = Lesson(
         ),
         two,
         Heading("Derivatives"),
+        parts,
+        entry,
         jacobian,
         Pitfall(
             relation(derivative(s[k], z[j]), "=", -(s[k] * s[j])),
@@ -122,14 +143,16 @@ LESSON = Lesson(
     results={"probabilities": s, "jacobian": jacobian.result, "loss": L(W), "gradient": by_weights.result},
     exercises=[
         Exercise(
-            "Show that each row of the Jacobian sums to zero.",
+            prose("The Jacobian of the softmax is {}. Show that each of its rows sums to zero.", jacobian.result),
             flat,
             "This is the invariance under shifts again, seen in the derivative.",
+            hint="Multiply it by a column of ones.",
         ),
         Exercise(
-            "Find the log-odds of class {k} against class {j}.",
+            prose("Write {}, the log-odds of class {k} against class {j}, in terms of the scores.", log(s[k] / s[j])),
             odds,
-            "They are linear in the features, so the boundary between any two classes is flat.",
+            "The scores are linear in the features, so the boundary between any two classes is flat.",
+            hint="The two probabilities have the same denominator.",
         ),
     ],
 )

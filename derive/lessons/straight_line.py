@@ -4,6 +4,7 @@ from derive import block, count, define, index, ones, relation, scalar, total, v
 from derive.algebra import expand, multiply_blocks, simplify, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import at, backwards, in_turn, opened, using
+from derive.lessons.examples import INPUTS, SIX_POINTS, TARGETS
 
 x, y, c, m = vector("x", "N"), vector("y", "N"), scalar("c"), scalar("m")
 N, i = count("N"), index("i", "N")
@@ -39,9 +40,8 @@ solved = (
 )
 intercept = Derivation("The intercept", given=[first]).state(relation(c, "=", solve(first, c)), "the first row")
 
-inputs, targets = (0, 1, 2, 4, 6, 7), (1, 3, 1, 3, 7, 5)
-design = define("X", block([[1] * len(inputs), inputs]).T)
-column = define("y", block([targets]).T)
+design = define("X", block([[1] * len(INPUTS), INPUTS]).T)
+column = define("y", block([TARGETS]).T)
 left, right = (multiplied(opened(column)(design.T @ other)) for other in (design, column))
 numbers = (
     Derivation("The sums")
@@ -101,8 +101,8 @@ LESSON = Lesson(
         theta: "the weights",
         S_x: "the sum of the inputs",
         S_y: "the sum of the targets",
-        S_xx: "the sum of squares",
-        S_xy: "the sum of products",
+        S_xx: "the sum of the squared inputs",
+        S_xy: "the sum of the products",
     },
     body=[
         Heading("A line as a matrix product"),
@@ -119,13 +119,13 @@ LESSON = Lesson(
         solved,
         intercept,
         Heading("A worked example"),
-        f"Take the points {', '.join(map(str, zip(inputs, targets, strict=True)))}.",
+        SIX_POINTS,
         numbers,
         example,
         Figure("line-and-residuals"),
         Pitfall(
             relation(S_xx, "=", S_x**2),
-            "Square first and then add. The square of the sum also holds the product of every pair of inputs.",
+            "Square first and then add. The square of the sum also contains the product of every pair of inputs.",
         ),
     ],
     results={
@@ -137,12 +137,29 @@ LESSON = Lesson(
         "example": block([[example.result], [slope.result]]),
     },
     exercises=[
-        Exercise("Show that the residuals of the best line add up to zero.", balanced),
         Exercise(
-            prose("The formula for the slope divides by {}. When is that zero?", spread),
+            prose(
+                "The first normal equation of a line is {}. Show that the residuals add up to zero: {}.",
+                first,
+                balanced.conclusion,
+            ),
+            balanced,
+            hint="Split the sum into three.",
+        ),
+        Exercise(
+            prose("The formula for the slope divides by {}. For which inputs is that zero?", spread),
             distinct,
             "It is zero just when every input equals the mean input: the points then stand in one vertical line.",
+            hint=prose("Write it as a sum of squared distances from the mean input, {}.", S_x / N),
         ),
-        Exercise("Find the slope of the best line through the origin.", origin),
+        Exercise(
+            prose(
+                "Let {}. Find, in terms of {S_xx} and {S_xy}, the slope {m} that makes {} least.",
+                relation(S_xx, ">", 0),
+                total((m * x[i] - y[i]) ** 2, i),
+            ),
+            origin,
+            hint="A line through the origin has one weight, and so one normal equation.",
+        ),
     ],
 )

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from derive import function, matrix, norm, relation, scalar, vector
-from derive.algebra import simplify
+from derive.algebra import simplify, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, opened, using
 from derive.expressions import Named
+from derive.lessons.examples import SIX_POINTS
 
 X, y, theta, psi = matrix("X", "N", "d"), vector("y", "N"), vector("theta", "d"), vector("psi", "d")
 alpha, epsilon = scalar("alpha"), scalar("varepsilon")
@@ -22,7 +23,7 @@ def bounded(title: str, E: Callable[..., Named]) -> Derivation:
         .assume(relation(E(psi), "<=", E(theta)), "{psi} minimises the cost")
         .start(misfit)
         .at_most(E(psi), "the penalty is not negative")
-        .at_most(E(theta), "nothing beats {psi}")
+        .at_most(E(theta), "the assumption")
         .equals(opened(E(theta)), "the definition")
         .equals(in_turn(using(exact), simplify), "{theta} fits exactly")
     )
@@ -30,18 +31,23 @@ def bounded(title: str, E: Callable[..., Named]) -> Derivation:
 
 squared, absolute = bounded("The squared penalty", E_2), bounded("The absolute penalty", E_1)
 
+minimal, positive = relation(E_2(psi), "<=", E_2(theta)), relation(alpha, ">", 0)
 shorter = (
-    Derivation(given=[not_negative, exact, relation(E_2(psi), "<=", E_2(theta))])
+    Derivation(given=[positive, exact, minimal])
     .start(alpha * norm(psi) ** 2)
     .at_most(E_2(psi), "the misfit is not negative")
     .at_most(squared.result, "the bound")
 )
+no_longer = relation(norm(psi) ** 2, "<=", norm(theta) ** 2)
 
+length = norm(theta) ** 2
+enough = solve(relation(squared.result, "=", epsilon), alpha)
 budget = (
-    Derivation(given=[not_negative, exact, relation(E_2(psi), "<=", E_2(theta))])
-    .state(squared.conclusion, "the bound")
-    .assume(relation(squared.result, "<=", epsilon), "a small enough {alpha}")
-    .hence(relation(misfit, "<=", epsilon), "join the two")
+    Derivation(given=[not_negative, exact, minimal, relation(length, ">", 0)])
+    .assume(relation(alpha, "<=", enough), "solve the bound for {alpha}")
+    .start(misfit)
+    .at_most(squared.result, "the bound")
+    .at_most(epsilon, "the choice of {alpha}")
 )
 
 LESSON = Lesson(
@@ -64,6 +70,7 @@ LESSON = Lesson(
         that is all that we need to know of it.""",
         squared,
         absolute,
+        SIX_POINTS,
         Figure("tikhonov-bound"),
         Heading("The dilemma"),
         """A small {alpha} promises a close fit, but brings back the nearly equal solutions that the penalty was to
@@ -77,7 +84,7 @@ LESSON = Lesson(
         ),
         Pitfall(
             relation(E_2(theta), "=", squared.result),
-            prose("This step needs {}. With noisy targets the bound also holds the misfit of {theta}.", exact),
+            prose("This step needs {}. With noisy targets the bound also contains the misfit of {theta}.", exact),
         ),
     ],
     results={
@@ -89,10 +96,29 @@ LESSON = Lesson(
     },
     exercises=[
         Exercise(
-            "Show that for a positive {alpha}, the ridge weights are no longer than the exact ones.",
+            prose(
+                """Let {} and {}, and let {psi} minimise {}. Show that the ridge weights are no longer than the exact
+                ones: {}.""",
+                exact,
+                positive,
+                E_2(psi),
+                no_longer,
+            ),
             shorter,
-            "Now divide by {alpha}.",
+            prose("Dividing the two ends by {alpha} gives {}.", no_longer),
+            hint=prose("Compare {} with {}.", E_2(psi), E_2(theta)),
         ),
-        Exercise("Which {alpha} is sure to keep the misfit of ridge within {varepsilon}?", budget),
+        Exercise(
+            prose(
+                """Let {} for some {theta} other than zero, and let {psi} minimise {}. Up to which {alpha} does the
+                bound {} guarantee a misfit of at most {varepsilon}?""",
+                exact,
+                E_2(psi),
+                squared.conclusion,
+            ),
+            budget,
+            prose("So any {alpha} from 0 to {} will do.", enough),
+            hint="Make the right side of the bound equal to {varepsilon}.",
+        ),
     ],
 )

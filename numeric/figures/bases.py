@@ -157,10 +157,18 @@ def overfitting() -> Figure:
 
 
 def basis_families() -> Figure:
-    plot, u = Plot(2.05, 2.05, 2.05, 2.05, height=2.6), np.linspace(-2, 3, 160)
-    for axes, family in zip(plot.axes, FAMILIES, strict=True):
-        for j, feature in enumerate(_features(family, u).T):
-            axes.plot(u, feature, style.DASHES[j], color=style.COLOURS[j], label=rf"$\varphi_{j + 1}$")
+    """Each family as the lesson defines it, over a range in which it stays from −1 to 1."""
+    plot = Plot(2.05, 2.05, 2.05, 2.05, height=2.6)
+    families: dict[str, tuple[Callable[[Array], Array], float, float]] = {
+        "radial bumps": (lambda x: BUMP(x, _ORDERS - 1.0, 1.0), -2, 3),
+        "monomials": (lambda x: x**_ORDERS, -1, 1),
+        "Chebyshev": (lambda x: _polynomials(x, CHEBYSHEV), -1, 1),
+        "Bessel": (lambda x: _polynomials(x, BESSEL), -0.7, 0),
+    }
+    for axes, (family, (features, low, high)) in zip(plot.axes, families.items(), strict=True):
+        x = np.linspace(low, high, 160)
+        for j, feature in enumerate(features(x[:, None]).T):
+            axes.plot(x, feature, style.DASHES[j], color=style.COLOURS[j], label=rf"$\varphi_{j + 1}$")
         axes.set(ylim=(-1.1, 1.1), yticks=[-1, 0, 1])
         style.label(axes, "$x$", "feature" if axes is plot.axes[0] else "", family)
     handles, names = plot.axes[0].get_legend_handles_labels()

@@ -1,11 +1,13 @@
 """Every figure that a lesson can name, with its caption."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from matplotlib.figure import Figure
 
+from derive import derivations
 from derive.derivations import Lesson
+from derive.derivations.loading import authors_code, file_of
 from derive.errors import InputError
 from derive.lessons import lesson as lesson_named
 from numeric.figures import bases, classifiers, descent, lines, penalties, rank, sigmoids, style, variance
@@ -42,7 +44,8 @@ _CAPTIONS = {
     lines.linearity: "Only $wx$ is linear in the input, but both models are linear in the weight.",
     bases.overfitting: "Degree 5 passes through all six training points, and does far worse than the line on the "
     "test points.",
-    bases.basis_families: "The first four features of four families. Only the bumps are local.",
+    bases.basis_families: "The first four features of four families. Only the bumps are local."
+    " Note the four ranges of $x$.",
     bases.radial_bumps: r"Bumps centred at $-1, 0, 1, 2$ with weights $2, -4, 7, -5$, and their sum.",
     descent.descent_path: "A hundred steps with a stable step size: a zigzag across the valley, then a slow walk "
     "along it.",
@@ -88,5 +91,19 @@ def figure(name: str) -> Illustration:
     return FIGURES[name]
 
 
+def illustration_of(place: derivations.Figure) -> Illustration:
+    """What a lesson places: a figure of the catalogue, perhaps with another caption, or its author's own."""
+    if (own := place.draw) is None:
+        return replace(figure(place.name), caption=place.caption) if place.caption else figure(place.name)
+
+    def draw() -> Figure:
+        with authors_code(file_of(own)):
+            if not isinstance(drawn := own(), Figure):
+                raise InputError(f"the function that draws {place.name!r} must return a Matplotlib figure")
+        return drawn
+
+    return Illustration(draw, place.caption)
+
+
 def figures_of(lesson: Lesson | str) -> list[Illustration]:
-    return [figure(name) for name in (lesson_named(lesson) if isinstance(lesson, str) else lesson).figures]
+    return [illustration_of(part) for part in lesson_named(lesson).body if isinstance(part, derivations.Figure)]

@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 
 from derive.derivations import Lesson, Pitfall
+from derive.derivations.verbatim import Unread
 from derive.expressions import Block, Expression, Number, Relation, Symbol
 from numeric.checking import judge
 from numeric.oracle.search.counterexamples import numeral
@@ -19,6 +20,8 @@ def with_counterexamples(lesson: Lesson) -> Lesson:
 
 
 def _refuted(pitfall: Pitfall, lesson: Lesson) -> Pitfall:
+    if isinstance(pitfall.claim, Unread):
+        return pitfall
     found = judge(pitfall.claim, lesson.hypotheses_of(pitfall)).counterexample
     if found is None:
         return pitfall  # verify reports it

@@ -42,6 +42,11 @@ class Report:
         return tuple(item for item in (*self.steps, *self.pitfalls) if not item.ok)
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """The lines that are shown though they were not read, each with the cause."""
+        return tuple(_fault(step) for step in self.steps if step.ok and step.verdict == "unchecked")
+
+    @property
     def summary(self) -> str:
         """Such as: 21 steps proved, 2 argued, 1 pitfall refuted. Definitions and assumptions are not claims."""
         claims = Counter(str(step.verdict) for step in self.steps if step.verdict not in ("definition", "assumption"))
@@ -79,7 +84,7 @@ class Report:
         rows = [(*HEADER, ""), ("---",) * 6, *((*map(escaped, cells(c)), _mark(c.ok)) for c in self.checks)]
         parts = [
             f"{_mark(self.ok)} **{escaped(self.name)}**: {self.summary}.",
-            *(escaped(_fault(item)) for item in self.faults),
+            *map(escaped, (*map(_fault, self.faults), *self.notes)),
             "\n".join(f"| {' | '.join(row)} |" for row in rows) if self.checks else "",
             *map(escaped, self.values),
         ]
@@ -141,6 +146,7 @@ def table(reports: Sequence[Report], width: int = 80) -> str:
     for report in reports:
         lines.append(wrapped(f"{report.name}: {report.summary}", f"{_mark(report.ok)} ", "  "))
         lines += [wrapped(_fault(item), "  ✗ ", "    ") for item in report.faults]
+        lines += [wrapped(note, "  ? ", "    ") for note in report.notes]
         lines += [row(_mark(check.ok), cells(check)) for check in report.checks]
         lines += [wrapped(value, "    ", "      ") for value in report.values]
         lines.append("")

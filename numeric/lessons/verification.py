@@ -2,18 +2,21 @@
 
 import importlib
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 import numpy as np
 
 from derive.derivations import Kind, Lesson, Step
+from derive.derivations.loading import authors_code, file_of
+from derive.derivations.verbatim import Unread
 from derive.errors import InputError, UnsupportedError
 from derive.expressions import Expression, context_of
-from derive.lessons import NAMES
-from derive.lessons import lesson as built_in
+from derive.lessons import NAMES, Source
+from derive.lessons import lesson as lesson_of
 from derive.printing import latex
-from numeric.checking import Verdict, judge
+from numeric.checking import Result, Verdict, judge
 from numeric.lessons.comparing import ITERATION, Check, Formulas, Tolerance, compare
 from numeric.lessons.report import Judged, Report
 from numeric.oracle import evaluate, sample
@@ -23,15 +26,15 @@ Checks: TypeAlias = Callable[[Formulas], Iterable[Check]]
 _UNKNOWN_CONDITION = Tolerance(ITERATION.limit, "a random point: √ε, since its condition number is unknown")
 
 
-def verify(lesson: Lesson | str, checks: Checks | None = None) -> Report:
+def verify(lesson: Source, checks: Checks | None = None) -> Report:
     """Judge every step and pitfall, and compare the lambdified results with references.
 
-    `checks` takes the lesson's `Formulas` and yields a `compare` for each. Without it, a lesson of the syllabus gets
-    its own checks, and any other has each result compared with the oracle's value at a random point.
+    `checks` takes the lesson's `Formulas` and yields a `compare` for each. Without it, a lesson gets its own
+    checks. If it has none, each result is compared with the oracle's value at a random point.
     """
-    if not isinstance(lesson, Lesson | str):
+    if not isinstance(lesson, Lesson | str | os.PathLike):
         raise InputError(f"verify takes a lesson or its name, not a {type(lesson).__name__}; for a claim, call check")
-    taught = built_in(lesson) if isinstance(lesson, str) else lesson
+    taught = lesson_of(lesson)
     compared = tuple(comparisons(taught, checks))
     if not (taught.steps or taught.pitfalls or compared):
         raise InputError(f"the lesson {taught.name} has no step, pitfall or result to verify")
@@ -40,7 +43,14 @@ def verify(lesson: Lesson | str, checks: Checks | None = None) -> Report:
 
 def comparisons(lesson: Lesson, checks: Checks | None = None) -> Iterator[Check]:
     """The numeric layer of `verify` alone."""
-    if checks is None and lesson.name in NAMES and lesson.results.keys() == built_in(lesson.name).results.keys():
+    if checks is None and lesson.checks:
+        with authors_code(file_of(lesson.checks)):
+            found = list(lesson.checks(Formulas(lesson)))
+            if not all(isinstance(check, Check) for check in found):
+                raise InputError("the function given as checks must yield what numeric.lessons.compare returns")
+        yield from found
+        return
+    if checks is None and lesson.name in NAMES and lesson.results.keys() == lesson_of(lesson.name).results.keys():
         checks = importlib.import_module(f"numeric.lessons.checks.{lesson.name.replace('-', '_')}").checks
     try:
         yield from checks(Formulas(lesson)) if checks else _against_the_oracle(lesson)
@@ -60,6 +70,8 @@ def _steps(lesson: Lesson) -> Iterator[Judged]:
 def _verdict(step: Step) -> tuple[Verdict, bool, str]:
     if step.kind in (Kind.DEFINITION, Kind.ASSUMPTION):
         return Verdict(step.kind), True, ""
+    if isinstance(step.statement, Unread):
+        return Verdict.UNCHECKED, True, step.statement.cause
     result = judge(step.statement, step.hypotheses)
     if step.kind is Kind.ARGUED and result.ok:
         return Verdict.ARGUED, True, result.message
@@ -68,7 +80,10 @@ def _verdict(step: Step) -> tuple[Verdict, bool, str]:
 
 def _pitfalls(lesson: Lesson) -> Iterator[Judged]:
     for number, pitfall in enumerate(lesson.pitfalls, 1):
-        result = judge(pitfall.claim, lesson.hypotheses_of(pitfall), explain=False)
+        if isinstance(pitfall.claim, Unread):  # LaTeX whose shapes clash
+            result = Result(Verdict.REFUTED, pitfall.claim.cause)
+        else:
+            result = judge(pitfall.claim, lesson.hypotheses_of(pitfall), explain=False)
         refuted = result.verdict is Verdict.REFUTED
         message = result.message if refuted else f"a pitfall must be refuted. {result.message}"
         yield Judged(

@@ -10,10 +10,11 @@ from matplotlib.text import Text
 
 import numeric
 import numeric.lessons
-from chalkproof.handouts.contents import Picture, in_notation, lecture_notes, lesson_chapter, problem_sheet
+from chalkproof.handouts.contents import Front, Picture, lecture_notes, problem_sheet
 from chalkproof.handouts.output import rendered
 from chalkproof.handouts.pdflatex import compile_pdf
 from derive.derivations import renamed
+from derive.derivations.verbatim import in_notation
 from derive.errors import InputError
 from derive.lessons import lesson, lessons
 from tests.chalkproof_tests.jupyterlab import CHROMIUM, chromium
@@ -25,6 +26,7 @@ def needs(program, name):
     return pytest.mark.skipif(not program and not os.environ.get("CI"), reason=f"{name} is not installed")
 
 
+FRONT = Front("Regression", "The lecturer", "Week 3")
 needs_pdflatex = needs(shutil.which("pdflatex"), "pdflatex")
 
 
@@ -35,7 +37,7 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 @cache
 def course():
-    return lecture_notes([lesson_chapter(each, numeric.verify(each)) for each in lessons()])
+    return lecture_notes(lessons(), FRONT, [numeric.verify(each) for each in lessons()])
 
 
 @pytest.mark.slow
@@ -43,7 +45,8 @@ def course():
 @pytest.mark.parametrize("slides", [False, True])
 @pytest.mark.parametrize("exercises", [False, True])
 def test_every_lesson_compiles_and_nothing_runs_off_the_page(exercises, slides):
-    output = rendered(problem_sheet(lessons(), solutions=True) if exercises else course(), Path("all.pdf"), slides)
+    notes = lecture_notes(lessons(), FRONT) if slides else course()
+    output = rendered(problem_sheet(lessons(), FRONT) if exercises else notes, Path("all.pdf"), slides)
     assert output.files[Path("all.pdf")].startswith(b"%PDF")
     assert output.overfull == ()
 
@@ -97,14 +100,14 @@ def test_notation_reaches_formulas_captions_tables_and_figures():
     assert chalkproof("handout", "cost-expansion", "--notation", "theta=w", "-o", "w.tex").status == 0
     assert r"\theta" not in Path("w.tex").read_text("utf-8")
     [each] = renamed([lesson("cost-expansion")], ["theta=w"])
-    pieces = lesson_chapter(each, numeric.verify(each.name)).pieces
-    labels = [text.get_text() for piece in pieces if isinstance(piece, Picture) for text in piece.drawing.findobj(Text)]
+    pieces = lecture_notes([each], FRONT).chapters[0].pieces
+    labels = [text.get_text() for piece in pieces if isinstance(piece, Picture) for text in piece.draw().findobj(Text)]
     assert any("{w}" in label for label in labels)
     assert not any("theta" in label for label in labels)
 
 
 def test_only_symbols_are_renamed():
-    assert in_notation(r"a max $\max(a x) + \mathrm{a}$", {"a": "beta"}) == r"a max $\max({\beta} x) + \mathrm{a}$"
+    assert in_notation(r"\max(a x) + \mathrm{a}", {"a": "beta"}) == r"\max({\beta} x) + \mathrm{a}"
 
 
 def test_a_failed_check_shows_in_the_table_and_the_exit_status(monkeypatch):

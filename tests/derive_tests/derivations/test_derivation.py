@@ -85,7 +85,7 @@ def test_moves_open_definitions_and_use_equations():
     [
         (lambda: Derivation().equals(a, "no start"), "start()"),
         (lambda: Derivation().assume(a == b), "not a statement"),
-        (lambda: Derivation(given=["a > 0"]), "not a statement"),
+        (lambda: Derivation(given=[a]), "not a statement"),
         (lambda: Derivation().define(a), "not a definition"),
         (lambda: square().equals(lambda line: line, "of {c}"), "none of the symbols: a, b"),
         (lambda: prose("{} and {}", a), "2 places"),

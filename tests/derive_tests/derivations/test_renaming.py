@@ -12,7 +12,7 @@ def text_of(name, *notation):
 
 def test_formulas_prose_and_reasons_are_all_renamed():
     text = text_of("normal-equations", "X=A", "theta=w")
-    assert "w = (AᵀA)⁻¹Aᵀy" in text and "every column of A" in text and "A crosses over" in text
+    assert "w = (AᵀA)⁻¹Aᵀy" in text and "every column of A" in text and "Aᵀ is the adjoint of A" in text
     assert "θ" not in text and "X" not in text
 
 

@@ -28,7 +28,7 @@ def test_latex_is_one_align_block_with_reasons_in_the_margin():
 
 
 def test_a_notebook_gets_markdown_with_display_maths():
-    assert SHORT._repr_markdown_() == f"$$\n{SHORT.to_latex()}\n$$"
+    assert SHORT._repr_markdown_() == SHORT.to_markdown() and SHORT.to_markdown().startswith("$$\n\\begin{aligned}")
     assert SHORT._repr_latex_() == SHORT.to_latex() and Lesson("mine", "Mine", body=[SHORT])._repr_latex_() is None
 
 
@@ -63,9 +63,12 @@ def test_an_authors_text_never_becomes_markup():
 
 def test_a_pitfall_is_marked_false_in_every_format():
     lesson = Lesson("mine", "Mine", body=[Pitfall(derive.relation((a + b) ** 2, "=", a**2 + b**2), "A term is lost.")])
-    assert "✗ (a + b)² = a² + b²" in lesson.to_text()
-    assert "% chalkproof: skip\n\\begin{align*}\n  (a + b)^{2}" in lesson.to_latex()
-    assert "<!-- chalkproof: skip -->\n\n$$\n\\begin{align*}\n  (a + b)^{2}" in lesson.to_markdown()
+    assert "✗ (a + b)² = a² + b²   FALSE" in lesson.to_text()
+    assert "% chalkproof: skip\n\\begin{align*}\n  (a + b)^{2} &\\overset{\\text{wrong}}{=}" in lesson.to_latex()
+    assert (
+        "<!-- chalkproof: skip -->\n\n$$\n\\begin{aligned}\n  (a + b)^{2} &\\overset{\\text{wrong}}"
+        in lesson.to_markdown()
+    )
 
 
 def test_symbols_are_introduced_with_their_shapes():

@@ -1,0 +1,1 @@
+from .handouts.making import handout as handout
