@@ -8,8 +8,8 @@ import typer
 
 from derive.errors import InputError
 
-_COLOURS = {"proved": "green", "tested": "cyan", "refuted": "red", "unchecked": "yellow"}
-_STATUSES = {"refuted": 1, "unchecked": 2}
+_COLOURS = {"proved": "green", "tested": "cyan", "refuted": "red", "doubtful": "magenta", "unchecked": "yellow"}
+_STATUSES = {"refuted": 1, "doubtful": 2, "unchecked": 2}
 
 
 def run(

@@ -19,19 +19,11 @@ Given = Annotated[
 
 
 def read_loss(latex: str, given: list[str] | None) -> "Expression":
-    from derive.expressions import Expression
-    from derive.reading import Scope, clauses, parse
-    from derive.reading.syntax import Chain
+    from derive.reading import read_expression
 
     if latex.startswith("--"):  # a loss may start with a minus sign, so unknown options end up here
         raise InputError(f"no such option: {latex}")
-    match clauses(latex):
-        case (Chain(members=(name, _), relations=(_,)) as chain,) if Scope().definable(chain):
-            latex, given = name.span.text, [*(given or []), latex]
-    loss = parse(latex, given or [])
-    if not isinstance(loss, Expression):
-        raise InputError(f"{loss} is a statement, not a loss; to check it, use: chalkproof check --claim")
-    return loss
+    return read_expression(latex, given or []).expression
 
 
 def rendered(derivation: "Derivation", format: str) -> str:

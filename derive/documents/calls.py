@@ -9,10 +9,10 @@ from itertools import pairwise
 from string import ascii_uppercase
 
 from derive.documents import forms
-from derive.reading import syntax as s
-from derive.reading.heads import DENSITIES
-from derive.reading.references import INDEX_LETTERS, index_name, plain_reference
-from derive.reading.usage import bound_letters
+from derive.old_reading import syntax as s
+from derive.old_reading.heads import DENSITIES
+from derive.old_reading.references import INDEX_LETTERS, index_name, plain_reference
+from derive.old_reading.usage import bound_letters
 
 _FUNCTIONS = ("f", "g", "h", "p", "q", "P", "Pr", "F", "L", "J", "ell", "phi", "k", "K")
 _KNOWN = ("E", "V", "N", "I", "sigma", "pi", "d")

@@ -6,8 +6,8 @@ from pathlib import Path
 from derive.documents import forms
 from derive.documents.facts import Fact, Role
 from derive.documents.sources import Place
-from derive.reading import clauses
-from derive.reading import syntax as s
+from derive.old_reading import clauses
+from derive.old_reading import syntax as s
 
 CUSTOM = Place(Path("custom"), None, 0)
 _MEANINGS = (

@@ -14,8 +14,8 @@ from derive.documents.forms import Head, Letter
 from derive.documents.passages import Passage, Statement, Text
 from derive.documents.sources import Place
 from derive.errors import InputError
-from derive.reading import syntax as s
-from derive.reading.scope import Scope
+from derive.old_reading import syntax as s
+from derive.old_reading.scope import Scope
 
 _AHEAD = 6  # statements within which a definition may follow its use
 _BRIEF = 8  # statements for which a value such as p = 2 is remembered

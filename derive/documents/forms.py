@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from derive.reading import syntax as s
-from derive.reading.heads import head_of, listing_of
-from derive.reading.references import INDEX_LETTERS, index_name, plain_reference, reference_of
-from derive.reading.vocabulary import CONSTANT_WORDS
+from derive.old_reading import syntax as s
+from derive.old_reading.heads import head_of, listing_of
+from derive.old_reading.references import INDEX_LETTERS, index_name, plain_reference, reference_of
+from derive.old_reading.vocabulary import CONSTANT_WORDS
 
 Letter = tuple[str, tuple[str, ...]]  # a stem with its accents, whatever its font and scripts
 ORDERS = ("<", "<=", ">", ">=")

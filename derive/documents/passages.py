@@ -13,11 +13,11 @@ from derive.documents.scanning import Formula
 from derive.documents.sources import Place
 from derive.documents.tokens import Token, joined
 from derive.errors import InputError
-from derive.reading import syntax as s
-from derive.reading.references import plain_reference
-from derive.reading.source import Span
-from derive.reading.splitting import clauses
-from derive.reading.vocabulary import RELATIONS
+from derive.old_reading import syntax as s
+from derive.old_reading.references import plain_reference
+from derive.old_reading.source import Span
+from derive.old_reading.splitting import clauses
+from derive.old_reading.vocabulary import RELATIONS
 
 _RELATIONS = RELATIONS | {r"\ll": "approx", r"\gg": "approx", r"\iid": "iid"}
 _NEAR = 400  # characters of prose across which a chain may go on

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from derive.expressions.names import LETTERS
-from derive.reading.vocabulary import COMMANDS
+from derive.old_reading.vocabulary import COMMANDS
 
 _LETTER = "|".join([*LETTERS, "[A-Za-z]"])
 _BOLD = re.compile(rf"\\(?:(?:b|bf|bm|bs|v|vec|m|mat)(?P<first>{_LETTER})|(?P<second>{_LETTER})(?:b|v|vec|mat|bf))")

@@ -11,8 +11,8 @@ from derive.documents.facts import Fact, Knowledge, Role
 from derive.documents.forms import Letter
 from derive.documents.unfolding import Unfolding, letters_with
 from derive.errors import InputError
-from derive.reading import syntax as s
-from derive.reading.scope import Scope
+from derive.old_reading import syntax as s
+from derive.old_reading.scope import Scope
 
 _ALTERNATIVES = 4
 _PREMISES = 4

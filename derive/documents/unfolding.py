@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from derive.documents import forms
 from derive.documents.facts import Fact, Knowledge
 from derive.documents.forms import Letter
-from derive.reading import syntax as s
+from derive.old_reading import syntax as s
 
 _MOST = 12  # letters unfolded for one step
 

@@ -1,29 +1,18 @@
-"""Read LaTeX as people write it, in two stages.
+"""Read one formula, under what is given: a claim, a loss, or an expression of stock SymPy."""
 
-`clauses` turns text into an untyped syntax tree with source spans. `read` gives that tree its plausible meanings
-in a `Scope` of declarations, definitions and hypotheses. `parse` and `read_claim` do both for one formula.
-"""
-
-from derive.reading.claims import parse, read_claim
-from derive.reading.naming import plain_name
-from derive.reading.readings import Reading, read
-from derive.reading.scope import Scope
-from derive.reading.source import Fault, Span, fault_of
-from derive.reading.splitting import clauses
+from derive.binding.naming import plain_name
+from derive.elaboration.readings import Reading
+from derive.reading.claims import parse, read_claim, read_expression, readings_of_claim
 from derive.reading.stock import from_sympy
-from derive.reading.usage import names_in
+from derive.tex.source import fault_of
 
 __all__ = [
-    "Fault",
     "Reading",
-    "Scope",
-    "Span",
-    "clauses",
     "fault_of",
     "from_sympy",
-    "names_in",
     "parse",
     "plain_name",
-    "read",
     "read_claim",
+    "read_expression",
+    "readings_of_claim",
 ]

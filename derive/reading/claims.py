@@ -1,24 +1,25 @@
 """Read one formula under a list of givens."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
 
 from derive import expressions as e
+from derive.binding import customs
+from derive.binding.heads import listing_of, range_of
+from derive.binding.references import index_name, plain_reference
+from derive.binding.scope import Key, Scope
+from derive.binding.usage import names_in, usage_of
+from derive.elaboration.readings import Reading, readings_of
 from derive.errors import InputError, UnsupportedError
 from derive.printing import label_of
-from derive.reading import syntax as s
-from derive.reading.heads import listing_of, range_of
-from derive.reading.readings import Reading, read_all
-from derive.reading.references import INDEX_LETTERS, index_name, plain_reference
-from derive.reading.scope import Key, Scope
-from derive.reading.splitting import clauses
-from derive.reading.statements import INEXACT
 from derive.reading.stock import from_sympy
-from derive.reading.usage import usage_of
+from derive.tex import syntax as s
+from derive.tex.clauses import clauses
+from derive.tex.source import Source, fault_of
 
 Given = Iterable[str | e.Node | e.Context] | str | e.Context
 _INTRODUCES_GIVEN = re.compile(r"(where|with|if|when|whenever|given|provided( that)?|for( all| any| each| every)?|∀)")
@@ -30,7 +31,17 @@ def _restricts(clause: s.Syntax) -> bool:
     if not isinstance(clause, s.Chain) or not set(clause.relations) <= {"=", "!=", "<", "<=", ">", ">="}:
         return False
     names = set(map(index_name, clause.members))
-    return len(names) > 1 and names <= INDEX_LETTERS and bool({"i", "j"} & names or "!=" in clause.relations)
+    return (
+        len(names) > 1 and names <= customs.INDICES and bool(customs.PLAIN_INDICES & names or "!=" in clause.relations)
+    )
+
+
+def _is_condition(clause: s.Chain, main: list[s.Syntax]) -> bool:
+    """Whether a clause after a claim only bounds one of its letters, as the end of `x^2 > 0, \\quad x \\neq 0` does."""
+    letters = [member for member in clause.members if not isinstance(member, s.Numeral)]
+    is_bound = bool(clause.relations) and set(clause.relations) <= {"!=", "<", "<=", ">", ">="}
+    known = frozenset[str]().union(*map(names_in, main))
+    return is_bound and all((found := plain_reference(each)) and found.name in known for each in letters)
 
 
 def _sorted(latex: str, is_given: bool = False) -> tuple[list[s.Syntax], list[s.Syntax], list[s.Chain]]:
@@ -40,9 +51,8 @@ def _sorted(latex: str, is_given: bool = False) -> tuple[list[s.Syntax], list[s.
     main, given, restrictions = list[s.Syntax](), list[s.Syntax](), list[s.Chain]()
     target = main
     for clause in clauses(latex):
-        for part in clause.walk():
-            if isinstance(part, s.Unread):
-                raise part.error.with_traceback(None)
+        if unread := s.unread_in(clause):
+            raise unread.error.with_traceback(None)
         if isinstance(clause, s.Remark):
             words = clause.words.strip(" ,.").lower()
             if words == "⇒" and main and not given:
@@ -55,7 +65,11 @@ def _sorted(latex: str, is_given: bool = False) -> tuple[list[s.Syntax], list[s.
                 raise clause.span.error("these words are not understood", hint, UnsupportedError)
         elif _restricts(clause) and (main or is_given):
             restrictions.append(clause)  # type: ignore[arg-type]
-        elif isinstance(clause, s.Chain) and main and (range_of(clause) or clause.relations == ("in",)):
+        elif (
+            isinstance(clause, s.Chain)
+            and main
+            and (range_of(clause) or clause.relations == ("in",) or _is_condition(clause, main))
+        ):
             given.append(clause)
         elif target is main or not isinstance(clause, s.Chain) or clause.relations:
             target.append(clause)
@@ -126,7 +140,7 @@ def _prepared(latex: str, given: Given) -> tuple[s.Items, Scope]:
             facts += stated + conditions
             restrictions += loose
     if not main:
-        raise s.Span(latex, 0, len(latex)).error("there is no formula here")
+        raise s.Span(Source(latex), 0, len(latex)).error("there is no formula here")
     main, restrictions = _restricted(main, restrictions)
     facts += restrictions
     nodes = [entry for entry in entries if not isinstance(entry, str)]
@@ -134,13 +148,6 @@ def _prepared(latex: str, given: Given) -> tuple[s.Items, Scope]:
     for clause in sorted(facts, key=_order):
         scope = scope.add(clause)
     return tuple(main), scope
-
-
-def _check_exact(items: s.Items) -> None:
-    for item in items:
-        for sign in set(getattr(item, "relations", ())) & set(INEXACT):
-            hint = "State what is exactly equal."
-            raise item.span.error(f"a formula with {INEXACT[sign]} cannot be checked", hint, UnsupportedError)
 
 
 def _built_claim(claim: Any, given: Given) -> Reading:
@@ -151,36 +158,64 @@ def _built_claim(claim: Any, given: Given) -> Reading:
     if entries := _entries(given):
         # Only the givens need reading, so any formula will do.
         items, scope = _prepared("0", [context, *entries])
-        context = read_all(items, scope, {}, to_judge=False)[0].context
+        context = next(readings_of(items, scope)).context
         if defined := {named.name for named in context.definitions} & {symbol.name for symbol in claim.symbols}:
             raise InputError(f"{min(defined)} is a symbol in the claim, and cannot be defined apart from it")
     return Reading((e.declared(claim, context),), context)
 
 
-def read_claim(latex: str | sympy.Basic, given: Given = ()) -> tuple[Reading, ...]:
+def readings_of_claim(latex: str | sympy.Basic, given: Given = ()) -> Iterator[Reading]:
     """The plausible readings of a claim, best first.
 
     Raises ShapeError only if the claim's own shapes clash under every reading, and otherwise another InputError.
     """
     if not isinstance(latex, str):
-        return (_built_claim(latex, given),)
+        yield _built_claim(latex, given)
+        return
     items, scope = _prepared(latex, given)
-    _check_exact(items)
-    readings = read_all(items, scope, {})
-    if not readings[0].links or any(isinstance(item, s.Chain) and not item.relations for item in items):
-        raise items[0].span.error("this claims nothing", "A claim is an equation, an inequality or a chain of them.")
-    return readings
+    for reading in readings_of(items, scope):
+        if not reading.links or any(isinstance(item, s.Chain) and not item.relations for item in items):
+            raise items[0].span.error(
+                "this claims nothing", "A claim is an equation, an inequality or a chain of them."
+            )
+        yield reading
 
 
-def parse(latex: str, given: Given = ()) -> Any:
-    """The expression or the statement that LaTeX stands for, carrying what is given about its letters."""
-    items, scope = _prepared(latex, given)
-    _check_exact(items)
-    reading = read_all(items, scope, {}, to_judge=False)[0]
+def read_claim(latex: str | sympy.Basic, given: Given = ()) -> tuple[Reading, ...]:
+    return tuple(readings_of_claim(latex, given))
+
+
+def _only(items: s.Items, scope: Scope) -> tuple[Any, Reading]:
+    reading = next(readings_of(items, scope))
+    for doubt in reading.doubts:
+        if doubt.is_hole or getattr(fault_of(doubt.error), "code", "") == "approximate":
+            raise doubt.error
     is_expression = isinstance(items[0], s.Chain) and not items[0].relations
     found = reading.members if is_expression else reading.links
     if len(found) != 1 or len(items) > 1:
         raise (
             items[0].span.to(items[-1].span).error("one expression or one statement was expected", "Parse each apart.")
         )
-    return e.declared(found[0], reading.context)
+    return e.declared(found[0], reading.context), reading
+
+
+def parse(latex: str, given: Given = ()) -> Any:
+    """The expression or the statement that LaTeX stands for, carrying what is given about its letters."""
+    return _only(*_prepared(latex, given))[0]
+
+
+@dataclass(frozen=True)
+class ReadExpression:
+    expression: e.Expression
+    notes: tuple[str, ...]  # the shapes that were inferred, and each choice between readings
+
+
+def read_expression(latex: str, given: Given = ()) -> ReadExpression:
+    """A loss or any other value, alone or with a name, as in `L(w) = …`."""
+    match clauses(latex) if isinstance(latex, str) else ():
+        case (s.Chain(members=(name, _), relations=("=" | ":=",)) as chain,) if Scope().definable(chain):
+            latex, given = name.span.text, [*_entries(given), latex]
+    value, reading = _only(*_prepared(latex, given))
+    if not isinstance(value, e.Expression):
+        raise InputError(f"{value} is a statement, not a loss; to check it, use: chalkproof check --claim")
+    return ReadExpression(value, tuple(filter(None, reading.note.split("; "))))

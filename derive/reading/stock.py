@@ -9,12 +9,12 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derive import expressions as e
+from derive.binding.naming import plain_name
+from derive.elaboration.expansion import check_expansion
 from derive.errors import InputError, UnsupportedError
 from derive.expressions import building
 from derive.expressions.sizes import Axes, axis, size
-from derive.reading.limits import check_expansion
-from derive.reading.naming import plain_name
-from derive.reading.source import Span
+from derive.tex.source import Source, Span
 
 _FUNCTIONS = {"Abs": "abs", "atan": "arctan"} | {name: name for name in e.FUNCTIONS}
 _RELATIONS: dict[str, Any] = {"==": "=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
@@ -158,5 +158,5 @@ def from_sympy(item: sympy.Basic | sympy.MatrixBase) -> Any:
     item = item.as_immutable() if isinstance(item, sympy.MatrixBase) else item
     converter = _Converter(item)
     node = converter.convert(item)
-    check_expansion(node, Span(type(item).__name__, 0, 0))
+    check_expansion(node, Span(Source(type(item).__name__), 0, 0))
     return e.declared(node, e.context_of(node) | e.Context(hypotheses=tuple(converter.hypotheses)))

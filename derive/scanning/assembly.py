@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from derive.errors import InputError
-from derive.latex.lexer import Token, lex
-from derive.latex.source import Source, Span
 from derive.scanning import files, packages
 from derive.scanning.document import Directive, Document, Formula, Gap, Piece, Prose
 from derive.scanning.formulas import Reading, expander, finished
 from derive.scanning.macros import stream_of
 from derive.scanning.stream import ADDRESSED, ScanError
+from derive.tex.lexer import Token, lex
+from derive.tex.source import Source, Span
 
 MAX_INCLUDES = 1000
 MAX_NESTING = 20

@@ -4,11 +4,11 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 
-from derive.latex.lexer import Token, joined, placed
 from derive.scanning import packages
 from derive.scanning.expansion import Expander, Meaning, Primitives
 from derive.scanning.macros import NO_VALUE, TRUE, Macro, stream_of, texts
 from derive.scanning.stream import ScanError
+from derive.tex.lexer import Token, joined, placed
 
 PRIMITIVES = Primitives()
 Test = Callable[[Expander], bool | None]  # None if only TeX could tell

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from derive.latex.lexer import Token, joined, placed
 from derive.scanning import packages
 from derive.scanning.expansion import Expander, Meaning, Primitives
 from derive.scanning.macros import Macro, Parameter, arguments, signature, texts
 from derive.scanning.stream import ScanError
+from derive.tex.lexer import Token, joined, placed
 
 PRIMITIVES = Primitives()
 OPENS, CLOSES = r"\opens{", r"\closes{"  # these mark where an environment of the author's stood

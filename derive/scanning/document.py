@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from derive.latex.lexer import Token
-from derive.latex.source import Span
+from derive.tex.lexer import Token
+from derive.tex.source import Span
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import html
 import re
 
-from derive.latex.lexer import Token, lex, placed
-from derive.latex.source import Source, Span
 from derive.scanning.packages import STANDARD
 from derive.scanning.stream import ADDRESSED, COMMENT
+from derive.tex.lexer import Token, lex, placed
+from derive.tex.source import Source, Span
 
 COMPUTED = (
     r"`(?:r |\{(?:r|python|julia|ojs)\}|j |python )[^`]*`|\{(?:eval|glue[:\w]*)\}`[^`]*`|\{\{<[^\n>]*>\}\}"

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TypeAlias
 
-from derive.latex.lexer import Token
-from derive.latex.source import Source
 from derive.scanning import packages
 from derive.scanning.macros import Macro, stream_of, texts
 from derive.scanning.stream import MAX_DEPTH, MAX_TOKENS, ScanError, Stream
+from derive.tex.lexer import Token
+from derive.tex.source import Source
 
 Primitive: TypeAlias = Callable[["Expander", Token], None]
 Meaning: TypeAlias = Macro | Primitive | str  # a string is a command of LaTeX, whatever its name means later

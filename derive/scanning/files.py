@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from derive.errors import InputError, LimitError
-from derive.latex.source import Source
+from derive.tex.source import Source
 
 STYLES = {".sty", ".cls", ".def", ".clo"}
 TEX = {".tex", ".ltx", ".latex", ".rnw", ".rtex"}

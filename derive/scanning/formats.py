@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from derive.latex.source import Source
 from derive.scanning import files, projects
 from derive.scanning.assembly import Assembly
 from derive.scanning.document import Document
 from derive.scanning.markdown import read_markdown
 from derive.scanning.rst import read_rst
 from derive.scanning.tex import read_tex
+from derive.tex.source import Source
 
 
 def scan(path: Path, text: str | None = None, *, root: Path | None = None, directives: bool = True) -> Document:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from derive.errors import InputError, LimitError
-from derive.latex.lexer import Token, joined, placed
 from derive.scanning import conditionals, definitions, overlays, packages
 from derive.scanning.definitions import CLOSES, OPENS, take
 from derive.scanning.expansion import Expander, Primitives
 from derive.scanning.macros import NO_VALUE, TRUE, arguments, stream_of, texts
 from derive.scanning.stream import COMMENT, MAX_TOKENS, PARAGRAPH, ScanError
+from derive.tex.lexer import Token, joined, placed
 
 INTERTEXT = r"\intertext"
 PROSE_AHEAD = re.compile(r"\s*(?:#+ |\\(?:sub)*section\b|[A-Z][a-z]+,? [a-z]{2}|(?:[A-Za-z][a-z]+[,.:]?\s+){3})")

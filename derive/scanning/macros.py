@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from derive.latex.lexer import Token, joined, lex
-from derive.latex.source import Source, Span
 from derive.scanning.stream import ScanError, Stream
+from derive.tex.lexer import Token, joined, lex
+from derive.tex.source import Source, Span
 
 NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
 

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import unquote
 
-from derive.latex.lexer import Token, placed
-from derive.latex.source import Source, Span
 from derive.scanning import packages, projects
 from derive.scanning.assembly import DEFINITION, Assembly
 from derive.scanning.blocks import Block, blocks, tildes_are_pauses
@@ -16,6 +14,8 @@ from derive.scanning.escapes import COMPUTED, unescaped
 from derive.scanning.formulas import PROSE_AHEAD
 from derive.scanning.stream import ADDRESSED, MAX_TOKENS, Stream
 from derive.scanning.tex import Text, children, kind_of
+from derive.tex.lexer import Token, placed
+from derive.tex.source import Source, Span
 
 _FRONT_MATTER = re.compile(
     r"\A\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:#[^\n]*\n\s*)?[\w\"-]+ ?[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*$", re.S | re.M

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from derive.latex.lexer import Token, joined
 from derive.scanning.expansion import Expander, Primitives
+from derive.tex.lexer import Token, joined
 
 PRIMITIVES = Primitives()
 # These mark, in a formula, a part that is only on the slides named after the mark, or only on the others.

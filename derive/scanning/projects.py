@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from derive.errors import InputError
-from derive.latex.lexer import lex
-from derive.latex.source import Source, Span
 from derive.scanning import files
 from derive.scanning.assembly import DEFINITION, Assembly, Reached
 from derive.scanning.macros import Macro, Parameter, texts
 from derive.scanning.tex import read_tex
+from derive.tex.lexer import lex
+from derive.tex.source import Source, Span
 
 _MOST_FILES, _MOST_FOLDERS, _LARGEST_SETTINGS = 300, 8, 200_000
 _MAIN = re.compile(r"^[^%\n]*\\(?:documentclass|begin\{document\})", re.M)

@@ -2,13 +2,13 @@
 
 import re
 
-from derive.latex.lexer import Token
-from derive.latex.source import Source
 from derive.scanning.assembly import Assembly
 from derive.scanning.document import Boundary, Heading
 from derive.scanning.markdown import Page
 from derive.scanning.stream import ADDRESSED
 from derive.scanning.tex import kind_of
+from derive.tex.lexer import Token
+from derive.tex.source import Source
 
 _EVENT = re.compile(
     r"^(?P<indent>[ \t]*(?:[-*+] +|\d+\. +|#\. +)?)\.\.(?: +(?:\|[^|\n]+\| +)?(?P<directive>[\w:-]+)::|(?= "

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from derive.latex.lexer import TOKEN, Token, spelt
-from derive.latex.source import Source, Span
+from derive.tex.lexer import TOKEN, Token, spelt
+from derive.tex.source import Source, Span
 
 MAX_DEPTH = 40
 MAX_TOKENS = 20_000

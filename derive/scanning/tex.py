@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from derive.latex.lexer import Token, joined
-from derive.latex.source import Source
 from derive.scanning import files, packages
 from derive.scanning.assembly import Assembly
 from derive.scanning.conditionals import is_foreign
@@ -15,6 +13,8 @@ from derive.scanning.document import Boundary, Directive, Gap, Heading
 from derive.scanning.expansion import Expander
 from derive.scanning.formulas import environment
 from derive.scanning.stream import COMMENT, PARAGRAPH, ScanError, Stream
+from derive.tex.lexer import Token, joined
+from derive.tex.source import Source
 
 _WORDS = re.compile(r"(?:[^\\{}$%^~&<\n]++|\n(?![^\S\n]*[\n<]))++")
 _CHUNK = re.compile(r"\s*^[ \t]*<<([^\n]*)>>=.*?(?:^[ \t]*@[^\n]*|(?=^<<)|\Z)", re.S | re.M)

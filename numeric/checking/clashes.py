@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from derive.errors import InputError
-from derive.reading import Span, clauses, read_claim, syntax
+from derive.reading import read_claim
+from derive.tex import syntax
+from derive.tex.clauses import clauses
+from derive.tex.source import Span
 from numeric.checking.results import Repair
 from numeric.oracle import examine
 

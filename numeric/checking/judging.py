@@ -67,23 +67,38 @@ def _chained(links: Sequence[Result], note: str) -> Result:
     return replace(worst, step=step, conditions=conditions, links=tuple(links), note=note)
 
 
-def judge_readings(readings: Sequence["Reading"], explain: bool = True) -> Result:
-    """The result of the first reading that holds. A claim is refuted only if all its readings are."""
-    failed = []
+def judge_reading(reading: "Reading", explain: bool = False) -> Result:
+    return _chained([_judge_link(link, reading, explain) for link in reading.links], reading.note)
+
+
+def explained(result: Result, reading: "Reading") -> Result:
+    """A refutation with a small counterexample and its repairs."""
+    links = list(result.links or (result,))
+    first = (result.step or 1) - 1
+    links[first] = _judge_link(reading.links[first], reading, explain=True)
+    return _chained(links, reading.note)
+
+
+def judge_readings(readings: Iterable["Reading"]) -> Result:
+    """The result of the first usual reading that holds. A claim is refuted only if all its readings are."""
+    failed: list[tuple[Reading, Result]] = []
     for reading in readings:
-        links = [_judge_link(link, reading, explain and len(readings) == 1) for link in reading.links]
-        result = _chained(links, reading.note)
-        if result.ok:
+        result = judge_reading(reading)
+        if result.ok and not reading.unusual:
             return result
-        failed.append((reading, links, result))
-    if undecided := [result for *_, result in failed if result.verdict is Verdict.UNCHECKED]:
+        if result.ok and all(earlier.verdict is Verdict.REFUTED for _, earlier in failed):
+            shown = "; ".join(map(str, reading.links))
+            reason = f"it fails as usually read, but holds if read as {shown}"
+            return replace(failed[0][1], verdict=Verdict.DOUBTFUL, reason=reason, note=reading.note)
+        if reading.doubts and not reading.unusual:
+            result = Result(Verdict.UNCHECKED, str(reading.doubts[0].error))
+        if not reading.unusual:
+            failed.append((reading, result))
+    if undecided := [result for _, result in failed if result.verdict is Verdict.UNCHECKED]:
         return undecided[0]
     # The author most likely meant the reading under which the most steps hold.
-    reading, links, result = max(failed, key=lambda item: sum(link.ok for link in item[1]))
-    if explain and len(readings) > 1:
-        first = (result.step or 1) - 1
-        links[first] = _judge_link(reading.links[first], reading, explain)
-    return _chained(links, reading.note)
+    reading, result = max(failed, key=lambda item: sum(link.ok for link in item[1].links))
+    return explained(result, reading)
 
 
 def check(claim: Any, given: Any = ()) -> Result:
@@ -102,16 +117,14 @@ def check(claim: Any, given: Any = ()) -> Result:
 
 def _check(claim: Any, given: Any) -> Result:
     # Imported here, since judging nodes needs no reader.
-    from derive.reading import read_claim
+    from derive.reading import readings_of_claim
     from numeric.checking.clashes import repair_of_clash
 
     given = list(given) if isinstance(given, Iterator) else given
     try:
-        readings = read_claim(claim, given)
+        return judge_readings(readings_of_claim(claim, given))
     except ShapeError as error:
         clash = Result(Verdict.REFUTED, f"the shapes cannot agree: {error}")
-    else:
-        return judge_readings(readings)
     try:
         return replace(clash, repairs=repair_of_clash(claim, given)) if isinstance(claim, str) else clash
     except Exception as error:

@@ -14,6 +14,7 @@ class Verdict(StrEnum):
     PROVED = "proved"
     TESTED = "tested"
     REFUTED = "refuted"
+    DOUBTFUL = "doubtful"
     UNCHECKED = "unchecked"
     DEFINITION = "definition"
     ASSUMPTION = "assumption"

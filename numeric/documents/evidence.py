@@ -11,7 +11,7 @@ from derive import expressions as e
 from derive.documents import forms, prose
 from derive.documents.calls import as_values
 from derive.errors import ShapeError
-from derive.reading import syntax as s
+from derive.old_reading import syntax as s
 from numeric.checking import Repair, Result, Verdict, judge
 from numeric.documents import conventions
 from numeric.documents.findings import Finding

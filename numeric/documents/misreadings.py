@@ -2,7 +2,7 @@
 
 from derive import expressions as e
 from derive.expressions.building import number
-from derive.reading import syntax as s
+from derive.old_reading import syntax as s
 
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "phi", "Phi", "psi", "sigma")
 

@@ -6,7 +6,7 @@ from derive.documents import forms, prose
 from derive.documents.calls import has_density, is_out_of_reach
 from derive.documents.facts import Knowledge, definition_of
 from derive.documents.passages import Passage
-from derive.reading import syntax as s
+from derive.old_reading import syntax as s
 from numeric.checking import Verdict
 from numeric.documents.evidence import only_repeats, verdict
 from numeric.documents.findings import Finding

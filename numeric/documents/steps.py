@@ -9,7 +9,7 @@ from derive.documents.customs import CUSTOM
 from derive.documents.facts import Fact, Knowledge
 from derive.documents.passages import Passage
 from derive.documents.suppositions import Supposition, Suppositions
-from derive.reading import syntax as s
+from derive.old_reading import syntax as s
 from numeric.checking import Result, Verdict
 from numeric.documents import conventions
 from numeric.documents.findings import Finding

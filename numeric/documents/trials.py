@@ -12,10 +12,10 @@ from derive.documents.sources import Place
 from derive.documents.suppositions import Supposition
 from derive.errors import InputError, ShapeError
 from derive.expressions.building import filled
-from derive.reading import Reading, read
-from derive.reading import syntax as s
-from derive.reading.scope import Scope
-from derive.reading.source import fault_of
+from derive.old_reading import Reading, read
+from derive.old_reading import syntax as s
+from derive.old_reading.scope import Scope
+from derive.old_reading.source import fault_of
 from numeric.checking import Result, Verdict, judge
 from numeric.documents import conventions
 from numeric.documents.conventions import Case

@@ -8,9 +8,9 @@ from derive.documents import forms, prose
 from derive.documents.facts import Knowledge, Role, definition_of, fact_of
 from derive.documents.passages import Passage, given_in, text_of
 from derive.documents.scanning import Document, scan
-from derive.reading import syntax as s
-from derive.reading.references import INDEX_LETTERS, plain_reference
-from derive.reading.usage import free_letters
+from derive.old_reading import syntax as s
+from derive.old_reading.references import INDEX_LETTERS, plain_reference
+from derive.old_reading.usage import free_letters
 from numeric.checking import Verdict
 from numeric.documents import naming
 from numeric.documents.evidence import only_repeats, verdict

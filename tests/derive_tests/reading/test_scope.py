@@ -3,8 +3,8 @@
 import pytest
 
 from derive.errors import InputError
-from derive.reading import Scope, clauses, fault_of, read
-from derive.reading import syntax as s
+from derive.old_reading import Scope, clauses, fault_of, read
+from derive.old_reading import syntax as s
 
 
 def clause(latex):

@@ -1,0 +1,1 @@
+"""Settle what each name means, from declarations, definitions, the way it is written, and custom."""

@@ -1,0 +1,52 @@
+"""The one table of what letters usually mean. A declaration or a definition always outranks it."""
+
+from derive.tex.vocabulary import words
+
+# What a letter usually is.
+INDICES = words("i j k l m n t ell")
+PLAIN_INDICES = words("i j k")  # these are nothing else
+ITERATIONS = words("t k")
+COUNTS = ("n", "N", "m", "M", "K")  # in order of likelihood
+SAMPLE_SIZES = words("n N")
+DIMENSIONS = words("p d D k")
+LAST_LAYER = words("L")
+MATRICES = words("A B C D H P Q U V W Sigma Lambda Phi Omega")
+DETERMINED = words("A B S V Sigma Lambda Omega")  # between bars, these are matrices
+DATA = ("X", "y", "t")  # their rows are the observations
+POINTS = words("x")  # x_i is a row of X
+WEIGHTS = ("w", "W", "theta", "beta", "psi")  # E(w) is an error function, not a mean
+UNKNOWNS = (*WEIGHTS, "mu", "x", "z")  # what a loss or a density is most likely a function of
+VARIABLES = words("x y z X Y Z U V W")  # these vary in a differential
+PARAMETERS = words("theta mu beta")  # 𝔼_θ names the law
+COEFFICIENTS = words("alpha lambda eta gamma c t")
+DEVIATIONS = words("sigma s S tau")  # not negative, so that σ² = … defines σ
+NORM_ORDERS = words("p q r")
+FUNCTIONS = words("f g h p q D F G H J L P Q R phi varphi psi Phi ell")
+PREDICTIONS = words("y")  # y(x) is a function, even beside a number y
+DENSITIES = ("p", "P", "q", "Pr")  # told apart by the letters of their arguments: p(x) is not p(y)
+LIKELIHOODS = words("L")
+RANDOM = words("X Y Z U V W x y z u e epsilon varepsilon xi eta")
+RANDOM_SCALARS = words("X Y Z")
+CONSTANTS = words("a b c k alpha lambda mu")
+NOISE = words("epsilon varepsilon")
+ACRONYMS = words("TP FP TN FN TPR FPR TNR FNR SE SD SS MS MSR MSB MSW SSB SSW CI IQR AIC BIC CV EPE VIF DF")
+
+# Letters with a meaning of their own.
+IDENTITY = words("I Id")
+EULER = "e"
+PI = "pi"
+IMAGINARY = "i"
+KRONECKER = "delta"
+INCREMENT = "Delta"
+SIGMOID = "sigma"
+EXPECTATION = "E"
+VARIANCE = "V"
+NORMAL = words("N Normal normal MVN Gaussian Norm")
+LANDAU = words("O")
+SOME_CONSTANT = words("C")
+TRANSPOSES = words("t H")  # as superscripts of an array
+SPECIAL_FUNCTIONS = {"Gamma": "gamma", "Phi": "normal_cdf", "psi": "digamma"}  # of one scalar
+SPECTRA = {
+    "lambda": ("eigenvalues", "eigenvalue_max", "eigenvalue_min"),
+    "sigma": ("singular_values", "singular_max", "singular_min"),
+}

@@ -1,0 +1,287 @@
+"""What the way a letter is written says about it, before any shape is known."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from derive.binding import customs
+from derive.binding.references import index_name, reference_of, references_in
+from derive.tex import syntax as s
+
+# Facts are pairs such as ("array", "x"). The kinds:
+#   alone      written without a bracket after it      called    written with one
+#   array      bold, transposed or inside a norm       matrix    under tr, det or rank, or a capital inverted
+#   summed     the index of a sum                      limit     in the upper limit of one
+#   shifted    in a subscript such as t + 1            divisor   in a denominator
+#   compared   in an inequality                        variable  after ∂, or subtracted from 1
+#   random     on the left of ∼                       averaged  under 𝔼 or Var
+#   index      compared with i, j or k                lettered, numbered  declared as z^L or W^1
+#   form:_     written with these indices              font:cal  written in this font
+#   entry:0    written with this number as a script     lowered   written with only subscripts
+#   multiplied a customary matrix beside another        set       after ∈, under a sum
+#   computed   called with more than a plain letter     conditional  called with a bar
+#   intercept  a w_0 that is added to a term with w
+Usage = frozenset[tuple[str, str]]
+BINDERS = ("sum", "prod", "max", "min", "argmin", "argmax", "sup", "inf", "lim", "union", "intersection")
+
+
+def limits_of(item: s.Syntax) -> tuple[s.Items, s.Syntax | None]:
+    """The subscripts and the superscript of an operator."""
+    lower, uppers = s.scripts_of(item)
+    match lower:
+        case [s.Group(opening="{" | "", items=letters, given=conditions), *others] if conditions:  # {i : y_i = k}
+            lower = (*letters, *conditions, *others)
+    return lower, uppers[0] if uppers else None
+
+
+def bound_letters(item: s.Syntax) -> list[str]:
+    """The indices that the subscript of a sum introduces; the j of `i ≠ j` may or may not be one of them."""
+    found = []
+    for part in limits_of(item)[0]:
+        members = part.members if isinstance(part, s.Chain) else (part,)
+        found += [name for name in map(index_name, members[:2]) if name][:1]
+        if isinstance(part, s.Chain) and len(members) > 3:
+            found += filter(None, map(index_name, members[2:-1]))
+    return list(dict.fromkeys(found))
+
+
+def free_letters(item: s.Syntax) -> list[str]:
+    """The small letters that no sum within the item binds, in order."""
+    if "free" not in item.__dict__:
+        item.__dict__["free"] = _free_letters(item)
+    return item.__dict__["free"]
+
+
+def _free_letters(item: s.Syntax) -> list[str]:
+    if name := index_name(item):
+        return [name]
+    if isinstance(item, s.Run):
+        return [name for name in free_letters(item.template) if name != item.index.stem]
+    if isinstance(item, s.Integral):
+        return [name for child in item.children for name in free_letters(child) if name != index_name(item.variable)]
+    found: list[str] = []
+    bound: set[str] = set()
+    for child in item.children:
+        if s.operator_of(child) in BINDERS and isinstance(item, s.Factors):
+            if not limits_of(child)[0]:
+                bound |= customs.INDICES
+            bound.update(bound_letters(child))
+        found += [name for name in free_letters(child) if name not in bound]
+    return list(dict.fromkeys(found))
+
+
+def _keys(item: s.Syntax) -> Iterator[str]:
+    """The name, and the name with the form of its likely indices."""
+    if found := reference_of(item):
+        reference = found[0].split(customs.INDICES.__contains__)
+        yield reference.name + " " * bool(reference.form) + reference.form
+        if reference.form:
+            yield found[0].name
+
+
+@lru_cache(maxsize=4096)
+def names_in(item: s.Syntax) -> frozenset[str]:
+    """The plain names that are mentioned, each with and without its subscripts."""
+    found = set()
+    for part in item.walk():
+        for primes in (False, True):
+            if reference := reference_of(part, primes):
+                found |= {reference[0].name, reference[0].split(customs.INDICES.__contains__).name}
+    return frozenset(found)
+
+
+def _marked(fact: str, item: s.Syntax | None) -> Iterator[tuple[str, str]]:
+    for part in references_in(item) if item else ():
+        yield from ((fact, key) for key in _keys(part))
+
+
+def _arrays(item: s.Syntax, fact: str = "array") -> Iterator[tuple[str, str]]:
+    """In something that is an array: the last factor of each term, and the capitals."""
+    item = s.unbracketed(item)
+    if isinstance(item, s.Terms):
+        for term in item.items:
+            yield from _arrays(term, fact)
+        return
+    factors = s.factors_of(item)
+    for factor in factors:
+        core = s.core_of(factor)
+        if isinstance(core, s.Group) and core.opening in ("(", "[", "") and not any(map(s.operator_of, factors)):
+            yield from _arrays(core.items[0], fact) if len(core.items) == 1 else ()
+        elif isinstance(core, s.Name):
+            capital = core.stem[0].isupper() and core.stem not in customs.COUNTS
+            last = factor is factors[-1] and not any(s.is_mark(other, "/") for other in factors)
+            if capital or (fact == "array" and last) or (len(factors) == 1 and fact != "inverted"):
+                yield from _marked("matrix" if fact == "inverted" else fact, factor)
+
+
+def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
+    for place, item in enumerate(items):
+        following = items[place + 1] if place + 1 < len(items) else None
+        before = s.operator_of(items[place - 1]) if place else ""
+        bracket = s.core_of(following) if following else None
+        called = isinstance(bracket, s.Group) and bracket.opening in ("(", "[")
+        if isinstance(s.core_of(item), s.Name):
+            if before in ("partial", "nabla") and not called:
+                yield from _marked("variable", item)
+            else:
+                yield from _marked("called" if called else "alone", item)
+            if called and isinstance(item, s.Name):
+                yield from _marked("plainly called", item)
+            if isinstance(bracket, s.Group) and called:
+                yield from _marked("conditional", item if "|" in bracket.separators else None)
+                plain = all((found := reference_of(each)) and not found[1] for each in bracket.children)
+                yield from _marked("computed", None if plain else item)
+                if isinstance(following, s.Sup) and s.is_transpose(following.script):
+                    yield from _marked("array valued", item)
+            yield from _of_neighbours(items[place - 1] if place else None, item, following)
+        if following and (
+            s.operator_of(item) in ("var", "cov") or (called and s.is_letter(s.core_of(item), customs.EXPECTATION))
+        ):
+            yield "moment", ""
+            yield from _marked("averaged", bracket)
+            if bracket and isinstance(s.unbracketed(bracket), s.Name):
+                yield from _marked("averaged alone", bracket)
+        if following and s.is_letter(item, "d") and not place and len(items) == 2 and not called:
+            yield from _marked("variable", following)
+        if following and s.operator_of(item) in ("trace", "det", "rank"):
+            yield from _arrays(bracket if called else following, "matrix")  # type: ignore[arg-type]
+        if (
+            isinstance(following, s.Name)
+            and isinstance(item, s.Sup)
+            and s.is_transpose(item.script)
+            and following.stem.islower()
+        ):
+            yield from (*_marked("array", following), *_marked("array", item))
+        if following and s.is_mark(item, "/"):
+            yield from _marked("divisor", following)
+        if (
+            following
+            and isinstance(item, s.Sup)
+            and s.is_mark(item.script, "'")
+            and (not called or isinstance(item.base, s.Group))
+        ):
+            yield from _arrays(item.base)
+
+
+def _of_neighbours(before: s.Syntax | None, item: s.Syntax, after: s.Syntax | None) -> Iterator[tuple[str, str]]:
+    stem, following = s.stem_of(item), s.stem_of(after) if after else ""
+    if stem[0].isupper() and stem not in customs.COUNTS and following and before and s.untransposed(before)[1]:
+        yield from _marked("matrix", item)  # as in xᵀAy
+        if following not in customs.COUNTS:
+            yield from _marked("array", after)
+    if isinstance(item, s.Name) and isinstance(after, s.Name) and {stem, following} <= customs.MATRICES:
+        yield from (*_marked("multiplied", item), *_marked("multiplied", after))
+
+
+def _intercepts(terms: s.Items) -> list[tuple[str, str]]:
+    """w_0 as a term of a sum in which w, or a general entry of it, stands too."""
+    zeroth = [term for term in terms if isinstance(term, s.Sub) and term.items == (s.Numeral(term.span, "0"),)]
+    found = (reference_of(part) for term in terms for part in (references_in(term) if zeroth else ()))
+    general = {
+        each[0].letter.stem
+        for each in found
+        if each and not any(isinstance(slot.item, s.Numeral) for slot in each[0].slots)
+    }
+    return [fact for term in zeroth if s.stem_of(term) in general for fact in _marked("intercept", term)]
+
+
+def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
+    core = s.core_of(item)
+    if not scripted and (found := reference_of(item)):
+        reference = found[0].split(customs.INDICES.__contains__)
+        yield f"form:{reference.form}", reference.name
+        yield f"font:{'cal' if reference.letter.font in ('cal', 'bb') else ''}", reference.letter.stem
+        if reference.letter.font in ("bold", "vec"):
+            yield from _marked("array", item)
+        if reference.slots and all(slot.position == "_" for slot in reference.slots):
+            yield "lowered", found[0].name
+        for slot in reference.slots:
+            yield "script", index_name(slot.item)
+            if isinstance(slot.item, s.Numeral):
+                yield f"entry:{slot.item.digits}", reference.letter.stem
+            if isinstance(slot.item, s.Terms):
+                yield "shifted", index_name(slot.item.items[0])
+    match item:
+        case s.Sup(base=base, script=script) if not isinstance(core, s.Operator):
+            if s.is_transpose(script):
+                numbered = isinstance(terms := s.unbracketed(base), s.Terms) and isinstance(terms.items[0], s.Numeral)
+                numbered = numbered or (base == s.Name(base.span, customs.EULER))
+                yield from () if numbered and s.is_letter(script, "T") else _arrays(base)
+            elif isinstance(script, s.Terms) and script.signs == ("-",) and isinstance(script.items[0], s.Numeral):
+                yield from _arrays(base, "inverted")
+                yield from _marked("divisor", base)
+        case s.Group(opening="‖" | "⟨", items=items):
+            for part in items:
+                yield from _arrays(part)
+        case s.Group(opening="|", items=(part,)) if s.is_letter(part, *customs.DETERMINED):
+            yield from _marked("matrix", part)
+        case s.Sub(base=base, items=items) if isinstance(base, s.Numeral) or s.is_letter(base, *customs.IDENTITY):
+            for part in items if len(items) == 1 or any(s.is_mark(other, "×") for other in items) else ():
+                yield from _marked("limit", part if isinstance(part, s.Name | s.Terms) else None)
+        case s.Sub(base=s.Group(opening="(" | "["), items=items):
+            yield from (("script", index_name(part)) for part in items)
+        case s.Fraction(bottom=bottom):
+            yield from _marked("divisor", bottom)
+        case s.Terms(items=terms) if intercepts := _intercepts(terms):
+            yield from intercepts
+        case s.Terms(items=(s.Numeral(digits="1"), other), signs=("+", "-")) if isinstance(other, s.Name):
+            yield from _marked("variable", other)
+        case s.Property(subjects=subjects, words=said) if re.search("symm|defin|ps?d|invert|sing|diag|idem|rank", said):
+            for subject in subjects:
+                yield from _arrays(subject, "inverted")
+        case s.Run(index=index, last=last):
+            yield "summed", index.stem
+            yield from _marked("limit", last)
+        case s.Chain(members=members, relations=relations) if relations:
+            yield from _of_chain(members, set(relations))
+    if isinstance(core, s.Operator) and core.name in ("sum", "prod") and not scripted:
+        yield from (("summed", name) for name in bound_letters(item))
+        lower, upper = limits_of(item)
+        for part in lower:
+            if isinstance(part, s.Chain) and part.relations == ("in",) and reference_of(part.members[1]):
+                yield from _marked("set", part.members[1])
+            if isinstance(part, s.Chain) and part.relations == ("=",) and isinstance(part.members[1], s.Terms):
+                yield from (*_marked("compared", part.members[1]), *_marked("compared", upper))  # from M + 1 to D
+        ends = [part.members[-1] for part in lower if isinstance(part, s.Chain) and len(part.members) > 2]
+        for end in filter(None, (upper, *ends)):
+            yield from (fact for fact in _marked("limit", end) if fact[1] not in customs.PLAIN_INDICES - {"k"})
+    elif isinstance(item, s.Factors):
+        yield from _of_factors(item.items)
+    for child in item.children:
+        is_base = isinstance(item, s.Sub | s.Sup) and child is item.base
+        if isinstance(item, s.Sub) and not is_base and (isinstance(core, s.Name) or index_name(child)):
+            continue
+        if isinstance(item, s.Sup) and not is_base and s.is_transpose(child):
+            continue
+        if not is_base and not isinstance(item, s.Factors | s.Property):
+            yield from _of_factors((child,))
+        yield from _facts(child, is_base)
+
+
+def _of_chain(members: s.Items, relations: set[str]) -> Iterator[tuple[str, str]]:
+    letters = set(map(index_name, members))
+    if relations <= {"=", "!="} and letters & customs.PLAIN_INDICES and "" not in letters:
+        yield from (("index", letter) for letter in letters)
+    head = members[0]
+    if isinstance(head, s.Sup) and isinstance(s.core_of(head), s.Name) and not s.is_transpose(head.script):
+        is_array = relations == {"in"} and isinstance(members[-1], s.Sup) and not s.is_mark(members[-1].script, "+")
+        is_next = isinstance(head.script, s.Terms) and bool(index_name(head.script.items[0]))
+        if isinstance(head.script, s.Numeral) and is_array:
+            yield "numbered", s.stem_of(head)
+        elif is_next or (isinstance(head.script, s.Name) and relations == {"in"}):
+            yield "lettered", s.stem_of(head)
+            yield "label", getattr(head.script, "stem", "")
+        elif isinstance(head.script, s.Name) and relations <= {"=", ":="}:
+            yield f"equated with {head.script.stem}", s.stem_of(head)
+    for member in members:
+        if relations & {"succ", "succeq", "prec", "preceq"}:
+            yield from _arrays(member, "inverted")
+        elif relations & {"<", "<=", ">", ">="} and all(len(other.children) < 3 for other in members):
+            yield from _marked("compared", member)
+        if relations & {"~", "iid", "ind"} and member is members[0]:
+            yield from _marked("random", member)
+
+
+@lru_cache(maxsize=4096)
+def usage_of(item: s.Syntax) -> Usage:
+    return frozenset((*_facts(item), *_of_factors((item,))))

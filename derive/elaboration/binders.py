@@ -1,0 +1,144 @@
+"""Notation that binds a variable: integrals, series, limits and optima."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import reduce
+
+from derive import expressions as e
+from derive.binding import customs
+from derive.binding.references import index_name, plain_reference, references_in
+from derive.binding.usage import limits_of
+from derive.elaboration import arithmetic, guesses
+from derive.elaboration.context import Elaborator
+from derive.errors import UnsupportedError
+from derive.tex import syntax as s
+
+_OPTIMA = {"sup": "max", "inf": "min"}
+
+
+@contextmanager
+def binding(at: Elaborator, items: Sequence[s.Syntax], scalar: bool = False) -> Iterator[list[e.Symbol]]:
+    """The symbols that the items name. Inside, they hide any definition or index of the same name."""
+    symbols = {}
+    for item in items:
+        reference = plain_reference(s.unbracketed(item))
+        if reference is None or any(index_name(slot.item) in at.frame.indices for slot in reference.slots):
+            raise item.span.error("only a plain letter can be bound here", "", UnsupportedError)
+        name = at.scope.name_of(reference)
+        if scalar or at.scope.is_size(name):
+            symbols[name] = e.Symbol(name, label=reference.label)
+        elif name in at.scope.forms or name in at.frame.arguments:
+            symbols[name] = e.Symbol(name, *at.variable(reference).axes, label=reference.label)
+        else:
+            symbols[name] = guesses.symbol_for(at, reference)
+    # An argument that was passed in must not be captured.
+    passed = frozenset[e.Symbol]().union(
+        *(value.symbols for name, value in at.frame.arguments.items() if name not in symbols)
+    )
+    symbols = {name: e.fresh(symbol, passed) if symbol in passed else symbol for name, symbol in symbols.items()}
+    indices = {name: index for name, index in at.frame.indices.items() if name not in symbols}
+    with at.within(arguments=at.frame.arguments | symbols, indices=indices):
+        yield list(symbols.values())
+
+
+def _is_everything(space: s.Syntax, variable: s.Syntax) -> bool:
+    """Whether a set is all that a variable can be: ℝ, ℝⁿ, or the variable's own letter, as 𝒳 is for x."""
+    stem = s.stem_of(space)
+    return (stem == "R" and not isinstance(space, s.Sub)) or stem.lower() == s.stem_of(variable).lower()
+
+
+def integral(at: Elaborator, item: s.Integral) -> e.Expression:
+    lower, upper = limits_of(item.head)
+    match lower:
+        case [s.Chain(members=(variable, start), relations=("=" | "in",))] if variable == item.variable:
+            lower = (start,)
+    whole = not lower or (upper is None and len(lower) == 1 and _is_everything(lower[0], item.variable))
+    if whole != (upper is None):
+        raise item.head.span.error("chalkproof integrates between two bounds, or over everything", "", UnsupportedError)
+    ends = () if upper is None else (at.read(s.joined_digits(lower)), at.read(upper))
+    with binding(at, (item.variable,)) as (variable,):
+        body = at.read(item.body)
+    variable = at.current(variable)
+    if ends and variable.shape and ends == (e.Negate(e.Infinity()), e.Infinity()):
+        ends = ()
+    elif lower and whole and variable.is_scalar and s.stem_of(lower[0]) == "R":
+        ends = (e.Negate(e.Infinity()), e.Infinity())
+    return e.Integral(at.current(body), variable, *ends)
+
+
+def series(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
+    """A sum over the values of letters that are no subscripts: all of them, or the integers between two bounds."""
+    lower, upper = limits_of(head)
+    ends: tuple[e.Expression, ...] = ()
+    match lower:
+        case [s.Chain(members=(letter, start), relations=("=",))] if upper:
+            lower, ends = (letter,), (at.read(start), at.read(upper))
+        case [s.Chain(members=(letter, start), relations=(">=",))] if not upper and isinstance(start, s.Numeral):
+            lower, ends = (letter,), (at.read(start), e.Infinity())
+        case [s.Chain(members=(letter, space), relations=("in",))] if not upper and _is_everything(space, letter):
+            lower = (letter,)
+        case _ if upper or any(isinstance(part, s.Chain) for part in lower):
+            raise head.span.error("chalkproof does not handle a sum over these values", "", UnsupportedError)
+    if s.operator_of(head) != "sum":
+        raise head.span.error("chalkproof handles products over finitely many places only", "", UnsupportedError)
+    with binding(at, lower, scalar=bool(ends)) as variables:
+        value = at.read(body)
+    return reduce(
+        lambda inner, variable: e.Series(inner, at.current(variable), *ends), variables[::-1], at.current(value)
+    )
+
+
+def limit(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
+    match limits_of(head):
+        case [s.Chain(members=(letter, target), relations=("to" | "down to" | "up to" as approach,))], None:
+            side = {"down to": "+", "up to": "-"}.get(approach, "")
+        case _:
+            raise head.span.error("this limit does not say what tends to what", r"Write it as in \lim_{h \to 0}.")
+    if isinstance(target, s.Sup) and isinstance(target.script, s.Mark) and target.script.sign in "+-":
+        side, target = target.script.sign, target.base
+    if at.scope.is_size(s.stem_of(letter)):
+        raise head.span.error("chalkproof does not handle the limit of a size", "", UnsupportedError)
+    point = at.read(target)
+    with binding(at, (letter,)) as (variable,):
+        value = at.read(body)
+    variable, point = at.alike((variable, point))
+    return e.Limit(at.current(value), variable, arithmetic.spread(point, variable.axes), side)
+
+
+def _optimised(lower: s.Items) -> tuple[list[s.Syntax], list[s.Syntax]]:
+    """The variables and the constraints in the subscript of an optimum."""
+    variables = [part for part in lower if not isinstance(part, s.Chain)]
+    constraints = [part for part in lower if isinstance(part, s.Chain)]
+    for constraint in constraints if not variables or (constraints[:1] and constraints[0].relations == ("in",)) else ():
+        named = [each for member in constraint.members[:2] for each in references_in(member)]
+        usual = [each for each in named if s.stem_of(each) in customs.UNKNOWNS]
+        if not variables or constraint.relations == ("in",):
+            variables += [
+                (plain_reference(each) and each) or s.core_of(each) for each in (usual if len(named) > 2 else named)[:1]
+            ]
+    return list(dict.fromkeys(variables)), list(constraints)
+
+
+def optimum(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
+    which = _OPTIMA.get(s.operator_of(head), s.operator_of(head))
+    letters, constraints = _optimised(limits_of(head)[0])
+    if not letters:
+        raise head.span.error("this optimum does not name its variable", r"Write it as in \min_w.", UnsupportedError)
+    if which != s.operator_of(head):
+        at.doubt(head.span, f"{head.span.text} is read as a {which}imum, which need not be attained")
+    match s.unbracketed(body):
+        case s.Group(opening="{" | "(", items=(objective,), given=given) if given:
+            body, constraints = objective, [*constraints, *given]
+    with binding(at, letters) as variables:
+        value = at.read(body)
+        facts = [fact for constraint in constraints for fact in at.statements(constraint)]
+    bound = tuple(map(at.current, variables))
+    # What is given about a variable alone, such as λ > 0, is where it may range.
+    stated = [clause for clause in at.scope.hypotheses if clause is not at.frame.formula and not at.frame.defining]
+    own = {symbol.name for symbol in bound}
+    for clause in stated:
+        named = {found.split(at.scope.is_index).name for found in map(plain_reference, references_in(clause)) if found}
+        if named and named <= own:
+            with at.within(formula=clause):
+                facts += at.statements(clause)
+    return e.Optimum(which, at.current(value), bound, tuple(dict.fromkeys(facts)))

@@ -1,0 +1,41 @@
+"""Equations and inequalities between values, with the shapes that people leave to the reader."""
+
+from itertools import pairwise
+
+from derive import expressions as e
+from derive.elaboration import arithmetic, places
+from derive.elaboration.choices import Others
+from derive.elaboration.context import Elaborator
+from derive.errors import UnsupportedError
+from derive.tex import syntax as s
+
+EQUAL = ("=", ":=", "=:")
+ORDERS = ("<", "<=", ">", ">=")
+
+
+def compare(at: Elaborator, left: e.Expression, operator: str, right: e.Expression, span: s.Span) -> e.Relation:
+    left, right = at.alike((left, right))
+    operator = "=" if operator in EQUAL else operator
+    if operator in ("prec", "preceq"):
+        left, operator, right = right, operator.replace("prec", "succ"), left
+    if operator in ("succ", "succeq"):
+        left, right = at.square(left), at.square(right)
+    array, scalar = (right, left) if left.is_scalar else (left, right)
+    if scalar.is_scalar and array.shape:
+        zero = arithmetic.is_zero(scalar)
+        ordered = zero and operator in ORDERS and array.rows == array.cols
+        if ordered and at.choose(("definite", span), True, False, others=Others.USUAL):
+            at.note(f"{span.text} speaks of definiteness")
+            larger, smaller = (left, right) if ">" in operator else (right, left)
+            return compare(at, larger, "succeq" if "=" in operator else "succ", smaller, span)
+        if zero or (operator in ORDERS and isinstance(scalar, e.Number | e.Symbol)):
+            left, right = arithmetic.spread(left, array.axes), arithmetic.spread(right, array.axes)
+    return places.compared(at, left, operator, right)
+
+
+def comparisons(at: Elaborator, chain: s.Chain) -> list[e.Relation]:
+    """The links of a chain that may only compare, as under a sum or in an indicator."""
+    if not set(chain.relations) <= {"=", "!=", *ORDERS}:
+        raise chain.span.error("only a comparison can stand here", "", UnsupportedError)
+    values = [at.read(member) for member in chain.members]
+    return [compare(at, a, sign, b, chain.span) for (a, b), sign in zip(pairwise(values), chain.relations, strict=True)]

@@ -1,0 +1,1 @@
+"""The notation of probability: moments, laws, and which letters are random."""

@@ -1,0 +1,249 @@
+"""Superscripts and subscripts as operations: transposes, powers, inverses and entries."""
+
+from dataclasses import replace
+
+import sympy
+
+from derive import expressions as e
+from derive.binding import customs
+from derive.binding.references import Reference, index_name, reference_of
+from derive.elaboration import arithmetic, brackets, constants, places, variables
+from derive.elaboration.choices import Others
+from derive.elaboration.context import Elaborator
+from derive.errors import ShapeError, UnsupportedError
+from derive.expressions import building
+from derive.tex import syntax as s
+
+
+def _entry_of_result(at: Elaborator, item: s.Syntax) -> s.Syntax | None:
+    """A^{-1}_{ij} and Aᵀ_{ij} are entries of the inverse and of the transpose."""
+    match item:
+        case s.Sup(base=s.Sub(base=base, items=(first, second)), script=script) if (
+            s.is_transpose(script) or s.is_inverse(script)
+        ) and all(at.scope.is_index(index_name(place)) for place in (first, second)):
+            found = reference_of(base)
+            if found and "" not in at.scope.forms.get(at.scope.name_of(found[0]), ()):
+                return None
+            if len(at.read(base).shape) == 2 and (
+                s.is_transpose(script)
+                or at.choose(("inverse", item.span), True, False, others=Others.USUAL if found else Others.NEEDED)
+            ):
+                return s.Sub(item.span, s.Group(item.span, "(", (s.Sup(item.span, base, script),)), (first, second))
+    return None
+
+
+def scripted(at: Elaborator, item: s.Syntax) -> e.Expression:
+    item = _entry_of_result(at, item) or item
+    if found := reference_of(item):
+        return _of_letter(at, item, *found)
+    match item:
+        case s.Sup(base=s.Group(opening="‖") | s.Sub(base=s.Group(opening="‖")) as base, script=script):
+            squared = script == s.Numeral(script.span, "2")
+            return raised(at, brackets.norm(at, base, squared), script)
+        case s.Sup(base=s.Sub(base=s.Group(opening="[", items=(body,)), items=lower), script=upper) if _are_bounds(
+            at, lower, upper
+        ):
+            return at.read(s.Evaluated(item.span, body, lower, upper))
+        case s.Sup(base=base, script=script):
+            return raised(at, at.read(base), script)
+        case s.Sub(base=s.Group(opening="‖")):
+            return brackets.norm(at, item, False)
+        case s.Sub(base=s.Numeral(digits="1"), items=(condition,)) if brackets.is_condition(condition):
+            return brackets.indicator(at, condition)
+        case s.Sub(base=s.Numeral() as base, items=items):
+            return constants.numeral(at, base, items)
+        case s.Sub(base=s.Group(opening="(" | "[", items=(inner,)), items=(s.Mark(sign="+"),)):
+            return e.Extremum("max", at.read(inner), building.number(0))
+        case s.Sub(base=s.Group(opening="⟨", items=(_, _)) as base, items=(s.Name(stem="F"),)):
+            return at.read(base)
+        case s.Sub(base=s.Group(opening="⟨", items=inner), items=items):
+            if len(inner) > 1:
+                raise item.span.error("chalkproof does not handle this inner product", "", UnsupportedError)
+            mean = s.Sub(item.span, s.Operator(item.span, "expectation"), items)
+            return at.read(s.Factors(item.span, (mean, s.Group(item.span, "[", inner))))
+        case s.Sub(base=base, items=(s.Chain(relations=("=",)), *_) as points):
+            return at.read(s.Evaluated(item.span, base, points))
+        case s.Sub(base=base, items=items):
+            return places.entries(at, at.read(base), items)
+    raise item.span.error("a value was expected here")
+
+
+def _are_bounds(at: Elaborator, lower: s.Items, upper: s.Syntax) -> bool:
+    """Whether the scripts of [F]_a^b are bounds, and not an entry and its power."""
+    return not (
+        s.is_transpose(upper) or s.is_inverse(upper) or any(at.scope.is_index(index_name(part)) for part in lower)
+    )
+
+
+def _of_letter(at: Elaborator, item: s.Syntax, reference: Reference, uppers: s.Items) -> e.Expression:
+    if (
+        reference.letter.stem in customs.IDENTITY
+        and len(reference.slots) == 1
+        and brackets.is_condition(reference.slots[0].item)
+    ):
+        return brackets.indicator(at, reference.slots[0].item)
+    for slot in reference.slots:
+        if not reference.letter.accents and any(isinstance(part, s.Chain) for part in slot.item.walk()):
+            raise slot.item.span.error("a comparison cannot be part of a name", "", UnsupportedError)
+    if uppers and reference.name == customs.EULER and _is_exponential(at, reference, uppers[0]):
+        value, uppers = arithmetic.elementwise_function(at, "exp", at.read(uppers[0])), uppers[1:]
+    elif _star_transposes(at, reference):
+        value = at.variable(replace(reference, marks="")).T
+    elif uppers and s.is_mark(uppers[0], "'"):
+        primed, later = reference_of(item, primes=True)  # type: ignore[misc]
+        is_name = variables.is_known(at, primed) or index_name(item) in at.frame.indices
+        if not is_name and _prime_transposes(at, reference, later):
+            value = at.variable(reference)
+        else:
+            value, uppers = at.variable(primed), later
+    else:
+        value = at.variable(reference)
+    for script in uppers:
+        value = raised(at, value, script)
+    return value
+
+
+def _is_exponential(at: Elaborator, reference: Reference, script: s.Syntax) -> bool:
+    if constants.is_euler(at, reference):
+        return not s.is_mark(script, "⊤'")
+    if s.is_transpose(script) or isinstance(script, s.Mark | s.Numeral):
+        return False
+    return not at.variable(reference).is_scalar or not variables.is_known(at, reference)
+
+
+def _star_transposes(at: Elaborator, reference: Reference) -> bool:
+    """A* may be the adjoint of a matrix A, where it is not a name in its own right."""
+    declared = at.scope.declarations.get((reference.letter.stem, ""))
+    if (
+        reference.marks != "*"
+        or reference.slots
+        or not declared
+        or None in declared.axes
+        or variables.is_known(at, reference)
+    ):
+        return False
+    return at.choose(("star", reference.name), False, True, others=Others.USUAL)
+
+
+def _prime_transposes(at: Elaborator, reference: Reference, later: s.Items) -> bool:
+    if at.scope.functions.get(at.scope.key_of(reference)) or (later and s.is_transpose(later[0])):
+        return False
+    value = at.variable(reference)
+    if value.is_scalar and isinstance(value, e.Named):
+        hint = r"Write it as \frac{d}{dx}, or declare the primed letter."
+        raise reference.letter.span.error("this prime could be a derivative, but by what is not said", hint)
+    return not value.is_scalar and at.choose(("prime", reference.name), True, False, cost=2)
+
+
+def _exponent(at: Elaborator, script: s.Syntax) -> e.Expression:
+    match value := at.read(script):
+        case e.Negate(e.Number(number, written)):
+            return e.Number(-number, written)
+        case e.Divide(e.Negate(e.Number(top)), e.Number(bottom)) if bottom != 0:
+            return e.Number(-top / bottom)
+        case e.Named(body=e.Number() as number) if number.value.is_Integer:
+            return number
+    return value
+
+
+def _is_power(at: Elaborator, base: e.Expression, script: s.Syntax) -> bool:
+    """Whether a superscript T is an exponent. A transpose of a number that no array makes up would be no operation."""
+    if (
+        not (isinstance(script, s.Name) and base.is_scalar)
+        or script.font
+        or isinstance(base, e.Count)
+        or arithmetic.is_zero(base)
+    ):
+        return False
+    if at.scope.is_size(script.stem) or script.stem in at.scope.forms:
+        return not any(isinstance(part, e.MatMul | e.Inner) for part in base.walk())
+    if any(symbol.shape for symbol in base.symbols) and not isinstance(base, e.Entry):
+        return False
+    is_guess = any(value == base and key not in at.scope.kinds for key, (_, value) in at.guessed.items())
+    if (is_guess and not at.scope.has("alone", script.stem)) or isinstance(base, e.Entry):
+        if at.choose(("transposed scalar", script.span), True, False, cost=6):
+            raise ShapeError(f"{base} is a scalar, so it has no transpose")
+        return False
+    return True
+
+
+def raised(at: Elaborator, base: e.Expression, script: s.Syntax) -> e.Expression:
+    if (s.is_transpose(script) and not _is_power(at, base, script)) or (
+        s.is_letter(script, *customs.TRANSPOSES) and base.shape and s.stem_of(script) not in at.scope.forms
+    ):
+        if isinstance(base, e.Count):
+            raise script.span.error(f"{base} is a size here", "Write the array in the font that it was declared in.")
+        return building.transpose(base)
+    if s.is_mark(script, "'"):
+        # A scalar in brackets with a prime is a derivative, unless arrays make it up.
+        if (
+            base.is_scalar
+            and len(base.symbols) == 1
+            and (only := next(iter(base.symbols))).is_scalar
+            and not only.family
+        ):
+            return e.Derivative(base, only)
+        if base.is_scalar and all(not symbol.shape for symbol in base.symbols):
+            raise script.span.error("this prime could be a derivative, but by what is not said", r"Write \frac{d}{dx}.")
+        return building.transpose(base)
+    if s.is_mark(script, "†+") and len(base.shape) == 2:
+        return e.Operation("pinv", (base,))
+    if s.is_mark(script, "+") and base.is_scalar and not isinstance(base, e.Symbol):
+        return e.Extremum("max", base, building.number(0))
+    if isinstance(script, s.Mark):
+        raise script.span.error(f"chalkproof does not handle the superscript {script.sign} here", "", UnsupportedError)
+    if isinstance(script, s.Factors) and s.is_mark(script.items[0], "⊙"):
+        return e.Power(base, _exponent(at, script.items[1]))
+    return power(at, base, _exponent(at, script), script.span)
+
+
+def power(at: Elaborator, base: e.Expression, exponent: e.Expression, span: s.Span) -> e.Expression:
+    if len(exponent.shape) == 2 and base.shape:
+        raise span.error("chalkproof does not handle a matrix as the power of an array", "", UnsupportedError)
+    if exponent.shape:
+        base, exponent = at.alike((base, exponent))
+        return e.Apply("exp", e.Multiply(exponent, e.Apply("log", base)))
+    value = exponent.value if isinstance(exponent, e.Number) else None
+    if isinstance(base, e.Named) and (undone := _undone(base, value)):
+        return undone
+    if len(base.shape) == 1 and value == 2 and at.choose(("square", span), False, True, cost=3):
+        at.note(f"the square of {base} is that of its norm")
+        return e.Power(e.Norm(base), exponent)
+    if len(base.shape) < 2:
+        return e.Power(base, exponent)
+    if arithmetic.is_elementwise(base) and value != -1 and at.sizes.axis(base.rows) != at.sizes.axis(base.cols):
+        return e.Power(base, exponent)
+    base = at.square(base)
+    if value is not None and value.q == 2:
+        base, value = _square_root(base), sympy.Integer(value.p)
+    if value is None or not value.is_integer:
+        return e.Operation("matrix_power", (base, exponent))
+    if value == 0:
+        return e.Identity(e.Inverse(base).rows)
+    return building.power(base, e.Number(value))
+
+
+def _undone(named: e.Named, exponent: sympy.Rational | None) -> e.Expression | None:
+    """σ² and S⁻¹, where those are what was defined."""
+    match named.body, exponent:
+        case (e.Apply("sqrt", inner), 2 | 4) | (e.Inverse(inner), -1) if "^" not in named.label and not named.arguments:
+            power = -1 if exponent == -1 else 2
+            whole = e.Named(
+                f"{named.name}_{'inverse' if power < 0 else 'squared'}", inner, (), f"{named.label}^{{{power}}}"
+            )
+            return e.Power(whole, building.number(2)) if exponent == 4 else whole
+    return None
+
+
+def _square_root(matrix: e.Expression) -> e.Expression:
+    inner = matrix.body if isinstance(matrix, e.Named) else matrix
+    if isinstance(inner, e.Diag) and len(inner.shape) == 2:
+        return e.Diag(e.Apply("sqrt", inner.operand))
+    return e.Operation("sqrtm", (matrix,))
+
+
+def root(at: Elaborator, item: s.Root) -> e.Expression:
+    radicand = at.read(item.radicand)
+    if item.degree is None:
+        return arithmetic.elementwise_function(at, "sqrt", radicand)
+    return e.Operation("root", (radicand, at.read(item.degree)))

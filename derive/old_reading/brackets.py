@@ -1,0 +1,208 @@
+"""What stands between brackets or bars: norms, determinants, inner products, matrices and cases."""
+
+from __future__ import annotations
+
+import re
+from functools import reduce
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import sympy
+
+from derive import expressions as e
+from derive.errors import InputError, UnsupportedError
+from derive.expressions.building import filled, number, times
+from derive.expressions.sizes import Axes, Axis
+from derive.old_reading import arithmetic, reductions, statements
+from derive.old_reading import syntax as s
+
+if TYPE_CHECKING:
+    from derive.old_reading.elaborator import Elaborator
+
+_WIDE_SPACE = re.compile(r"\\[; ]|\\q?quad|~")
+
+
+def is_condition(item: s.Syntax) -> bool:
+    inner = item.items[0] if isinstance(item, s.Group) and item.opening in ("", "(", "[", "{") else item
+    return isinstance(inner, s.Chain) or (inner is not item and is_condition(inner))
+
+
+def indicator(at: Elaborator, item: s.Syntax) -> e.Expression:
+    """1 where all the comparisons in brackets hold."""
+    if isinstance(item, s.Group):
+        return reduce(e.Multiply, (indicator(at, part) for part in item.items))
+    if not isinstance(item, s.Chain):
+        raise item.span.error("a comparison was expected here")
+    return reduce(e.Multiply, map(e.Indicator, statements.comparisons(at, item)))
+
+
+def group(at: Elaborator, item: s.Group) -> e.Expression:
+    if item.opening == "‖":
+        return norm(at, item, False)
+    if item.opening == "[" and is_condition(item):
+        return indicator(at, item)
+    cells = _spaced(item) or item.items + item.given
+    if item.opening == "(" and item.given and ";" not in item.span.text:
+        raise item.span.error("a bar has a meaning only in the brackets of a function", "Define the function.")
+    if item.opening in ("(", "[") and (len(cells) > 1 or isinstance(cells[0], s.Run)):
+        return _list(at, item, cells)
+    if item.opening == "⟨" and len(cells) == 2:
+        return e.Inner(*at.alike([at.read(cell) for cell in cells]))
+    if len(cells) > 1 or item.opening == "⟨":
+        raise item.span.error("one value was expected here", "A vector is written between round or square brackets.")
+    value = at.read(cells[0])
+    return _barred(at, item, value) if item.opening == "|" else value
+
+
+def _spaced(item: s.Group) -> s.Items:
+    """[A \\; B] lists its blocks without commas."""
+    factors = s.factors_of(item.items[0]) if item.opening == "[" and len(item.items) == 1 else ()
+    gaps = [item.span.source[left.span.end : right.span.start] for left, right in pairwise(factors)]
+    plain = not any(s.operator_of(factor) or isinstance(factor, s.Mark) for factor in factors)
+    return factors if gaps and plain and all(map(_WIDE_SPACE.search, gaps)) else ()
+
+
+def _barred(at: Elaborator, item: s.Group, value: e.Expression) -> e.Expression:
+    if value.is_scalar:
+        return e.Apply("abs", value)
+    if len(value.shape) == 1:
+        is_norm = at.choose(("bars", item.span), True, False)
+        at.note(f"|{value}| is a norm" if is_norm else f"|{value}| is taken entry by entry")
+        return e.Norm(value) if is_norm else e.Apply("abs", value)
+    if at.choose(("bars", item.span), True, False, cost=2):
+        return e.Determinant(at.square(value))
+    return e.Apply("abs", value)
+
+
+def norm(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
+    bars, order = (item.base, item.items) if isinstance(item, s.Sub) else (item, ())
+    assert isinstance(bars, s.Group)
+    if len(bars.items) > 1 or bars.given:
+        raise bars.span.error("a norm takes one value")
+    value = at.read(bars.items[0])
+    is_matrix = len(value.shape) == 2
+    if len(order) == 2 and order[0] == order[1] and is_matrix:
+        order, is_matrix = order[:1], False
+    text = "".join(getattr(part, "stem", "") for part in order)
+    if text in ("F", "Fro", "fro") or (not order and not is_matrix):
+        return e.Norm(value)
+    if is_matrix:
+        if squared and (not order or (at.scope.document and order == (s.Numeral(item.span, "2"),))):
+            at.note(f"the norm of {value} is Frobenius's")
+            return e.Norm(value)
+        hint = r"Write \|A\|_F for Frobenius's norm, or \|A\|_{1,1} for the sum of the absolute entries."
+        raise item.span.error("chalkproof does not handle operator norms of matrices", hint, UnsupportedError)
+    if s.is_mark(order[-1], "∞"):
+        return e.Norm(value, sympy.oo)
+    digits = "".join(part.digits for part in order if isinstance(part, s.Numeral))
+    weight = at.read(s.Numeral(item.span, digits) if len(digits) == len(order) else s.row_of(order))
+    if isinstance(weight, e.Number) and weight.value >= 1:
+        return e.Norm(value, weight.value)
+    if len(weight.shape) == 2 and value.cols is None:
+        form = arithmetic.side_by_side(at, (value.T, weight, value), item.span)
+        return e.Apply("sqrt", form)
+    if isinstance(weight, e.Symbol) and weight.is_scalar and (weight.name in ("p", "q", "r")):
+        at.implied.append(e.Relation(weight, ">=", number(1)))
+        total = e.Inner(filled(1, value.axes), e.Power(e.Apply("abs", value), weight))
+        return e.Named("norm", e.Power(total, e.Divide(number(1), weight)), (value, weight), r"\|#1\|_{#2}")
+    raise item.span.error("the order of a norm must be a number from 1 to ∞", "", UnsupportedError)
+
+
+def _list(at: Elaborator, item: s.Group, cells: s.Items) -> e.Expression:
+    turned = re.match(
+        r"\}?\s*(\^\s*\{?\s*(T|\\top|\\intercal|\\math\w+\s*\{?T|\\text\w*\{T|\\prime)|'|ᵀ)",
+        item.span.source[item.span.end :],
+    )
+    if any(isinstance(cell, s.Run) for cell in cells):
+        values = [at.read(cell) for cell in cells]
+        row = block(at, [values], item.span)
+        return row if turned or row.rows is not None or at.choose(("list", item.span), False, True) else _column(row)
+    values = [at.read(cell) for cell in cells]
+    pair = item.opening == "(" and len(values) == 2 and all(len(value.shape) == 1 for value in values)
+    ways = ["beside", "above"]
+    if not turned and (all(value.cols is None for value in values) and any(value.is_scalar for value in values)):
+        ways.reverse()
+    if item.given and ";" in item.span.text:
+        ways = ["above"]
+    way = at.choose(("list", item.span), *(["inner"] if pair and not turned else []), *ways)
+    if way == "inner":
+        at.note(f"{item.span.text} is an inner product")
+        return e.Inner(*at.alike(values))
+    return block(at, [values] if way == "beside" else [[value] for value in values], item.span)
+
+
+def _column(row: e.Expression) -> e.Expression:
+    return row.operand if isinstance(row, e.Transpose) else row.T
+
+
+def run(at: Elaborator, item: s.Run) -> e.Expression:
+    name, first, last = item.index.stem, at.read(item.first), at.read(item.last)
+    index = reductions.index_over(at, (item.span, name), name, first, last)
+    with at.within(indices=at.frame.indices | {name: index}):
+        value = at.read(item.template)
+    index = at.current(index)
+    if reductions.bounds_of(at, index, first, last, item) and not at.sizes.changes:
+        raise item.span.error("chalkproof handles a list of all the entries only", "", UnsupportedError)
+    return reductions.stacked(at.current(value), index, item.vertical)
+
+
+def _shared_length(at: Elaborator, line: list[e.Expression], side: int, key: tuple) -> Axis:
+    """The height of a row of blocks, or the width of a column. A line of 0s and 1s has any that the formula needs."""
+    lengths = [cell.axes[side] for cell in line if not _is_filler(cell)]
+    for other in lengths[1:]:
+        at.fit(lengths[0], other)
+    if lengths:
+        return lengths[0]
+    return at.sizes.axis(at.sizes.size(key)) if at.choose(key, False, True) else None
+
+
+def _is_filler(cell: e.Expression) -> bool:
+    return arithmetic.is_zero(cell) or cell == number(1)
+
+
+def block(at: Elaborator, rows: list[list[e.Expression]], span: s.Span) -> e.Expression:
+    """A matrix of blocks, in which 0, 1 and I take their sizes from their neighbours."""
+    if len(rows) == len(rows[0]) == 1:
+        return rows[0][0]
+    if len(set(map(len, rows))) > 1:
+        raise InputError("the rows of this matrix differ in length")
+    if all(cell.is_scalar for row in rows for cell in row):
+        return e.Block(tuple(map(tuple, rows)))
+    columns = [list(column) for column in zip(*rows, strict=True)]
+    heights, widths = (
+        [_shared_length(at, line, side, ("filler", span, side, place)) for place, line in enumerate(lines)]
+        for side, lines in enumerate((rows, columns))
+    )
+
+    def fitted(cell: e.Expression, axes: Axes) -> e.Expression:
+        # A square of 1s could as well mean the identity, so it is left to clash.
+        fills = arithmetic.is_zero(cell) or (_is_filler(cell) and None in axes)
+        return arithmetic.spread(cell, at.sizes.axes(axes)) if fills else at.current(cell)
+
+    return e.Block(
+        tuple(
+            tuple(fitted(cell, (height, width)) for cell, width in zip(row, widths, strict=True))
+            for row, height in zip(rows, heights, strict=True)
+        )
+    )
+
+
+def table(at: Elaborator, item: s.Table) -> e.Expression:
+    if not item.cases:
+        return block(at, [[at.read(cell) for cell in row] for row in item.rows], item.span)
+    values, weights, unmet = [], [], list[e.Expression]()
+    for row in item.rows:
+        if len(row) != 2 or not (isinstance(row[1], s.Chain) or row is item.rows[-1]):
+            raise row[0].span.error("each case needs a value and one condition")
+        values.append(at.read(row[0]))
+        met = [indicator(at, row[1])] if isinstance(row[1], s.Chain) else []
+        if not met and getattr(row[1], "words", "").strip(" .,") not in ("otherwise", "else", "elsewhere", "o.w"):
+            raise row[1].span.error("this condition is not read", "Write a comparison, or 'otherwise'.")
+        weights.append(reduce(e.Multiply, unmet + met, *([] if unmet + met else [number(1)])))
+        unmet += [e.Add((number(1), e.Negate(condition))) for condition in met]
+    values = at.alike(values)
+    axes = next((value.axes for value in values if not value.is_scalar), (None, None))
+    cases = [
+        times(weight, value) for weight, value in zip(weights, values, strict=True) if not arithmetic.is_zero(value)
+    ]
+    return e.Add(tuple(cases)) if len(cases) > 1 else cases[0] if cases else filled(0, axes)

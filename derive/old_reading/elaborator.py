@@ -1,0 +1,174 @@
+"""One pass over a formula's syntax, under one set of choices, that builds its nodes.
+
+A pass that learns a size leaves stale parts behind, so it is repeated until one learns nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import sympy
+
+from derive import expressions as e
+from derive.errors import InputError, UnsupportedError
+from derive.expressions.sizes import Axes, Axis, Size
+from derive.old_reading import arithmetic, brackets, constants, differentials, holding, products, scripts
+from derive.old_reading import syntax as s
+from derive.old_reading.choices import Choice, Choices
+from derive.old_reading.limits import MAX_DEFINITIONS, MAX_DEPTH, MAX_EFFORT, past
+from derive.old_reading.scope import Key, Scope
+from derive.old_reading.source import Fault, fault_of
+from derive.old_reading.unknowns import Unknowns
+
+Option = TypeVar("Option")
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What letters mean at one place in a formula."""
+
+    formula: s.Syntax
+    indices: dict[str, e.Expression] = field(default_factory=dict)
+    # The arguments of the functions being called, and the defined names that a derivative treats as variables.
+    arguments: dict[str, e.Expression] = field(default_factory=dict)
+    calls: tuple[s.Span, ...] = ()  # where they were called: a function may serve several sizes
+    defining: tuple[str, ...] = ()  # the names whose definitions are being read
+
+
+class Elaborator:
+    def __init__(
+        self, scope: Scope, choices: Choices, sizes: Unknowns, formula: s.Syntax, effort: Iterator[int]
+    ) -> None:
+        self.scope, self.choices, self.sizes = scope, choices, sizes
+        self.frame = Frame(formula)
+        self.trail: list[Choice] = []
+        self.blamed: list[Choice] | None = None
+        self.notes: dict[str, None] = {}
+        self.guessed: dict[Key, tuple[str, e.Expression]] = {}  # with the LaTeX of each
+        self.named: dict[tuple, tuple[e.Expression, list[Choice]]] = {}  # the definitions read so far
+        self.sources: dict[Any, s.Span] = {}
+        self.defaults: list[tuple[int, Size, Size]] = []  # what an unknown size is if nothing fixes it, by priority
+        self.unsized: list[tuple[Size, s.Syntax]] = []  # sizes on which a value depends: those of I, 𝟏 and ∑
+        self.implied: list[e.Statement] = []  # hypotheses that the notation brings with it
+        self.conditioned: set[e.Symbol] = set()  # what stands after the bar of a moment
+        self.moments: list[tuple[e.Expression, bool, s.Span]] = []  # each operand, and whether it has such a bar
+        self.averaged: list[tuple[e.Symbol, e.Expression]] = []  # a subscript of 𝔼, with the operand
+        self.opaque: dict[e.Symbol, e.Expression] = {}  # symbols that stand for a function of something, as φ(x) does
+        self.loosely_known: dict[e.Symbol, s.Span] = {}  # variables whose law is stated by two moments only
+        self.fixed: set[e.Symbol] = set()  # said not to be random
+        self.shifts: list[tuple[e.Index, int]] = []  # the index and the offset of each x_{i+1} under the open sums
+        self.doubts: list[InputError] = []  # notation with a second meaning that is not handled, so no verdict is safe
+        self.effort = effort  # counts the parts read, here and in earlier passes
+
+    def choose(self, key: tuple, *options: Option, ambiguous: bool = False, cost: float = 1) -> Option:
+        self.trail.append(Choice(key, len(options), ambiguous, cost))
+        return options[min(self.choices.get(key, 0), len(options) - 1)]
+
+    def note(self, text: str) -> None:
+        self.notes[text] = None
+
+    def doubt(self, span: s.Span, cause: str, hint: str) -> None:
+        self.doubts.append(span.error(cause, hint, UnsupportedError))
+
+    @contextmanager
+    def within(self, **changes: Any) -> Iterator[None]:
+        outer, self.frame = self.frame, replace(self.frame, **changes)
+        try:
+            yield
+        finally:
+            self.frame = outer
+
+    def locate(self, error: InputError, span: s.Span, mark: int) -> InputError:
+        """The error with a place, blaming the choices made since the mark, unless an inner part was blamed."""
+        if self.blamed is None:
+            self.blamed = self.trail[mark:]
+        return error if fault_of(error) else type(error)(Fault(span, str(error).replace("_unknown", "?")))
+
+    def read(self, item: s.Syntax) -> e.Expression:
+        if next(self.effort) > MAX_EFFORT:
+            raise past(item.span, "the number of steps to read this", MAX_EFFORT)
+        if len(self.frame.defining) > MAX_DEFINITIONS:
+            raise past(item.span, "the depth of definitions", MAX_DEFINITIONS)
+        mark = len(self.trail)
+        try:
+            return self._read(item)
+        except InputError as error:
+            raise self.locate(error, item.span, mark) from None
+        except RecursionError:
+            raise past(item.span, "the depth of operations", MAX_DEPTH) from None
+
+    def _read(self, item: s.Syntax) -> e.Expression:
+        match item:
+            case s.Numeral():
+                return constants.numeral(self, item)
+            case s.Name() | s.Sub() | s.Sup() if not s.operator_of(item):
+                return scripts.scripted(self, item)
+            case s.Factors() | s.Operator() | s.Sub() | s.Sup():
+                return products.product(self, s.factors_of(item))
+            case s.Terms():
+                return arithmetic.terms(self, item)
+            case s.Fraction() if differentials.is_derivative(self, item):
+                return products.product(self, (item,))
+            case s.Fraction(top=top, bottom=bottom):
+                return arithmetic.quotient(self, self.read(top), self.read(bottom))
+            case s.Root():
+                return scripts.root(self, item)
+            case s.Group():
+                return brackets.group(self, item)
+            case s.Table():
+                return brackets.table(self, item)
+            case s.Run():
+                return brackets.run(self, item)
+            case s.Evaluated():
+                return holding.evaluated(self, item)
+            case s.Unread(error=error):
+                raise error.with_traceback(None)
+            case s.Mark(sign="…"):
+                hint = r"Write the first and the last item alike, as in x_1, \dots, x_N, or use \sum."
+                raise item.span.error("the pattern of these dots is not clear", hint)
+            case s.Mark(sign="∞"):
+                raise item.span.error("chalkproof does not handle limits and infinite sums", "", UnsupportedError)
+        raise item.span.error("a value was expected here")
+
+    def fit(self, first: Axis, second: Axis) -> bool:
+        """Make two axes one, if that can be done."""
+        if first is second or self.sizes.unify(first, second):
+            return True
+        first, second = self.sizes.axis(first), self.sizes.axis(second)
+        if first is not None and second is not None and len((first - second).atoms(sympy.Dummy)) > 1:
+            raise InputError("the sizes of these blocks do not follow from the formula; give them as subscripts")
+        if not (self.scope.document and isinstance(first, sympy.Symbol) and isinstance(second, sympy.Symbol)):
+            return False
+        together = any({first, second} <= set(known.axes) for known in self.scope.declarations.values())
+        if together or self.choose(("sizes", *sorted((first.name, second.name))), True, False, cost=3):
+            return False
+        self.sizes.bind(second, first)
+        return True
+
+    def fit_axes(self, first: Axes, second: Axes) -> bool:
+        same_rank = (first[0] is None, first[1] is None) == (second[0] is None, second[1] is None)
+        return same_rank and self.fit(first[0], second[0]) and self.fit(first[1], second[1])
+
+    def current(self, value: e.Expression) -> Any:
+        """The value, or a stand-in of the right shape if a size in it was learnt since it was built."""
+        if value.is_scalar and not isinstance(value, e.Index):
+            return value
+        if isinstance(value, e.Index):
+            size = self.sizes.resolved(value.size)
+            return value if size == value.size else e.Index(value.name, size, value.start)
+        axes = self.sizes.axes(value.axes)
+        if axes == value.axes:
+            return value
+        return e.Symbol(value.name if isinstance(value, e.Symbol) else "stale", *axes)
+
+    def alike(self, values: Sequence[e.Expression]) -> list[e.Expression]:
+        """The values, with the sizes of those that are arrays made equal where they can be."""
+        arrays = [value for value in values if not value.is_scalar]
+        for other in arrays[1:]:
+            self.fit_axes(arrays[0].axes, other.axes)
+        return [self.current(value) for value in values]
+
+    def square(self, value: e.Expression) -> e.Expression:
+        self.fit(value.rows, value.cols)
+        return self.current(value)

@@ -1,0 +1,237 @@
+"""Shapes for letters that were not declared, and the arrays that indexed letters are parts of."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive import expressions as e
+from derive.expressions.names import LETTERS
+from derive.expressions.sizes import SCALAR, Axes
+from derive.old_reading import definitions, places, variables
+from derive.old_reading import syntax as s
+from derive.old_reading.heads import Listing
+from derive.old_reading.references import Reference, index_name, plain_reference
+
+if TYPE_CHECKING:
+    from derive.old_reading.elaborator import Elaborator
+
+KINDS = ("scalar", "vector", "matrix", "row")
+
+
+def kind_of(axes: Axes) -> str:
+    return {(False, False): "scalar", (True, False): "vector", (True, True): "matrix", (False, True): "row"}[
+        axes[0] is not None, axes[1] is not None
+    ]
+
+
+def _listed_kind(at: Elaborator, name: str) -> str:
+    """The kind of an array that a listing spells out."""
+    for key, listing in at.scope.definitions.items():
+        if isinstance(listing, Listing) and (parent := plain_reference(listing.parent)) and parent.name == name:
+            declared = at.scope.declarations.get(key)
+            arrays = declared.axes != SCALAR if declared else at.scope.has("array", *key) and name[0].isupper()
+            larger = name[0].isupper() and key[0][0].islower()
+            return "matrix" if arrays or len(listing.runs) == 2 or (larger and not declared) else "vector"
+    return ""
+
+
+def _likely_kind(at: Elaborator, reference: Reference) -> str:
+    scope, (name, form), stem = at.scope, at.scope.key_of(reference), reference.letter.stem
+    array = "matrix" if stem[0].isupper() else "vector"
+    is_decorated = name != stem and not reference.slots  # β̂ is shaped like β
+    if told := scope.kinds.get((name, form)) or (not form and _listed_kind(at, name)):
+        return told
+    if scope.has("matrix", name, form):
+        return "matrix"
+    if not form and any(scope.has("random", name, more) for more in "_^") and not scope.has("random", name):
+        return "vector"  # the x of x ⊥ y, where the x_i have a law
+    if is_decorated and (stem, "") in scope.declarations:
+        return kind_of(scope.declarations[stem, ""].axes)
+    if scope.has("array", name, form) or (is_decorated and scope.has("array", stem)):
+        return "vector" if form and stem in ("X", "Y", "Z") else array
+    return "vector" if form and any(scope.has(f"form:{form}{more}", name) for more in "_^") else "scalar"
+
+
+def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
+    likely, stem = _likely_kind(at, reference), reference.letter.stem
+    others = ["scalar", "matrix" if stem[0].isupper() else "vector", "vector", *(["row"] if at.scope.document else [])]
+    if reference.name in ("n", "N") and likely == "scalar":
+        return [likely]
+    return list(dict.fromkeys([likely, *others]))
+
+
+def _axes(at: Elaborator, reference: Reference) -> Axes:
+    key = at.scope.key_of(reference)
+    kinds = _likely_kinds(at, reference)
+    # A scalar is only the default, while an array was seen to be one.
+    kind = at.choose(("shape", *key), *kinds, cost=1 if kinds[0] == "scalar" else 1.6)
+    rows = at.sizes.size((key, "rows")) if kind in ("vector", "matrix") else None
+    return at.sizes.axes((rows, at.sizes.size((key, "cols")) if kind in ("row", "matrix") else None))
+
+
+def _has_recurrence(at: Elaborator, stem: str) -> bool:
+    """Whether v_t is defined through v_{t−1}, and so perhaps every v."""
+    references = [definition.reference for definition in at.scope.definitions.values()]
+    scripts = [
+        part for each in references if each.letter.stem == stem for slot in each.slots for part in slot.item.walk()
+    ]
+    return any(at.scope.has("shifted", name) for name in map(index_name, scripts) if name)
+
+
+def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
+    key, letter = at.scope.key_of(reference), reference.letter
+    is_word = len(letter.stem) > 1 and letter.stem not in LETTERS and not letter.accents
+    if (
+        is_word
+        and not at.scope.document
+        and not at.scope.has("variable", key[0])
+        and not at.scope.has("given", letter.stem)
+    ):
+        hint = "Define it, or declare its shape. For a product of letters, put spaces between them."
+        raise letter.span.error(f"{key[0]} is not defined", hint, missing=(reference.text,))
+    symbol = e.Symbol(key[0], *_axes(at, reference), label=reference.label)
+    if reference.slots and not at.scope.has("given", key[0]) and _has_recurrence(at, letter.stem):
+        at.doubt(letter.span, "chalkproof does not unroll a recurrence", f"Define {reference.text} itself.")
+    if key[0] == "i" and symbol.is_scalar:
+        at.doubt(letter.span, "this i is neither an index nor declared", r"All values are real; give i \in \mathbb{R}.")
+    at.guessed[key] = reference.text, symbol
+    return symbol
+
+
+def _whole(at: Elaborator, reference: Reference) -> e.Expression | None:
+    """The value of a name without places, if it is known or is used somewhere."""
+    name = at.scope.name_of(reference)
+    if name in at.frame.arguments:
+        return at.current(at.frame.arguments[name])
+    if name in at.frame.defining:
+        return None
+    if "" in at.scope.forms.get(name, ()):
+        return variables.known(at, reference)
+    if at.scope.has("form:", reference.name) and not (at.scope.is_size(name) or (name, "") in at.scope.functions):
+        return None if name in ("e", "pi", "I", "E") and not at.scope.has("array", name) else symbol_for(at, reference)
+    return None
+
+
+def _capital(reference: Reference) -> Reference | None:
+    letter = reference.letter
+    stem = letter.stem.capitalize()
+    if stem == letter.stem or not (len(stem) == 1 or stem in LETTERS):
+        return None
+    return Reference(
+        s.Name(letter.span, stem, letter.font, letter.accents), reference.slots, reference.marks, reference.taken
+    )
+
+
+def _part_of_array(at: Elaborator, reference: Reference, axes: Axes | None) -> e.Expression | None:
+    """x_i as an entry of x, or as a row of X. The axes are those that it was declared with."""
+    items, stem = reference.places, variables.bare(reference)
+    rank = None if axes is None else sum(along is not None for along in axes)
+    parent = _whole(at, stem)
+    if parent is None and len(items) == 2 and any(s.is_mark(item, ":") for item in items):
+        parent = symbol_for(at, stem)
+    fits = parent and variables.takes(at, parent, items) and rank in (None, len(parent.shape) - len(items))
+    if parent and fits and (rank is not None or not variables.is_apart(at, reference, parent)):
+        return _line_or_entry(at, parent, items, axes)
+    capital = _capital(stem)
+    if capital is None or len(items) > 2:
+        return None
+    if len(items) == 1 and not rank and "" in at.scope.forms.get(capital.name, ()) and index_name(items[0]):
+        vector = _whole(at, capital)
+        if vector is not None and len(vector.shape) == 1 and at.choose(("shape", stem.name, "linked"), True, False):
+            at.note(f"{reference.text} is an entry of {vector}")
+            return places.entries(at, vector, items)
+    if rank not in (None, 2 - len(items)):
+        return None
+    name, form = at.scope.key_of(reference)
+    declared = capital.name in at.scope.forms or capital.name in at.frame.arguments
+    arrayed = rank is not None or len(items) == 2 or _likely_kind(at, reference) == "vector" or name == "x"
+    if not arrayed or not (declared or at.scope.has("array", capital.name) or at.scope.has("matrix", capital.name)):
+        return None
+    if any(isinstance(item, s.Numeral) and item.digits == "0" for item in items[:1]):
+        return None
+    if not at.choose(("shape", name, "linked"), True, False, cost=2):
+        return None
+    matrix = _whole(at, capital)
+    if matrix is None or len(matrix.shape) < 2:
+        return None
+    value = _line_or_entry(at, matrix, items, axes)
+    if len(items) == 2:
+        return value
+    picked = value.operand if isinstance(value, e.Transpose) else value
+    if not isinstance(picked, e.Entry) or not (picked.row or picked.col):
+        return value
+    named = e.Named(name, value, (picked.row or picked.col,), reference.label)
+    at.note(f"{named} is a {'column' if picked.row is None else 'row'} of {matrix}")
+    at.named[name, form] = named, []
+    return named
+
+
+def _line_or_entry(at: Elaborator, parent: e.Expression, items: tuple, axes: Axes | None) -> e.Expression:
+    if len(items) == len(parent.shape) or len(parent.shape) == 1:
+        return places.entries(at, parent, items)
+    ways = ("row",) if axes and axes[0] is None else ("row as column", "column", *(() if axes else ("row",)))
+    return variables.shaped(at, places.line(at, parent, items[0], ways), axes, "this row")
+
+
+def indexed(at: Elaborator, reference: Reference, axes: Axes | None, label: str) -> e.Expression:
+    """One of many: a part of an array that has a name, or else a member of a family of its own."""
+    if (part := _part_of_array(at, reference, axes)) is not None:
+        return part
+    scope, (name, form) = at.scope, at.scope.key_of(reference)
+    is_guess = axes is None
+    if is_guess and any(
+        len(other) > len(form) and (name, other) in scope.definitions for other in scope.forms.get(name, ())
+    ):
+        at.doubt(reference.letter.span, f"only the entries of {reference.text} are defined", "Define it as a whole.")
+    axes = _axes(at, reference) if axes is None else axes
+    family = tuple(at.sizes.size(((name, form), position)) for position in range(len(form)))
+    chosen = [places.place(at, item, along) for item, along in zip(reference.places, family, strict=True)]
+    family, axes = tuple(map(at.sizes.resolved, family)), at.sizes.axes(axes)
+    crowded = scope.has("form:", name) or (name, "") in scope.declarations or scope.is_size(name)
+    crowded = crowded or (form == "^" and axes != SCALAR and scope.has("form:_", name))
+    own = f"{name}_{'ijk'[: len(form)]}" if crowded else name
+    if axes == SCALAR and len(form) <= 2 and 1 not in family:
+        symbol = e.Symbol(own, *family, label=variables.bare(reference).label if crowded else "")
+        value: e.Expression = e.Entry(symbol, *(found and at.current(found) for found in chosen))
+    elif None in chosen:
+        raise reference.letter.span.error("a colon picks a row or a column of a matrix", "Declare the matrix.")
+    else:
+        symbol = e.Symbol(own, *axes, family=family, label=label)
+        value = e.Member(symbol, tuple(map(at.current, chosen)))  # type: ignore[arg-type]
+    if is_guess:
+        at.guessed[name, form] = label.replace("#1", "i").replace("#2", "j").replace("#3", "k"), value
+    return value
+
+
+def guessed(at: Elaborator, reference: Reference) -> e.Expression:
+    """The value of a reference that nothing declares or defines."""
+    scope = at.scope
+    usual = reference.split(lambda name: name in at.frame.indices or scope.is_index(name))
+    if not usual.places:
+        # x_1 is a member where x_i or an array x is about, and a name of its own elsewhere.
+        fixed = reference.divisions(lambda item: not index_name(item) and places.can_place(at, item))
+        for division in (each for each in fixed if each.places):
+            outside = any(isinstance(item, s.Numeral) and int(item.digits) == 0 for item in division.places)
+            if outside and not at.sizes.from_zero:
+                continue
+            if any(
+                scope.has(f"form:{division.form[:kept]}", division.name) for kept in range(1, len(division.form) + 1)
+            ):
+                usual = division
+            elif (part := _part_of_numbered(at, division)) is not None:
+                return part
+    if not usual.places:
+        return variables.mean_of(at, usual) or definitions.matrix_of_rows(at, usual) or symbol_for(at, usual)
+    shorter = (kept for kept in range(1, len(usual.form)) if scope.has(f"form:{usual.form[:kept]}", usual.name))
+    kept = next(shorter, len(usual.form))
+    own = variables.shortened(usual, kept)
+    value = indexed(at, own, None, own.label)
+    if len(value.shape) < len(usual.places) - kept:
+        return indexed(at, usual, None, usual.label)
+    return places.entries(at, value, usual.places[kept:])
+
+
+def _part_of_numbered(at: Elaborator, reference: Reference) -> e.Expression | None:
+    if len(reference.places) == 1 and reference.name != "x" and not at.scope.has("form:", reference.name):
+        return None
+    return None if index_name(reference.letter) in at.frame.indices else _part_of_array(at, reference, None)

@@ -1,0 +1,63 @@
+"""The limits on input, all far above what a textbook has."""
+
+import math
+
+from derive import expressions as e
+from derive.errors import LimitError
+from derive.old_reading.source import Span
+
+MAX_LENGTH = 10_000  # characters in a formula
+MAX_ITEMS = 500  # terms, members of chains and items of lists in a formula
+MAX_NESTING = 40  # brackets, scripts and fractions inside each other
+MAX_DIGITS = 300
+MAX_DEPTH = 120  # operations applied to each other's results, with definitions written out
+MAX_DEFINITIONS = 40  # definitions that use each other in turn
+MAX_PARTS = 50_000  # symbols and operations, with definitions written out
+MAX_EFFORT = 25_000  # parts read, over all the readings that are tried
+MAX_POWER = 10_000  # nested constant exponents, multiplied
+MAX_SIZE = 1_000_000  # of an axis, or of the range of a sum
+
+
+def past(span: Span, what: str, limit: int) -> Exception:
+    return span.error(f"{what} is past the limit of {limit:,}", "Split the formula, or simplify it.", LimitError)
+
+
+def _magnitude(item: e.Expression) -> float:
+    """An upper estimate of an exponent, in which a symbol counts as 1."""
+    match item:
+        case e.Number(value):
+            return float(min(max(abs(value.p), value.q if abs(value.p) == 1 else 1), 1e300))
+        case e.Add(terms):
+            return sum(map(_magnitude, terms))
+        case e.Power(base, exponent):
+            return math.exp(min(700, math.log(max(_magnitude(base), 1)) * _magnitude(exponent)))
+        case e.Notation(body=body):
+            return _magnitude(body)
+        case e.Multiply() | e.Divide() | e.Negate() | e.Inverse():
+            return math.prod(max(_magnitude(child), 1) for child in item.args)
+    return 1
+
+
+def check_expansion(item: e.Node, span: Span) -> None:
+    """Refuse what would be too large to work with once its definitions and powers are written out."""
+    measured: dict[int, tuple[int, int, float]] = {}
+
+    def measure(part: e.Node, level: int) -> tuple[int, int, float]:
+        if id(part) not in measured:
+            if level > MAX_DEPTH:
+                raise past(span, "the depth of operations", MAX_DEPTH)
+            depth, parts, power = 0, 1, 1.0
+            for child in part.args:
+                inner = measure(child, level + 1)
+                depth, parts, power = max(depth, inner[0]), parts + inner[1], max(power, inner[2])
+            if parts > MAX_PARTS:
+                raise past(span, "the number of operations, with definitions written out,", MAX_PARTS)
+            if isinstance(part, e.Power | e.MatrixPower):
+                exponent = part.exponent if isinstance(part.exponent, int) else _magnitude(part.exponent)
+                if exponent > MAX_POWER or (power := max(power, measured[id(part.base)][2] * exponent)) > MAX_POWER:
+                    raise past(span, "the exponent", MAX_POWER)
+            measured[id(part)] = depth + 1, parts, power
+        return measured[id(part)]
+
+    if measure(item, 0)[0] > MAX_DEPTH:
+        raise past(span, "the depth of operations", MAX_DEPTH)

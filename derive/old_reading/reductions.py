@@ -1,0 +1,293 @@
+"""Sums and products over indices, with or without their limits."""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import TYPE_CHECKING
+
+import sympy
+
+from derive import expressions as e
+from derive.errors import InputError, ShapeError, UnsupportedError
+from derive.expressions.building import add, count, filled, number, times
+from derive.expressions.sizes import Size
+from derive.old_reading import statements
+from derive.old_reading import syntax as s
+from derive.old_reading.limits import MAX_SIZE, past
+from derive.old_reading.references import index_name
+from derive.old_reading.unknowns import is_open
+from derive.old_reading.usage import bound_letters, free_letters, limits_of
+
+if TYPE_CHECKING:
+    from derive.old_reading.elaborator import Elaborator
+
+
+def as_size(value: e.Expression | None) -> Size | None:
+    match value:
+        case e.Number(whole) if whole.is_Integer:
+            return whole
+        case e.Count(size):
+            return size
+        case e.Notation(body=body):
+            return as_size(body)
+        case e.Add() | e.Multiply() | e.Negate() if None not in (parts := list(map(as_size, value.args))):
+            return sympy.Add(*parts) if isinstance(value, e.Add) else sympy.Mul(*parts, -1 if len(parts) == 1 else 1)
+        case e.Power(base, e.Number(power)) if power in range(1, 20) and (size := as_size(base)) is not None:
+            return size**power
+    return None
+
+
+def _letters(at: Elaborator, head: s.Syntax, body: s.Items) -> list[str]:
+    lower, _ = limits_of(head)
+    outside = {*at.frame.indices, *free_letters(at.frame.formula)} if not _is_plain(lower) else set()
+    if not lower:
+        free = [name for name in free_letters(s.row_of(body)) if at.scope.is_index(name) or name in "ij"]
+        free = [name for name in free if name not in at.frame.indices]
+        letters = [name for name in free if name not in outside] or free[-1:]
+        if s.operator_of(body[0]) == "sum" and not limits_of(body[0])[0]:
+            letters = [name for name in free_letters(s.row_of(body[1:])) if at.scope.is_index(name)][:1]
+        if not letters:
+            raise head.span.error("this sum has no index", r"Give it limits, as in \sum_{i=1}^N.")
+        return letters
+    letters = [
+        name for name in bound_letters(head) if name not in at.frame.indices or _is_plain(lower) or _starts(lower, name)
+    ]
+    match lower:
+        case [s.Chain(members=(first, second), relations=(relation,))] if relation not in ("=", "in"):
+            pair = [name for name in map(index_name, (first, second)) if name and not at.scope.is_size(name)]
+            rest = [name for name in pair if name not in at.frame.indices]
+            others = _free_outside(at.frame.formula, head)
+            letters = [name for name in rest if name not in others] or rest[:1]
+    if not letters:
+        raise head.span.error("the index of this sum is not clear", r"Write it as in \sum_{i=1}^N or \sum_{j \neq i}.")
+    return letters
+
+
+def _starts(lower: s.Items, name: str) -> bool:
+    return any(
+        isinstance(part, s.Chain) and part.relations == ("=",) and index_name(part.members[0]) == name for part in lower
+    )
+
+
+def _is_plain(lower: s.Items) -> bool:
+    return bool(lower) and all(not isinstance(part, s.Chain) or part.relations == ("=",) for part in lower)
+
+
+def _free_outside(item: s.Syntax, head: s.Syntax) -> set[str]:
+    """The free letters of a formula, apart from those under a sum like this one."""
+    if isinstance(item, s.Factors):
+        sums = [place for place, factor in enumerate(item.items) if s.operator_of(factor) in ("sum", "prod")]
+        if sums:
+            rest = item.items[sums[0] :]
+            pairs = any(
+                not _is_plain(limits_of(factor)[0]) for factor in rest if s.operator_of(factor) in ("sum", "prod")
+            )
+            found = set() if pairs else set(free_letters(s.row_of(rest)))
+            return found.union(*(_free_outside(factor, head) for factor in item.items[: sums[0]]))
+    if name := index_name(item):
+        return {name}
+    return set().union(*(_free_outside(child, head) for child in item.children))
+
+
+def _reach(at: Elaborator, head: s.Syntax, items: s.Items) -> int:
+    """How many of the following factors belong to the body."""
+    letters = set(bound_letters(head))
+    for place in range(1, len(items)):
+        follows_value = not s.operator_of(items[place - 1])
+        starts_another = s.operator_of(items[place]) in ("sum", "prod") and follows_value
+        if starts_another and not letters & set(free_letters(s.row_of(items[place:]))):
+            return place - s.is_mark(items[place - 1], "·×*/")
+    if s.operator_of(head) == "prod" and len(items) > 1 and letters and not letters & set(free_letters(items[-1])):
+        used = max((place for place, item in enumerate(items, 1) if letters & set(free_letters(item))), default=0)
+        if used and not isinstance(s.core_of(items[used]), s.Group):
+            return at.choose(("reach", head.span), len(items), used, ambiguous=True)
+    return len(items)
+
+
+def reduction(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items]:
+    if not items:
+        raise head.span.error("nothing follows this sum or product")
+    reach = _reach(at, head, items)
+    lower, upper = limits_of(head)
+    match lower:
+        case [s.Chain(members=(s.Name(stem=letter), s.Group(opening="{", items=values)), relations=("in",))] if all(
+            isinstance(s.unbracketed(value), s.Numeral | s.Terms) for value in values
+        ):
+            return _over_values(at, head, letter, values, s.row_of(items[:reach])), items[reach:]
+    letters = _letters(at, head, items[:reach])
+    first, last, conditions = _limits(lower, letters)
+    lows, highs = (None if end is None else at.read(end) for end in (first, upper or last))
+    indices = {name: index_over(at, (head.span, name), name, lows, highs) for name in letters}
+    with at.within(indices=at.frame.indices | indices):
+        body = at.read(s.row_of(items[:reach]))
+        relations = [relation for condition in conditions for relation in statements.comparisons(at, condition)]
+    for name in reversed(letters):
+        index = at.current(indices[name])
+        bounds = bounds_of(at, index, lows, highs, head)
+        body, relations = at.current(body), [*bounds[:1], *relations, *bounds[1:]]
+        if s.operator_of(head) == "prod" and not body.is_scalar:
+            raise UnsupportedError(f"chalkproof handles products of scalars only, and {body} is not one")
+        body, relations = (e.Sum if s.operator_of(head) == "sum" else e.Product)(body, index, tuple(relations)), []
+    return body, items[reach:]
+
+
+def _over_values(at: Elaborator, head: s.Syntax, letter: str, values: s.Items, body: s.Syntax) -> e.Expression:
+    """A sum over x ∈ {0, 1}, written out."""
+    terms = []
+    for value in values:
+        with at.within(indices=at.frame.indices | {letter: at.read(value)}):
+            terms.append(at.read(body))
+    return reduce(add if s.operator_of(head) == "sum" else times, at.alike(terms))
+
+
+def _limits(lower: s.Items, letters: list[str]) -> tuple[s.Syntax | None, s.Syntax | None, list[s.Chain]]:
+    """The lower and the upper limit, as far as the subscript gives them, and its other conditions."""
+    first = last = None
+    conditions = []
+    for part in lower:
+        match part:
+            case s.Chain(members=(index, start), relations=("=",)) if index_name(index) in letters and first is None:
+                ranged = isinstance(start, s.Group) and isinstance(start.items[0], s.Run)
+                first, last = (start.items[0].first, start.items[0].last) if ranged else (start, None)  # type: ignore[attr-defined]
+            case s.Chain(members=(_, s.Group(items=(s.Run() as run,))), relations=("in",)):
+                first, last = run.first, run.last
+            case s.Chain(members=(_, s.Group(opening="[", items=(end,))), relations=("in",)):
+                last = end
+            case s.Chain(relations=("in",)):
+                raise part.span.error("chalkproof does not handle sums over a set", "", UnsupportedError)
+            case s.Chain(members=(s.Numeral() as start, _, *_, end), relations=("<=", *_, "<=")):
+                first, last = start, end
+                conditions += [part.between(1, len(part.members) - 2)] if len(part.members) > 3 else []
+            case s.Chain():
+                conditions.append(part)
+            case _ if not index_name(part):
+                raise part.span.error("this is not an index", r"Write it as in \sum_{i=1}^N.")
+    return first, last, conditions
+
+
+def index_over(at: Elaborator, key: tuple, name: str, low: e.Expression | None, high: e.Expression | None) -> e.Index:
+    size = at.sizes.size((key, at.frame.calls))
+    first, last = as_size(low), as_size(high)
+    whole_from_one = first == 1 and last == size
+    index = e.Index(name, size, 0 if first == 0 or (size in at.sizes.from_zero and not whole_from_one) else 1)
+    # An index that came in as an argument must not be captured.
+    passed = [value for letter, value in at.frame.indices.items() if letter != name] + list(at.frame.arguments.values())
+    taken = [other for value in passed for other in value.free_indices]
+    return e.fresh(index, taken) if any(other.name == name for other in taken) else index
+
+
+def _propose_size(at: Elaborator, index: e.Index, first: Size | None, last: Size) -> None:
+    """The size of an index that nothing in the body fixes. A sum to N − 1 most likely stops one short of N."""
+    shortened = last.is_Add and last.as_coeff_Add()[0] < 0 and first != 0
+    length = last.as_coeff_Add()[1] if shortened else last + int(first == 0)
+    if length.is_positive is False:
+        raise InputError("this sum has no terms")
+    at.defaults.append((0 if first == 0 else 2 if shortened or length.is_Integer else 1, index.size, length))
+
+
+def _check_shifts(at: Elaborator, index: e.Index, first: Size | None, last: Size | None) -> None:
+    end = index.size + index.start - 1
+    for offset in {offset for shifted, offset in at.shifts if shifted == index}:
+        room = (first or index.start) + offset - index.start if offset < 0 else end - (last or end) - offset
+        if not sympy.S(room).is_nonnegative:
+            raise UnsupportedError(f"the subscript {index} {offset:+} runs past the entries that there are")
+
+
+def bounds_of(
+    at: Elaborator, index: e.Index, low: e.Expression | None, high: e.Expression | None, head: s.Syntax
+) -> list[e.Relation]:
+    """The conditions that keep an index within limits that are narrower than the axis that it runs along."""
+    first, last = as_size(low), as_size(high)
+    if last is not None and last.is_Integer and last > MAX_SIZE:
+        raise past(head.span, "the range of this sum", MAX_SIZE)
+    if first is not None and first.is_negative:
+        raise UnsupportedError("a sum must start at 0 or later")
+    if high is not None and last is None:
+        if not high.free_indices:
+            raise UnsupportedError(f"a sum must run to a size, a whole number or another index, and {high} is none")
+        at.defaults += [(2, index.size, other.size) for other in high.free_indices]
+    if last is None:
+        at.unsized.append((index.size, head))
+    if is_open(index.size):
+        if last is not None:
+            _propose_size(at, index, first, last)
+        return []
+    if first == 0:
+        at.sizes.number_from_zero(index.size)
+    _check_shifts(at, index, first, last)
+    bounds = [] if low is None or first == index.start else [e.Relation(index, ">=", low)]
+    if high is None or (last is not None and _runs_to_end(at, index, last, first in (None, 1), head)):
+        return bounds
+    return [*bounds, e.Relation(index, "<=", high)]
+
+
+def _runs_to_end(at: Elaborator, index: e.Index, last: Size, from_one: bool, head: s.Syntax) -> bool:
+    """Whether the upper limit is the last place. Raises if it is not known to be that or an earlier one."""
+    end = index.size + index.start - 1
+    spare = end - at.sizes.resolved(last)
+    letters = {symbol.name for symbol in spare.free_symbols}
+    if spare == 1 and index.start == 1 and index.size.is_Add and from_one and at.scope.document:
+        at.sizes.number_from_zero(index.size)
+    if spare.is_nonnegative or (letters and all(at.scope.has("compared", name) for name in letters)):
+        return bool(spare == 0)
+    if at.fit(end, last):
+        return True
+    is_declared = letters | {symbol.name for symbol in index.size.free_symbols} <= at.scope.sizes
+    cause = f"this sum runs to {count(last)}, but its index {index} has {count(index.size)} places"
+    hint = f"If it stops early, give {count(last)} \\le {count(end)}."
+    raise head.span.error(cause, hint, ShapeError if is_declared and from_one else InputError)
+
+
+def unit(index: e.Index) -> e.Expression:
+    """The column with 1 at the index, and 0 elsewhere."""
+    return number(1) if index.size == 1 else e.Entry(e.Identity(index.size), None, index)
+
+
+def stacked(value: e.Expression, index: e.Index, vertical: bool = True) -> e.Expression:
+    """The values for each place of an index, above or beside each other."""
+    match value.body if isinstance(value, e.Named) else value:
+        case e.Entry(operand, row, None) | e.Transpose(e.Entry(operand, row, None)) if (
+            row == index and index not in operand.free_indices and value.shape == operand.shape[1:]
+        ):
+            if value.is_scalar or (value.rows is None) == vertical:
+                return operand if vertical else e.Transpose(operand)
+        case e.Apply(function, operand) if value.is_scalar:
+            return e.Apply(function, stacked(operand, index, vertical))
+        case e.Entry(operand, row, col) if col == index and index not in operand.free_indices and row != index:
+            if not vertical:
+                return operand if row is None else e.Entry(operand, row, None)
+    if (value.rows if vertical else value.cols) is not None:
+        raise UnsupportedError(f"chalkproof cannot stack any number of blocks such as {value}")
+    if value.is_scalar:
+        return e.Sum(e.Multiply(value, unit(index) if vertical else unit(index).T), index)
+    return e.Sum(e.MatMul(unit(index), value) if vertical else e.MatMul(value, unit(index).T), index)
+
+
+def extreme_entry(which: str, vector: e.Expression) -> e.Expression:
+    """The largest or the smallest entry. Shifted until none is negative, the largest is the ∞-norm."""
+    if len(vector.shape) != 1:
+        raise UnsupportedError(f"the {which} is taken of a vector, or of two or more values, and {vector} is neither")
+    if which == "max" and isinstance(vector, e.Apply) and vector.function == "abs":
+        return e.Norm(vector.operand, sympy.oo)
+    signed, shift = vector if which == "max" else e.Negate(vector), e.Norm(vector, sympy.oo)
+    shifted = e.Add((signed, e.Multiply(shift, filled(1, vector.axes))))
+    largest = e.Add((e.Norm(shifted, sympy.oo), e.Negate(shift)))
+    return e.Named(which, largest if which == "max" else e.Negate(largest), (vector,), rf"\{which}(#1)")
+
+
+def extremum(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items]:
+    """max_i x_i"""
+    lower, upper = limits_of(head)
+    letters = [name for name in bound_letters(head) if at.scope.is_index(name)]
+    first, last, conditions = _limits(lower, letters) if len(letters) == 1 else (None, None, [])
+    if len(letters) != 1 or conditions:
+        hint = "To find where a loss is least, call minimise."
+        raise head.span.error("chalkproof does not handle the optimum over a variable", hint, UnsupportedError)
+    low, high = (None if end is None else at.read(end) for end in (first, upper or last))
+    index = index_over(at, (head.span, letters[0]), letters[0], low, high)
+    with at.within(indices=at.frame.indices | {letters[0]: index}):
+        body = at.read(s.row_of(items))
+    index = at.current(index)
+    if bounds_of(at, index, low, high, head) or not body.is_scalar:
+        raise head.span.error("chalkproof handles the optimum over all entries of a vector only", "", UnsupportedError)
+    return extreme_entry(s.operator_of(head), stacked(body, index)), ()
