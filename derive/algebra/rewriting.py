@@ -1,6 +1,8 @@
 """Simplify and expand expressions."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import groupby
 from typing import Any, TypeVar
 
 from derive import expressions as e
@@ -167,7 +169,9 @@ def naming_rules(names: Iterable[Named], read: Reader, term: Term) -> list[Rule]
     rules = []
     for named in names:
         whole = e.unfold(named.body, Named)
-        for meaning in dict.fromkeys((named.body, whole, without_sums(whole))):
+        as_defined = {without_sums(part): part for part in named.body.walk() if isinstance(part, Named)}
+        in_matrices = e.substitute(without_sums(named.body), as_defined)
+        for meaning in dict.fromkeys((named.body, in_matrices, whole, without_sums(whole))):
             plain = read(meaning)
             named_functions = bottom_up(plain, lambda part: with_identities(part, name_functions=True))
             found = [(left, read(named)) for left in {plain.key: plain, named_functions.key: named_functions}.values()]
@@ -182,8 +186,15 @@ def naming_rules(names: Iterable[Named], read: Reader, term: Term) -> list[Rule]
 
 
 def with_names(term: Term, names: Iterable[Named], read: Reader) -> Term:
-    rules = naming_rules(names, read, term)
-    return bottom_up(term, lambda part: replaced(part, rules)) if rules else term
+    """A name comes after those that its definition uses, lest it take their meanings apart."""
+    for _, alike in groupby(sorted(names, key=_depth), key=_depth):
+        if rules := naming_rules(alike, read, term):
+            term = bottom_up(term, partial(replaced, rules=rules))
+    return term
+
+
+def _depth(named: Named) -> int:
+    return len({part for part in named.body.walk() if isinstance(part, Named)})
 
 
 def fold(expression: Expression, *names: Named) -> Expression:

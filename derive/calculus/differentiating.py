@@ -56,7 +56,7 @@ class Differentiator:
         body = body if same_value else with_logs_split(body, self.symbol, self.facts)
         term = self.read(without_sums(body) if self.in_matrices else body)
         term = bottom_up(limited(term), lambda part: with_identities(part, name_functions=True))
-        self.written |= as_written(term)
+        self.tidy.keep(term)
         return term
 
     def pulled_back(self, term: Term, weight: Term) -> Term:

@@ -6,7 +6,7 @@ from derive.proof import domain_conditions, prove
 
 
 def kinks(loss: Expression, variable: Expression, derivative: Expression) -> tuple[Relation, ...]:
-    """The equations that mark the points where the loss is defined, but may lack this derivative."""
+    """The conditions that mark the points where the loss is defined, but may lack this derivative."""
     defined = set(domain_conditions(loss))
     jumps = any(
         isinstance(part, e.Indicator) or (isinstance(part, e.Apply) and part.function == "sign")
@@ -26,7 +26,11 @@ def kinks(loss: Expression, variable: Expression, derivative: Expression) -> tup
         )
         if condition not in defined and not prove(condition, hypotheses)
     ]
-    return tuple(dict.fromkeys(Relation(condition.left, "=", condition.right) for condition in conditions))
+    return tuple(dict.fromkeys(map(_failing, conditions)))
+
+
+def _failing(condition: Relation) -> Relation:
+    return Relation(condition.left, ">" if condition.operator == "<=" else "=", condition.right)
 
 
 def _places(symbol: e.Symbol) -> tuple[e.Place, ...]:
@@ -39,7 +43,7 @@ def _has_corner(loss: Expression) -> bool:
     return any(
         part not in squared
         and (
-            isinstance(part, e.Extremum | e.Norm)
+            isinstance(part, e.Extremum | e.ExtremeEntry | e.Norm)
             or (isinstance(part, e.Apply) and not e.FUNCTIONS[part.function].smooth_at_zero)
         )
         for part in loss.walk()

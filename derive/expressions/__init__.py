@@ -9,7 +9,7 @@ from derive.expressions.functions import FUNCTIONS
 from derive.expressions.indexed import Entry, Indicator, Member, Place, Product, Reduction, Sum
 from derive.expressions.laws import LAWS
 from derive.expressions.leaves import Count, Identity, Index, Number, Ones, Pi, Symbol, Zeros
-from derive.expressions.notation import Bracket, Inner, Named, Notation, Softmax
+from derive.expressions.notation import Bracket, ExtremeEntry, Inner, Named, Notation, Softmax
 from derive.expressions.operations import (
     Add,
     Apply,
@@ -86,6 +86,7 @@ __all__ = [
     "Event",
     "Expectation",
     "Expression",
+    "ExtremeEntry",
     "Extremum",
     "FunctionSymbol",
     "Gaussian",

@@ -3,9 +3,22 @@
 from dataclasses import field
 from functools import cached_property
 
+import sympy
+
 from derive.expressions.base import Expression, clash, node
 from derive.expressions.leaves import Ones
-from derive.expressions.operations import Apply, Divide, MatMul, Multiply, Trace, Transpose, common_axes
+from derive.expressions.operations import (
+    Add,
+    Apply,
+    Divide,
+    MatMul,
+    Multiply,
+    Negate,
+    Norm,
+    Trace,
+    Transpose,
+    common_axes,
+)
 from derive.expressions.sizes import SCALAR, Axes
 
 
@@ -72,3 +85,23 @@ class Softmax(Notation):
         if self.cols is None:
             return Divide(powers, MatMul(Transpose(Ones(self.rows)), powers))
         return Divide(powers, MatMul(powers, Ones(self.cols, self.cols)))
+
+
+@node
+class ExtremeEntry(Notation):
+    """The largest or the least entry of a vector."""
+
+    which: str  # max or min
+    operand: Expression
+
+    def _axes(self) -> Axes:
+        if len(self.operand.shape) != 1:
+            raise clash(f"take the {self.which} of {{}}", self.operand, hint="it must be a vector")
+        return SCALAR
+
+    @cached_property
+    def body(self) -> Expression:  # type: ignore[override]
+        """Shifted until no entry is negative, the largest is the ∞-norm. That is exact, but of no use in floats."""
+        signed, shift = self.operand if self.which == "max" else Negate(self.operand), Norm(self.operand, sympy.oo)
+        largest = Add((Norm(Add((signed, Multiply(shift, Ones(*self.operand.axes)))), sympy.oo), Negate(shift)))
+        return largest if self.which == "max" else Negate(largest)

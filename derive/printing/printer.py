@@ -156,6 +156,8 @@ class Printer:
                 return self.call(f"function {function}", operand)
             case e.Operation():
                 return self.operation(item)
+            case e.ExtremeEntry(which, operand):
+                return self.call(which, operand)
             case e.Extremum(which, left, right):
                 return self.call(which, left, right)
             case e.Trace(operand) | e.Rank(operand) | e.Diag(operand) | e.Softmax(operand):

@@ -75,6 +75,9 @@ def _own_conditions(item: e.Node, smooth: bool) -> Iterator[e.Relation]:
                 yield from (_each(operand, "!=", at) for at in sorted(kinks | (set() if row.smooth_at_zero else {0})))
         case e.Norm(operand, order) if smooth:
             yield relation(operand, "!=", 0) if order == 2 else _each(operand, "!=")
+        case e.ExtremeEntry(_, operand) if smooth:  # only one entry attains it
+            attains = e.Indicator(e.Relation(operand, "=", item * e.Ones(*operand.axes)))
+            yield relation(e.Norm(attains, number(1).value), "<=", 1)
         case e.Extremum(_, left, right) | e.Indicator(e.Relation(left, _, right)) if smooth:
             if left.axes != right.axes and 0 not in (constant_value(left), constant_value(right)):
                 left, right = (side if not side.is_scalar else side * e.Ones(*item.axes) for side in (left, right))
@@ -103,7 +106,7 @@ def domain_conditions(item: e.Node) -> tuple[e.Relation, ...]:
                 within = (fact for child in part.args for fact in visit(child, varied - set(bound)))
                 found = {fact: None for fact in within if not (fact.symbols | fact.free_indices) & set(bound)}
                 inside = [outer for name in part.outside if (outer := getattr(part, name))]
-            case e.Notation(body=body):
+            case e.Notation(body=body) if not isinstance(part, e.ExtremeEntry):
                 inside = [body]
             case e.Power(e.Norm(operand, order), exponent) if constant_value(exponent) == order and order > 1:
                 inside = [operand]  # smooth, even where the norm is not

@@ -61,10 +61,21 @@ def _goes_by_rows(tensor: Tensor, axis: int) -> bool:
     return bool(tensor.operation.operands) and tensor.axes[axis] not in tensor.operation.core
 
 
+def _compared_with_largest(tensors: list[Tensor]) -> set[Tensor]:
+    """Such a vector is kept. Computed again in other blocks it might round otherwise, and no entry be the largest."""
+
+    def operands_of(*names: str) -> set[Tensor]:
+        return {
+            view.tensor for tensor in tensors if tensor.operation.name in names for view in tensor.operation.operands
+        }
+
+    return {tensor for tensor in operands_of("max") & operands_of(">=", "<=", "==") if len(tensor.axes) == 1}
+
+
 class _Blocking:
     def __init__(self, results: Sequence[View], tensors: list[Tensor], length: Length) -> None:
         self.results, self.tensors, self.length = results, tensors, length
-        self.whole = {view.tensor for view in results}
+        self.whole = {view.tensor for view in results} | _compared_with_largest(tensors)
         self.cuts: dict[Tensor, _Cut] = {}
         for tensor in reversed(tensors):
             if tensor in self.whole:

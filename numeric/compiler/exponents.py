@@ -100,12 +100,19 @@ def _split_distribution(terms: Sequence[View]) -> Split | None:
     return None
 
 
-def _unless_zero(exponent: View, rests: Sequence[View], purpose: Purpose) -> View:
-    """A term whose weight is zero must not set the scale of a sum."""
-    weights = [rest for rest in rests if rest.name != "one" and set(rest.labels) <= set(exponent.labels)]
-    if purpose == "numerator" or not weights:
-        return exponent
-    return where(apply("!=", product(weights), ZERO), exponent, _NOTHING)
+def mask_of(weight: View) -> View:
+    """Where it is not zero."""
+    if weight.name == "where" and weight.operands[1:] == (ONE, ZERO):
+        return weight.operands[0]
+    return apply("!=", weight.unscaled, ZERO)
+
+
+def unless_zero(exponent: View, weights: Sequence[View]) -> View:
+    """A term whose weight is zero must neither set the scale of a sum nor overflow."""
+    for mask in (mask_of(weight) for weight in weights if weight.name != "one"):
+        if exponent.name != "where" or exponent.operands[::2] != (mask, _NOTHING):
+            exponent = where(mask, exponent, _NOTHING)
+    return exponent
 
 
 def _split_product(operation: Operation, purpose: Purpose) -> Split | None:
@@ -117,7 +124,9 @@ def _split_product(operation: Operation, purpose: Purpose) -> Split | None:
     summed = {label: size for label, size in operation.core.items() if label in exponent.labels}
     if not summed:
         return Split(exponent, product(rests, operation.core))
-    exponent = _unless_zero(exponent, [rest for rest in rests if rest.labels], purpose)
+    if purpose != "numerator":
+        exponent = unless_zero(exponent, [rest for rest in rests if summed.keys() & rest.labels])
+        summed = {label: size for label, size in operation.core.items() if label in exponent.labels}
     top = reduce("max", exponent, summed)
     return Split(top, product([apply("exp", subtract(exponent, top)), *rests], operation.core))
 
@@ -133,7 +142,10 @@ def _split_sum(terms: Sequence[View], purpose: Purpose) -> Split | None:
     if len(parts) == 2 and parts[0].rest == parts[1].rest and parts[0].rest.name == "one":
         first, second = sorted((part.exponent for part in parts), key=lambda exponent: exponent != ZERO)
         return Split(apply("softplus", second) if first == ZERO else apply("logaddexp", first, second), parts[0].rest)
-    exponents = [_unless_zero(part.exponent, [part.rest], purpose) for part in parts]
+    exponents = [
+        unless_zero(exponent, [rest] * (purpose != "numerator" and set(rest.labels) <= set(exponent.labels)))
+        for exponent, rest in parts
+    ]
     top = fold(lambda left, right: apply("maximum", left, right), exponents)
     rests = (product([exponential_of(subtract(at, top)), part.rest]) for at, part in zip(exponents, parts, strict=True))
     return Split(top, add(rests))

@@ -27,7 +27,7 @@ from numeric.compiler.tensors import ONE, ZERO, Label, Operation, Result, View, 
 
 ROW, COL = "row", "col"
 _LONGEST_CHAIN = 6  # higher matrix powers are taken by squaring
-_ALWAYS_FINITE = {"input", "one", "length", "range", "add", "product", "take", "diagonal"}
+_ALWAYS_FINITE = {"input", "one", "length", "range", "add", "product", "take", "diagonal", "delta"}
 
 
 def axes_of(expression: Expression) -> dict[Label, Size]:
@@ -70,6 +70,9 @@ class Lowering:
         match node:
             case nodes.Symbol(family=()):
                 return View(leaf("input", node.name, node.shape), tuple(axes_of(node)))
+            case nodes.ExtremeEntry(which, operand):
+                sign = 1 if which == "max" else -1
+                return reduce("max", lower(operand).times(sign), axes_of(operand)).times(sign)
             case nodes.Notation(body=body):
                 return lower(body)
             case nodes.Number():

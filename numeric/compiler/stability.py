@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from numeric.compiler.algebra import add, apply, as_power, factors_of, power, product, rebuild
-from numeric.compiler.exponents import Purpose, exponential_of, one_plus, split_of
+from numeric.compiler.exponents import Purpose, exponential_of, mask_of, one_plus, split_of, unless_zero
 from numeric.compiler.tensors import ONE, ZERO, Operation, Rational, Tensor, View, make, rewrite, walk
 
 Powers: TypeAlias = dict[View, Rational]
@@ -116,7 +116,7 @@ def _quotient(view: View) -> View:
     operation = view.opened()
     powers = _powers(operation.operands)
     before = dict(powers)
-    for rule in (_cancel_in_sums, _absorb_in_sigmoids, _split_numerators, _merge_exponentials):
+    for rule in (_cancel_in_sums, _meet_dampings, _absorb_in_sigmoids, _split_numerators, _merge_exponentials):
         rule(powers)
     return view if powers == before else _product(powers, operation)
 
@@ -133,6 +133,32 @@ def _cancel_in_sums(powers: Powers) -> None:
         if powers[total] == 1 and (moved := [base for base in _having(powers, "sigmoid") if base in divisors]):
             factors = [power(base, powers.pop(base)) for base in moved]
             _multiply(powers, {total: -1, add(product([term, *factors]) for term in total.operands): 1})
+
+
+def _meet_dampings(powers: Powers) -> None:
+    """eᶻ ⊙ Aᵀ(1/Aeᶻ): take the exponentials into the sum that holds their damping."""
+    for holder in _having(powers, "add", "product") if _having(powers, "exp") else ():
+        sources = set(walk(_dampings_in(holder)))
+        moved = [base for base in _having(powers, "exp") if base.operands[0].tensor in sources]
+        moved = [base for base in moved if set(base.labels) <= set(holder.labels)]
+        if moved and powers[holder] == 1:
+            factors = [power(base, powers.pop(base)) for base in moved]
+            _multiply(powers, {holder: -1, _taken_inside(holder, factors): 1})
+
+
+def _dampings_in(view: View) -> list[View]:
+    if view.name in ("add", "product"):
+        return [damping for operand in view.tensor.operation.operands for damping in _dampings_in(operand)]
+    base, exponent = as_power(view)
+    return [base] if base.name == "damping" and exponent > 0 else []
+
+
+def _taken_inside(view: View, factors: list[View]) -> View:
+    if view.name == "add":
+        return add(_taken_inside(term, factors) for term in view.operands).times(view.scale)
+    _, own, core, _, _ = view.opened() if view.name == "product" else Operation("", (view.unscaled,))
+    whole = product([*own, *factors], core).times(view.scale)
+    return _quotient(whole.unscaled).times(whole.scale) if whole.name == "product" else whole
 
 
 def _absorb_in_sigmoids(powers: Powers) -> None:
@@ -162,9 +188,15 @@ def _merge_exponentials(powers: Powers) -> None:
         sources = set(walk([damping]))
         for exponential in _having(powers, "exp"):
             argument, taken = exponential.operands[0], min(powers[damping], powers[exponential])
-            if taken and argument.tensor in sources and set(damping.labels) <= set(exponential.labels):
+            both = {*damping.labels, *exponential.labels}
+            within = len(both) == len(exponential.labels)
+            # The weights of the damping's own sum, as A is in Aeᶻ, have all those axes anyway.
+            spanning = [base for base in powers if not within and both <= set(base.labels)]
+            weights = [base for base in spanning if mask_of(base).tensor in sources]
+            if taken and argument.tensor in sources and (within or weights):
+                exponent = add([unless_zero(argument, weights), *damping.operands])
                 _multiply(powers, {damping: -taken, exponential: -taken})
-                _multiply(powers, {exponential_of(add([argument, *damping.operands])): taken})
+                _multiply(powers, {exponential_of(exponent): taken})
     pending = sorted(_having(powers, "exp", "damping"), key=lambda base: len(base.labels))
     while pending:
         widest = pending.pop()

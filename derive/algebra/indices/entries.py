@@ -108,7 +108,7 @@ class Opener:
                 assert along is not None
                 other = self.entry(operand, row, along) if operand.cols else self.entry(operand, along, None)
                 return e.Divide(e.Apply("exp", same(operand)), e.Sum(e.Apply("exp", other), along))
-            case e.Notation(body=body):
+            case e.Notation(body=body) if not isinstance(item, e.ExtremeEntry):
                 return same(body)
             case e.Power(e.Norm(operand, order), e.Number(value)) if order == value:
                 return self.sum_of_powers(operand, order)

@@ -31,6 +31,7 @@ from derive.algebra.terms.atoms import (
     DiagonalOf,
     Entry,
     Expectation,
+    ExtremeEntry,
     Extremum,
     Group,
     Hadamard,
@@ -84,6 +85,11 @@ def _exceeds(left: Term, right: Term, strictly: bool = True) -> Term:
     if left.is_constant:
         return entrywise(Indicator((right, left), operator="<" if strictly else "<=")).term
     return entrywise(Indicator((left, right), operator=">" if strictly else ">=")).term
+
+
+def _shared_equally(winners: Term) -> Term:
+    """Entries that tie share the slope, so that the result is a subgradient."""
+    return multiply(winners, power(inner(ones(winners.axes), winners), -1))
 
 
 def slope(function: str, operand: Term) -> Term:
@@ -205,6 +211,9 @@ class Adjoint:
                     if self.varies(part):
                         chosen = _exceeds(*((part, other) if atom.which == "max" else (other, part)), strictly)
                         yield part, _fitted(multiply(weight, chosen), part)
+            case ExtremeEntry():
+                sides = (first, value) if atom.which == "max" else (value, first)
+                yield first, multiply(weight, _shared_equally(_exceeds(*sides, strictly=False)))
             case Inverse():
                 yield first, -times(value.T, weight, value.T)
             case Determinant():
@@ -229,7 +238,7 @@ class Adjoint:
         operand, order = atom.parts[0], atom.order
         sizes, signs = op.call("abs", operand), op.call("sign", operand)
         if order == sympy.oo:
-            return multiply(signs, _exceeds(sizes, atom.term, strictly=False))
+            return multiply(signs, _shared_equally(_exceeds(sizes, atom.term, strictly=False)))
         less = Fraction(order.p, order.q) - 1
         slopes = power(operand, less) if less % 2 == 1 else multiply(signs, power(sizes, less))
         return multiply(power(atom.term, -less), slopes)

@@ -245,6 +245,11 @@ class Extremum(Atom):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class ExtremeEntry(Atom):
+    which: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Indicator(Atom):
     operator: str
     ENTRYWISE = True

@@ -37,11 +37,12 @@ def features(term: Term) -> Iterator[tuple[str, Hashable]]:
     yield from (("sum", atom.limits) for atom in term.atoms if isinstance(atom, Sum))
 
 
-def _shared(all_powers: Sequence[Powers]) -> Powers:
-    """The lowest power of each factor that all have."""
+def _shared(all_powers: Sequence[Powers], common_denominator: bool = True) -> Powers:
+    """The lowest power of each factor that all have. Of a divisor that is the highest, or else the least."""
     others = [{atom.key: exponent for atom, exponent in powers} for powers in all_powers]
     shared = [(atom, [exponents.get(atom.key, 0) for exponents in others]) for atom, _ in all_powers[0]]
-    return tuple((atom, min(found)) for atom, found in shared if min(found) > 0 or max(found) < 0)
+    shared = [(atom, found) for atom, found in shared if min(found) > 0 or max(found) < 0]
+    return tuple((atom, min(found) if common_denominator or min(found) > 0 else max(found)) for atom, found in shared)
 
 
 def _inverted(powers: Powers) -> Powers:
@@ -53,9 +54,9 @@ def _content(terms: Sequence[Term]) -> Fraction:
     return Fraction(math.gcd(*(n.numerator for n in numbers)), math.lcm(*(n.denominator for n in numbers)))
 
 
-def with_common_scale(terms: Sequence[Term]) -> tuple[Term, list[Term]]:
+def with_common_scale(terms: Sequence[Term], common_denominator: bool = True) -> tuple[Term, list[Term]]:
     """The scalar that all the terms share, and what remains of each."""
-    common, content = _shared([term.scalars for term in terms]), _content(terms)
+    common, content = _shared([term.scalars for term in terms], common_denominator), _content(terms)
     scale = from_factors(common, SCALAR).scaled(content)
     rests = [
         multiply(from_factors(term.scalars + _inverted(common), SCALAR), term.array).scaled(term.number / content)
@@ -64,9 +65,15 @@ def with_common_scale(terms: Sequence[Term]) -> tuple[Term, list[Term]]:
     return scale, rests
 
 
-def factored(terms: Sequence[Term], feature: tuple[str, Hashable], total: Adder) -> Term | None:
-    """The sum of terms that share a feature. `total` adds up what remains of them."""
-    scale, rests = with_common_scale(terms)
+def factorings(terms: Sequence[Term], feature: tuple[str, Hashable], total: Adder) -> Iterator[Term]:
+    """The ways to write the sum of terms that share a feature. `total` adds up what remains of them."""
+    splits = (with_common_scale(terms, common_denominator) for common_denominator in (True, False))
+    for scale, rests in {split[0].key: split for split in splits}.values():
+        if found := _factored(scale, rests, feature, total):
+            yield found
+
+
+def _factored(scale: Term, rests: Sequence[Term], feature: tuple[str, Hashable], total: Adder) -> Term | None:
     match feature:
         case "first" | "last", _:
             found: Term | None = _in_chains(rests, total)
@@ -75,7 +82,7 @@ def factored(terms: Sequence[Term], feature: tuple[str, Hashable], total: Adder)
             inside = [
                 multiply(term.coefficient, from_factors(factors(term) + _inverted(shared), term.axes)) for term in rests
             ]
-            found = multiply(from_factors(shared, terms[0].axes), total(inside)) if shared else None
+            found = multiply(from_factors(shared, rests[0].axes), total(inside)) if shared else None
         case "diagonal", _:
             found = diagonal(total([multiply(term.coefficient, term.chain[0].parts[0]) for term in rests]))
         case "inner", key:

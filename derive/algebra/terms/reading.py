@@ -10,6 +10,7 @@ from derive.algebra.terms import operations as op
 from derive.algebra.terms.arithmetic import add, count, diagonal, inner, matmul, multiply, power, times, trace
 from derive.algebra.terms.atoms import (
     Determinant,
+    ExtremeEntry,
     Indicator,
     Leaf,
     Product,
@@ -164,6 +165,8 @@ class Reader:
                 return op.call(function, self(operand))
             case e.Extremum(which, left, right):
                 return op.extremum(which, self(left), self(right))
+            case e.ExtremeEntry(which, operand):
+                return ExtremeEntry((self(operand),), which=which).term
             case e.MatMul(left, right):
                 return block_product(matmul(self(left), self(right)))
             case e.Transpose(operand):

@@ -1,9 +1,10 @@
 """Search for the shortest way to write a term."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 
-from derive.algebra.terms.arithmetic import add, collected, factors, from_factors, multiply
+from derive.algebra.terms.arithmetic import add, collected, factors, from_factors, matmul, multiply
 from derive.algebra.terms.atoms import (
     ONE,
     Atom,
@@ -17,14 +18,16 @@ from derive.algebra.terms.atoms import (
     Sum,
     Term,
     Total,
+    ones,
     summands,
     zero,
 )
 from derive.algebra.terms.blocks import block_total
 from derive.algebra.terms.distributing import Distributor
-from derive.algebra.terms.factoring import factored, features, with_common_scale
+from derive.algebra.terms.factoring import factorings, features, with_common_scale
 from derive.algebra.terms.identities import with_identities, with_one_sigmoid
 from derive.algebra.terms.operations import mapped
+from derive.algebra.terms.orienting import as_written
 from derive.algebra.terms.rebuilding import bottom_up, inside
 from derive.algebra.terms.replacing import Rule, replaced
 from derive.errors import LimitError
@@ -50,13 +53,13 @@ class Tidier:
     """A form replaces another only if it is strictly shorter, so what is short already stays as written."""
 
     def __init__(self, rules: Sequence[Rule] = (), name_functions: bool = True) -> None:
-        self.rules, self.name_functions = rules, name_functions
+        self.rules, self.name_functions = list(rules), name_functions
         self.written: set[Hashable] = set()  # sums that are left as they are, unless opening them gains much
         # Ways to multiply out, each with the share of the length that its result must stay under.
-        self._trials = (
+        self._trials: Sequence[tuple[Callable[[Term], list[Term]], float]] = (
             (Distributor(most=24, deep=False, whole=self.is_residual), 0.9),
             (Distributor(most=24, whole=self.is_residual), 0.9),
-            (Distributor(most=24), 0.7),
+            (self._opened, 0.7),
         )
         self._depth = self._spent = 0
         self._atoms: dict[Hashable, Term] = {}
@@ -69,6 +72,16 @@ class Tidier:
         if len(summands(new)) == 1 and any(_is_bracket(atom) for atom in new.atoms):
             return self.total([mapped(new, content_outside)])
         return new
+
+    def keep(self, term: Term) -> None:
+        """Note the sums that the author wrote. Those whose entries add up to 0, as x − x̄𝟏 does, give a rule."""
+        self.written |= as_written(term)
+        for atom in term.walk():
+            for way in (atom.term, atom.term.T) if self.is_residual(atom) and not atom.is_scalar else ():
+                sums = matmul(ones((None, way.rows)), way)
+                with suppress(LimitError):
+                    if way.rows and not collected(Distributor(most=24)(sums)):
+                        self.rules.append((sums, zero(sums.axes)))
 
     def factor(self, term: Term) -> Term:
         return mapped(self(term), content_outside)
@@ -111,7 +124,7 @@ class Tidier:
             return cancelled
         best, seen = self.grouped(terms), {frozenset(term.key for term in terms)}
         if not any(_is_bracket(atom) or atom.is_call("sigmoid") for term in terms for atom in term.atoms):
-            return add(best)
+            return add(best, terms[0].axes)
         uniform = with_one_sigmoid(terms)
         for distribute, share in self._trials:
             try:
@@ -128,7 +141,24 @@ class Tidier:
 
     def is_residual(self, atom: Atom) -> bool:
         """A sum of the author's, such as y − Xw, but not one such as 1 − y."""
-        return isinstance(atom, Total) and atom.key in self.written and not any(part.is_constant for part in atom.parts)
+        is_written = isinstance(atom, Total) and atom.key in self.written
+        return is_written and not any(part.is_constant and part.magnitude <= 1 for part in atom.parts)
+
+    def _opened(self, term: Term) -> list[Term]:
+        """A product of residuals stays whole: ‖x‖² − nx̄² loses twice the digits that x − x̄𝟏 does."""
+        return Distributor(most=24, whole=self.is_residual if self._residuals(term) > 1 else lambda _: False)(term)
+
+    def _residuals(self, term: Term) -> Rational:
+        """The most residuals that meet in one product when the term is multiplied out."""
+
+        def within(atom: Atom) -> Rational:
+            if isinstance(atom, Total):
+                return max(self.is_residual(atom), *map(self._residuals, atom.parts))
+            if isinstance(atom, Hadamard):
+                return self._residuals(Term(1, factors(atom.term)))
+            return sum(map(self._residuals, atom.parts)) if atom.MULTILINEAR else 0
+
+        return sum(within(atom) * n for atom, n in term.scalars if n > 0) + sum(map(within, term.chain))
 
     def cancelled(self, terms: list[Term]) -> Term | None:
         """Open brackets of fractions where a denominator then cancels, whatever the length: it might have been zero."""
@@ -147,14 +177,19 @@ class Tidier:
                 sharing[feature].append(at)
         for feature, places in sorted(sharing.items(), key=lambda pair: -len(pair[1])):
             group = [terms[at] for at in places]
-            new = factored(group, feature, self.total) if len(group) > 1 else None
+            ways = map(self.local, factorings(group, feature, self.total)) if len(group) > 1 else ()
+            new = min(ways, key=lambda way: way.size + 2 * _brackets(way), default=None)
             slack = 2 * (feature[0] in ("entrywise", "scalar"))  # σ(1 − σ), not σ − σ²
-            if new is not None and (new := self.local(new)).size < _length(group) + slack:
+            if new is not None and new.size < _length(group) + slack:
                 rest = [term for at, term in enumerate(terms) if at not in places]
                 fewer = collected([*rest[: places[0]], new, *rest[places[0] :]])
                 if _length(fewer) + 2 * len(fewer) < _length(terms) + 2 * len(terms):
                     return self.grouped(fewer)
         return terms
+
+
+def _brackets(term: Term) -> int:
+    return sum(isinstance(atom, Total) for atom in term.walk())
 
 
 def _denominators(terms: Sequence[Term]) -> set[Hashable]:

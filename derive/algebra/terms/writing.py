@@ -21,6 +21,7 @@ from derive.algebra.terms.atoms import (
     DiagonalOf,
     Entry,
     Expectation,
+    ExtremeEntry,
     Extremum,
     Group,
     Hadamard,
@@ -173,6 +174,8 @@ def _node(atom: Atom) -> Expression:
             return e.Apply(atom.function, parts[0])
         case Extremum():
             return e.Extremum(atom.which, *parts)
+        case ExtremeEntry():
+            return e.ExtremeEntry(atom.which, parts[0])
         case Indicator():
             return e.Indicator(e.Relation(parts[0], atom.operator, parts[1]))
         case Norm():

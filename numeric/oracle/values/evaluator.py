@@ -307,6 +307,7 @@ _RULES: dict[type, Callable[[Evaluator, Any], Array]] = {
     # Definitions that use each other can double the digits at each step.
     e.Named: lambda at, node: each(scalars.bounded, at.value(node.body)),
     e.Bracket: _notation,
+    e.ExtremeEntry: _notation,
     e.Inner: _notation,
     e.Softmax: _notation,
 }
