@@ -56,7 +56,7 @@ class Assembly:
         text = re.sub(r"\n\s*\n\s*", "\n\n", re.sub(r"[^\S\n]+", " ", "".join(self._prose)))
         self._prose.clear()
         if not self.is_quiet:
-            self.document.pieces += filter(None, (text and Prose(text), piece))
+            self.document.pieces += filter(None, (Prose(text) if text else None, piece))
 
     def gap(self, span: Span, code: str, cause: str) -> None:
         if self._skip_next and code != "include":

@@ -65,7 +65,9 @@ def blocks(text: str, first: int = 0, depth: int = 0) -> Iterator[Block]:
         elif token.type == "paragraph_open" and (start == contained or any(map(_CONTAINER.match, lines[start:end]))):
             contained = end + 1
         elif token.type == "heading_open":
-            yield Block(first + start, first + start, "heading", token.tag[1])
+            has_math = any("$" in line or "\\" in line or "<!--" in line for line in lines[start:end])
+            if end - start <= 2:  # a longer one is text above a rule, as between slides
+                yield Block(first + start, first + (start if has_math else end), "heading", token.tag[1])
         elif token.type == "hr":
             yield Block(first + start, first + end, "break")
         elif token.type == "code_block":

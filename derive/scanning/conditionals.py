@@ -156,7 +156,8 @@ def _set_switch(tex: Expander, token: Token) -> None:
 
 @PRIMITIVES.named("setcounter")
 def _set_counter(tex: Expander, token: Token) -> None:
-    tex.meanings[rf"\c@{tex.word()}"] = Macro.of(tex.fully(tex.stream.argument()))
+    name = tex.word()
+    tex.meanings[rf"\c@{name}"] = Macro.of(tex.fully(tex.stream.argument()))
 
 
 @PRIMITIVES.named("stepcounter refstepcounter addtocounter")

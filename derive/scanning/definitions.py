@@ -1,17 +1,16 @@
 """The commands that define commands: those of TeX, LaTeX, xparse, amsmath, mathtools and etoolbox."""
 
 import re
-from collections.abc import Sequence
 
 from derive.scanning import packages
 from derive.scanning.expansion import Expander, Meaning, Primitives
-from derive.scanning.macros import Macro, Parameter, arguments, signature, texts
+from derive.scanning.macros import Macro, Parameter, arguments, items, signature, texts
 from derive.scanning.stream import ScanError
 from derive.tex.lexer import Token, joined, placed
 
 PRIMITIVES = Primitives()
 OPENS, CLOSES = r"\opens{", r"\closes{"  # these mark where an environment of the author's stood
-_HIDING = {r"\comment", r"\verbatim", r"\Verbatim", r"\VerbatimEnvironment", r"\setbox", r"\begin{lrbox}"}
+_HIDING = {r"\comment", r"\verbatim", r"\Verbatim", r"\VerbatimEnvironment"}
 
 
 def _define(tex: Expander, definer: Token, name: str, meaning: Meaning) -> None:
@@ -60,6 +59,18 @@ def _document_command(tex: Expander, token: Token) -> None:
         _define(tex, token, name, name)  # the reader will say that it does not know it
 
 
+@PRIMITIVES.named("newcommandx renewcommandx providecommandx")
+def _keyed_command(tex: Expander, token: Token) -> None:
+    """That of xargs, in which any argument may have a default: `[3][1=x, 3={a,b}]`."""
+    name, count = _name(tex), joined(tex.stream.optional() or [])
+    parameters = [Parameter("m")] * (int(count) if re.fullmatch("[0-9]", count) else 0)
+    for number, _, *default in (item for item in items(tex.stream.optional() or []) if len(item) > 1):
+        if number.text in map(str, range(1, len(parameters) + 1)):
+            value = default[1:-1] if texts(default[:1]) == ("{",) else default
+            parameters[int(number.text) - 1] = Parameter("d", ("[", "]"), texts(value))
+    _define(tex, token, name, Macro.of(tex.stream.argument(), parameters))
+
+
 @PRIMITIVES.named("def gdef edef xdef csdef csgdef @namedef")
 def _def(tex: Expander, token: Token) -> None:
     stream = tex.stream
@@ -91,7 +102,13 @@ def _let(tex: Expander, token: Token) -> None:
     tex.stream.accept("=")
     target = target_token.text if token.text == r"\let" and (target_token := tex.stream.next()) else _name(tex)
     target = r"\relax" if target in (r"\undefined", r"\@undefined", "") else target
-    _define(tex, token, name, tex.meaning(target) or target)
+    meaning = tex.meaning(target) or target
+
+    def by_its_own_name(tex: Expander, alias: Token) -> None:
+        meaning(tex, alias._replace(text=target))  # type: ignore[operator]
+
+    is_conditional = hasattr(meaning, "test")
+    _define(tex, token, name, by_its_own_name if callable(meaning) and not is_conditional else meaning)
 
 
 @PRIMITIVES.named("DeclareMathOperator")
@@ -143,8 +160,11 @@ def _environment(tex: Expander, token: Token) -> None:
 def verbatim(tex: Expander, token: Token) -> None:
     """Pass over an environment whose text is not LaTeX, or is not typeset."""
     closer = token.text.replace("begin", "end", 1)
+    if "tikz" in closer and not token.span.text.startswith(token.text):
+        return  # a macro draws a box, and the author's text stands in it
     if tex.stream.in_text:
-        if not tex.stream.raw(re.compile(rf".*?{re.escape(closer)}", re.S)):
+        ending = re.escape(closer) + r"|(?=\\begin\{minipage\})" * ("tikz" in closer)
+        if not tex.stream.raw(re.compile(rf".*?(?:{ending})", re.S)):
             tex.stream.position = tex.stream.end
             raise ScanError("unclosed", f"{closer} is missing, so the rest of the file was not read")
     else:
@@ -212,35 +232,29 @@ def _loop(tex: Expander, token: Token) -> None:
     """Authors define whole alphabets of bold letters so."""
     stream = tex.stream
     if token.text == r"\forcsvlist":
-        action, items = stream.argument(), _items(tex.fully(stream.argument()))
-        body = [part for item in items for part in (*action, *placed("{", token), *item, *placed("}", token))]
+        action, values = stream.argument(), items(tex.fully(stream.argument()))
+        body = [part for item in values for part in (*action, *placed("{", token), *item, *placed("}", token))]
     else:
         name = stream.argument()
         head = stream.until(r"\do" if "@" in token.text else "n", is_long=False)
         listed = tex.fully(head[2:] if "@" in token.text else stream.argument())
-        items = [[item] for item in listed] if token.text == r"\@tfor" else _items(listed)
-        if [texts(item) for item in items[1:2]] == [(".",) * 3] and len(items) == 3 and len(items[0] + items[2]) == 2:
-            first, last = items[0][0].text[-1], items[2][0].text[-1]
-            items = [[token._replace(text=chr(code))] for code in range(ord(first), min(ord(last), 127) + 1)]
+        values = [[item] for item in listed] if token.text == r"\@tfor" else items(listed)
+        if (
+            [texts(item) for item in values[1:2]] == [(".",) * 3]
+            and len(values) == 3
+            and len(values[0] + values[2]) == 2
+        ):
+            first, last = values[0][0].text[-1], values[2][0].text[-1]
+            values = [[token._replace(text=chr(code))] for code in range(ord(first), min(ord(last), 127) + 1)]
         action = stream.argument()
-        stream.spend(token.text, len(items) * len(action))
+        stream.spend(token.text, len(values) * len(action))
         body = [
             part
-            for item in items
+            for item in values
             for part in (*placed(r"\def", token), *name, *placed("{", token), *item, *placed("}", token), *action)
         ]
     stream.spend(token.text, len(body))
     stream.enter(token.text, body)
-
-
-def _items(tokens: Sequence[Token]) -> list[list[Token]]:
-    items: list[list[Token]] = [[]]
-    for token in tokens:
-        if token.text == ",":
-            items.append([])
-        else:
-            items[-1].append(token)
-    return [item for item in items if item]
 
 
 @PRIMITIVES.named("require")

@@ -9,7 +9,7 @@ from derive.tex.lexer import Token, lex, placed
 from derive.tex.source import Source, Span
 
 COMPUTED = (
-    r"`(?:r |\{(?:r|python|julia|ojs)\}|j |python )[^`]*`|\{(?:eval|glue[:\w]*)\}`[^`]*`|\{\{<[^\n>]*>\}\}"
+    r"`(?:r |\{(?:r|python|julia|ojs)\}|j |python )[^`]*`|\{(?:eval|glue[:\w]*)\}`[^`]*`|\{\{<[^\n<>]*>\}\}"
     r"|\{\{ +[A-Za-z_][\w.]{2,}(?:[|\[( ][^{}\\\n=^+]*)? \}\}|\{\{(?:site|page|include)\.[\w.]+\}\}"
 )
 _ALWAYS = (
@@ -17,9 +17,9 @@ _ALWAYS = (
     r"|(?P<entity>&(?:amp|lt|gt|nbsp|quot|#\d{1,6}|#x[0-9a-fA-F]{1,5});)|\(\\#(?P<label>[\w:/-]+)\)"
     r"|(?P<rows>\\{4}|\\{3}(?=\s))|\\(?P<escaped>[*<\]\[])"
 )
-_SINGLE = re.compile(rf"{_ALWAYS}|\\(?P<underscore>_)|\\.", re.S)
+_SINGLE = re.compile(rf"{_ALWAYS}|\\\\?(?P<underscore>_)|\\.", re.S)
 _DOUBLED = re.compile(
-    rf"{_ALWAYS}|\\(?P<underscore>_)|\\{{2,3}}(?P<doubled>[{{}}|,;!%#])|\\\\(?P<command>[A-Za-z]+)|\\.", re.S
+    rf"{_ALWAYS}|\\\\?(?P<underscore>_)|\\{{2,3}}(?P<doubled>[{{}}|,;!%#])|\\\\(?P<command>[A-Za-z]+)|\\.", re.S
 )
 _TEXT = re.compile(r"\\(?:text|math[rsit][mft]|operatorname|[hm]box|label|tag)\w*\{[^{}]*$")
 

@@ -9,7 +9,7 @@ from derive.errors import InputError, LimitError
 from derive.scanning import conditionals, definitions, overlays, packages
 from derive.scanning.definitions import CLOSES, OPENS, take
 from derive.scanning.expansion import Expander, Primitives
-from derive.scanning.macros import NO_VALUE, TRUE, arguments, stream_of, texts
+from derive.scanning.macros import NO_VALUE, TRUE, arguments, items, stream_of, texts
 from derive.scanning.stream import COMMENT, MAX_TOKENS, PARAGRAPH, ScanError
 from derive.tex.lexer import Token, joined, placed
 
@@ -37,12 +37,7 @@ def _plain(tex: Expander, token: Token) -> None:
 def _derivative(tex: Expander, token: Token) -> None:
     """A derivative whose variables, and their orders, are lists."""
     sign, star, options, function, variables = take(tex, "m m m m m", token)
-    listed: list[list[Token]] = [[]]
-    depth = 0
-    for part in variables:
-        depth += (part.text in "{(") - (part.text in "})")
-        listed += [[]] if part.text == "," and not depth else []
-        listed[-1] += [] if part.text == "," and not depth else [part]
+    listed = items(variables) or [[]]
     written = re.sub(r"^ord(?:er)?=|[{}]", "", "".join(texts(options)).replace(NO_VALUE, ""))
     orders = [*filter(None, written.split(",")), *["1"] * len(listed)][: len(listed)]
     if not all(re.fullmatch(r"[0-9]{1,2}" if len(orders) > 1 else r"\w+", order) for order in orders):
@@ -79,7 +74,7 @@ class Reading:
         try:
             self._mathematics(self.closer, is_outermost=True)
         except ScanError as error:
-            if error.code == "limit":
+            if error.code != "unclosed":
                 self._pass_the_rest(frames)
             raise
         finally:

@@ -25,6 +25,19 @@ def stream_of(tokens: Sequence[Token]) -> Stream:
     return Stream(Source(""), tokens=tokens)
 
 
+def items(tokens: Sequence[Token]) -> list[list[Token]]:
+    """The parts of a list, between the commas that no brackets enclose."""
+    found: list[list[Token]] = [[]]
+    depth = 0
+    for token in tokens:
+        depth += (token.text in ("{", "(")) - (token.text in ("}", ")"))
+        if token.text == "," and not depth:
+            found.append([])
+        else:
+            found[-1].append(token)
+    return [item for item in found if item]
+
+
 def signature(specification: Sequence[Token], environment: str = "") -> tuple[Parameter, ...]:
     stream, found = stream_of(specification), []
     while token := stream.next():
@@ -34,7 +47,7 @@ def signature(specification: Sequence[Token], environment: str = "") -> tuple[Pa
         elif kind in ("s", "t"):
             found.append(Parameter("t", ("*",) if kind == "s" else texts(stream.argument()) or ("*",)))
         elif kind in ("o", "O", "g", "G", "d", "D", "r", "R"):
-            marks = {"o": ("[", "]"), "g": ("{", "}")}.get(kind.lower())
+            marks: tuple[str, ...] = {"o": ("[", "]"), "g": ("{", "}")}.get(kind.lower(), ())
             marks = marks or (joined(stream.argument()), joined(stream.argument()))
             found.append(Parameter("d", marks, texts(stream.argument()) if kind.isupper() else (NO_VALUE,)))
         elif kind in ("e", "E"):

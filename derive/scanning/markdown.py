@@ -29,10 +29,11 @@ _EVENT = re.compile(
             "comment": r"<!--|\{% *comment *%\}|\{::comment\}|\{/\*",
             "remark": r"^(?:%|\[(?://|comment)\]: *(?:#|<>) *\()[^\n]*",
             "colons": r"^[ \t>]*:{3,}[^\n]*",
-            "option": r"^[ \t]*(?::[\w-]+:(?!`)[^\n$]*|\([\w:-]+\)=|\[[^\]\n^$]+\]: +\S+|~~~|--|\+\+\+)[ \t]*$",
+            "option": r"^[ \t]*(?::[\w-]+:(?!`)[^\n$]*|\([\w:-]+\)=|\[[^\]\n^$]+\]: +\S+|~~~[~ ]*|--|\+\+\+)[ \t]*$",
             "include": r"\{\{< *include +[^\n>]*>\}\}|\{%-? *include(?:_relative|-markdown)? [^\n%]*%\}"
             r"|^--8<-- +[^\n]+|!\[\[[^\]\n]+\]\]",
-            "element": r"<(?:pre|code|script|style|del|s|strike|d-math|d-code)\b[^<>]*>|\{% *(?:highlight|katex|math"
+            "element": r"<(?:pre|code|svg|script|style|del|s|strike|d-math|d-code)\b[^<>]*>|\{% *(?:highlight|katex"
+            r"|math"
             r"|latex)\b[^%\n]*%\}"
             r"|\{\{[<%] *(?:highlight|katex|math)\b[^\n>]*[>%]\}\}",
             "picture": r"https?://(?:latex\.codecogs\.com/[\w.]+\?|render\.githubusercontent\.com/render/math\?math=)",
@@ -95,7 +96,11 @@ class Page:
             self.settings, position = matter[2], matter.end()
             projects.read_settings(self.assembly, projects.loaded(self.settings), self.path)
         body = "\n" * text.count("\n", 0, position) + text[position:]
-        body = re.sub(r"^~~~[ \t]*$", "", body, flags=re.M) if tildes_are_pauses(body) else body
+        body = (
+            re.sub(r"^(?:~~~[ \t]*)+(?:# .*)?$", "", body, flags=re.M)
+            if self.are_slides or tildes_are_pauses(body)
+            else body
+        )
         for block in blocks(body):
             position = self.run(position, self.offset(block.line))
             # What lies inside a formula or a comment is no block, but every item that was opened is closed.
@@ -402,11 +407,10 @@ class Page:
 
 def _goes_on(body: str, display: bool) -> bool:
     """Whether what seemed to be a formula runs into prose."""
-    breaks = list(_BLANK_LINE.finditer(body))
-    if breaks and not display:
+    if not display and _BLANK_LINE.search(body):
         return True
     bare = re.sub(r"(?<!\\)%[^\n]*", "", _TEXT.sub("", body))
-    return any(PROSE_AHEAD.match(bare, found.end()) for found in _BLANK_LINE.finditer(bare)) or (
+    return any(PROSE_AHEAD.match(bare, found.end()) for found in re.finditer(r"\n[ \t>]*\n\s*", bare)) or (
         bool(_SENTENCE.search(bare)) and not _SIGNS.search(bare)
     )
 
@@ -418,7 +422,11 @@ def _is_formula(before: str, body: str, after: str) -> bool:
     has_signs, words = bool(_SIGNS.search(body)), len(_WORD.findall(body))
     if after.isdigit() and (body[0].isdigit() or not has_signs):
         return False
-    if not has_signs and (words > 2 or (before.isalnum() and after.isalnum() and before.isascii() and " " in body)):
+    if not has_signs and (
+        words > 2
+        or (words and body[0].isdigit() and " " in body)
+        or (before.isalnum() and after.isalnum() and before.isascii() and " " in body)
+    ):
         return False
     # Pandoc allows no space inside the signs, and Jupyter does. So a space only counts against a likely price.
     could_open = body[-1] in " \n(" and bool(after.strip()) and after not in ".,;:)?!*"

@@ -42,7 +42,8 @@ DISPLAYS = {
 } | {"aligned": "", "gathered": ""}
 VERBATIM = (
     "verbatim Verbatim BVerbatim LVerbatim semiverbatim spverbatim lstlisting minted comment alltt tikzpicture Sinput "
-    "Soutput Scode pycode pyblock pyconsole pyverbatim sagesilent sageblock luacode filecontents tcblisting CCSXML asy"
+    "Soutput Scode pycode pyblock pyconsole pyverbatim sagesilent sageblock luacode filecontents tcblisting CCSXML asy "
+    "lyxcode"
 )
 HEADINGS = {r"\part": 1, r"\chapter": 1, r"\section": 2, r"\subsection": 3, r"\subsubsection": 4, r"\paragraph": 5,
             r"\frametitle": 6}  # fmt: skip
@@ -86,7 +87,7 @@ _PACKAGES: dict[str, list[tuple[str, str, str]]] = {
         ("IEEEeqnarraymulticol", "m m m", "#3"),
         ("mathchoice", "m m m m", "#1"),
         ("mathpalette", "m m", r"#1\displaystyle{#2}"),
-        ("@dropsize", r"s t\big t\Big t\bigg t\Bigg m", "#6"),
+        ("@dropsize", r"m s t\big t\Big t\bigg t\Bigg", "#1"),
         ("bgroup", "", "{"),
         ("egroup", "", "}"),
         ("sb", "", "_"),

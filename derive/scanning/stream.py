@@ -79,6 +79,8 @@ class Stream:
         return match
 
     def push(self, tokens: Sequence[Token]) -> None:
+        if len(tokens) > 1:
+            self.spend("a command", len(tokens))
         self.frames[-1] += reversed(tokens)
 
     def enter(self, name: str, body: Sequence[Token]) -> None:
@@ -124,7 +126,7 @@ class Stream:
                 if not nested:
                     return found[: -len(ending)]
                 nested -= 1
-            elif text == PARAGRAPH and token.span.end == self.position:
+            elif text == PARAGRAPH and token.span.end == self.position and token.span.text.isspace():
                 resume = resume or token.span
                 if self._is_unbalanced or not is_long:
                     break

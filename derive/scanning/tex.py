@@ -78,7 +78,7 @@ def children(options: str) -> list[str]:
 
 
 def plain(tokens: Sequence[Token]) -> str:
-    return joined(token for token in tokens if token.text[0] not in "\\{}$%").strip()
+    return " ".join("".join(" " * spaced + text * (text[0] not in "\\{}$%") for text, _, spaced in tokens).split())
 
 
 def read_tex(assembly: Assembly, source: Source) -> None:
