@@ -18,6 +18,7 @@ from derive.errors import InputError
 
 # The digests of the notebooks as they were copied, by which a later version tells an old copy from a changed one.
 RECORD = ".chalkproof-notebooks"
+DEFAULT_FOLDER = Path("chalkproof-notebooks")
 
 
 def packaged_notebooks() -> list[Path]:
@@ -28,6 +29,12 @@ def packaged_notebooks() -> list[Path]:
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def course_folder(named: Path) -> Path:
+    """Inside a course's folder, the command that made it means that folder, and not a new one within it."""
+    is_here = named == DEFAULT_FOLDER or (not named.exists() and Path.cwd().parts[-len(named.parts) :] == named.parts)
+    return Path() if is_here and Path(RECORD).is_file() else named
 
 
 def copy_notebooks(folder: Path) -> dict[str, str]:
@@ -71,12 +78,16 @@ def start_lab(folder: Path, port: int | None, browser: bool) -> None:
     # These win over the user's Jupyter configuration, which may switch the token off or listen to the network.
     options = {
         "ServerApp.root_dir": folder.resolve(),
+        "ServerApp.preferred_dir": folder.resolve(),
         "ServerApp.ip": "127.0.0.1",
         "ServerApp.allow_remote_access": False,
         "IdentityProvider.token": f"t{secrets.token_hex(24)}",
         "ServerApp.allow_root": True,  # containers often have no other user
         "LabApp.default_url": f"/lab/tree/{packaged_notebooks()[0].name}",
     }
+    for manager in ("ContentsManager", "FileContentsManager", "AsyncLargeFileManager"):
+        options |= {f"{manager}.preferred_dir": "/"}
+    options |= {f"{manager}.root_dir": folder.resolve() for manager in ("FileContentsManager", "AsyncLargeFileManager")}
     options |= ({"ServerApp.port": port} if port else {}) | ({} if browser else {"ServerApp.open_browser": False})
     server = LabApp.initialize_server([f"--{name}={value}" for name, value in options.items()])
     server.identity_provider.token_generated = True  # so that the address that it prints has the token in it
@@ -84,12 +95,13 @@ def start_lab(folder: Path, port: int | None, browser: bool) -> None:
 
 
 def run(
-    folder: Annotated[Path, typer.Argument(help="Where to keep the notebooks.")] = Path("chalkproof-notebooks"),
+    folder: Annotated[Path, typer.Argument(help="Where to keep the notebooks.")] = DEFAULT_FOLDER,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="JupyterLab's port.")] = None,
     browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
     start: Annotated[bool, typer.Option(help="Start JupyterLab, or only copy the notebooks.")] = True,
 ) -> None:
     """Copy the course's notebooks into a folder, and open them in JupyterLab."""
+    folder = course_folder(folder)
     for name, outcome in copy_notebooks(folder).items():
         print(f"{folder / name}: {outcome}", flush=True)
     if not start:

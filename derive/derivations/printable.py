@@ -3,6 +3,8 @@
 import importlib
 from typing import Any
 
+NOTEBOOK_WIDTH = 66  # what JupyterLab has room for in a window of 1024 pixels, beside its file browser
+
 
 class Printable:
     def _written(self, writer: str, width: int | None) -> str:
@@ -23,7 +25,7 @@ class Printable:
         return self._written("MarkdownWriter", width)
 
     def _repr_markdown_(self) -> str:
-        return self.to_markdown()
+        return self.to_markdown(NOTEBOOK_WIDTH)
 
     def _repr_latex_(self) -> str | None:
         """Only a bare `align` block, since front ends typeset no other LaTeX."""

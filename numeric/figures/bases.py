@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from numeric.data import Array, Dataset, dataset, held_out_points, six_points
 from numeric.figures import style
-from numeric.figures.formulas import COST, PREDICTION, Formula, closed_form
-from numeric.figures.plot import Numbers, Plot, across, moving, powers, require_features, scatter, span
+from numeric.figures.formulas import COST, PREDICTION, Fit, Formula, closed_form
+from numeric.figures.plot import Numbers, Plot, Points, across, moving, powers, require_features
 
 BUMP = Formula("basis-functions", "bump", "x c a")
 CHEBYSHEV = [Formula("basis-functions", name, "x") for name in ("chebyshev_2", "chebyshev")]
@@ -26,46 +26,68 @@ class Overfitting(Plot):
     """A polynomial through the training points, and the errors of all degrees up to the first that is singular."""
 
     def __init__(self, training: Dataset, test: Dataset) -> None:
-        require_features(training, 1)
-        require_features(test, 1, may_be_constant=True)
         super().__init__(4.6, 3.6)
         points, errors = self.axes
-        # Far from zero, the powers of x are so alike that 64-bit floats cannot tell them apart.
-        self.origin = float(np.median(training.x)) if abs(training.x).min() > np.ptp(training.x) else 0.0
-        degrees = range(min(len(set(training.x)), HIGHEST_DEGREE) + 1)
-        self.fits = [closed_form(self._design(training.x, degree), training.y) for degree in degrees]
-        self.errors = np.array([[self._error(data, degree) for degree in degrees] for data in (training, test)])
-
-        scatter(points, training, "training")
-        points.plot(test.x, test.y, "D", color=style.VERMILION, markersize=5, label="test", zorder=3)
-        points.set(xlim=span(training.x, test.x), ylim=span(training.y, test.y, margin=0.5))
-        self.grid = across(points)
-        points.plot(self.grid, self._curve(1), "--", color=style.GREY, linewidth=1, label="line")
+        self.points = Points(points, "training", margin=0.5)
+        self.test_points = moving(points, "D", color=style.VERMILION, markersize=5, label="test", zorder=3)
+        self.line = moving(points, "--", color=style.GREY, linewidth=1, label="line")
         self.curve = moving(points, color=style.BLUE, linewidth=2, label="polynomial")
         style.legend(points, 4)
 
-        errors.plot(self.errors[0], "o-", color=style.INK, markersize=4, label="training")
-        errors.plot(self.errors[1], "D--", color=style.VERMILION, markersize=4, label="test")
+        self.error_curves = [
+            moving(errors, "o-", color=style.INK, markersize=4, label="training"),
+            moving(errors, "D--", color=style.VERMILION, markersize=4, label="test"),
+        ]
         self.ring = moving(errors, "o", color=style.BLUE, fillstyle="none", markersize=11, label="this degree")
-        top = min(self.errors.max(), 3 * self.errors[:, 0].max()) or 1.0
-        errors.set(xlim=span(degrees), ylim=span(0, top, margin=0.06))
         errors.xaxis.set_major_locator(MaxNLocator(integer=True))
         style.legend(style.label(errors, "degree", "mean squared error"))
+        self.load(training, test)
+
+    def load(self, training: Dataset, test: Dataset) -> None:
+        require_features(training, 1)
+        require_features(test, 1, may_be_constant=True)
+        self.training, self.test, self._fits = training, test, dict[int, Fit]()
+        # Far from zero, the powers of x are so alike that 64-bit floats cannot tell them apart.
+        self.origin = float(np.median(training.x)) if abs(training.x).min() > np.ptp(training.x) else 0.0
+        self.distinct = len(set(training.x))
+        self.errors = [self._quick_errors(degree) for degree in range(min(self.distinct, HIGHEST_DEGREE) + 1)]
+        self.points.load(training, test)
+        self.test_points.set_data(test.x, test.y)
+        self.line.set_data(*self._curve(1))
 
     def _design(self, x: Array, degree: int) -> Array:
         return powers(x - self.origin, degree)
 
-    def _error(self, data: Dataset, degree: int) -> float:
-        return COST(self._design(data.x, degree), data.y, self.fits[degree].weights)
+    def _fit(self, degree: int) -> Fit:
+        if degree not in self._fits:
+            self._fits[degree] = closed_form(self._design(self.training.x, degree), self.training.y)
+        return self._fits[degree]
 
-    def _curve(self, degree: int) -> Array:
-        return PREDICTION(self._design(self.grid, degree), self.fits[degree].weights)
+    def _errors(self, degree: int) -> list[float]:
+        weights = self._fit(degree).weights
+        return [COST(self._design(data.x, degree), data.y, weights) for data in (self.training, self.test)]
+
+    def _quick_errors(self, degree: int) -> list[float]:
+        """A unique fit is the same in any basis, and in Chebyshev's it needs no exact arithmetic."""
+        polynomial, (_, rank, *_) = np.polynomial.Chebyshev.fit(self.training.x, self.training.y, degree, full=True)
+        if rank <= degree:
+            return self._errors(degree)
+        return [np.mean((polynomial(data.x) - data.y) ** 2) for data in (self.training, self.test)]
+
+    def _curve(self, degree: int) -> tuple[Array, Array]:
+        grid = across(self.axes[0])
+        return grid, PREDICTION(self._design(grid, degree), self._fit(degree).weights)
 
     def update(self, degree: int) -> Numbers:
-        training, test = self.errors[:, degree]
-        self.curve.set_data(self.grid, self._curve(degree))
+        training, test = self._errors(degree)
+        errors = np.array(self.errors + [self._errors(higher) for higher in range(len(self.errors), degree + 1)])
+        self.curve.set_data(*self._curve(degree))
+        for line, values in zip(self.error_curves, errors.T, strict=True):
+            line.set_data(np.arange(len(values)), values)
         self.ring.set_data([degree, degree], [training, test])
-        return {"fit": self.fits[degree], "training_error": training, "test_error": test}
+        self.axes[1].hold_x(0, len(errors) - 1)
+        self.axes[1].hold_y(0, min(errors.max(), 3 * errors[0].max()), training, test, margin=0.06)
+        return {"fit": self._fit(degree), "training_error": training, "test_error": test}
 
 
 @dataclass(frozen=True)
@@ -108,13 +130,17 @@ class WeightedFeatures:
     """Each feature times its weight, and their sum."""
 
     def __init__(self, axes: Axes) -> None:
-        self.grid = across(axes, 160)
+        self.axes = axes
         looks = zip(_ORDERS + 1, (style.VERMILION, style.ORANGE, style.PURPLE, style.SKY), style.DASHES, strict=True)
         self.parts = [
             moving(axes, dashes, color=colour, linewidth=1.3, label=rf"$w_{j}\varphi_{j}$")
             for j, colour, dashes in looks
         ]
         self.sum = moving(axes, color=style.BLUE, linewidth=2.4, label="their sum")
+
+    @property
+    def grid(self) -> Array:
+        return across(self.axes, 160)
 
     def update(self, features: Array, weights: Array) -> None:
         for line, part in zip(self.parts, (features * weights).T, strict=True):
@@ -126,21 +152,26 @@ class BasisFunctions(Plot):
     """Weighted features and their sum, beside that sum and the best one among the data."""
 
     def __init__(self, data: Dataset) -> None:
-        require_features(data, 1)
         super().__init__(4.1, 4.1)
+        parts, points = self.axes
+        self.points = Points(points, margin=0.4)
+        self.sum = moving(points, color=style.BLUE, linewidth=2.4, label="their sum")
+        self.best = moving(points, "--", color=style.GREEN, label="best fit")
+        style.legend(points)
+        self.weighted = WeightedFeatures(parts)
+        style.legend(style.label(parts, "", "weighted feature"), 5, columnspacing=0.7, handlelength=1.5)
+        self.load(data)
+
+    def load(self, data: Dataset) -> None:
+        require_features(data, 1)
         parts, points = self.axes
         self.data, self.scale = data, float(abs(data.y).max() or 1.0)
         self.stretch = 5 / np.ptp(data.x)
         self.offset = -2 - self.stretch * data.x.min()
-        scatter(points, data, margin=0.4)
-        self.sum = moving(points, color=style.BLUE, linewidth=2.4, label="their sum")
-        self.best = moving(points, "--", color=style.GREEN, label="best fit")
-        style.legend(points)
-        parts.set(xlim=points.get_xlim(), ylim=(-2.2 * self.scale, 2.2 * self.scale))
-        self.weighted = WeightedFeatures(parts)
-        style.legend(
-            style.label(parts, points.get_xlabel(), "weighted feature"), 5, columnspacing=0.7, handlelength=1.5
-        )
+        self.points.load(data)
+        parts.set_xlim(points.get_xlim())
+        parts.xaxis.label.set_text(points.get_xlabel())
+        parts.hold_y(-self.scale, self.scale, margin=0.6)
 
     def update(self, family: str, width: float, weights: Array) -> Numbers:
         grid, y = self.weighted.grid, self.data.y

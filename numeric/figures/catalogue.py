@@ -1,5 +1,6 @@
 """Every figure that a lesson can name, with its caption."""
 
+import base64
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -27,9 +28,11 @@ class Illustration:
     def render(self, format: str = "png") -> bytes:
         return style.render(self.draw(), format)
 
-    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, str], dict[str, object]]:
         drawn = self.draw()
-        return style.render(drawn), {"width": round(100 * drawn.get_figwidth())}
+        png, width = base64.b64encode(style.render(drawn)).decode(), round(100 * drawn.get_figwidth())
+        page = style.themed_picture(f"data:image/png;base64,{png}", width, self.caption)
+        return {"image/png": png, "text/html": page}, {"image/png": {"width": width}}
 
 
 _CAPTIONS = {

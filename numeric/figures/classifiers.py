@@ -35,9 +35,9 @@ def _look(data: Dataset, number: int, size: float = 4) -> dict[str, Any]:
     return {"linestyle": "", "color": style.COLOURS[number], "label": style.literal(data.classes[number]), **marks}
 
 
-def _draw_classes(axes: Axes, data: Dataset, animated: bool = False) -> None:
+def _draw_classes(axes: Axes, data: Dataset) -> None:
     for number in range(len(data.classes)):
-        axes.plot(*data.X[data.y == number].T, animated=animated, zorder=3, **_look(data, number, 5))
+        axes.plot(*data.X[data.y == number].T, zorder=3, **_look(data, number, 5))
     axes.set(xlim=span(data.X[:, 0]), ylim=span(data.X[:, 1]))
     style.label(axes, style.literal(data.features[0]), style.literal(data.features[1]))
 
@@ -48,40 +48,60 @@ def _plane(axes: Axes, count: int) -> tuple[Array, Array, Array]:
     return first, second, np.column_stack([np.ones(first.size), first.ravel(), second.ravel()])
 
 
+def _require_two_classes(data: Dataset) -> None:
+    require_features(data, 2)
+    if len(set(data.y)) != 2 or len(data.classes) != 2:
+        raise InputError(f"this picture shows two classes, but the data has {len(set(data.y))}")
+
+
 class Classifier(Plot):
     """The probabilities and the boundary among the points, and the points against their log-odds."""
 
     _REACH = 12.0  # of the log-odds axis
 
     def __init__(self, data: Dataset) -> None:
-        require_features(data, 2)
-        if len(data.classes) != 2:
-            raise InputError(f"this picture shows two classes, but the data has {len(data.classes)}")
+        _require_two_classes(data)
         super().__init__(4.5, 3.7, height=3.4)
         plane, odds = self.axes
-        self.data, self.design = data, data.design
-        _draw_classes(plane, data, animated=True)
-        plane.set(xlabel=f"$x_1$: {plane.get_xlabel()}", ylabel=f"$x_2$: {plane.get_ylabel()}")
-        self.grid = _plane(plane, 90)[2]
-        extent = (*plane.get_xlim(), *plane.get_ylim())
-        self.shade = plane.imshow([[0.5]], extent=extent, origin="lower", aspect="auto", interpolation="nearest")
+        self.points = [moving(plane, zorder=3, **_look(data, number, 5)) for number in range(2)]
+        self.shade = plane.imshow([[0.5]], origin="lower", aspect="auto", interpolation="nearest")
         self.shade.set(animated=True, cmap=style.PROBABILITY, clim=(0, 1))
         scale = self.figure.colorbar(self.shade, ax=plane, pad=0.02, aspect=28, ticks=[0, 0.5, 1])
         scale.ax.tick_params(labelsize=style.SMALL_SIZE)
         scale.set_label("probability $p$", fontsize=style.SMALL_SIZE)
         self.boundary = moving(plane, color=style.INK, linewidth=1.8, label="boundary")
         self.best = moving(plane, "--", color=style.GREEN, linewidth=1.8, label="best boundary")
-        style.legend(plane, 2)
+        style.legend(style.label(plane, "", ""), 2)
 
         scores = np.linspace(-self._REACH, self._REACH, 200)
         odds.axvline(0, color=style.FAINT, linewidth=0.8)
         odds.plot(scores, PROBABILITIES(scores[:, None], np.ones(1)), color=style.INK, label="probability $p$")
         self.scores = [moving(odds, **_look(data, number, 5)) for number in range(2)]
-        self.heights = data.y + np.linspace(-0.05, 0.05, 7)[np.arange(len(data.y)) % 7]  # so that points hide less
         odds.set(xlim=span(scores, margin=0.03), ylim=(-0.1, 1.1), yticks=[0, 0.5, 1])
         style.legend(
             style.label(odds, rf"log-odds $\theta^\top x$, cut off at $\pm${self._REACH:g}", "class, and $p$"), 2
         )
+        self.load(data)
+
+    def load(self, data: Dataset) -> None:
+        _require_two_classes(data)
+        plane, odds = self.axes
+        self.data, self.design = data, data.design
+        self.heights = data.y + np.linspace(-0.05, 0.05, 7)[np.arange(len(data.y)) % 7]  # so that points hide less
+        for number, line in enumerate(self.points):
+            line.set_data(*data.X[data.y == number].T)
+        names = [style.literal(name) for name in data.classes]
+        if names != [line.get_label() for line in self.points]:
+            for axes, lines in ((plane, self.points), (odds, self.scores)):
+                for line, name in zip(lines, names, strict=True):
+                    line.set_label(name)
+                style.legend(axes, 2)
+        for number, (axis, name) in enumerate(zip((plane.xaxis, plane.yaxis), data.features, strict=True), 1):
+            axis.label.set_text(f"$x_{number}$: {style.literal(name)}")
+        plane.hold_x(data.X[:, 0])
+        plane.hold_y(data.X[:, 1])
+        self.grid = _plane(plane, 90)[2]
+        self.shade.set_extent((*plane.get_xlim(), *plane.get_ylim()))
 
     def update(self, theta: Array, best: Array | None = None) -> Numbers:
         limits = self.axes[0].get_xlim(), self.axes[0].get_ylim()

@@ -1,12 +1,11 @@
 """The contours of a quadratic cost of two weights."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from numeric.data import Array, Dataset
 from numeric.figures import style
 from numeric.figures.formulas import COST, HESSIAN, closed_form
-from numeric.figures.plot import family, require_features
+from numeric.figures.plot import Panel, family, moving, require_features
 
 _ANGLES = np.linspace(0, 2 * np.pi, 161)
 _CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -37,12 +36,25 @@ class Bowl:
     def cost(self, theta: Array) -> float:
         return COST(self.X, self.y, theta)
 
-    def draw(self, axes: Axes) -> None:
-        corners = self.best + self.reach * np.array([[1, 1], [1, -1]])
-        rises = (max(map(self.cost, corners)) - self.cost(self.best)) * 0.7 / 2.5 ** np.arange(8)
-        curves = ellipses(self.hessian, self.best, rises, self.reach)
-        axes.plot(*curves, color=style.SKY, linewidth=0.9, label="equal cost")
-        axes.plot(*self.best, "*", color=style.GREEN, markersize=11, label="minimiser")
-        (left, bottom), (right, top) = self.best - self.reach, self.best + self.reach
-        axes.set(xlim=(left, right), ylim=(bottom, top))
+    def draw(self, axes: Panel) -> None:
+        Contours(axes).update(self)
+
+
+class Contours:
+    """A bowl's curves of equal cost, and its minimiser."""
+
+    def __init__(self, axes: Panel) -> None:
+        self.axes = axes
         style.label(axes, "intercept $c$", "slope $m$")
+        self.curves = moving(axes, color=style.SKY, linewidth=0.9, label="equal cost")
+        self.minimiser = moving(axes, "*", color=style.GREEN, markersize=11, label="minimiser")
+
+    def update(self, bowl: Bowl, *points: Array) -> None:
+        """The view holds the `points` too."""
+        intercepts, slopes = np.array([bowl.best - bowl.reach / 1.5, bowl.best + bowl.reach / 1.5, *points]).T
+        self.axes.hold_x(intercepts, margin=0.25)
+        self.axes.hold_y(slopes, margin=0.25)
+        reach = np.divide(self.axes.viewLim.size, 2)
+        steepest = max(corner @ bowl.hessian @ corner / 2 for corner in reach * np.array([[1, 1], [1, -1]]))
+        self.curves.set_data(*ellipses(bowl.hessian, bowl.best, steepest * 0.7 / 2.5 ** np.arange(8), reach))
+        self.minimiser.set_data(*bowl.best[:, None])

@@ -83,7 +83,12 @@ def compare(derive: Callable[[], Array], X: Array, y: Array, model: Model) -> Fi
     except np.linalg.LinAlgError:
         derived = None
     derived = derived if derived is not None and np.isfinite(derived).all() else None
-    return Fit(derived, direct.coefficients, direct.unique)
+    # A weight that moves the predictions by less than the rounding of the targets is 0, as a centred intercept is.
+    lengths, size = np.linalg.norm(model.design(X), axis=0), np.linalg.norm(y)
+    is_zero = abs(direct.coefficients) * lengths <= (0 if model.alpha else 1e-15 * size)
+    if derived is not None:
+        derived = np.where(is_zero & (abs(derived) * lengths < 1e-9 * size), 0.0, derived)
+    return Fit(derived, np.where(is_zero, 0.0, direct.coefficients), direct.unique)
 
 
 def closed_form(design: Array, y: Array, alpha: float = 0.0) -> Fit:

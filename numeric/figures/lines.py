@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 
 from numeric.data import Array, Dataset, six_points
 from numeric.figures import style
-from numeric.figures.contours import Bowl
+from numeric.figures.contours import Bowl, Contours
 from numeric.figures.formulas import GRADIENT, PREDICTION, Formula
-from numeric.figures.plot import Bars, Numbers, Plot, across, broken, moving, powers, scatter
+from numeric.figures.plot import Bars, Numbers, Panel, Plot, Points, across, broken, moving, powers, scatter
 
 TERMS = [Formula("cost-expansion", term, "X y theta v") for term in ("base", "cross", "rise")]
 SUMS = [Formula("straight-line", weight, "x y") for weight in ("intercept", "slope")]
@@ -24,9 +24,10 @@ def means(data: Dataset) -> list[float]:
 
 
 def centred(data: Dataset) -> Dataset:
-    x_mean, y_mean = means(data)
-    names = {"features": (f"{data.features[0]} − mean",), "target": f"{data.target} − mean"}
-    return replace(data, X=data.X - x_mean, y=data.y - y_mean, **names)  # type: ignore[arg-type]
+    for _ in range(2):  # the second pass takes off what rounding left of a large mean
+        x_mean, y_mean = means(data)
+        data = replace(data, X=data.X - x_mean, y=data.y - y_mean)
+    return replace(data, features=(f"{data.features[0]} − mean",), target=f"{data.target} − mean")
 
 
 def line_across(axes: Axes, theta: Array) -> tuple[Array, Array]:
@@ -37,11 +38,15 @@ def line_across(axes: Axes, theta: Array) -> tuple[Array, Array]:
 class Residuals:
     """Points, a line and the gaps between them."""
 
-    def __init__(self, axes: Axes, data: Dataset, label: str, margin: float = 0.25) -> None:
-        self.axes, self.data = axes, data
-        scatter(axes, data, margin=margin)
+    def __init__(self, axes: Panel, data: Dataset, label: str, margin: float = 0.25) -> None:
+        self.axes, self.points = axes, Points(axes, margin=margin)
         self.line = moving(axes, color=style.BLUE, linewidth=2, label=label)
         self.gaps = moving(axes, color=style.VERMILION, linewidth=1.3, label="residuals")
+        self.load(data)
+
+    def load(self, data: Dataset) -> None:
+        self.data = data
+        self.points.load(data)
 
     def update(self, theta: Array) -> None:
         self.line.set_data(*line_across(self.axes, theta))
@@ -52,17 +57,13 @@ class LineAndCost(Plot):
     """The line θ + v = (c, m) among the points and on the contours, and its cost expanded about θ."""
 
     def __init__(self, data: Dataset) -> None:
-        self.bowl = Bowl(data)
         super().__init__(3.0, 3.0, 2.2)
         points, contours, terms = self.axes
-        self.flat = np.array([data.y.mean(), 0.0])
-        self.start = self.bowl.best + self.bowl.reach * [-0.45, 0.45]
-
         self.residuals = Residuals(points, data, r"line $\theta + v$", margin=0.5)
-        points.plot(*line_across(points, self.bowl.best), "--", color=style.GREEN, label="best line")
+        self.best = moving(points, "--", color=style.GREEN, label="best line")
         style.legend(points, 2)
 
-        self.bowl.draw(contours)
+        self.contours = Contours(contours)
         self.shift = moving(
             contours, "s-", color=style.INK, linewidth=1, markersize=4, markevery=[0], label=r"$\theta$"
         )
@@ -74,11 +75,22 @@ class LineAndCost(Plot):
         terms.set(xticks=range(3), xticklabels=[r"$N E(\theta)$", "cross", r"$\|Xv\|^2$"], ylim=(-1.05, 1.05))
         terms.set_yticks([-1, -0.5, 0, 0.5, 1])
         style.label(terms, r"term of $N E(\theta + v)$", "size, relative to the largest")
+        self.load(data)
+
+    def load(self, data: Dataset) -> None:
+        self.bowl = Bowl(data)
+        self.flat = np.array([data.y.mean(), 0.0])
+        # Too steep and a little low where the points are, however far from zero that is.
+        tilt = 0.45 * self.bowl.reach[1]
+        self.start = self.bowl.best + tilt * np.array([-data.x.mean() - 0.5 * data.x.std(), 1])
+        self.residuals.load(data)
+        self.best.set_data(*line_across(self.axes[0], self.bowl.best))
 
     def update(self, c: float, m: float, about_best: bool = False) -> Numbers:
         line, theta = np.array([c, m]), self.bowl.best if about_best else self.flat
         terms = np.array([term(self.bowl.X, self.bowl.y, theta, line - theta) for term in TERMS])
         self.residuals.update(line)
+        self.contours.update(self.bowl, line, theta)
         self.shift.set_data(*np.column_stack([theta, line]))
         self.point.set_data([c], [m])
         self.bars.update(terms / (abs(terms).max() or 1))

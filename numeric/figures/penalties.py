@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
@@ -12,8 +11,9 @@ from numeric.data import Array, Dataset, diabetes, six_points
 from numeric.figures import style
 from numeric.figures.formulas import COST, RIDGE, Fit, Formula, closed_form, compare
 from numeric.figures.lines import line_across
-from numeric.figures.plot import Bars, Numbers, Plot, moving, powers, scatter, span
-from numeric.solves import Model, solve
+from numeric.figures.plot import Bars, Numbers, Panel, Plot, Points, moving, powers
+from numeric.solves import Model, Solution, solve
+from numeric.solves.lasso import lasso as float_lasso
 
 FREE_SLOPES, FREE_INTERCEPT = (Formula("ridge", part, "Z y alpha") for part in ("free_slopes", "free_intercept"))
 CORRELATION = Formula("lasso", "correlation", "X y theta")
@@ -40,79 +40,105 @@ def ridge_fit(data: Dataset, alpha: float, penalise_intercept: bool = False) -> 
     )
 
 
-def lasso_weights(data: Dataset, alpha: float, penalise_intercept: bool = False) -> Array:
-    return solve(data.X, data.y, Model("lasso", alpha, penalise_intercept=penalise_intercept)).coefficients
+def lasso_fit(data: Dataset, alpha: float, penalise_intercept: bool = False) -> Solution:
+    return solve(data.X, data.y, Model("lasso", alpha, penalise_intercept=penalise_intercept))
+
+
+def weight_paths(data: Dataset, alphas: list[float], penalise_intercept: bool) -> tuple[Array, Array]:
+    """The weights of ridge and of the lasso at each α: in floats if those suffice, to keep up with a dragged point."""
+    centre, level = data.X.mean(axis=0), data.y.mean()
+    X, y = (data.design, data.y) if penalise_intercept else (data.X - centre, data.y - level)
+    lengths = np.linalg.norm(X, axis=0)
+    if len(X) <= X.shape[1] or not lengths.all() or np.linalg.cond(X / lengths) > 1e3:
+        ridge = [ridge_fit(data, alpha, penalise_intercept).weights for alpha in alphas]
+        return np.array(ridge), np.array([lasso_fit(data, alpha, penalise_intercept).coefficients for alpha in alphas])
+    products, moments = X.T @ X, X.T @ y
+    paths = np.array([[RIDGE(X, y, alpha), float_lasso(products, moments, alpha)] for alpha in alphas])
+    if not penalise_intercept:
+        paths = np.dstack([level - paths @ centre, paths])
+    return paths[:, 0], paths[:, 1]
 
 
 class Fits:
     """OLS beside penalised fits: as lines for one feature, and as bars of the slopes for more."""
 
-    def __init__(self, axes: Axes, data: Dataset, models: tuple[str, ...] = ("ridge", "lasso")) -> None:
+    def __init__(self, axes: Panel, data: Dataset, models: tuple[str, ...] = ("ridge", "lasso")) -> None:
         self.axes, self.lines, self.bars = axes, [], []
-        ordinary = closed_form(data.design, data.y).weights
-        if len(data.features) == 1:
-            scatter(axes, data)
-            axes.plot(*line_across(axes, ordinary), "--", color=style.GREY, label="OLS")
-            self.lines = [
-                moving(axes, _LOOKS[name][1], color=_LOOKS[name][0], linewidth=2, label=name) for name in models
-            ]
-        else:
-            places = np.arange(len(data.features))
-            axes.bar(places - 0.27, ordinary[1:], width=0.27, color=style.FAINT, label="OLS")
-            for shift, name in enumerate(models):
-                self.bars.append(Bars(axes, places + 0.27 * shift, width=0.27, color=_LOOKS[name][0], label=name))
-            axes.set_xticks(places, [style.literal(name[:12]) for name in data.features], rotation=90)
-            axes.set(ylim=span(0, ordinary[1:]))
+        self.points = Points(axes) if len(data.features) == 1 else None
+        for shift, name in enumerate(("OLS", *models), -1):
+            colour, dashes = _LOOKS[name]
+            if self.points:
+                self.lines.append(moving(axes, dashes, color=colour, linewidth=1.5 if shift < 0 else 2, label=name))
+            else:
+                places = np.arange(len(data.features)) + 0.27 * shift
+                self.bars.append(Bars(axes, places, width=0.27, color=style.FAINT if shift < 0 else colour, label=name))
+        if not self.points:
+            axes.set_xticks(
+                range(len(data.features)), [style.literal(name[:12]) for name in data.features], rotation=90
+            )
             style.label(axes, "feature", "weight")
+        self.load(data)
 
-    def update(self, *weights: Array) -> None:
+    def load(self, data: Dataset) -> None:
+        self.ordinary = solve(data.X, data.y, Model())
+        if self.points:
+            self.points.load(data)
+
+    def update(self, *penalised: Array) -> None:
+        weights = np.array([self.ordinary.coefficients, *penalised])
         for line, theta in zip(self.lines, weights, strict=False):
             line.set_data(*line_across(self.axes, theta))
         for bars, theta in zip(self.bars, weights, strict=False):
             bars.update(theta[1:])
+        if self.bars:
+            self.axes.hold_y(0, weights[:, 1:])
 
 
 class CoefficientPath:
     """Each weight against α, with a mark at the chosen α. With several features the intercept is left out."""
 
-    def __init__(self, axes: Axes, data: Dataset, alphas: list[float], weights: Array, model: str) -> None:
-        self.axes, self.first = axes, int(len(data.features) > 1)
-        names = data.features if self.first else ("intercept", "slope")
+    def __init__(self, axes: Panel, data: Dataset, model: str) -> None:
+        self.axes, self.first, self.paths = axes, int(len(data.features) > 1), []
         axes.axhline(0, color=style.FAINT, linewidth=0.8)
-        for j, (name, path) in enumerate(zip(names, weights.T[self.first :], strict=True)):
-            dashes = style.DASHES[j // len(style.COLOURS) if self.first else j]
-            axes.plot(alphas, path, dashes, color=style.COLOURS[j % len(style.COLOURS)], label=style.literal(name[:12]))
-        axes.set(xscale="log", xlim=(alphas[0], alphas[-1]), ylim=span(0, weights[:, self.first :]))
+        for j, name in enumerate(data.features if self.first else ("intercept", "slope")):
+            dashes, colour = (
+                style.DASHES[j // len(style.COLOURS) if self.first else j],
+                style.COLOURS[j % len(style.COLOURS)],
+            )
+            self.paths.append(moving(axes, dashes, color=colour, label=style.literal(name[:12])))
+        axes.set_xscale("log")
         axes.minorticks_off()
         style.label(axes, r"penalty $\alpha$", f"{model} weights")
         self.rule = moving(axes, color=style.GREY, linewidth=0.8)
         self.marks = moving(axes, "o", color=style.INK, markersize=3.5)
         self.zeros = moving(axes, "x", color=style.INK, markersize=9, markeredgewidth=1.8)
 
+    def load(self, alphas: list[float], weights: Array) -> None:
+        for line, path in zip(self.paths, weights.T[self.first :], strict=True):
+            line.set_data(alphas, path)
+        self.axes.set_xlim(alphas[0], alphas[-1])
+        self.axes.hold_y(0, weights[:, self.first :], margin=0.12)
+
     def update(self, alpha: float, weights: Array) -> None:
-        shown = weights[self.first :]
-        self.rule.set_data([alpha, alpha], self.axes.get_ylim())
+        shown, place = weights[self.first :], max(alpha, self.axes.get_xlim()[0])  # the axis has no 0
+        self.rule.set_data([place, place], self.axes.get_ylim())
         for line, values in ((self.marks, shown[shown != 0]), (self.zeros, shown[shown == 0])):
-            line.set_data(np.full(len(values), alpha), values)
+            line.set_data(np.full(len(values), place), values)
 
 
 class RidgeAndLasso(Plot):
-    """The three fits at one α, and the weights of ridge and of the lasso at every α."""
+    """The three fits at one α, and the weights of ridge and of the lasso at every α.
+
+    With several features, their names are part of the figure, and `load` takes only data that have the same.
+    """
 
     def __init__(self, data: Dataset, penalise_intercept: bool = False) -> None:
         if len(data.features) > MOST_FEATURES:
             raise InputError(f"this picture shows at most {MOST_FEATURES} features, not {len(data.features)}")
         super().__init__(2.8, 2.7, 2.7, height=3.3)
-        self.data, self.penalised = data, penalise_intercept
-        # From this α on, the lasso leaves no slope.
-        enough = abs(CORRELATION(data.X, data.y - data.y.mean(), np.zeros(len(data.features)))).max()
-        highest = int(np.ceil(np.log10(2 * enough or 1.0)))
-        self.alphas = round_alphas(highest - 5, highest)
         self.fits = Fits(self.axes[0], data)
-        self.solved = {alpha: self.solve(alpha) for alpha in self.alphas}
-        ridge, lasso = zip(*self.solved.values(), strict=True)
-        self.ridge = CoefficientPath(self.axes[1], data, self.alphas, np.array([fit.weights for fit in ridge]), "ridge")
-        self.lasso = CoefficientPath(self.axes[2], data, self.alphas, np.array(lasso), "lasso")
+        self.ridge = CoefficientPath(self.axes[1], data, "ridge")
+        self.lasso = CoefficientPath(self.axes[2], data, "lasso")
         style.legend(self.axes[0], 2 if len(data.features) == 1 else 3)
         self.lasso.zeros.set_label("exactly 0")
         handles, names = self.axes[2].get_legend_handles_labels()
@@ -121,23 +147,43 @@ class RidgeAndLasso(Plot):
             style.legend(self.axes[2], 2)
         else:
             self.figure.legend(handles, names, loc="outside right center", frameon=False, fontsize=style.SMALL_SIZE)
+        self.load(data, penalise_intercept)
 
-    def solve(self, alpha: float) -> tuple[Fit, Array]:
-        return ridge_fit(self.data, alpha, self.penalised), lasso_weights(self.data, alpha, self.penalised)
+    def load(self, data: Dataset, penalise_intercept: bool = False) -> None:
+        self.data, self.penalised = data, penalise_intercept
+        # From this α on, the lasso leaves no slope.
+        enough = abs(CORRELATION(data.X, data.y - data.y.mean(), np.zeros(len(data.features)))).max()
+        highest = int(np.ceil(np.log10(2 * enough or 1.0)))
+        self.decades, self._traced = (highest - 5, highest), (0, 0)
+        self.fits.load(data)
+
+    def _trace(self, alpha: float) -> None:
+        """Draw the paths over the usual powers of ten, and as many more as α needs."""
+        power = np.log10(alpha) if alpha else self.decades[0]
+        decades = min(self.decades[0], int(np.floor(power))), max(self.decades[1], int(np.ceil(power)))
+        if decades != self._traced:
+            self._traced, alphas = decades, round_alphas(*decades)
+            for path, weights in zip(
+                (self.ridge, self.lasso), weight_paths(self.data, alphas, self.penalised), strict=True
+            ):
+                path.load(alphas, weights)
 
     def update(self, alpha: float) -> Numbers:
-        ridge, lasso = self.solved.get(alpha) or self.solve(alpha)
+        ridge, solution = ridge_fit(self.data, alpha, self.penalised), lasso_fit(self.data, alpha, self.penalised)
+        lasso = solution.coefficients
+        self._trace(alpha)
         self.fits.update(ridge.weights, lasso)
         self.ridge.update(alpha, ridge.weights)
         self.lasso.update(alpha, lasso)
-        return {"ridge": ridge, "lasso": lasso, "correlation": CORRELATION(self.data.design, self.data.y, lasso)}
+        correlation = CORRELATION(self.data.design, self.data.y, lasso)
+        return {"ridge": ridge, "lasso": lasso, "lasso_is_unique": solution.unique, "correlation": correlation}
 
 
 def ridge_path() -> Figure:
     data, plot, alphas = six_points(), Plot(3.8, 3.8), round_alphas(-1, 4)
     for axes, penalised in zip(plot.axes, (True, False), strict=True):
         weights = np.array([ridge_fit(data, alpha, penalised).weights for alpha in alphas])
-        CoefficientPath(axes, data, alphas, weights, "ridge")
+        CoefficientPath(axes, data, "ridge").load(alphas, weights)
         style.legend(axes, title=f"intercept {'penalised' if penalised else 'free'}", alignment="left")
         axes.set(ylim=(-0.2, 3.5))
     return plot.figure
@@ -158,7 +204,7 @@ def ridge_outlier() -> Figure:
 def three_fits() -> Figure:
     data, plot = six_points(), Plot(3.9, 3.9, height=3.4)
     for axes, alpha in zip(plot.axes, (6, 60), strict=True):
-        Fits(axes, data).update(ridge_fit(data, alpha).weights, lasso_weights(data, alpha))
+        Fits(axes, data).update(ridge_fit(data, alpha).weights, lasso_fit(data, alpha).coefficients)
         style.legend(axes, 4, title=rf"$\alpha = {alpha}$", alignment="left")
     return plot.figure
 

@@ -71,9 +71,8 @@ class Sigmoids(Plot):
     def __init__(self) -> None:
         super().__init__(4.2, 4.0, height=3.4)
         axes = self.axes[0]
-        axes.set(xlim=(-20, 20), ylim=(-0.05, 1.05))
+        axes.set(ylim=(-0.05, 1.05))
         axes.axhline(0.5, color=style.FAINT, linewidth=0.8)
-        self.grid = across(axes, 601)
         self.curve = moving(axes, color=style.BLUE, linewidth=2.2, label=r"$\sigma(x \mid a, x_0)$")
         self.tangent = moving(axes, "o--", color=style.VERMILION, markevery=[1], label="tangent at $x$")
         style.legend(style.label(axes, "$x$", r"$\sigma$"))
@@ -83,7 +82,9 @@ class Sigmoids(Plot):
     def update(self, steepness: float, x_0: float, x: float, a: float, b: float, c: float) -> Numbers:
         value, slope = CURVE(x, steepness, x_0), SLOPE(x, steepness, x_0)
         offsets = np.array([-5.0, 0, 5])
-        self.curve.set_data(self.grid, CURVE(self.grid, steepness, x_0))
+        self.axes[0].hold_x(-19, 19, x, x_0, margin=0.03)
+        grid = across(self.axes[0], 601)
+        self.curve.set_data(grid, CURVE(grid, steepness, x_0))
         self.tangent.set_data(x + offsets, value + slope * offsets)
         self.surface.update(a, b, c)
         return {"value": value, "slope": slope, "at_origin": SURFACE(0.0, 0.0, a, b, c)}

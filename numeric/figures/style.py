@@ -1,5 +1,6 @@
 """One look for every figure. Nothing here touches pyplot or Matplotlib's global settings."""
 
+import html
 import io
 from typing import Any
 
@@ -18,6 +19,12 @@ DASHES = ("-", "--", "-.", ":")
 MARKERS = ("o", "^", "s", "D", "v", "P")
 # From class 0 through the boundary to class 1, pale enough to draw points on.
 PROBABILITY = LinearSegmentedColormap.from_list("probability", ["#A9D0EB", "#FFFFFF", "#F7CBAB"])
+
+# In a dark notebook a picture's light and dark swap, and its hues stay.
+DARK_THEME_CSS = (
+    ':is([data-jp-theme-light="false"], .vscode-dark, html[theme="dark"]) .chalkproof-picture'
+    " {filter: invert(0.95) hue-rotate(180deg) brightness(1.35)}"
+)
 
 TEXT_SIZE, SMALL_SIZE = 10, 8.5
 
@@ -51,6 +58,12 @@ def legend(axes: Axes, columns: int = 3, **options: Any) -> None:
     place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1.0), "borderaxespad": 0.2, "borderpad": 0.1}
     place |= {"columnspacing": 1.1, "handlelength": 1.8, "handletextpad": 0.5, "labelspacing": 0.25}
     axes.legend(ncols=columns, fontsize=SMALL_SIZE, frameon=False, **(place | options))
+
+
+def themed_picture(source: str, width: int, description: str) -> str:
+    """HTML for a notebook, in whose dark theme the picture is dark too."""
+    image = f'<img class="chalkproof-picture" src="{source}" width="{width}" alt="{html.escape(description)}">'
+    return f"<style>{DARK_THEME_CSS}</style>{image}"
 
 
 def render(figure: Figure, format: str = "png") -> bytes:

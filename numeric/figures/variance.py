@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.interpolate import CubicSpline
 
 from derive.errors import InputError
-from numeric.data import Array, wave
+from numeric.data import Array, Dataset, wave
 from numeric.figures import style
 from numeric.figures.formulas import PREDICTION, RIDGE, Formula
-from numeric.figures.plot import Bars, Numbers, Plot, family, moving, powers, span
+from numeric.figures.plot import Bars, Numbers, Plot, family, moving, powers, require_features
 
 COVARIANCE = Formula("ridge-bias-variance", "covariance", "X alpha sigma")
 TERMS = ("bias²", "variance", "noise", "test error")
@@ -64,6 +65,7 @@ class Experiment:
         return fits, np.array([term.mean() for term in terms])
 
 
+@lru_cache(maxsize=2)
 def standard_draws(seed: int, count: int) -> Array:
     """Noise for the test inputs, and then for up to `count` training points, in each repeat."""
     return np.random.default_rng(seed).standard_normal((REPEATS, len(_GRID) + count))
@@ -72,31 +74,52 @@ def standard_draws(seed: int, count: int) -> Array:
 class BiasVariance(Plot):
     """Many fits around the truth, and the exact terms of the test error beside simulated ones."""
 
-    MOST_POINTS = 60
+    USUAL_POINTS = 60  # up to this many, a seed gives the same noise
 
-    def __init__(self, truth: Callable[[Array], Array] = wave, inputs: tuple[float, float] = (-1, 1), seed: int = 0):
+    def __init__(self, knots: Dataset | None = None) -> None:
         super().__init__(4.6, 3.6)
         curves, terms = self.axes
-        self.truth, self.draws = truth, standard_draws(seed, self.MOST_POINTS)
-        self.x, values = np.linspace(*inputs, len(_GRID)), truth(_GRID)
-        self.scale = float(np.ptp(values) / 2 or 1.0)
         self.fits = moving(curves, color=style.SKY, linewidth=0.6, label=f"{SHOWN} fits")
         self.mean = moving(curves, color=style.BLUE, linewidth=2.2, label="mean of all fits")
-        curves.plot(self.x, values, "--", color=style.INK, label="truth", animated=True)
-        curves.set(xlim=inputs, ylim=span(values, margin=0.45))
+        self.true_curve = moving(curves, "--", color=style.INK, label="truth")
+        self.knots = moving(curves, "o", color=style.INK, markersize=4)
         style.legend(style.label(curves, "$x$", "$y$"))
 
         places = np.arange(len(TERMS))
         self.exact = Bars(terms, places - 0.2, width=0.38, color=style.BLUE, label="exact")
         self.simulated = Bars(terms, places + 0.2, width=0.38, color=style.ORANGE, label=f"simulated {REPEATS:,} times")
         terms.set_yscale("function", functions=(lambda value: np.sqrt(abs(value)), np.square))
-        top = float(f"{2 * self.scale**2:.1g}")
-        terms.set(xticks=places, xticklabels=TERMS, ylim=(0, top), yticks=top * np.array([0, 0.01, 0.05, 0.2, 0.5, 1]))
+        terms.set(xticks=places, xticklabels=TERMS)
         style.legend(style.label(terms, "term", "mean square (root scale)"))
+        self.load(knots)
 
-    def update(self, degree: int, alpha: float, noise: float, count: int) -> Numbers:
-        experiment = Experiment(degree, alpha, noise, count, self.truth)
-        exact, (fits, simulated) = experiment.exact(), experiment.simulate(self.draws)
+    def load(self, knots: Dataset | None) -> None:
+        """The truth is the cubic spline through the knots, or else a sine wave."""
+        self.truth, self.x = wave, _GRID
+        if knots:
+            require_features(knots, 1)
+            x, places = np.unique(knots.x, return_index=True)
+            if len(x) < len(knots.x):
+                raise InputError("the true curve has one value at each x, but two points have the same x")
+            self.truth = CubicSpline(np.interp(x, x[[0, -1]], [-1, 1]), knots.y[places])
+            self.x = np.linspace(x[0], x[-1], len(_GRID))
+            self.knots.set_data(knots.x, knots.y)
+        values = self.truth(_GRID)
+        self.scale = float(np.ptp(values) / 2 or 1.0)
+        self.true_curve.set_data(self.x, values)
+        self.axes[0].hold_x(self.x, margin=0.04)
+        self.axes[0].hold_y(values, self.knots.get_ydata(), margin=0.45)
+
+    def update(self, degree: int, alpha: float, noise: float, count: int, seed: int = 0) -> Numbers:
+        experiment, draws = (
+            Experiment(degree, alpha, noise, count, self.truth),
+            standard_draws(seed, max(count, self.USUAL_POINTS)),
+        )
+        exact, (fits, simulated) = experiment.exact(), experiment.simulate(draws)
+        usual = float(f"{2 * self.scale**2:.1g}")
+        top = usual * 5 ** np.ceil(np.log(np.nanmax([usual, *exact, *simulated]) / usual) / np.log(5))
+        if np.isfinite(top) and top != self.axes[1].get_ylim()[1]:
+            self.axes[1].set(ylim=(0, top), yticks=top * np.array([0, 0.01, 0.05, 0.2, 0.5, 1]))
         self.fits.set_data(*family(self.x, fits[:SHOWN]))
         self.mean.set_data(self.x, experiment.mean_fit)
         self.exact.update(exact)

@@ -11,11 +11,12 @@ from derive.errors import InputError
 from numeric.data import Array, Dataset, penguins
 from numeric.figures import classifiers, sigmoids
 from numeric.figures.formulas import Formula
-from numeric.figures.penalties import round_alphas
 from numeric.solves import Model, NoFiniteFit, solve
-from numeric.widgets import controls
-from numeric.widgets.frame import Data, Frame, Report, own_data
-from numeric.widgets.typesetting import chopped, direct, filled, maths, number, numbers, signed_sum
+from numeric.widgets.controls import Ladder, Menu, Slider
+from numeric.widgets.datasets import OWN, own_data
+from numeric.widgets.frame import Frame, Report
+from numeric.widgets.planes import Plane, PointPlane
+from numeric.widgets.typesetting import chopped, direct, filled, letter, maths, number, numbers, signed_sum, value
 
 NEWTON = Formula("logistic-regression", "penalised_newton", "X y theta alpha d")
 LOSSES = {
@@ -23,38 +24,43 @@ LOSSES = {
     for name, prefix in (("log-loss", ""), ("squared loss", "squared_"))
 }
 _PENALISED = np.array([0.0, 1.0, 1.0])
+_NOT_UNIQUE = (
+    "The best fit is not unique: the columns are dependent, so many weights give the same probabilities. "
+    "One of them is shown. Any α > 0 leaves only one."
+)
 
 
 class Sigmoid(Frame):
     """The curve by its `steepness` and `x_0`, read at `x`, and the surface by `a`, `b` and `c`."""
 
-    def __init__(self, **settings: Any) -> None:
-        inputs = {
-            "steepness": controls.slider("curve: a", 0.1, 10, 1),
-            "x_0": controls.slider("x₀", -15, 15, 0, 0.5),
-            "x": controls.slider("read at x", -20, 20, 1, 0.25),
-            "a": controls.slider("surface: a", -4, 4, -1),
-            "b": controls.slider("b", -4, 4, 1),
-            "c": controls.slider("c", -10, 10, 0, 0.25),
-        }
-        super().__init__(settings, inputs)
+    PLOT = sigmoids.Sigmoids
 
-    def build(self, data: Data) -> sigmoids.Sigmoids:
-        return sigmoids.Sigmoids()
+    def __init__(self, **settings: Any) -> None:
+        controls = {
+            "steepness": Slider("curve: a", 0.1, 10, 1),
+            "x_0": Slider("x₀", -15, 15, 0),
+            "x": Slider("read at x", -19, 19, 1),
+            "a": Slider("surface: a", -4, 4, -1),
+            "b": Slider("b", -4, 4, 1),
+            "c": Slider("c", -10, 10, 0),
+        }
+        super().__init__(settings, controls)
 
     def report(self) -> Report:
         shown = self.plot.update(**{name: self[name] for name in self.controls})
         steepness, x_0, x, a, b, c = (self[name] for name in self.controls)
-        curve, surface = filled(sigmoids.CURVE, a=steepness, x_0=x_0), filled(sigmoids.SURFACE, a=a, b=b, c=c)
-        line = signed_sum([a, b, c], ["x_1", "x_2", ""])
         rows = [
             [
-                maths(curve),
-                maths(rf"\text{{ is }} {number(shown['value'])} \text{{ at }} x = {number(x)}"),
-                maths(rf"\text{{, with slope }} {number(shown['slope'])}"),
+                maths(filled(sigmoids.CURVE, a=steepness, x_0=x_0)),
+                value(
+                    f"is {number(shown['value'])} at {letter('x')} = {number(x)}, with slope {number(shown['slope'])}"
+                ),
                 direct(expit(steepness * (x - x_0)), "SciPy's expit"),
             ],
-            [maths(surface), maths(rf"\text{{ is }} 1/2 \text{{ where }} {line} = 0")],
+            [
+                maths(filled(sigmoids.SURFACE, a=a, b=b, c=c)),
+                value(f"is 1/2 where {signed_sum([a, b, c], [letter('x', 1), letter('x', 2), ''])} = 0"),
+            ],
         ]
         return Report(
             shown, rows, "" if a or b else "With a = b = 0 the surface is flat, so there is no decision line."
@@ -63,31 +69,35 @@ class Sigmoid(Frame):
 
 def penalised(theta: Array, data: Dataset, loss: str, alpha: float) -> tuple[float, Array]:
     """The cost, with a free intercept, and its gradient."""
-    value, gradient = (formula(data.design, data.y, theta) for formula in LOSSES[loss])
-    return value + alpha * _PENALISED @ theta**2, gradient + 2 * alpha * _PENALISED * theta
+    total, gradient = (formula(data.design, data.y, theta) for formula in LOSSES[loss])
+    return total + alpha * _PENALISED @ theta**2, gradient + 2 * alpha * _PENALISED * theta
 
 
 @lru_cache(maxsize=16)
-def best_weights(data: Dataset, loss: str, alpha: float) -> Array | str:
-    """The minimiser, or why there is none. For the squared loss it is the local one next to the log-loss's."""
+def best_weights(data: Dataset, loss: str, alpha: float) -> tuple[Array | None, str]:
+    """The minimiser, and what must be said of it. For the squared loss it is the local one next to the log-loss's."""
     try:
-        weights = solve(data.X, data.y, Model("logistic", alpha)).coefficients
+        solution = solve(data.X, data.y, Model("logistic", alpha))
     except NoFiniteFit as error:
         how = "separable" if error.complete else "separable, but for points on the dividing line"
-        return f"The classes are {how}: the loss keeps falling as the weights grow, so no best fit exists. Raise α."
+        return (
+            None,
+            f"The classes are {how}: the loss keeps falling as the weights grow, so no best fit exists. Raise α.",
+        )
+    weights, note = solution.coefficients, "" if solution.unique else _NOT_UNIQUE
     if loss == "log-loss":
-        return weights
+        return weights, note
     # In standard units a small gradient means the same for every weight.
     to_raw = np.vstack([np.append(1, -data.X.mean(axis=0)), np.eye(3)[1:]]) / np.append(1, data.X.std(axis=0))
 
     def objective(standard: Array) -> tuple[float, Array]:
-        value, gradient = penalised(to_raw @ standard, data, loss, alpha)
-        return value, gradient @ to_raw
+        cost, gradient = penalised(to_raw @ standard, data, loss, alpha)
+        return cost, gradient @ to_raw
 
     found = to_raw @ minimize(objective, np.linalg.solve(to_raw, weights), jac=True, tol=1e-10).x
     if penalised(2 * found, data, loss, alpha)[0] <= penalised(found, data, loss, alpha)[0] + 1e-9:
-        return "The search found no minimum: the squared loss keeps falling as the weights grow. Raise α."
-    return found
+        return None, "The search found no minimum: the squared loss keeps falling as the weights grow. Raise α."
+    return found, note
 
 
 def _examples() -> dict[str, Dataset]:
@@ -103,24 +113,21 @@ def _examples() -> dict[str, Dataset]:
 class LogisticRegression(Frame):
     """Divide two classes in two features by `theta_0` to `theta_2`, under a `loss` and a penalty `alpha`."""
 
+    PLOT = classifiers.Classifier
     WEIGHTS = ("theta_0", "theta_1", "theta_2")
 
     def __init__(self, X: Any = None, y: Any = None, **settings: Any) -> None:
         own = own_data(X, y, classify=True)
-        self.examples = {"your data": own} if own else _examples()
-        inputs = {
-            **{name: controls.slider(f"θ{digit}") for name, digit in zip(self.WEIGHTS, "₀₁₂", strict=True)},
-            "alpha": controls.ladder("penalty α", [0.0, *round_alphas(-2, 2)], 0.0),
-            "loss": controls.menu("loss", LOSSES),
-            "dataset": controls.menu("data", self.examples),
+        controls = {
+            **{name: Slider(f"θ{digit}") for name, digit in zip(self.WEIGHTS, "₀₁₂", strict=True)},
+            "alpha": Ladder("penalty α", 0.01, 100, 0, zero=True),
+            "loss": Menu("loss", list(LOSSES)),
         }
-        super().__init__(settings, inputs, {"Newton step": self.newton_step, "Best fit": self.fit})
+        examples = {name: {"Points": points} for name, points in ({OWN: own} if own else _examples()).items()}
+        super().__init__(settings, controls, examples, {"Newton step": self.newton_step, "Best fit": self.fit})
 
-    def load(self) -> Data:
-        return {"Points": self.examples[self["dataset"]]}
-
-    def build(self, data: Data) -> classifiers.Classifier:
-        return classifiers.Classifier(data["Points"])
+    def planes(self) -> list[Plane]:
+        return [PointPlane(self.plot.axes[0])]
 
     def adapt(self) -> None:
         X, y = self.plot.data.X, self.plot.data.y
@@ -137,7 +144,7 @@ class LogisticRegression(Frame):
         return np.array([self[name] for name in self.WEIGHTS])
 
     def _move_to(self, theta: Array) -> None:
-        self.reach(**dict(zip(self.WEIGHTS, theta, strict=True)))
+        self.set(**dict(zip(self.WEIGHTS, theta, strict=True)))
 
     def fit(self) -> None:
         if self.numbers.get("best") is not None:
@@ -147,6 +154,8 @@ class LogisticRegression(Frame):
         data, alpha = self.plot.data, self["alpha"]
         if self["loss"] != "log-loss":
             raise InputError("Newton's step is derived for the log-loss; the squared loss is not convex.")
+        if not (alpha or solve(data.X, data.y, Model()).unique):
+            raise InputError("The columns are dependent, so the Hessian is singular and Newton's method has no step.")
         try:
             theta = NEWTON(data.design, data.y, self.theta, alpha, _PENALISED)
         except np.linalg.LinAlgError:
@@ -159,26 +168,26 @@ class LogisticRegression(Frame):
 
     def report(self) -> Report:
         data, loss, alpha = self.plot.data, self["loss"], self["alpha"]
-        found = best_weights(data, loss, alpha)
-        best, message = (None, found) if isinstance(found, str) else (found, "")
+        best, message = best_weights(data, loss, alpha)
         shown = self.plot.update(self.theta, best)
         cost, gradient = penalised(self.theta, data, loss, alpha)
-        value, slope = LOSSES[loss]
+        total, slope = LOSSES[loss]
         solved = "direct solve" if loss == "log-loss" else "local search"
         rows = [
             [
-                maths(r"\ln\frac{p}{1 - p} = " + signed_sum(self.theta, ["", "x_1", "x_2"])),
+                maths(r"\ln\frac{p}{1 - p} ="),
+                value(signed_sum(self.theta, ["", letter("x", 1), letter("x", 2)])),
                 direct(shown["mistakes"], "points on the wrong side"),
                 direct(best, solved) if best is not None else "",
             ],
             [
-                maths(value.latex + r" + \alpha(\theta_1^2 + \theta_2^2)"),
-                maths(f"{{}}= {number(cost)}"),
+                maths(total.latex + r" + \alpha(\theta_1^2 + \theta_2^2)"),
+                value(f"= {number(cost)}"),
                 direct(penalised(best, data, loss, alpha)[0], "at the best weights") if best is not None else "",
             ],
             [
                 maths(slope.latex + r" + 2\alpha(0, \theta_1, \theta_2)", "Its gradient is"),
-                maths(f"{{}}= {numbers(chopped(gradient, 1e3 * abs(data.design).sum()))}"),
+                value(f"= {numbers(chopped(gradient, 1e3 * abs(data.design).sum()))}"),
             ],
         ]
         return Report(shown | {"cost": cost, "gradient": gradient, "best": best}, rows, message)

@@ -1,239 +1,301 @@
-"""What all widgets share: controls above a picture, typeset formulas, a message, a reset and a data editor."""
+"""What all widgets share: controls above a picture, formulas, a message, and data that can be dragged or pasted."""
 
-from collections.abc import Callable, Mapping
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain, repeat
 from typing import Any, ClassVar
 
-import ipywidgets
 import numpy as np
 
-from derive.errors import InputError, LimitError
-from numeric.data import Dataset, dataset
+from derive.errors import InputError
 from numeric.figures.plot import Numbers
-from numeric.widgets import controls
-from numeric.widgets.editor import Editor
+from numeric.widgets.controls import Control, Menu, Slider
+from numeric.widgets.datasets import Data, Datasets, Edit, Examples, is_revision, require_size, written
 from numeric.widgets.painter import Painter
-from numeric.widgets.typesetting import plain
-
-MOST_POINTS = 10_000
-_LARGEST = 1e20  # the twelfth power of this, or of its reciprocal, still fits in a float
-_ROW = {"flex_flow": "row wrap", "align_items": "center", "overflow": "visible"}
-
-Data = dict[str, Dataset]
+from numeric.widgets.planes import ControlPlane, Plane
+from numeric.widgets.view import View
 
 
 @dataclass(frozen=True)
 class Report:
-    """What a widget shows below its picture: rows of typeset cells, and a plain message."""
+    """What a widget shows below its picture: rows of HTML cells, and a plain message."""
 
     numbers: Numbers
     rows: list[list[str]]
     message: str = ""
 
 
-def own_data(X: Any, y: Any, classify: bool = False) -> Dataset | None:
-    """The data that a user passed to a widget, if any."""
-    if isinstance(X, Dataset) or (X is None and y is None):
-        return X
-    if X is None or y is None:
-        raise InputError("pass both the inputs and the targets, as in (x, y)")
-    return dataset(X, y, classify=classify)
+class Frame(View):
+    """A subclass lists its controls and examples, and overrides `report` and what it needs of the methods before it.
 
-
-class Frame(ipywidgets.VBox):
-    """A subclass lists its controls, and overrides `load`, `build`, `adapt` and `report`.
-
-    A control named in RELOADS makes new data, and one in REBUILDS a new figure. Any other only moves artists.
+    A control named in RELOADS changes the data that the plot holds. Any other only moves artists.
     """
 
-    RELOADS: ClassVar[tuple[str, ...]] = ("seed", "dataset")
-    REBUILDS: ClassVar[tuple[str, ...]] = ()
+    PLOT: ClassVar[Callable[..., Any] | None] = None
+    RELOADS: ClassVar[tuple[str, ...]] = ("dataset", "seed")
 
     def __init__(
         self,
         settings: Mapping[str, Any],
-        inputs: dict[str, Any],
+        controls: dict[str, Any],
+        examples: Examples | None = None,
         actions: Mapping[str, Callable[[], None]] | None = None,
     ) -> None:
-        super().__init__(layout={"max_width": "900px"})
-        self.controls, self.settings = inputs, dict(settings)
+        super().__init__()
+        self.controls: dict[str, Any] = controls | ({"dataset": Menu("data", list(examples))} if examples else {})
+        self.settings, self.datasets = dict(settings), Datasets(examples or {})
+        self.buttons = {**(actions or {}), "Reset": self.reset}
         self.numbers: Numbers = {}
-        self.message, self._quiet = "", False
-        self._starts = {name: control.value for name, control in inputs.items()}
-        self._exact: dict[str, float] = {}  # values that were set from Python, which a slider rounds to its steps
+        self.data: Data = {}
+        self.drafts: dict[str, str] = {}  # text in the editor that is not in use
+        self._refusal = ""  # why not
+        self.plot: Any = None
         self._painter: Painter | None = None
-        self.picture = ipywidgets.Image(format="jpeg", layout={"width": "100%", "height": "auto", "display": "none"})
-        self._rows, self._notice = ipywidgets.VBox(), ipywidgets.HTML()
-        self.buttons = {
-            label: controls.button(label, partial(self._guarded, action))
-            for label, action in {**(actions or {}), "Reset": self.reset}.items()
-        }
-        panel = [*inputs.values(), ipywidgets.HBox(list(self.buttons.values()))]
-        self._panel = ipywidgets.HBox(panel, layout=_ROW | {"grid_gap": "0 14px"})
-        apply = controls.button("Use these points", partial(self._guarded, self._edit))
-        self.editor = Editor(list(self.load()), apply)
-        self.buttons[apply.description] = apply
-        for name, control in inputs.items():
-            control.observe(partial(self._moved, name), "value")
-        self.children = [self._panel, self.picture, self._rows, self._notice] + [self.editor] * bool(self.editor.boxes)
-        self.reset()
+        self._chosen: set[str] = set()  # the controls that the user has set
+        self._dragging, self._is_new = False, True
+        self._texts: tuple[Data | None, dict[str, str]] = None, {}
+        self._assign({name: value for name, value in settings.items() if name in self.RELOADS})
+        self._reload()
+        self.set(**{name: value for name, value in settings.items() if name not in self.RELOADS})
 
-    def load(self) -> Data:
-        """The sets of points to start from, by the names that the editor shows."""
-        return {}
+    # What a subclass may override.
 
-    def build(self, data: Data) -> Any:
-        """The `Plot` for these data, if there is a picture."""
+    def arguments(self, data: Data) -> tuple:
+        """What the plot is made from, and loads."""
+        return tuple(data.values())
+
+    def draw(self, data: Data) -> None:
+        if self.plot is None and self.PLOT:
+            self.plot = type(self).PLOT(*self.arguments(data))  # type: ignore[misc]
+        elif data:
+            self.plot.load(*self.arguments(data))
 
     def adapt(self) -> None:
-        """Fit the ranges of the controls to a new plot."""
+        """Fit the sliders to the data, by `limit`."""
+
+    def planes(self) -> list[Plane]:
+        return []
+
+    def read(self, texts: dict[str, str]) -> Edit:
+        """The data in the editor's boxes."""
+        from numeric.tables import read_pasted  # slow to import
+
+        return Edit({name: read_pasted(text, self.data[name], name) for name, text in texts.items()}, texts)
 
     def report(self) -> Report:
         """Update the plot from the controls."""
         raise NotImplementedError
 
+    # The controls.
+
     def __getitem__(self, name: str) -> Any:
-        return self._exact.get(name, self.controls[name].value)
+        return self.controls[name].value
 
     @property
     def formulas(self) -> list[str]:
-        """The rows under the picture, as they are shown."""
-        return [" ".join(cell.value for cell in row.children).strip() for row in self._rows.children]
+        """The rows under the picture, as HTML."""
+        return [" ".join(row).strip() for row in self._rows]
 
     def set(self, **values: Any) -> None:
         """Move several controls at once."""
-        if unknown := values.keys() - self.controls.keys():
-            raise InputError(f"there is no control {min(unknown)!r}; the controls are: {', '.join(self.controls)}")
-        structural = {name: value for name, value in values.items() if name in self.RELOADS + self.REBUILDS}
-        try:
-            if structural:
-                self._assign(structural)
-                self._use(self.load() if structural.keys() & self.RELOADS else self.data)
+        with self._changing():
+            if reloading := {name: value for name, value in values.items() if name in self.RELOADS}:
+                self._assign(reloading)
+                self._reload()
             self._assign(values)
-        finally:
-            self._guarded(self._refresh)
 
     def reset(self) -> None:
-        """Return the data and every control to how they began."""
-        starts = self._starts | self.settings
-        structural = {name: starts[name] for name in self.RELOADS + self.REBUILDS if name in self.controls}
-        self._assign(structural)
-        self._use(self.load())
-        self._assign({name: value for name, value in self._starts.items() if name not in self.settings})
-        self.set(**{name: value for name, value in self.settings.items() if name not in structural})
+        """Return every control to how it began. Data that you pasted or dragged stay."""
+        settings = self.settings | {"dataset": self["dataset"]} if self._is_edited else self.settings
+        with self._changing():
+            for name in self.controls.keys() & self.RELOADS:
+                self.controls[name].restart(settings.get(name))
+            self._reload()
+            for name in self.controls.keys() - self.RELOADS:
+                self.controls[name].restart(settings.get(name))
+            self._chosen = set(settings)
 
-    def limit(self, name: str, low: float, high: float, start: float) -> None:
-        """Give a slider its range for the present data. If that is a change, it goes to `start`."""
-        old = self.controls[name]
-        if isinstance(old, ipywidgets.IntSlider):
-            self._offer(name, controls.counter(old.description, int(low), int(high), int(start)))
-        else:
-            low, high, step = controls.round_range(low, high)
-            self._offer(name, controls.slider(old.description, low, high, controls.on_step(start, step), step))
+    def limit(self, name: str, low: float, high: float, start: float, keep: bool = False) -> None:
+        """Give a slider its range. New data that change it send it to `start`, unless it should `keep` a set value."""
+        slider: Slider = self.controls[name]
+        is_changed = slider.offer(slider.rounded(low, high), start)
+        if is_changed and self._is_new and not (keep and name in self._chosen):
+            slider.restart()
 
-    def offer(self, name: str, values: list[float], start: float) -> None:
-        """As `limit`, for a slider over listed values."""
-        self._offer(name, controls.ladder(self.controls[name].description, values, start))
-
-    def reach(self, **values: float) -> None:
-        """As `set`, but a slider that is too short grows."""
-        for name, value in values.items():
-            old = self.controls[name]
-            if not old.min <= value <= old.max:
-                room = abs(value - (old.min + old.max) / 2) / 2
-                low, high, step = controls.round_range(min(old.min, value - room), max(old.max, value + room))
-                self._replace(name, controls.slider(old.description, low, high, controls.on_step(value, step), step))
-        self.set(**{name: float(value) for name, value in values.items()})
-
-    def _offer(self, name: str, slider: Any) -> None:
-        self._starts[name] = slider.value
-        if controls.choices(slider) == controls.choices(self.controls[name]):
-            controls.discard(slider)
-        else:
-            self._replace(name, slider)
-
-    def _replace(self, name: str, slider: Any) -> None:
-        """If the range of a slider on the page changed, the browser would send its old value back."""
-        old, self.controls[name] = self.controls[name], slider
-        self._exact.pop(name, None)
-        slider.observe(partial(self._moved, name), "value")
-        self._panel.children = [slider if part is old else part for part in self._panel.children]
-        controls.discard(old)
+    def _control(self, name: str) -> Control:
+        if name not in self.controls:
+            raise InputError(f"there is no control {name!r}; the controls are: {', '.join(self.controls)}")
+        return self.controls[name]
 
     def _assign(self, values: Mapping[str, Any]) -> None:
-        was_quiet, self._quiet = self._quiet, True
-        try:
-            for name, value in values.items():
-                controls.assign(self.controls[name], name, value)
-                if isinstance(self.controls[name], ipywidgets.FloatSlider):
-                    self._exact[name] = float(value)
-        finally:
-            self._quiet = was_quiet
+        for name, value in values.items():
+            self._control(name).check(name, value)
+        for name, value in values.items():
+            self.controls[name].assign(value)
+        self._chosen.update(values)
 
-    def _use(self, data: Data) -> None:
-        for points in data.values():
-            if len(points.y) > MOST_POINTS:
-                raise LimitError(f"a widget takes at most {MOST_POINTS:,} points, not {len(points.y):,}; pass a sample")
-            sizes = abs(np.column_stack([points.X, points.y])).max(axis=0)
-            if any(size and not 1 / _LARGEST <= size <= _LARGEST for size in sizes):
-                raise LimitError(f"a widget takes columns of sizes {1 / _LARGEST:g} to {_LARGEST:g}; change the units")
-        with np.errstate(all="ignore"):
-            self.plot = self.build(data)
-        self.data = data
-        self.editor.show(data)
-        if self.plot:
-            self._painter = Painter(self.plot.figure)
-            self.picture.layout.display = None
-            self.picture.layout.max_width = f"{105 * self.plot.figure.get_figwidth():.0f}px"
+    # The data.
+
+    @property
+    def _is_edited(self) -> bool:
+        return bool(self.data) and self["dataset"] in self.datasets.edits
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """The data in use, as the user typed them or else written out."""
+        if self._texts[0] is not self.data:
+            typed = self.datasets.typed(self["dataset"]) if self.data else {}
+            self._texts = self.data, typed or {name: written(points) for name, points in self.data.items()}
+        return self._texts[1]
+
+    def _chosen_data(self) -> Data:
+        seed = self["seed"] if "seed" in self.controls else 0
+        return self.datasets.data(self["dataset"], seed) if self.datasets.names else {}
+
+    def _reload(self, is_new: bool = True) -> None:
+        self._load(self._chosen_data(), is_new)
         self.adapt()
 
-    def _moved(self, name: str, change: Any) -> None:
-        is_echo = name in self._exact and abs(change.new - change.old) < change.owner.step / 1000
-        if not (self._quiet or is_echo):
-            self._exact.pop(name, None)
-            self._guarded(partial(self.set, **{name: change.new} if name in self.RELOADS + self.REBUILDS else {}))
+    def _load(self, data: Data, is_new: bool) -> None:
+        require_size(data)
+        self._is_new = is_new
+        for axes in self.plot.axes if self.plot and is_new else ():
+            axes.framed = frozenset()
+        with np.errstate(all="ignore"):
+            self.draw(data)
+        self.data = data
 
-    def _edit(self) -> None:
+    def _edit(self, edit: Edit, is_new: bool = False) -> None:
+        before = self.data
         try:
-            self._use(self.editor.read(self.data))
-        except InputError as error:
-            raise InputError(f"These points were not used: {error}.") from None
-        self._refresh()
+            self._load(edit.data, is_new)
+        except InputError:
+            self._load(before, False)
+            raise
+        if not self._dragging:
+            self.datasets.remember(self["dataset"])
+        self._choose(self.datasets.store(self["dataset"], edit, is_new))
 
-    def _guarded(self, action: Callable[[], None]) -> None:
-        """An exception in a callback would go to a log that nobody sees."""
+    def _choose(self, name: str) -> None:
+        menu = self.controls["dataset"]
+        menu.options, menu.value = {option: option for option in self.datasets.names}, name
+
+    def use_text(self) -> None:
         try:
-            with np.errstate(all="ignore"):
-                action()
+            edit = self.read(self.texts | self.drafts)
+            self._edit(edit, not is_revision(edit.data, self.data))
         except InputError as error:
-            self._say(str(error))
+            self._refusal = f"These points were not used: {error}."
+            raise InputError(self._refusal) from None
+        self.drafts = {}
+        self.adapt()
+
+    # The browser's events.
+
+    def handle(self, event: dict[str, Any]) -> None:
+        """An exception in a callback would go to a log that nobody sees, so it becomes the message."""
+        try:
+            match event:
+                case {"do": "set", "name": name, "entered": entered}:
+                    self.set(**{name: self.controls[name].read(entered)})
+                case {"do": "press", "label": label}:
+                    self.buttons[label]()
+                case {"do": "write", "box": box, "text": text}:
+                    self.drafts[box], self._refusal = text, ""
+                    self.drafts = {name: text for name, text in self.drafts.items() if text != self.texts[name]}
+                case _:
+                    with self._changing():
+                        self._change_data(event)
+        except InputError as error:
+            self.message = str(error)
+        finally:
+            self._publish()
+
+    def _change_data(self, event: dict[str, Any]) -> None:
+        match event:
+            case {"do": "use"}:
+                self.use_text()
+            case {"do": "discard"}:
+                self.drafts = {}
+            case {"do": "undo"} if self.datasets.history:
+                self._choose(self.datasets.undo())
+                self._reload(is_new=not is_revision(self._chosen_data(), self.data))
+            case {"plane": number}:
+                plane = self.planes()[number]
+                plane.axes.pinned = event.get("held", False)
+                try:
+                    self._point(plane, event)
+                except InputError as error:
+                    raise InputError(f"The points stay as they were: {error}.") from None
+                finally:
+                    self._dragging &= plane.axes.pinned
+
+    def _point(self, plane: Any, event: dict[str, Any]) -> None:
+        place = np.array(event.get("place", ()))
+        if isinstance(plane, ControlPlane):
+            values = plane.rounded(place, [self[name] for name in plane.controls])
+            self._assign(dict(zip(plane.controls, values, strict=True)))
+            return
+        match event["do"]:
+            case "move":
+                self._edit(Edit(plane.moved(self.data, event["point"], place)))
+            case "add":
+                self._edit(Edit(plane.added(self.data, event["kind"], place)))
+            case "remove":
+                self._edit(Edit(plane.removed(self.data, event["point"])))
+        self._dragging = True
+        if not plane.axes.pinned:
+            self.adapt()
+
+    # What is shown.
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Afterwards, whatever happened, all that is shown is true of the values in use."""
+        with self.hold_sync(), np.errstate(all="ignore"):
+            try:
+                yield
+            finally:
+                self._refresh()
 
     def _refresh(self) -> None:
+        report = Report({}, [], "chalkproof failed at these values. The fault is its own, and Jupyter's log has more.")
         try:
             report = self.report()
         except InputError as error:
             report = Report({}, [], str(error))
         except np.linalg.LinAlgError:
             report = Report({}, [], "A matrix is singular at these values, so the formula has no value.")
-        if self._painter:
-            self.picture.value = self._painter.paint(moving=bool(report.numbers))
-        self.numbers = report.numbers
-        self._show(report.rows)
-        self._say(report.message)
+        finally:
+            self.numbers, self._rows, self.message = report.numbers, report.rows, report.message
+            if self.plot:
+                self._paint()
+            self._publish()
 
-    def _show(self, rows: list[list[str]]) -> None:
-        """Reuse the cells, since every widget that was ever made stays in memory."""
-        while len(self._rows.children) < len(rows):
-            self._rows.children += (ipywidgets.HBox(layout=_ROW | {"align_items": "baseline"}),)
-        for box, row in zip(self._rows.children, chain(rows, repeat([])), strict=False):
-            while len(box.children) < len(row):
-                box.children += (ipywidgets.HTMLMath(layout={"margin": "3px 2px"}),)
-            for cell, content in zip(box.children, chain(row, repeat("")), strict=False):
-                cell.value = content
+    @property
+    def _is_held(self) -> bool:
+        return any(plane.axes.pinned for plane in self.planes())
 
-    def _say(self, message: str) -> None:
-        self.message = message
-        style = "border-left: 3px solid #E69F00; padding: 4px 8px; line-height: 1.4"
-        self._notice.value = message and f'<div role="status" style="{style}">{plain(message)}</div>'
+    def _paint(self) -> None:
+        if not self._painter or self._painter.figure is not self.plot.figure:
+            self._painter, self._width = Painter(self.plot.figure), round(105 * self.plot.figure.get_figwidth())
+        self.picture = self._painter.paint(moving=bool(self.numbers), steady=self._is_held)
+
+    def _publish(self) -> None:
+        if "seed" in self.controls.keys() & self.RELOADS:
+            self.controls["seed"].enabled = self.datasets.is_seeded(self["dataset"])
+        self._controls = {name: control.to_json() for name, control in self.controls.items()}
+        self._buttons = list(self.buttons)
+        if self._is_held:  # the rest can wait for the end of the drag
+            return
+        self._planes = [plane.to_json(self.data, self.controls) for plane in self.planes()]
+        boxes = [
+            {"name": name, "columns": [*points.features, points.target], "text": (self.texts | self.drafts)[name]}
+            for name, points in self.data.items()
+        ]
+        self._editor = {
+            "boxes": boxes,
+            "drafted": bool(self.drafts),
+            "refusal": self._refusal * bool(self.drafts),
+            "undoable": bool(self.datasets.history),
+        }

@@ -2,16 +2,14 @@
 
 from typing import Any
 
-import ipywidgets
-
 import derive
+from derive.calculus.variables import variable_in
 from derive.errors import InputError
-from derive.expressions import Derivative, Expression, Relation, context_of, declared
-from derive.reading import plain_name
-from numeric.checking import Result, Verdict, check, judge
-from numeric.widgets import controls
+from numeric.checking import Result, Verdict, check
+from numeric.widgets.controls import Menu, Text
 from numeric.widgets.frame import Frame, Report
 
+_YOURS = "your formula"
 _REGRESSION = "\n".join([r"X \in \mathbb{R}^{N \times p}", r"y \in \mathbb{R}^N", r"w \in \mathbb{R}^p"])
 EXAMPLES = {
     "a true claim": {"formula": r"\nabla_w \|Xw - y\|^2 = 2 X^\top (Xw - y)", "given": _REGRESSION},
@@ -24,27 +22,36 @@ EXAMPLES = {
 }
 
 
-def _box(label: str, rows: int) -> ipywidgets.Textarea:
-    look = {"style": {"description_width": "90px"}, "layout": {"width": "98%"}}
-    return ipywidgets.Textarea(description=label, rows=rows, continuous_update=False, **look)
-
-
 class OwnFormula(Frame):
     """Type a `formula` in LaTeX, and what is `given`, to get its verdict or else its derivative by `wrt`."""
 
     def __init__(self, formula: str | None = None, given: Any = None, wrt: str = "w") -> None:
-        inputs = {
-            "formula": _box("formula", 2),
-            "given": _box("given", 4),
-            "wrt": ipywidgets.Text(wrt, description="gradient by", continuous_update=False, layout={"width": "190px"}),
-            "example": controls.menu("example", EXAMPLES, "220px"),
+        controls = {
+            "formula": Text("formula", rows=2),
+            "given": Text("given", rows=4),
+            "wrt": Text("gradient by", wrt),
+            "example": Menu("example", [_YOURS, *EXAMPLES]),
         }
-        inputs["example"].value = None
-        inputs["example"].observe(lambda change: self.set(**EXAMPLES.get(change.new, {})), "value")
         lines = given if isinstance(given, str) else "\n".join(given or ())
-        settings = EXAMPLES["a true claim"] if formula is None else {"formula": formula, "given": lines}
-        # Leaving a box sends its text, so the button has nothing more to do than to be somewhere else to click.
-        super().__init__(settings, inputs, {"Check": self.set})
+        self.yours = {"formula": formula or "", "given": lines, "wrt": wrt}
+        start = {"example": "a true claim", "wrt": wrt} if formula is None else self.yours
+        super().__init__(start, controls)
+        # Leaving a box sends its text, so the button is only somewhere else to click. A Reset would erase the text.
+        self.buttons = {"Check": lambda: None}
+        self._publish()
+
+    def reset(self) -> None:
+        self.set(**self.settings)
+
+    def set(self, **values: Any) -> None:
+        """What was typed waits in the menu while an example is shown."""
+        example = values.get("example", _YOURS)
+        self.controls["example"].check("example", example)
+        if "example" in values:
+            values = (self.yours if example == _YOURS else {"wrt": "w"} | EXAMPLES[example]) | values
+        super().set(**values | {"example": example})
+        if example == _YOURS:
+            self.yours = {name: self[name] for name in self.yours}
 
     def report(self) -> Report:
         text, given = self["formula"], [line for line in self["given"].splitlines() if line.strip()]
@@ -54,12 +61,23 @@ class OwnFormula(Frame):
             item = derive.parse(text, given)
         except InputError:
             item = None  # the checker says why, and it also reads chains and refutes clashing shapes
-        if not isinstance(item, Expression):
+        if not isinstance(item, derive.Expression):
             return _shown(check(text, given))
-        context = context_of(item)
-        variable = context.symbol(plain_name(self["wrt"].strip()))
+        variable = self._variable(item)
         gradient = (derive.gradient if item.is_scalar else derive.jacobian)(item, variable)
-        return _shown(judge(declared(Relation(Derivative(item, variable), "=", gradient), context)), gradient=gradient)
+        return _shown(check(derive.relation(derive.derivative(item, variable), "=", gradient)), gradient=gradient)
+
+    def _variable(self, loss: derive.Expression) -> derive.Expression:
+        """A derivative by what the loss does not hold is 0, which is true and never what was meant."""
+        names = ", ".join(sorted(map(str, loss.symbols))) or "none"
+        advice = f'Put one of its symbols in "gradient by": {names}.'
+        try:
+            variable = variable_in(loss, self["wrt"].strip())
+        except InputError as error:
+            raise InputError(f"No gradient was taken: {error}. {advice}") from None
+        if not variable.symbols & loss.symbols:
+            raise InputError(f"The loss does not depend on {variable}. {advice}")
+        return variable
 
 
 def _shown(result: Result, **more: Any) -> Report:

@@ -3,15 +3,14 @@
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
-from derive.errors import InputError
 from numeric.data import dataset, diabetes, six_points, wave
 from numeric.figures import penalties, rank, variance
 from numeric.figures.formulas import LEAST_SQUARES, RIDGE
-from numeric.figures.plot import require_features
-from numeric.widgets import controls
-from numeric.widgets.frame import Data, Frame, Report, own_data
+from numeric.widgets.controls import Counter, Ladder, Seed, Slider, Tick
+from numeric.widgets.datasets import OWN, Data, Examples, own_data
+from numeric.widgets.frame import Frame, Report
+from numeric.widgets.planes import Plane, PointPlane
 from numeric.widgets.typesetting import (
     chopped,
     direct,
@@ -19,8 +18,12 @@ from numeric.widgets.typesetting import (
     fit_warning,
     maths,
     number,
+    plain,
     signed_sum,
+    table,
+    value,
     value_row,
+    words,
 )
 
 PSI = r"\boldsymbol{\psi}"
@@ -29,71 +32,105 @@ PSI = r"\boldsymbol{\psi}"
 class RidgeAndLasso(Frame):
     """Raise the penalty `alpha`, with or without `penalise_intercept`, on up to twelve features."""
 
-    REBUILDS = ("penalise_intercept",)
+    PLOT = penalties.RidgeAndLasso
+    RELOADS = ("dataset", "penalise_intercept")
 
     def __init__(self, X: Any = None, y: Any = None, **settings: Any) -> None:
         own = own_data(X, y)
-        self.examples = (
-            {"your data": own} if own else {"six points": six_points(), "diabetes": diabetes().standardised()}
-        )
-        inputs = {
-            "alpha": controls.ladder("penalty α", [1.0], 1.0),
-            "penalise_intercept": controls.tick("penalise the intercept"),
-            "dataset": controls.menu("data", self.examples, "170px"),
-        }
-        super().__init__(settings, inputs)
+        examples = {OWN: own} if own else {"six points": six_points(), "diabetes": diabetes().standardised()}
+        controls = {"alpha": Ladder("penalty α", 1, 10, 1), "penalise_intercept": Tick("penalise the intercept")}
+        super().__init__(settings, controls, {name: {"Points": points} for name, points in examples.items()})
 
-    def load(self) -> Data:
-        return {"Points": self.examples[self["dataset"]]}
+    def arguments(self, data: Data) -> tuple:
+        return data["Points"], self["penalise_intercept"]
 
-    def build(self, data: Data) -> penalties.RidgeAndLasso:
-        return penalties.RidgeAndLasso(data["Points"], self["penalise_intercept"])
+    def draw(self, data: Data) -> None:
+        features = data["Points"].features
+        if self.plot and features != self.plot.data.features and len(features + self.plot.data.features) > 2:
+            self.plot = penalties.RidgeAndLasso(*self.arguments(data))
+        else:
+            super().draw(data)
 
     def adapt(self) -> None:
-        self.offer("alpha", self.plot.alphas, self.plot.alphas[len(self.plot.alphas) * 3 // 5])
+        low, high = 10.0 ** np.array(self.plot.decades)
+        self.limit("alpha", low, high, high / 100, keep=True)
+
+    def planes(self) -> list[Plane]:
+        return [PointPlane(self.plot.axes[0])] if len(self.plot.data.features) == 1 else []
 
     def report(self) -> Report:
         alpha, penalised = self["alpha"], self["penalise_intercept"]
-        shown = self.plot.update(alpha)
+        shown, data = self.plot.update(alpha), self.plot.data
         ridge, lasso = shown["ridge"], shown["lasso"]
         formula = f"{PSI} = {RIDGE.latex}" if penalised else rf"\left(c,\ {penalties.FREE_SLOPES.latex}\right)"
-        pull = chopped(shown["correlation"], 1e3 * self.plot.alphas[-1])
+        vectors = {
+            "ridge, formula": ridge.derived,
+            "ridge, direct": ridge.direct,
+            "lasso, direct": lasso,
+            "lasso's pull": chopped(shown["correlation"] / (sizes := abs(data.y) @ abs(data.design) + 1e-300), 1)
+            * sizes,
+        }
         rows = [
-            fit_row(rf"\text{{Ridge{'' if penalised else ', from the centred data'}: }} {formula}", ridge),
-            [maths(r"\text{Lasso: no closed form}"), direct(lasso)],
+            [maths(formula, "Ridge:" if penalised else "Ridge, from the centred data:")],
+            [table(["intercept", *map(plain, data.features)], vectors)],
             [
-                *value_row(penalties.CORRELATION.latex, pull),
-                maths(rf"\pm\alpha = \pm{number(alpha)}", "which, for a penalised weight other than 0, must be"),
+                maths(penalties.CORRELATION.latex, "The lasso has no closed form. Its pull"),
+                maths(r"\pm\alpha", "is"),
+                words("on each penalised weight other than 0."),
             ],
         ]
-        names = ("the intercept", *self.plot.data.features)
-        zeros = [name for name, weight in zip(names, lasso, strict=True) if weight == 0]
-        dropped = f"The lasso gives a weight of exactly 0 to: {', '.join(zeros)}." if zeros else ""
-        return Report(shown, rows, fit_warning(ridge) or dropped)
+        return Report(shown, rows, " ".join(filter(None, [fit_warning(ridge), self._ties(shown), self._zeros(lasso)])))
+
+    def _names(self, places: Any) -> str:
+        return ", ".join(("the intercept", *self.plot.data.features)[place] for place in places)
+
+    def _ties(self, shown: dict[str, Any]) -> str:
+        if not (self["alpha"] and (dependent := self.plot.fits.ordinary.dependent)):
+            return ""
+        models = "OLS" if shown["lasso_is_unique"] else "OLS and of the lasso"
+        return (
+            f"These columns are dependent: {self._names(dependent)}. So the fit of {models} is not unique, and one "
+            "of many is shown. Ridge's fit is unique."
+        )
+
+    def _zeros(self, lasso: np.ndarray) -> str:
+        names = self._names(np.flatnonzero(lasso == 0))
+        return names and f"The lasso gives a weight of exactly 0 to: {names}."
 
 
 class Rank(Frame):
     """Blend one of two features into the other by `collinearity`, or drop `rows`, and add ridge's `alpha`."""
 
+    PLOT = rank.Valley
+
     def __init__(self, X: Any = None, y: Any = None, **settings: Any) -> None:
-        self.points = own_data(X, y)
-        inputs = {
-            "collinearity": controls.slider("collinearity", 0, 1, 0.6, 0.01),
-            "rows": controls.counter("rows N", 1, 1, 1),
-            "alpha": controls.ladder("penalty α", [1.0], 1.0),
+        own = own_data(X, y)
+        controls = {
+            "collinearity": Slider("collinearity", 0, 1, 0, least=0, most=1),
+            "rows": Counter("rows N", 1, 1, 1, least=1),
+            "alpha": Ladder("penalty α", 1, 10, 1, zero=True),
         }
-        super().__init__(settings, inputs | ({} if self.points else {"seed": controls.seed()}))
+        examples: Examples = (
+            {OWN: {"Rows": own}} if own else {"random rows": lambda seed: {"Rows": rank.two_features(seed)}}
+        )
+        super().__init__(settings, controls | ({} if own else {"seed": Seed()}), examples)
 
-    def load(self) -> Data:
-        return {"Rows": self.points or rank.two_features(self["seed"])}
-
-    def build(self, data: Data) -> rank.Valley:
-        return rank.Valley(data["Rows"])
+    @property
+    def _is_own(self) -> bool:
+        return not self.datasets.is_seeded(self["dataset"])
 
     def adapt(self) -> None:
-        count, highest = len(self.plot.data.y), int(np.log10(self.plot.size**2) // 1)
+        count, highest = len(self.plot.data.y), 10.0 ** (np.log10(self.plot.size**2) // 1)
+        self.controls["rows"].most = count
+        self.limit("collinearity", 0, 1, 0 if self._is_own else 0.6)
         self.limit("rows", 1, count, count)
-        self.offer("alpha", [0.0, *penalties.round_alphas(highest - 3, highest)], 10.0 ** (highest - 1))
+        self.limit("alpha", highest / 1000, highest, highest / 10, keep=True)
+
+    def use_text(self) -> None:
+        """Typed rows are first shown as they are."""
+        super().use_text()
+        for name in ("collinearity", "rows"):
+            self.controls[name].restart()
 
     def report(self) -> Report:
         shown = self.plot.update(self["collinearity"], self["rows"], self["alpha"])
@@ -106,52 +143,45 @@ class Rank(Frame):
             fit_row(rf"\boldsymbol{{\theta}} = {LEAST_SQUARES.latex}", shown["ordinary"]),
             fit_row(f"{PSI} = {RIDGE.latex}", shown["ridge"]),
         ]
-        return Report(shown, rows, fit_warning(shown["ordinary"]))
+        blended = "X is not your rows: its second column is blended with the first. Collinearity 0 gives them back."
+        notes = [blended * (self._is_own and self["collinearity"] > 0), fit_warning(shown["ordinary"])]
+        return Report(shown, rows, " ".join(filter(None, notes)))
 
 
 class BiasAndVariance(Frame):
     """Fit `count` points with `noise` again and again, by `degree` and `alpha`. Your points give the true curve."""
 
-    REBUILDS = ("seed",)
-    RELOADS = ()
+    PLOT = variance.BiasVariance
+    RELOADS = ("dataset",)
 
     def __init__(self, x: Any = None, y: Any = None, **settings: Any) -> None:
-        knots = np.linspace(-1, 1, 11).round(1)
-        self.points = own_data(x, y) or dataset(knots, wave(knots).round(3) + 0.0)
-        inputs = {
-            "degree": controls.counter("degree", 0, 10, 3),
-            "alpha": controls.ladder("penalty α", [0.0, *penalties.round_alphas(-4, 2)], 0.1),
-            "noise": controls.slider("noise σ"),
-            "count": controls.counter("points N", 4, variance.BiasVariance.MOST_POINTS, 15),
-            "seed": controls.seed(),
+        own, knots = own_data(x, y), np.linspace(-1, 1, 11).round(1)
+        controls = {
+            "degree": Counter("degree", 0, 10, 3, least=0, most=12),
+            "alpha": Ladder("penalty α", 1e-4, 100, 0.1, zero=True),
+            "noise": Slider("noise σ", least=0),
+            "count": Counter("points N", 4, variance.BiasVariance.USUAL_POINTS, 15, least=1, most=1000),
+            "seed": Seed(),
         }
-        super().__init__(settings, inputs)
-
-    def load(self) -> Data:
-        return {"Points on the true curve": self.points}
-
-    def build(self, data: Data) -> variance.BiasVariance:
-        (points,) = data.values()
-        require_features(points, 1)
-        x, places = np.unique(points.x, return_index=True)
-        if len(x) < len(points.x):
-            raise InputError("the true curve has one value at each x, but two points have the same x")
-        truth = CubicSpline(np.interp(x, x[[0, -1]], [-1, 1]), points.y[places])
-        return variance.BiasVariance(truth, (x[0], x[-1]), self["seed"])
+        points = own or dataset(knots, wave(knots).round(3) + 0.0)
+        super().__init__(settings, controls, {OWN if own else "sine wave": {"Points on the true curve": points}})
 
     def adapt(self) -> None:
         most = float(f"{self.plot.scale:.1g}")
         self.limit("noise", 0, most, 0.4 * most)
 
+    def planes(self) -> list[Plane]:
+        return [PointPlane(self.plot.axes[0])]
+
     def report(self) -> Report:
-        shown = self.plot.update(self["degree"], self["alpha"], self["noise"], self["count"])
+        shown = self.plot.update(*(self[name] for name in ("degree", "alpha", "noise", "count", "seed")))
         exact, simulated = (chopped(shown[kind], 1e-6 * self.plot.scale**2) for kind in ("exact", "simulated"))
         rows = [
             [maths(rf"\operatorname{{Cov}}({PSI}) = {variance.COVARIANCE.latex_in_full}")],
             [
                 maths(r"\text{bias}^2 + \text{variance} + \sigma^2"),
-                maths(f"{{}}= {signed_sum(exact[:3])} = {number(exact[3])}"),
+                value(f"= {signed_sum(exact[:3])} = {number(exact[3])}"),
             ],
-            [maths(rf"{signed_sum(simulated[:3])} \approx {number(simulated[3])}", "Each of the four, simulated:")],
+            [words("Each of the four, simulated:"), value(f"{signed_sum(simulated[:3])} ≈ {number(simulated[3])}")],
         ]
         return Report(shown, rows)

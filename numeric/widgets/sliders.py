@@ -15,10 +15,11 @@ from derive.expressions.names import default_label
 from numeric.compiler import lambdify
 from numeric.data import Array
 from numeric.figures import style
-from numeric.figures.plot import Numbers, Plot, Span, across, moving, span
-from numeric.widgets import controls
-from numeric.widgets.frame import Data, Frame, Report
-from numeric.widgets.typesetting import maths, numbers, value_row
+from numeric.figures.plot import Numbers, Plot, moving
+from numeric.widgets.controls import LARGEST, Menu, Slider
+from numeric.widgets.datasets import Data
+from numeric.widgets.frame import Frame, Report
+from numeric.widgets.typesetting import letter, maths, number, table, value, value_row, words
 
 MOST_SLIDERS, MOST_CURVES = 16, 12
 _ZERO = as_expression(0)
@@ -63,12 +64,12 @@ def _range(name: str, given: Any, positive: bool) -> tuple[float, float, float]:
 def _arrays(symbols: dict[str, Symbol], values: dict[str, Any]) -> tuple[dict[str, Array], dict[Any, int]]:
     """The values that stay fixed, and the sizes that they show."""
     arrays, sizes = {}, dict[Any, int]()
-    for name, value in values.items():
+    for name, given in values.items():
         if name not in symbols:
             raise InputError(f"there is no symbol named {name!r}; the symbols are: {', '.join(symbols)}")
-        if (axes := symbols[name].family + symbols[name].shape) and not isinstance(value, tuple):
+        if (axes := symbols[name].family + symbols[name].shape) and not isinstance(given, tuple):
             try:
-                arrays[name] = np.array(value, dtype=float)
+                arrays[name] = np.array(given, dtype=float)
             except (TypeError, ValueError):
                 raise InputError(f"{name} must be an array of numbers") from None
             sizes |= dict(zip(axes, arrays[name].shape, strict=False))
@@ -89,37 +90,33 @@ def _knobs(symbol: Symbol, ends: tuple[float, float, float], sizes: dict[Any, in
 
 
 class Curves(Plot):
-    """Each entry of a value along one slider's range. The vertical limits follow in jumps, since a change is slow."""
+    """Each entry of a value along one slider's range."""
 
-    def __init__(self, label: str, ends: Span, names: list[str]) -> None:
+    def __init__(self, names: list[str]) -> None:
         super().__init__(6.4, height=3.0)
         (axes,) = self.axes
-        axes.set(xlim=ends, ylim=(0, 1e-300))
-        self.grid = across(axes, 121)
         self.lines = [
             moving(axes, style.DASHES[j % len(style.DASHES)], color=style.COLOURS[j % len(style.COLOURS)], label=name)
             for j, name in enumerate(names)
         ]
         self.marks = moving(axes, "o", color=style.INK, markersize=5, label="at the sliders")
-        style.legend(style.label(axes, label, "value"), 5)
+        style.legend(style.label(axes, "", "value"), 5)
 
-    def update(self, curves: Array, at: float, value: Array) -> Numbers:
+    def update(self, label: str, grid: Array, curves: Array, at: float, found: Array) -> Numbers:
+        (axes,) = self.axes
         for line, curve in zip(self.lines, curves.T, strict=True):
-            line.set_data(self.grid, curve)
-        self.marks.set_data(np.full(value.size, at), value.ravel())
-        finite = curves[abs(curves) < 1e300]
-        if finite.size:
-            (low, high), (bottom, top) = span(finite, margin=0.02), self.axes[0].get_ylim()
-            if low < bottom or high > top or 6 * (high - low) < top - bottom:
-                self.axes[0].set_ylim(span([low, high], margin=0.25))
-        return {"value": value}
+            line.set_data(grid, curve)
+        self.marks.set_data(np.full(found.size, at), found.ravel())
+        axes.xaxis.label.set_text(label)
+        axes.set_xlim(grid[0], grid[-1])
+        axes.hold_y(curves, found, margin=0.25)
+        return {"value": found}
 
 
 class Explorer(Frame):
     """What `explore` returns."""
 
-    RELOADS = ()
-    REBUILDS = ("against",)
+    RELOADS = ("against",)
 
     def __init__(self, expression: Expression, against: str | None, values: dict[str, Any]) -> None:
         symbols = {symbol.name: symbol for symbol in context_of(expression).symbols}
@@ -141,13 +138,13 @@ class Explorer(Frame):
             raise LimitError(f"the value has {np.prod(self.shape)} entries, and at most {MOST_CURVES} can be drawn")
         with np.errstate(all="ignore"):  # arrays of the wrong shape are refused here, before anything is shown
             self._value({name: knob.start for name, knob in self.knobs.items()})
-        inputs: dict[str, Any] = {}
+        controls: dict[str, Any] = {}
         labels = {name: derive.text(Symbol(name)) for name in self.knobs}
         for name, knob in self.knobs.items():
-            step = controls.round_range(knob.low, knob.high)[2]
-            inputs[name] = controls.slider(labels[name], knob.low, knob.high, knob.start, step)
-        inputs["against"] = controls.menu("plot against", [(label, name) for name, label in labels.items()], "200px")
-        super().__init__({"against": against or ("x" if "x" in self.knobs else next(iter(self.knobs)))}, inputs)
+            least = min(0, knob.low) if _is_positive(knob.symbol, expression) else -LARGEST
+            controls[name] = Slider(labels[name], knob.low, knob.high, knob.start, least)
+        controls["against"] = Menu("plot against", labels)
+        super().__init__({"against": against or ("x" if "x" in self.knobs else next(iter(self.knobs)))}, controls)
 
     def _value(self, settings: dict[str, float]) -> Array:
         arguments: dict[Symbol, list[float]] = {symbol: [] for symbol in self.free}
@@ -159,24 +156,27 @@ class Explorer(Frame):
         except np.linalg.LinAlgError:
             return np.full(self.shape, np.nan)
 
-    def build(self, data: Data) -> Curves:
-        knob = self.knobs[self["against"]]
-        names = [
-            f"entry {', '.join(str(j + 1) for j in place)}" if place else "value" for place in np.ndindex(self.shape)
-        ]
-        return Curves(f"${default_label(knob.name)}$", (knob.low, knob.high), names)
+    def draw(self, data: Data) -> None:
+        places = (", ".join(str(j + 1) for j in place) for place in np.ndindex(self.shape))
+        self.entries = [f"entry {place}" if place else "value" for place in places]
+        self.plot = self.plot or Curves(self.entries)
 
     def report(self) -> Report:
         settings, against = {name: self[name] for name in self.knobs}, self["against"]
-        value = self._value(settings)
-        curves = np.array([self._value(settings | {against: place}).ravel() for place in self.plot.grid])
-        shown = self.plot.update(curves, settings[against], value)
-        where = r",\ ".join(f"{default_label(name)} = {numbers(setting)}" for name, setting in settings.items())
+        stops, found = self.controls[against].stops, self._value(settings)
+        grid = np.linspace(stops[0], stops[-1], 121)
+        curves = np.array([self._value(settings | {against: place}).ravel() for place in grid])
+        shown = self.plot.update(f"${default_label(against)}$", grid, curves, settings[against], found)
+        where = ", ".join(f"{letter(self.controls[name].label)} = {number(at)}" for name, at in settings.items())
         undefined = (
             "The expression has no finite value here: a matrix is singular, or a function is outside its domain."
         )
-        rows = [value_row(self.formula, value), [maths(where, "at")]]
-        return Report(shown, rows, "" if np.isfinite(value).all() else undefined)
+        is_long = found.ndim == 1 and found.size > 3
+        rows = [
+            [maths(self.formula), table(self.entries, {"=": found})] if is_long else value_row(self.formula, found),
+            [words("at"), value(where)],
+        ]
+        return Report(shown, rows, "" if np.isfinite(found).all() else undefined)
 
 
 def explore(expression: Any, /, against: str | None = None, given: Sequence[str] = (), **values: Any) -> Explorer:

@@ -1,8 +1,12 @@
-"""Numbers and formulas as HTML with LaTeX in it. Typed text never comes here: it is shown by `plain`."""
+"""Formulas and numbers as HTML. Only formulas are LaTeX, since typesetting each new number would slow a drag.
+
+A cell holds either LaTeX or a user's names, never both.
+"""
 
 import html
 import math
 import re
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -12,25 +16,35 @@ from derive.expressions import Symbol, substitute, unfold
 from derive.printing import latex
 from numeric.figures.formulas import Fit, Formula
 
-_MOST_ENTRIES = 7
-
 
 def plain(text: str) -> str:
-    """Text for a widget that does not typeset, with its spaces and lines kept."""
-    font = "; font-family: monospace" if "\n" in text else ""  # so that a caret points at its place
-    return f'<span style="white-space: pre-wrap{font}">{html.escape(text)}</span>'
+    return html.escape(text).replace("\\", "&#92;")
+
+
+def words(text: str) -> str:
+    return f'<span class="words">{plain(text)}</span>'
 
 
 def maths(formula: str, label: str = "") -> str:
-    lead = f'<span style="opacity: 0.65">{html.escape(label)}</span> ' if label else ""
-    return rf"{lead}\(\displaystyle {html.escape(formula, quote=False)}\)"
+    return rf"{words(label) + ' ' if label else ''}\(\displaystyle {html.escape(formula, quote=False)}\)"
 
 
-def number(value: float) -> str:
-    if not math.isfinite(value):
-        return r"\text{undefined}" if math.isnan(value) else r"\infty" if value > 0 else r"-\infty"
-    digits, _, exponent = f"{value + 0.0:.5g}".partition("e")
-    return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
+def value(content: str) -> str:
+    """Numbers and letters in the font of the formulas."""
+    return f'<span class="value">{content}</span>'
+
+
+def letter(name: str, below: object = "", above: object = "") -> str:
+    return f"<i>{plain(name)}</i>" + f"<sub>{below}</sub>" * (below != "") + f"<sup>{above}</sup>" * (above != "")
+
+
+def number(amount: float) -> str:
+    if not math.isfinite(amount):
+        return "undefined" if math.isnan(amount) else "∞" if amount > 0 else "−∞"
+    digits, _, exponent = f"{amount + 0.0:.5g}".partition("e")
+    return (
+        f"{digits}\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}10<sup>{int(exponent)}</sup>" if exponent else digits
+    ).replace("-", "−")
 
 
 def chopped(values: ArrayLike, scale: float | None = None) -> np.ndarray:
@@ -40,8 +54,8 @@ def chopped(values: ArrayLike, scale: float | None = None) -> np.ndarray:
     return np.where(abs(array) < 1e-13 * size, 0.0, array)
 
 
-def _entries(values: np.ndarray) -> list[str]:
-    return [*map(number, values[:_MOST_ENTRIES]), *[r"\dots"] * (len(values) > _MOST_ENTRIES)]
+def _cells(tag: str, contents: Sequence[str]) -> str:
+    return "".join(f"<{tag}>{content}</{tag}>" for content in contents)
 
 
 def numbers(values: ArrayLike) -> str:
@@ -50,18 +64,26 @@ def numbers(values: ArrayLike) -> str:
     if array.ndim == 0:
         return number(float(array))
     if array.ndim == 1:
-        return "(" + ", ".join(_entries(array)) + ")"
-    rows = [" & ".join(_entries(row)) for row in array[:_MOST_ENTRIES]] + [r"\vdots"] * (len(array) > _MOST_ENTRIES)
-    return r"\begin{pmatrix}" + r" \\ ".join(rows) + r"\end{pmatrix}"
+        return "(" + ", ".join(map(number, array)) + ")"
+    return '<table class="matrix">' + _cells("tr", [_cells("td", [*map(number, row)]) for row in array]) + "</table>"
 
 
-def signed_sum(terms: ArrayLike, factors: list[str] | None = None) -> str:
+def table(names: Sequence[str], vectors: Mapping[str, ArrayLike | None]) -> str:
+    """Vectors with each entry by its name, which is HTML. Long ones run down the page, where there is always room."""
+    rows = [[f"<th>{name}</th>" for name in ("", *names)]]
+    for label, entries in vectors.items():
+        cells = ["none"] * len(names) if entries is None else map(number, np.ravel(entries))
+        rows.append([f"<th>{plain(label)}</th>", *(f"<td>{cell}</td>" for cell in cells)])
+    lines = zip(*rows, strict=True) if len(names) > 6 else rows
+    return f'<table class="vectors">{_cells("tr", [*map("".join, lines)])}</table>'
+
+
+def signed_sum(terms: ArrayLike, factors: Sequence[str] | None = None) -> str:
     """The terms written out, as in 2 − 4x."""
     values = np.ravel(terms)
     parts = zip(values, factors or [""] * len(values), strict=True)
-    return " ".join(
-        f"{'-' if value < 0 else '+'} {number(abs(value))}{factor}" for value, factor in parts
-    ).removeprefix("+ ")
+    written = " ".join(f"{'−' if term < 0 else '+'} {number(abs(term))}{factor}" for term, factor in parts)
+    return written[0].strip("+") + written[2:]
 
 
 @cache
@@ -75,7 +97,7 @@ def filled(formula: Formula, **values: float) -> str:
     """A lesson's formula with numbers in place of these scalars."""
 
     def fill(slot: re.Match[str]) -> str:
-        text = number(values[slot[1]])
+        text = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", f"{values[slot[1]] + 0.0:.5g}")
         before, after = slot.string[: slot.start()].rstrip(), slot.string[slot.end() :].lstrip()
         opens, follows_sign = not before or before[-1] in "({[|", before[-1:] in ("+", "-")
         clear = (opens or (follows_sign and text[0] != "-")) and not after.startswith(("^", r"\frac"))
@@ -85,20 +107,22 @@ def filled(formula: Formula, **values: float) -> str:
 
 
 def value_row(formula: str, values: ArrayLike, *beside: str) -> list[str]:
-    """A formula, its value, and what it is compared with. They are apart so that only what changes is typeset again."""
-    return [maths(formula), maths(f"{{}}= {numbers(values)}"), *beside]
+    """A formula, its value, and what it is compared with."""
+    return [maths(formula), value(f"= {numbers(values)}"), *beside]
 
 
 def direct(values: ArrayLike, label: str = "direct solve") -> str:
-    return '<span style="margin-left: 1.5em"></span>' + maths(numbers(values), f"{label}:")
+    return f'<span class="aside">{words(f"{label}:")} {value(numbers(values))}</span>'
 
 
 def fit_row(formula: str, fit: Fit) -> list[str]:
     if fit.derived is None:
-        return [maths(formula), "&nbsp;has no value", direct(fit.direct)]
-    # The direct solve is exact, so where it gives 0 the formula's few last bits are only rounding.
-    derived = np.where(fit.direct == 0, chopped(fit.derived), fit.derived)
-    return value_row(formula, derived, direct(fit.direct))
+        return [maths(formula), words("has no value"), direct(fit.direct)]
+    return value_row(formula, fit.derived, direct(fit.direct))
+
+
+def fit_table(names: Sequence[str], fit: Fit) -> str:
+    return table(names, {"formula": fit.derived, "direct solve": fit.direct})
 
 
 def fit_warning(fit: Fit) -> str:

@@ -34,6 +34,16 @@ def test_a_new_version_replaces_only_the_copies_that_are_unchanged(tmp_path, mon
     assert [(folder / source.name).read_text() for source in sources] == ["mine", "new", "new"]
 
 
+@pytest.mark.parametrize("named", ["chalkproof-notebooks", "course"])
+def test_inside_its_own_folder_it_makes_no_nested_copy(named, tmp_path, monkeypatch):
+    explore.copy_notebooks(tmp_path / "course")
+    monkeypatch.chdir(tmp_path / "course")
+    explore.run(Path(named), start=False)
+    assert not [path for path in Path().iterdir() if path.is_dir()]
+    explore.run(Path("other"), start=False)
+    assert Path("other/0-tour.ipynb").exists()
+
+
 def test_a_file_is_refused_as_the_folder(tmp_path):
     (tmp_path / "notes").write_text("mine")
     with pytest.raises(InputError, match="is a file"):
@@ -67,6 +77,8 @@ def test_from_the_wheel_the_server_is_on_loopback_with_a_token_whatever_the_user
     (tmp_path / "site/chalkproof/notebooks/0-tour.ipynb").rename(tmp_path / "site/chalkproof/notebooks/0-wheel.ipynb")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     careless = {"ServerApp": {"ip": "localhost", "token": ""}, "IdentityProvider": {"token": ""}}
+    careless["ServerApp"]["preferred_dir"] = str(tmp_path)
+    careless["FileContentsManager"] = {"preferred_dir": "elsewhere", "root_dir": str(tmp_path)}
     with jupyterlab(tmp_path / "course", careless) as server:
         assert server["hostname"] == "127.0.0.1" and len(server["token"]) > 32
         with pytest.raises(HTTPError, match="403"):

@@ -8,7 +8,7 @@ from sklearn import linear_model
 
 from numeric import widgets
 from numeric.data import wave
-from tests.numeric_tests.widgets.shown import ends, shown, shows
+from tests.numeric_tests.widgets.shown import drag, ends, enter, press, send, shown, shows, sliders
 
 
 def line_data(widget):
@@ -53,7 +53,7 @@ def basis_functions(widget):
 
 def gradient_descent(widget):
     X, y = line_data(widget)
-    theta, limit = widget.plot.start, len(y) / np.linalg.norm(X, 2) ** 2
+    theta, limit = np.array([widget["c_0"], widget["m_0"]]), len(y) / np.linalg.norm(X, 2) ** 2
     for _ in range(widget["steps"]):
         theta = theta - widget["eta"] * 2 / len(y) * X.T @ (X @ theta - y)
     assert shows(widget, theta, np.mean((X @ theta - y) ** 2), lstsq(X, y)[0]) and shows(widget, limit)
@@ -66,7 +66,7 @@ def ridge_and_lasso(widget):
     ridge = linear_model.Ridge(alpha, fit_intercept=free).fit(X, points.y)
     lasso = linear_model.Lasso(alpha / 2 / len(X), fit_intercept=free, tol=1e-13, max_iter=10**6).fit(X, points.y)
     ridge, lasso = (np.append([fit.intercept_] * free, fit.coef_) for fit in (ridge, lasso))
-    assert shows(widget, ridge[:7], times=2) and shows(widget, lasso[:7])
+    assert shows(widget, ridge, ridge, lasso)
     assert ("exactly 0" in widget.message) == (0 in lasso)
 
 
@@ -103,11 +103,16 @@ def logistic_regression(widget):
 
 
 def bias_and_variance(widget):
+    grid = np.linspace(-1, 1, 61)
+    assert widget.plot.truth(grid) == pytest.approx(wave(grid), abs=0.01)
+    experiment(widget)
+
+
+def experiment(widget):
     x, grid, noise = np.linspace(-1, 1, widget["count"]), np.linspace(-1, 1, 61), widget["noise"]
     X, tests = (np.vander(values, widget["degree"] + 1) for values in (x, grid))
     smoother, truth = tests @ solve(X.T @ X + widget["alpha"] * np.eye(X.shape[1]), X.T), widget.plot.truth
     terms = [np.mean((smoother @ truth(x) - truth(grid)) ** 2), noise**2 * np.sum(smoother**2) / 61, noise**2]
-    assert truth(grid) == pytest.approx(wave(grid), abs=0.01)
     assert shows(widget, terms, sum(terms)) and shows(widget, widget.numbers["simulated"])
     assert widget.numbers["simulated"] == pytest.approx([*terms, sum(terms)], rel=0.15, abs=0.002)
 
@@ -128,19 +133,58 @@ CHECKS = {
 @pytest.mark.parametrize("kind", CHECKS)
 def test_the_numbers_are_right_at_both_ends_of_every_control(kind):
     widget = kind()
-    first = widget.formulas, widget.picture.value
+    first = widget.formulas
     for name, control in widget.controls.items():
         start, seen = widget[name], set()
         for value in ends(control):
-            control.value = value
+            widget.set(**{name: value})
             CHECKS[kind](widget)
-            seen.add((tuple(widget.formulas), bytes(widget.picture.value)))
-        assert all(len(set(part)) > 1 for part in zip(*seen, strict=True)), f"{name} changes nothing"
+            seen.add((tuple(widget.formulas), widget.picture))
+        assert all(len(set(part)) == len(ends(control)) for part in zip(*seen, strict=True)), f"{name} changes nothing"
         widget.set(**{name: start})
-    for control in widget.controls.values():
-        control.value = ends(control)[0]
-    widget.buttons["Reset"].click()
-    assert (widget.formulas, widget.picture.value) == first
+    for name, control in widget.controls.items():
+        widget.set(**{name: ends(control)[0]})
+    press(widget, "Reset")
+    assert widget.formulas == first
+
+
+@pytest.mark.parametrize("kind", CHECKS)
+def test_a_slider_takes_and_shows_a_value_between_its_stops_and_one_beyond_them(kind):
+    widget = kind()
+    for name, control in sliders(widget).items():
+        second, third, last = control.stops[1], control.stops[2], control.stops[-1]
+        values = [last + 2] if isinstance(widget[name], int) else [0.3 * second + 0.7 * third, 1.37 * last]
+        for value in (float(f"{value:.9g}") for value in values if value <= control.most):
+            enter(widget, name, f"{value:.9g}")
+            assert widget[name] == value == float(widget.get_state()["_controls"][name]["text"]) <= control.stops[-1]
+            CHECKS[kind](widget)
+        press(widget, "Reset")
+
+
+@pytest.mark.parametrize("kind", [kind for kind in CHECKS if kind not in (widgets.Rank, widgets.Sigmoid)])
+def test_the_numbers_follow_what_is_dragged_added_and_removed(kind):
+    widget = kind()
+    check = CHECKS[kind] if kind is not widgets.BiasAndVariance else experiment
+    for number in range(len(widget.planes())):
+        plane = widget.get_state()["_planes"][number]
+        left, bottom, width, height = plane["limits"]
+        place, count = [left + 0.43 * width, bottom + 0.8 * height], len(plane["places"])
+        before = widget.formulas
+        send(widget, "move", plane=number, point=count // 2, place=place, held=True)
+        check(widget)
+        assert widget.formulas != before and widget.planes()[number].axes.viewLim.bounds == plane["limits"]
+        drag(widget, count // 2, place, plane=number)
+        places = widget.get_state()["_planes"][number]["places"]
+        assert (abs(np.subtract(places[count // 2], place)) < np.array([width, height]) / 400).all()
+        if plane["kinds"]:
+            send(widget, "add", plane=number, kind=len(plane["kinds"]) - 1, place=[left + 0.66 * width, place[1]])
+            check(widget)
+            send(widget, "remove", plane=number, point=1)
+            check(widget)
+            assert widget.get_state()["_planes"][number]["places"][:-1] == places[:1] + places[2:]
+            for _ in range(3):
+                send(widget, "undo")
+            assert widget.formulas == before and not widget.get_state()["_editor"]["undoable"]
 
 
 def test_a_wrong_number_would_be_noticed():

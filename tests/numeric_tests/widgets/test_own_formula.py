@@ -15,7 +15,7 @@ from numeric import widgets
 )
 def test_each_example_shows_its_verdict(example, verdict):
     widget = widgets.OwnFormula()
-    widget.controls["example"].value = example
+    widget.set(example=example)
     assert widget.numbers["verdict"] == verdict and f">{verdict}<" in "".join(widget.formulas)
     assert r"\nabla" in widget.formulas[0]
 
@@ -37,17 +37,40 @@ def test_a_loss_shows_its_gradient():
 )
 def test_a_mistake_gets_a_plain_message_and_the_widget_goes_on(box, text):
     widget = widgets.OwnFormula()
-    widget.controls["example"].value = "the ridge cost"
+    widget.set(example="the ridge cost")
     before = widget[box]
-    widget.controls[box].value = text
+    widget.set(**{box: text})
     assert widget.message and widget.numbers.get("verdict") in (None, "unchecked")
-    page = "".join([*widget.formulas, widget.children[3].value])
-    assert "<img" not in page and r"\href" not in "".join(widget.formulas)
-    widget.controls[box].value = before
+    assert widget.formulas == []
+    widget.set(**{box: before})
     assert widget.numbers["verdict"] == "proved"
+
+
+@pytest.mark.parametrize("given", [[], [r"w, \theta \in \mathbb{R}^p"]])
+def test_a_loss_without_the_variable_gets_a_hint_and_no_verdict(given):
+    widget = widgets.OwnFormula(r"\|\theta\|^2", given)
+    assert not widget.numbers and '"gradient by": θ' in widget.message
+    widget.set(wrt="θ")
+    assert widget.numbers["verdict"] == "proved"
+
+
+def test_what_was_typed_comes_back_after_an_example():
+    widget = widgets.OwnFormula()
+    widget.set(formula="a + a = 3a")
+    widget.set(example="the ridge cost")
+    widget.set(example="your formula")
+    assert widget["formula"] == "a + a = 3a" and widget.numbers["verdict"] == "refuted"
+
+
+def test_a_fault_leaves_no_old_verdict(monkeypatch):
+    widget = widgets.OwnFormula()
+    monkeypatch.setattr("numeric.widgets.own_formula.check", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        widget.set(formula="a = b")
+    assert widget.formulas == [] and "failed" in widget.message
 
 
 def test_a_vector_shows_its_jacobian():
     widget = widgets.OwnFormula()
-    widget.controls["formula"].value = "Xw - y"
+    widget.set(formula="Xw - y")
     assert str(widget.numbers["gradient"]) == "X" and widget.numbers["verdict"] == "proved"

@@ -16,7 +16,7 @@ def test_every_scalar_gets_a_slider_and_x_is_the_axis():
     assert widget["against"] == "x" and widget["a"] == 2
     for name in "ax":
         for value in ends(widget.controls[name]):
-            widget.controls[name].value = value
+            widget.set(**{name: value})
             grid, curve = widget.plot.lines[0].get_data()
             bottom, top = widget.plot.axes[0].get_ylim()
             assert shows(widget, widget["a"] * widget["x"] ** 2)
@@ -26,14 +26,14 @@ def test_every_scalar_gets_a_slider_and_x_is_the_axis():
 def test_a_vector_takes_its_length_from_the_data():
     widget = numeric.explore(derive.gradient(derive.norm(X @ w - y) ** 2 / derive.count("N"), w), w=(-1, 1), **DATA)
     assert list(widget.controls) == ["w_1", "w_2", "against"] and shows(widget, -20 / 3, -94 / 3)
-    widget.controls["against"].value = "w_2"
+    widget.set(against="w_2")
     assert np.ptp(widget.plot.lines[1].get_ydata()) == pytest.approx(2 * 106 / 3)
 
 
 def test_a_minimisation_shows_its_solution_and_a_positive_scalar_stays_positive():
     widget = numeric.explore(derive.minimise(derive.norm(X @ w - y) ** 2 + alpha * derive.norm(w) ** 2, w), **DATA)
     widget.set(alpha=0.5)
-    assert widget.controls["alpha"].min > 0 and shows(widget, 1000 / 1169, 844 / 1169)
+    assert widget.controls["alpha"].stops[0] > 0 and shows(widget, 1000 / 1169, 844 / 1169)
 
 
 def test_latex_is_read_with_what_is_given():

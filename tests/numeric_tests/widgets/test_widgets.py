@@ -1,6 +1,5 @@
 import gc
 
-import ipywidgets
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,11 +7,11 @@ import pytest
 from derive.errors import InputError, LimitError
 from derive.expressions import Expression
 from numeric import widgets
-from numeric.data import six_points
+from numeric.data import noisy
 from numeric.figures.formulas import Formula
 from numeric.figures.sigmoids import SURFACE
-from numeric.widgets import editor, typesetting
-from tests.numeric_tests.widgets.shown import edit, ends, shows
+from numeric.widgets import typesetting
+from tests.numeric_tests.widgets.shown import edit, ends, enter, press, shows, sliders
 
 ONE_FEATURE = [
     widgets.LineAndCost,
@@ -37,7 +36,7 @@ def test_the_polynomials_have_the_values_of_the_lecture():
 def test_ridge_and_the_lasso_have_the_values_of_the_lecture():
     widget = widgets.RidgeAndLasso(alpha=0.5)
     assert shows(widget, 250 / 239, 164 / 239, times=2) and shows(widget, 245 / 236, 325 / 472)
-    widget.controls["penalise_intercept"].value = True
+    widget.set(penalise_intercept=True)
     assert shows(widget, 1000 / 1169, 844 / 1169, times=2) and shows(widget, 437 / 472, 335 / 472)
     assert shows(widget, 0.5, 0.5)
 
@@ -45,7 +44,7 @@ def test_ridge_and_the_lasso_have_the_values_of_the_lecture():
 @pytest.mark.parametrize("kind", [widgets.LineAndCost, widgets.BasisFunctions])
 def test_the_best_fit_button_reaches_the_least_cost(kind):
     widget = kind(family="monomials", width=3) if kind is widgets.BasisFunctions else kind()
-    widget.buttons["Best fit"].click()
+    press(widget, "Best fit")
     assert widget.numbers["cost"] == pytest.approx(widget.numbers["least_cost"])
 
 
@@ -53,41 +52,42 @@ def test_the_step_buttons_descend_until_the_picture_ends():
     widget = widgets.GradientDescent(steps=0)
     costs = [widget.numbers["cost"]]
     for button in ["1 step"] + ["25 steps"] * 6:
-        widget.buttons[button].click()
+        press(widget, button)
         costs.append(widget.numbers["cost"])
-    assert widget["steps"] == 150 and (np.diff(costs) < 0).all()
-    widget.buttons["1 step"].click()
-    assert "ends at 150 steps" in widget.message
+    assert widget["steps"] == 151 and (np.diff(costs) < 0).all()
+    widget.set(steps=widget.MOST_STEPS)
+    press(widget, "1 step")
+    assert "ends at 5,000 steps" in widget.message
 
 
 def test_a_diverging_descent_says_so_and_recovers():
     widget = widgets.GradientDescent(eta=0.07, steps=150)
     assert "diverges" in widget.message and widget.numbers["cost"] > 1e50
-    widget.controls["eta"].value = 0.05
+    widget.set(eta=0.05)
     assert not widget.message and widget.numbers["theta"] == pytest.approx([60 / 59, 41 / 59], abs=0.02)
 
 
 def test_newton_steps_reach_the_direct_solve_once_a_penalty_allows_one():
     widget = widgets.LogisticRegression(dataset="iris: setosa, versicolor")
     assert "separable" in widget.message
-    widget.controls["alpha"].value = 0.5
+    widget.set(alpha=0.5)
     for _ in range(8):
-        widget.buttons["Newton step"].click()
+        press(widget, "Newton step")
     assert not widget.message and shows(widget, -4.5422064, -0.9249429, 2.6803676, times=2)
 
 
 def test_the_squared_loss_is_stationary_at_its_best_fit():
     widget = widgets.LogisticRegression(loss="squared loss", alpha=0.1)
-    widget.buttons["Best fit"].click()
+    press(widget, "Best fit")
     assert widget.numbers["gradient"] == pytest.approx([0, 0, 0], abs=1e-5)
-    widget.buttons["Newton step"].click()
+    press(widget, "Newton step")
     assert "log-loss" in widget.message
 
 
 def test_a_singular_experiment_says_so_and_recovers():
     widget = widgets.BiasAndVariance(degree=8, count=5, alpha=0)
     assert "singular" in widget.message and not widget.numbers
-    widget.controls["alpha"].value = 0.1
+    widget.set(alpha=0.1)
     assert not widget.message and widget.numbers["exact"][1] > 0
 
 
@@ -104,12 +104,11 @@ def test_a_singular_experiment_says_so_and_recovers():
 def test_awkward_data_of_a_user_leaves_the_sliders_working(kind, x, y):
     widget = kind(pd.Series(x, name="$when$ <b>"), y)
     assert widget.numbers
-    for control in widget.controls.values():
-        if "Slider" in type(control).__name__:
-            for value in ends(control):
-                control.value = value
-                assert widget.numbers or widget.message
-                assert "undefined" not in "".join(widget.formulas)
+    for name, control in sliders(widget).items():
+        for value in ends(control):
+            widget.set(**{name: value})
+            assert widget.numbers or widget.message
+            assert "undefined" not in "".join(widget.formulas)
 
 
 def test_a_users_classes_may_be_words():
@@ -121,42 +120,97 @@ def test_a_users_classes_may_be_words():
     assert "two classes" in widget.message
 
 
-def test_edited_points_are_fitted_until_a_reset():
-    widget = widgets.LineAndCost()
-    edit(widget, "0, 1\n1, 4\n2, 7")
-    assert shows(widget, 1, 3, 1, 3)
-    widget.buttons["Reset"].click()
-    assert shows(widget, 60 / 59, 41 / 59) and widget.editor.boxes["Points"].value.count("\n") == 5
+@pytest.mark.parametrize(("typed", "value"), [("0.7", 0.7), (" 0,125", 0.125), ("1/3", 1 / 3), ("2e5", 2e5), ("0", 0)])
+def test_a_value_is_read_as_people_type_it(typed, value):
+    widget = widgets.RidgeAndLasso()
+    enter(widget, "alpha", typed)
+    assert widget["alpha"] == value and shows(widget, 82 / 3 / (118 / 3 + value), times=2)
+
+
+@pytest.mark.parametrize("typed", ["−1", "", "lots", "nan", "1e999", "1/0", "1,000"])
+def test_a_value_that_cannot_be_used_is_refused_and_the_box_shows_the_one_in_use(typed):
+    widget = widgets.RidgeAndLasso(alpha=0.7)
+    enter(widget, "alpha", typed)
+    assert widget.message and widget["alpha"] == 0.7 and widget.get_state()["_controls"]["alpha"]["text"] == "0.7"
+
+
+@pytest.mark.parametrize("kind", ALL)
+def test_an_extreme_value_gives_numbers_or_a_message(kind):
+    widget = kind()
+    for name, control in sliders(widget).items():
+        for value in filter(control.takes, [-1e60, 1e-60, 1e60]):
+            enter(widget, name, repr(value))
+            assert widget.numbers or widget.message
+        press(widget, "Reset")
+
+
+@pytest.mark.parametrize("start", [0, 2015.1, 1.7e9])
+def test_a_centred_intercept_is_zero(start):
+    widget = widgets.LineAndCost(start + np.array([0, 1, 2, 4, 6, 7]), [1, 3, 1, 3, 7, 5], centred=True)
+    press(widget, "Best fit")
+    assert widget["c"] == 0 and "10<sup>−" not in "".join(widget.formulas)
+
+
+def is_inside(axes, x, y):
+    return axes.viewLim.contains(x, y)
+
+
+@pytest.mark.parametrize("steps", [0, 5, 150])
+def test_with_years_the_descent_shows_its_point_and_the_minimum(steps):
+    widget = widgets.GradientDescent(np.arange(2015, 2021), [1, 3, 2, 5, 4, 7], steps=steps)
+    (contours, costs, _), bowl = widget.plot.axes, widget.plot.bowl
+    assert is_inside(costs, steps, widget.numbers["cost"]) and is_inside(costs, 0, bowl.cost(bowl.best))
+    assert is_inside(contours, *widget.numbers["theta"]) and is_inside(contours, *bowl.best)
+
+
+def test_the_contours_hold_a_line_that_was_typed_far_away():
+    widget = widgets.LineAndCost(c=40, m=-9)
+    assert is_inside(widget.plot.axes[1], 40, -9) and is_inside(widget.plot.axes[1], 60 / 59, 41 / 59)
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["0, 1.5\n-2, 4", "0 1.5\r\n\r\n−2   4\n", "X;Y\n0;1,5;\n;;\n-2;4;", "0\t1,5\n-2\t4", "\ufeff0,1.5,\n-2,4,"],
-)
-def test_points_are_read_as_people_type_or_paste_them(text):
-    points = editor.read(text, six_points(), "Points")
-    assert (points.x.tolist(), points.y.tolist()) == ([0, -2], [1.5, 4])
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
+    "make",
     [
-        ("0, 1\n2, <img>", "line 2 of the points: '<img>' is not a finite number"),
-        ("0, 1\n2, nan", "line 2 of the points: 'nan' is not"),
-        ("0,5 1,5", "line 1 of the points: a point needs 2 values"),
-        ("", "no points"),
-        ("3, 1\n3, 2", "same x, so the fit is singular"),
-        ("0, 1\n1e200, 2", "change the units"),
-        ("0, 1\n1e-200, 2", "change the units"),
+        lambda: widgets.BiasAndVariance(degree=9, alpha=0, noise=1, count=10),
+        lambda: widgets.Rank(alpha=500),
+        lambda: widgets.RidgeAndLasso(
+            [[1, 0], [2, 1], [3, 0], [4, 2]], [101, 100, 102, 101], penalise_intercept=True, alpha=5
+        ),
     ],
 )
-def test_bad_points_get_an_escaped_message_and_the_widget_goes_on(text, cause):
-    widget = widgets.LineAndCost()
-    edit(widget, text)
-    assert cause in widget.message and "<img>" not in str(widget.children[3].value)
-    assert widget.editor.boxes["Points"].value == text
-    widget.set(c=0, m=1)
-    assert shows(widget, 12 / 6) and not widget.message
+def test_no_bar_is_cut_off(make):
+    bars = [(axes, bar) for axes in make().plot.axes for bar in axes.patches]
+    assert bars and all(is_inside(axes, bar.get_x(), bar.get_height()) for axes, bar in bars)
+
+
+def test_identical_columns_are_said_to_leave_the_fit_not_unique():
+    twice = np.array([[0, 1, 2, 3, 4, 5]] * 2).T
+    assert "OLS and of the lasso is not unique" in widgets.RidgeAndLasso(twice, [1, 3, 1, 3, 7, 5], alpha=1).message
+    assert "singular" in widgets.RidgeAndLasso(twice, [1, 3, 1, 3, 7, 5], alpha=0).message
+    for loss in ("log-loss", "squared loss"):
+        widget = widgets.LogisticRegression(np.tile(twice, (2, 1)), [0, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1], loss=loss)
+        assert "not unique" in widget.message
+        widget.set(alpha=0.1)
+        assert not widget.message
+
+
+@pytest.mark.parametrize("penalised", [False, True])
+def test_the_paths_of_the_weights_pass_through_the_direct_solves(penalised):
+    widget = widgets.RidgeAndLasso(dataset="diabetes", alpha=300, penalise_intercept=penalised)
+    for path, weights in (
+        (widget.plot.ridge, widget.numbers["ridge"].direct),
+        (widget.plot.lasso, widget.numbers["lasso"]),
+    ):
+        assert [np.interp(300, *line.get_data()) for line in path.paths] == pytest.approx(weights[1:])
+
+
+def test_the_error_curves_pass_through_the_errors_of_each_fit():
+    points = noisy(30)
+    widget = widgets.Overfitting(2000 + points.x, points.y)
+    for degree in range(13):
+        widget.set(degree=degree)
+        errors = widget.numbers["training_error"], widget.numbers["test_error"]
+        assert [line.get_ydata()[degree] for line in widget.plot.error_curves] == pytest.approx(errors, rel=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +219,8 @@ def test_bad_points_get_an_escaped_message_and_the_widget_goes_on(text, cause):
         (lambda: widgets.LineAndCost([1, 2]), InputError, "both"),
         (lambda: widgets.LineAndCost([[1, 2], [3, 4]], [1, 2]), InputError, "1 feature, but the data has 2"),
         (lambda: widgets.LineAndCost(slope=1), InputError, "the controls are: c, m"),
-        (lambda: widgets.Overfitting(degree=9), InputError, "whole numbers from 0 to 6"),
+        (lambda: widgets.Overfitting(degree=2.5), InputError, "whole numbers from 0 to 12"),
+        (lambda: widgets.RidgeAndLasso(alpha=-1), InputError, "numbers from 0"),
         (lambda: widgets.BasisFunctions(family="waves"), InputError, "'Chebyshev'"),
         (lambda: widgets.LineAndCost(np.arange(10_001), np.arange(10_001)), LimitError, "10,000 points"),
     ],
@@ -176,25 +231,22 @@ def test_bad_arguments_are_refused_with_their_cause(make, error, cause):
 
 
 @pytest.mark.parametrize("kind", ALL)
-def test_a_slider_derives_nothing_and_makes_no_new_artist_or_widget(kind, monkeypatch):
+def test_a_slider_derives_nothing_and_makes_no_new_figure_or_line(kind, monkeypatch):
     widget = kind()
-    sliders = [control for control in widget.controls.values() if "Slider" in type(control).__name__]
-    for control in sliders:  # a formula is compiled on its first use
-        start = control.value
-        for value in [*ends(control), start]:
-            control.value = value
-    figure, artists = widget.plot.figure, len(widget.plot.figure.findobj())
-    for made in (Expression, ipywidgets.Widget):
-        name = "__post_init__" if made is Expression else "open"
-        monkeypatch.setattr(made, name, lambda self: pytest.fail(f"a new {type(self).__name__}"))
-    for control in sliders:
-        for value in ends(control):
-            control.value = value
-            assert widget.plot.figure is figure and len(figure.findobj()) == artists
+
+    def move_all():
+        for name, control in sliders(widget).items():
+            for value in [*ends(control), widget[name]]:
+                widget.set(**{name: value})
+        return widget.plot.figure, [len(axes.get_children()) for axes in widget.plot.axes]
+
+    before = move_all()  # a formula is compiled on its first use
+    monkeypatch.setattr(Expression, "__post_init__", lambda self: pytest.fail(f"a new {type(self).__name__}"))
+    assert move_all() == before
 
 
 def test_old_figures_are_freed():
-    widget = widgets.LineAndCost()
+    widget = widgets.RidgeAndLasso()
     kind = type(widget.plot)
 
     def alive():
@@ -202,8 +254,8 @@ def test_old_figures_are_freed():
         return sum(type(item) is kind for item in gc.get_objects())
 
     before = alive()
-    for value in (True, False, True):
-        widget.controls["centred"].value = value
+    for name in ("diabetes", "six points"):
+        widget.set(dataset=name)
     assert alive() == before
 
 
