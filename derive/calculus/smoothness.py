@@ -24,7 +24,7 @@ def kinks(loss: Expression, variable: Expression, derivative: Expression) -> tup
         for condition in domain_conditions(
             e.Derivative(loss, e.Member(symbol, _places(symbol)) if symbol.family else symbol)
         )
-        if condition not in defined and not prove(condition, hypotheses)
+        if isinstance(condition, Relation) and condition not in defined and not prove(condition, hypotheses)
     ]
     return tuple(dict.fromkeys(map(_failing, conditions)))
 
@@ -43,7 +43,7 @@ def _has_corner(loss: Expression) -> bool:
     return any(
         part not in squared
         and (
-            isinstance(part, e.Extremum | e.ExtremeEntry | e.Norm)
+            isinstance(part, e.Extremum | e.ExtremeEntry | e.Norm | e.Operation)
             or (isinstance(part, e.Apply) and not e.FUNCTIONS[part.function].smooth_at_zero)
         )
         for part in loss.walk()

@@ -6,6 +6,7 @@ from fractions import Fraction
 from derive import expressions as e
 from derive.expressions.building import entry, number, relation
 from derive.expressions.statements import Operator
+from derive.proof.integers import Integers
 
 
 def constant_value(expression: e.Expression) -> Fraction | None:
@@ -22,22 +23,9 @@ def constant_value(expression: e.Expression) -> Fraction | None:
     return None
 
 
-def is_whole(expression: e.Expression) -> bool:
-    """Whether an exponent is made of sizes, indices and integers, so that it suits a base of any sign."""
-    match expression:
-        case e.Number(value):
-            return bool(value.is_integer)
-        case e.Count() | e.Index() | e.Add() | e.Negate() | e.Multiply() | e.Bracket():
-            return all(map(is_whole, expression.args))
-    return False
-
-
-def _may_subtract(part: e.Node) -> bool:
-    return (
-        isinstance(part, e.Negate)
-        or (isinstance(part, e.Number) and part.value < 0)
-        or (isinstance(part, e.Index) and part.start < 0)
-    )
+def _may_be_negative(exponent: e.Expression, integers: Integers) -> bool:
+    """Also where it is not, as in xⁿ⁻¹: the index form divides by x to get that."""
+    return integers.least(exponent) < 0 or any(integers.least(part) < 0 for part in exponent.walk() if part in integers)
 
 
 def _each(operand: e.Expression, operator: Operator, limit: int = 0) -> e.Relation:
@@ -51,7 +39,20 @@ def _each(operand: e.Expression, operator: Operator, limit: int = 0) -> e.Relati
     return relation(entry(operand, *used[-len(operand.shape) :]), operator, number(limit))
 
 
-def _own_conditions(item: e.Node, smooth: bool) -> Iterator[e.Relation]:
+def _of_operation(item: e.Operation, smooth: bool, integers: Integers) -> Iterator[e.Statement]:
+    if item.name != "matrix_power":
+        row = e.OPERATORS[item.name]
+        yield from row.domain(*item.operands) + (row.smooth(*item.operands) if smooth else [])
+        return
+    matrix, exponent = item.operands
+    is_root = (constant_value(exponent) or 0) > 0 and not smooth
+    if exponent not in integers:
+        yield e.HasProperty(matrix, "principal_root")
+    if integers.least(exponent) < 0 if exponent in integers else not is_root:
+        yield relation(e.Determinant(matrix), "!=", 0)
+
+
+def _own_conditions(item: e.Node, smooth: bool, integers: Integers) -> Iterator[e.Statement]:
     """`smooth` asks for a derivative as well as a value."""
     match item:
         case e.Divide(denominator=operand):
@@ -60,8 +61,8 @@ def _own_conditions(item: e.Node, smooth: bool) -> Iterator[e.Relation]:
             yield relation(operand if operand.is_scalar else e.Determinant(operand), "!=", 0)
         case e.Power(base, exponent):
             value = constant_value(exponent)
-            if is_whole(exponent):
-                if any(map(_may_subtract, exponent.walk())):
+            if exponent in integers:
+                if _may_be_negative(exponent, integers):
                     yield _each(base, "!=")
             else:
                 yield _each(base, ">=" if value is not None and value > 0 and not smooth else ">")
@@ -73,6 +74,8 @@ def _own_conditions(item: e.Node, smooth: bool) -> Iterator[e.Relation]:
             if smooth:  # a closed end of the domain has a vertical tangent
                 kinks = {limit for operator, limit in row.domain if "=" in operator}
                 yield from (_each(operand, "!=", at) for at in sorted(kinks | (set() if row.smooth_at_zero else {0})))
+        case e.Operation() if item.meaning is None:
+            yield from _of_operation(item, smooth, integers)
         case e.Norm(operand, order) if smooth:
             yield relation(operand, "!=", 0) if order == 2 else _each(operand, "!=")
         case e.ExtremeEntry(_, operand) if smooth:  # only one entry attains it
@@ -86,15 +89,16 @@ def _own_conditions(item: e.Node, smooth: bool) -> Iterator[e.Relation]:
             )
 
 
-def domain_conditions(item: e.Node) -> tuple[e.Relation, ...]:
+def domain_conditions(item: e.Node, integers: Integers | None = None) -> tuple[e.Statement, ...]:
     """Inner parts come first. A condition under a sum holds for each value of its index."""
-    done: dict[tuple[e.Node, frozenset[e.Symbol]], dict[e.Relation, None]] = {}
+    whole = integers or Integers()
+    done: dict[tuple[e.Node, frozenset[e.Symbol]], dict[e.Statement, None]] = {}
 
-    def visit(part: e.Node, varied: frozenset[e.Symbol]) -> dict[e.Relation, None]:
+    def visit(part: e.Node, varied: frozenset[e.Symbol]) -> dict[e.Statement, None]:
         if (part, varied) in done:
             return done[part, varied]
         inside: list[e.Node] = list(part.args)
-        found: dict[e.Relation, None] = {}
+        found: dict[e.Statement, None] = {}
         match part:
             case e.Derivative(body, variable):
                 found, inside = visit(body, varied | {e.base_symbol(variable)}), []
@@ -106,13 +110,15 @@ def domain_conditions(item: e.Node) -> tuple[e.Relation, ...]:
                 within = (fact for child in part.args for fact in visit(child, varied - set(bound)))
                 found = {fact: None for fact in within if not (fact.symbols | fact.free_indices) & set(bound)}
                 inside = [outer for name in part.outside if (outer := getattr(part, name))]
+            case e.Operation(meaning=e.Expression() as meaning) if not whole.chooses_case(part):
+                inside = [meaning]
             case e.Notation(body=body) if not isinstance(part, e.ExtremeEntry):
                 inside = [body]
             case e.Power(e.Norm(operand, order), exponent) if constant_value(exponent) == order and order > 1:
                 inside = [operand]  # smooth, even where the norm is not
         for child in inside:
             found = found | visit(child, varied)
-        done[part, varied] = found | dict.fromkeys(_own_conditions(part, bool(varied & part.symbols)))
+        done[part, varied] = found | dict.fromkeys(_own_conditions(part, bool(varied & part.symbols), whole))
         return done[part, varied]
 
     return tuple(visit(item, frozenset()))

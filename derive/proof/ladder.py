@@ -11,6 +11,8 @@ from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.moments import is_gaussian
 from derive.proof.indexform.ring import Poly
 from derive.proof.matrix_rules import chain
+from derive.proof.operators.criteria import criteria
+from derive.proof.operators.theorems import theorems
 from derive.proof.properties import difference
 from derive.proof.tactics.bounds import Parts, between_norms, evident, triangle
 from derive.proof.tactics.cases import held_still, interpolated, sign_cases
@@ -23,15 +25,47 @@ MOST_NEW_RULES = 80
 
 
 def establish(claim: e.Statement, theory: Theory) -> str | None:
+    """Directly, then with standard theorems on its parts, and last through other claims that imply it."""
+    if found := _by_theorems(claim, theory):
+        return found
+    for name, claims in criteria(claim, theory.facts):
+        with theory.if_possible():
+            if all(_by_theorems(other, theory) for other in claims):
+                return name
+    return None
+
+
+def _by_theorems(claim: e.Statement, theory: Theory) -> str | None:
+    has_operators = any(isinstance(part, e.Operation | e.Rank) for part in claim.walk())
+    if not has_operators:
+        with theory.if_possible():
+            if found := _directly(claim, theory):
+                return found
+    elif not theory.lower.operators:
+        theory.use_operators()
+    with theory.if_possible():
+        if has_operators and _is_evident(claim, theory):
+            return "normal form"
+        if theory.admit(theorems(claim, theory.facts)) or has_operators:
+            return _directly(claim, theory) and "standard theorems"
+    return None
+
+
+def _is_evident(claim: e.Statement, theory: Theory) -> bool:
+    is_equation = isinstance(claim, e.Relation) and claim.operator == "="
+    return is_equation and not any(theory.lower.everywhere(difference(claim)))  # type: ignore[arg-type]
+
+
+def _directly(claim: e.Statement, theory: Theory) -> str | None:
     match claim:
         case e.Relation(_, "="):
             return _equation(theory.lower.everywhere(difference(claim)), theory, _multiplied_through(claim))
-        case e.Relation() if theory.properties.holds(claim):
+        case e.Relation() | e.HasProperty() if theory.properties.holds(claim):
             return "signs"
         case e.Relation(_, "succ" | "succeq"):
             return _definite(claim, theory)
         case e.Relation(left, "!=", right):
-            return establish(e.Relation(left, ">", right), theory) or establish(e.Relation(left, "<", right), theory)
+            return _directly(e.Relation(left, ">", right), theory) or _directly(e.Relation(left, "<", right), theory)
         case e.Relation(left, "<" | "<=" as operator, right):
             return _inequality(e.Relation(right, ">" if operator == "<" else ">=", left), theory)
         case e.Relation():

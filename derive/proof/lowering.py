@@ -10,7 +10,6 @@ from fractions import Fraction
 import sympy
 
 from derive import expressions as e
-from derive.proof.domain import is_whole
 from derive.proof.indexform import arrays, scalars
 from derive.proof.indexform.arrays import COL, ROW, UNIT, Array, slots
 from derive.proof.indexform.atoms import NON_NEGATIVE, Head, NoProofError, Role, Slot, Slots
@@ -20,6 +19,7 @@ from derive.proof.indexform.moments import expectation
 from derive.proof.indexform.ring import Poly, Ring, replaced
 from derive.proof.indexform.signs import learn, signs
 from derive.proof.indexform.sums import summed
+from derive.proof.integers import Integers
 from derive.proof.matrix_rules import determinant_factors, square_factors
 from derive.proof.partitions import Parting, Partitions
 from derive.proof.randomness import has_moments, laws_of, stated_of_laws
@@ -37,6 +37,10 @@ class Lowering:
         self._law_symbols = stated_of_laws(hypotheses, self.laws.random)
         # A determinant of another size would have a derivative in terms of another inverse.
         self._may_resize = not any(isinstance(part, e.Derivative) for part in goal.walk())
+        self.integers = Integers.of(goal, hypotheses)
+        patterns = (fact for fact in hypotheses if isinstance(fact, e.HasProperty) and fact.name == "diagonal")
+        self._diagonal = {fact.subject for fact in patterns if fact.subject in symmetric}
+        self.operators: Callable[[e.Expression, Parting], Array | None] | None = None  # is asked before the rules here
         self.nonsingular: set[Array] = set()
         self._arrays: dict[tuple, Array] = {}
         self._copies = itertools.count()
@@ -47,7 +51,8 @@ class Lowering:
         parting = {index: part for index, part in (parting or {}).items() if part and index in expression.free_indices}
         key = expression, frozenset(parting.items())
         if key not in self._arrays:
-            self._arrays[key] = self._lower(expression, parting)
+            special = self.operators and self.operators(expression, parting)
+            self._arrays[key] = special or self._lower(expression, parting)
         return self._arrays[key]
 
     def everywhere(self, expression: e.Expression) -> list[Poly]:
@@ -165,7 +170,8 @@ class Lowering:
                 symmetries.append((*range(len(outer)), len(outer) + 1, len(outer)))
             name = symbol, tuple(part for part, _ in places), r, c
             head = self.ring.head("symbol", name, symbols=frozenset({symbol}), symmetries=tuple(symmetries))
-            return self.ring.atom(head, outer + own)
+            atom = self.ring.atom(head, outer + own)
+            return atom * Array.identity(self.ring, rows).cells[r][c] if symbol in self._diagonal else atom
 
         return Array.build(rows, cols, cell)
 
@@ -219,7 +225,9 @@ class Lowering:
         raised = self(exponent, parting).poly
         if raised.value is not None:
             return self._raised(base, raised.value, parting)
-        if is_whole(exponent):
+        if exponent in self.integers:
+            if isinstance(inner := e.unfold(base), e.Power) and inner.exponent in self.integers:
+                return self._power(inner.base, inner.exponent * exponent, parting)
             return self(base, parting).map(lambda cell: scalars.counted_power(cell, raised))
         return self(base, parting).map(lambda cell: scalars.exp(scalars.log_absolute(cell) * raised))
 

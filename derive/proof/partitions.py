@@ -47,7 +47,7 @@ class Partitions:
     def value(self, size: Size) -> Poly:
         """A size as a scalar."""
         ring = self._ring
-        if size.is_Symbol:
+        if size.is_Symbol or isinstance(size, sympy.Min):
             return ring.atom(ring.head("size", size, signs=POSITIVE))
         if size.is_Rational:
             return ring.constant(Fraction(size.p, size.q))
@@ -56,6 +56,8 @@ class Partitions:
         if size.is_Mul:
             first, rest = size.as_two_terms()
             return self.value(first) * self.value(rest)
+        if size.is_Pow and size.exp.is_Integer:
+            return self.value(size.base) ** int(size.exp)
         raise NoProofError
 
     def partings(self, item: e.Node) -> Iterator[Parting]:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from derive import expressions as e
-from derive.expressions.building import filled, transpose
+from derive.expressions.building import filled, times, transpose
 from derive.proof.domain import constant_value
 from derive.proof.indexform import signs as sign
 from derive.proof.indexform.arrays import Array, inverse
 from derive.proof.indexform.atoms import ANY_SIGN, NON_NEGATIVE, NON_ZERO, POSITIVE, NoProofError, Signs
 from derive.proof.lowering import Lowering
 from derive.proof.matrix_rules import chain, product, square_factors
+from derive.proof.patterns import has_pattern
 
 ALLOWED_SIGNS = {
     ">": POSITIVE,
@@ -51,6 +52,8 @@ def symmetric_symbols(hypotheses: Sequence[e.Statement]) -> frozenset[e.Symbol]:
         match fact:
             case e.Gaussian(covariance=matrix) | e.Relation(matrix, "succ" | "succeq", e.Zeros()):
                 note(matrix)
+            case e.HasProperty(e.Symbol() as matrix, "diagonal"):
+                note(matrix)
             case e.Relation(left, "=", right):
                 for one, other in ((left, right), (right, left)):
                     if other == e.Transpose(one) or (isinstance(other, e.Covariance) and other.left == other.right):
@@ -62,10 +65,13 @@ class Properties:
     def __init__(self, lower: Lowering) -> None:
         self.lower = lower
         self.forms: dict[Array, Signs] = {}  # symmetric matrices, and the signs of their eigenvalues
+        self.stated: set[e.Statement] = set()  # the facts that are properties
         self._known: dict[tuple[str, e.Expression], Signs] = {}
 
     def learn(self, fact: e.Statement) -> None:
         match fact:
+            case e.HasProperty():
+                self.stated.add(fact)
             case e.InSet(element, values):
                 self._learn_signs(element, frozenset().union(*map(self.signs, values)))
             case e.Gaussian(covariance=matrix):
@@ -86,7 +92,16 @@ class Properties:
                 self._learn_signs(e.Norm(difference(fact)) ** 2, POSITIVE)
             case e.Relation():
                 self._learn_signs(difference(fact), ALLOWED_SIGNS[fact.operator])
+                if fact.symbols and difference(fact) in self.lower.integers and fact.operator != "!=":
+                    self._learn_steps(fact)
         self._known.clear()
+
+    def _learn_steps(self, fact: e.Relation) -> None:
+        """An integer that is positive is at least 1, and those a little above a natural number are positive."""
+        for gap in self.lower.everywhere(difference(fact)):
+            natural = gap * (1 if ">" in fact.operator else -1) - ("=" not in fact.operator)
+            for step in range(4):
+                sign.learn(natural + step, POSITIVE if step else NON_NEGATIVE)
 
     def _learn_signs(self, expression: e.Expression, known: Signs) -> None:
         known &= self.signs(expression)
@@ -121,8 +136,31 @@ class Properties:
                     for a, b, c, d in ((first, right, below, last), (last, below, right, first)):
                         self._learn_array(d - c @ inverse(a, self.lower.is_invertible) @ b, known)
 
-    def holds(self, relation: e.Relation) -> bool:
-        """Whether the relation is plain from signs alone."""
+    def has(self, fact: e.HasProperty) -> bool:
+        subject, name = fact.subject, fact.name
+        if fact in self.stated or not isinstance(subject, e.Expression):
+            return fact in self.stated
+        if name == "integer":
+            return subject in self.lower.integers
+        if name not in ("real_spectrum", "principal_root"):
+            return has_pattern(subject, name, self.stated)
+        # A product of two semidefinite matrices has the spectrum of one.
+        scalars, arrays = chain(subject)
+        is_product = (
+            self._are_two_squares(arrays) and not scalars and all(self.definiteness(a) == POSITIVE for a in arrays)
+        )
+        if is_product or self.definiteness(subject) <= NON_NEGATIVE:
+            return True
+        triangular = (has_pattern(subject, f"{side}_triangular", self.stated) for side in ("lower", "upper"))
+        return name == "real_spectrum" and (self.is_symmetric(subject) or any(triangular))
+
+    def is_symmetric(self, matrix: e.Expression) -> bool:
+        return self.same(matrix, transpose(matrix)) or self.definiteness(matrix) != ANY_SIGN
+
+    def holds(self, relation: e.Statement) -> bool:
+        """Whether a condition is plain from signs and from the form of its subject."""
+        if not isinstance(relation, e.Relation):
+            return isinstance(relation, e.HasProperty) and self.has(relation)
         if relation.operator in ("succ", "succeq"):
             return self.definiteness(difference(relation)) <= ALLOWED_SIGNS[relation.operator]
         if relation.operator == "!=" and not relation.left.is_scalar:
@@ -168,6 +206,13 @@ class Properties:
                 return NON_NEGATIVE
             case e.Apply("softplus"):
                 return POSITIVE
+            case e.Operation(meaning=e.Expression() as meaning) if not self.lower.integers.chooses_case(item):
+                return of(meaning)
+            case e.Operation("eigenvalues" | "eigenvalue_max" | "eigenvalue_min", (matrix,)):
+                return self.definiteness(matrix)
+            case e.Operation("singular_values" | "singular_min" | "spectral_norm" | "nuclear_norm", (matrix,)):
+                is_full = any(map(self.has_full_column_rank, (matrix, matrix.T)))
+                return POSITIVE if is_full else NON_NEGATIVE
             case e.Apply("log", operand):
                 return of(operand - filled(1, operand.axes))
             case e.Extremum(which, left, right):
@@ -201,8 +246,11 @@ class Properties:
         if all(self.lower.is_invertible(self.lower(matrix, parting)) for parting in self.lower.parts.partings(matrix)):
             return True
         match matrix:
-            case e.Inverse():
+            case e.Inverse() | e.Operation("expm"):
                 return True
+            case e.Operation("sqrtm" | "matrix_power" | "kron", operands):
+                sides = operands if matrix.name == "kron" else operands[:1]
+                return all(side.rows == side.cols and self.is_invertible(side) for side in sides)
             case e.Notation(body=inner) | e.Transpose(inner) | e.MatrixPower(inner):
                 return self.is_invertible(inner)
         squares = square_factors(matrix)
@@ -245,6 +293,14 @@ class Properties:
                 return NON_NEGATIVE
             case e.Ones():
                 return NON_NEGATIVE
+            case e.Operation("expm", (inner,)) if self.is_symmetric(inner):
+                return POSITIVE
+            case e.Operation("sqrtm" | "pinv" | "matrix_power", (inner, *_)) if of(inner) <= NON_NEGATIVE:
+                return of(inner) | POSITIVE
+            case e.Operation("kron", sides) if all(side.rows == side.cols and of(side) != ANY_SIGN for side in sides):
+                return sign.of_product(map(of, sides))
+            case e.Multiply(left, right) if left.shape and right.shape and of(left) | of(right) <= NON_NEGATIVE:
+                return of(left) | of(right) | POSITIVE  # Schur's product theorem
         return self._product_form(item)
 
     def _product_form(self, item: e.Expression) -> Signs:
@@ -253,21 +309,21 @@ class Properties:
         if len(scalars + arrays) == 1:
             return ANY_SIGN
         found, outer = sign.of_product(map(self.signs, scalars)), []
-        while len(arrays) > 1 and self._same(arrays[0], transpose(arrays[-1])):
+        while len(arrays) > 1 and self.same(arrays[0], transpose(arrays[-1])):
             outer.append(arrays.pop())
             del arrays[0]
         if len(arrays) > 1 and not outer and not scalars:
             return ANY_SIGN
         middle = self.definiteness(product(arrays)) if arrays else POSITIVE
-        return sign.of_product((found, middle)) | (set() if all(map(self._has_full_column_rank, outer)) else {0})
+        return sign.of_product((found, middle)) | (set() if all(map(self.has_full_column_rank, outer)) else {0})
 
-    def _same(self, first: e.Expression, second: e.Expression) -> bool:
+    def same(self, first: e.Expression, second: e.Expression) -> bool:
         partings = self.lower.parts.partings(first * second) if first.axes == second.axes else []
         return first.axes == second.axes and all(
             self.lower(first, parting) == self.lower(second, parting) for parting in partings
         )
 
-    def _has_full_column_rank(self, tall: e.Expression) -> bool:
-        gram = e.MatMul(e.Transpose(tall), tall)
+    def has_full_column_rank(self, tall: e.Expression) -> bool:
+        gram = times(transpose(tall), tall)
         known = all(self.lower.is_invertible(self.lower(gram, parting)) for parting in self.lower.parts.partings(gram))
         return known or (tall.rows == tall.cols and self.is_invertible(tall))

@@ -11,6 +11,7 @@ from derive.proof.analysis.arguments import Argument
 from derive.proof.analysis.classes import with_classes_used
 from derive.proof.analysis.reductions import by_reduction
 from derive.proof.indexform.atoms import NoProofError
+from derive.proof.integers import Integers
 from derive.proof.ladder import establish
 from derive.proof.preparation import (
     Problem,
@@ -76,8 +77,25 @@ def prove(
                 theory = Theory(*problem, unroll=unroll, budget=budget)
             tactic = "a hypothesis" if statement in given else None
             if tactic := tactic or (outline and _by_outline(outline)) or establish(problem.goal, theory):
-                return Proof(tactic, (*theory.conditions, *theory.lower.needed), statement, given)
+                proof = Proof(tactic, (*theory.conditions, *theory.lower.needed), statement, given)
+                return proof if _holds_for_whole_exponents(proof, theory.lower.integers, brief) else None
     return None
+
+
+def _holds_for_whole_exponents(proof: Proof, integers: Integers, brief: bool) -> bool:
+    """xᵃ needs x > 0 only if a is no integer, so a proof that assumes it must not hide a failure such as |x|ᵃ = xᵃ."""
+    assumed = {part for condition in proof.conditions for part in condition.walk()}
+    powers = (
+        part.args
+        for part in (proof.statement.walk() if assumed else ())
+        if isinstance(part, e.Power) or (isinstance(part, e.Operation) and part.name in ("matrix_power", "root"))
+    )
+    exponents = [exponent for base, exponent in powers if base in assumed and exponent not in integers]
+    labels = (fact.symbols for fact in proof.hypotheses if isinstance(fact, e.InSet))
+    free = frozenset().union(*(exponent.symbols for exponent in exponents)).difference(*labels)
+    facts = [*proof.hypotheses, *(e.HasProperty(symbol, "integer") for symbol in sorted(free, key=str))]
+    whole = Integers.of(proof.statement, facts)
+    return not any(exponent in whole for exponent in exponents) or bool(prove(proof.statement, facts, brief=brief))
 
 
 def _plainly(claim: e.Statement, facts: Sequence[e.Statement]) -> bool:

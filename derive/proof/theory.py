@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from derive import expressions as e
 from derive.expressions.building import filled, transpose
@@ -14,6 +14,9 @@ from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.ring import Poly, Ring
 from derive.proof.lowering import Lowering
 from derive.proof.matrix_rules import chain, product
+from derive.proof.operators.lemmas import Lemma
+from derive.proof.operators.lowering import lower_operators
+from derive.proof.patterns import consequences
 from derive.proof.properties import ALLOWED_SIGNS, Properties, difference, symmetric_symbols
 from derive.proof.tactics.rewriting import Rewriter
 
@@ -24,35 +27,45 @@ class Theory:
         self.lower = Lowering(self.ring, goal, hypotheses, symmetric_symbols(hypotheses), unroll)
         self.properties = Properties(self.lower)
         self.lower.extension = functools.partial(lower_analysis, self.properties, hypotheses)
+        if any(isinstance(part, e.Operation | e.Rank) for item in (goal, *hypotheses) for part in item.walk()):
+            self.use_operators()
         self._has_determinant = any(isinstance(part, e.Determinant) for part in goal.walk())
         # A hypothesis is true, so it is defined.
         self.facts = [
-            fact for given in hypotheses for fact in (*domain_conditions(given), given) if not _is_masked(given)
+            fact
+            for given in hypotheses
+            if not is_masked(given)
+            for fact in (*domain_conditions(given, self.lower.integers), given, *consequences(given))
         ]
         for fact in sorted(self.facts, key=lambda fact: sum(1 for _ in fact.walk())):
-            with self._if_possible():
+            with self.if_possible():
                 self.properties.learn(fact)
-        self.conditions = [condition for condition in domain_conditions(goal) if self._assume(condition)]
+        self.conditions = list(filter(self._assume, domain_conditions(goal, self.lower.integers)))
         self._refuse_hidden_conditions(goal)
 
+    def use_operators(self) -> None:
+        self.lower.operators = functools.partial(lower_operators, self.properties)
+
     @contextlib.contextmanager
-    def _if_possible(self) -> Iterator[None]:
+    def if_possible(self) -> Iterator[None]:
         """Leaving a hypothesis out is always safe."""
         with contextlib.suppress(NoProofError):
             yield
         self.ring.spend(0)
 
-    def _assume(self, condition: e.Relation) -> bool:
+    def _assume(self, condition: e.Statement) -> bool:
         """Learn a condition, and say whether it was news."""
         news = not self.properties.holds(condition)
-        if not self.properties.signs(difference(condition)) & ALLOWED_SIGNS[condition.operator]:
+        if isinstance(condition, e.Relation) and not (
+            self.properties.signs(difference(condition)) & ALLOWED_SIGNS[condition.operator]
+        ):
             raise NoProofError  # the claim is defined nowhere
         self.properties.learn(condition)
         return news
 
     def _refuse_hidden_conditions(self, goal: e.Statement) -> None:
         """Give up where the index form would need more than makes the claim defined."""
-        if _is_masked(goal) and any(condition.free_indices for condition in self.conditions):
+        if is_masked(goal) and any(condition.free_indices for condition in self.conditions):
             raise NoProofError
         for item in (goal, *self.facts):
             for derivative in (part for part in item.walk() if isinstance(part, e.Derivative)):
@@ -95,19 +108,39 @@ class Theory:
                     e.Covariance(variable, variable) - covariance,
                 )
 
-    @functools.cached_property
-    def rewriter(self) -> Rewriter:
+    def _equations(self, facts: Sequence[e.Statement]) -> list[Poly]:
         equations: list[Poly] = []
-        for expression in (expression for fact in self.facts for expression in self._vanishing(fact)):
-            with self._if_possible():
+        for expression in (expression for fact in facts for expression in self._vanishing(fact)):
+            with self.if_possible():
                 for equation in map(without_denominators, self.lower.everywhere(expression)):
                     equations += [equation, *_logarithm(equation)]
-        return Rewriter(self.ring, sorted(filter(None, equations), key=lambda poly: len(poly.terms)))
+        return sorted(filter(None, equations), key=lambda poly: len(poly.terms))
+
+    @functools.cached_property
+    def rewriter(self) -> Rewriter:
+        return Rewriter(self.ring, self._equations(self.facts))
+
+    def _knows(self, premise: e.Statement) -> bool:
+        if isinstance(premise, e.Relation) and premise.operator == "=":
+            return not any(map(self.rewriter.remainder, self.lower.everywhere(difference(premise))))
+        return self.properties.holds(premise)
+
+    def admit(self, lemmas: Iterable[Lemma]) -> bool:
+        """Take as facts the conclusions whose premises are plain, and say whether there were any."""
+        rewriter, count = self.rewriter, len(self.facts)
+        for conclusion, premises in lemmas:
+            with self.if_possible():
+                if conclusion not in self.facts and all(map(self._knows, premises)):
+                    self.properties.learn(conclusion)
+                    self.facts.append(conclusion)
+                    for equation in self._equations([conclusion]):
+                        rewriter.add(equation)
+        return len(self.facts) > count
 
     def admit_known_inverses(self) -> None:
         """Bring in the inverses that exist but that the claim does not mention."""
         for matrix in list(self.lower.nonsingular):
-            with self._if_possible():
+            with self.if_possible():
                 for cell in arrays.inverse(matrix, self.lower.is_invertible) if None not in matrix.rows else []:
                     self.rewriter.admit(cell)
 
@@ -115,7 +148,7 @@ class Theory:
         """What the hypotheses say is not negative, and whether it is positive."""
         relations = (fact for fact in (*self.facts, *self.conditions) if isinstance(fact, e.Relation))
         for fact in (fact for fact in relations if fact.operator in ("<", "<=", ">", ">=")):
-            with self._if_possible():
+            with self.if_possible():
                 side, strict = 1 if ">" in fact.operator else -1, "=" not in fact.operator
                 yield from [(cell * side, strict) for cell in self.lower.everywhere(difference(fact))]
 
@@ -142,7 +175,7 @@ def _logarithm(equation: Poly) -> list[Poly]:
     return []
 
 
-def _is_masked(item: e.Node) -> bool:
+def is_masked(item: e.Node) -> bool:
     """Whether a sum skips places at which its term may be undefined."""
     reductions = (part for part in item.walk() if isinstance(part, e.Reduction) and part.conditions)
     return any(

@@ -8,7 +8,9 @@ from derive.proof.indexform.calls import chain_rule
 from derive.proof.indexform.functions import evaluated
 from derive.proof.indexform.matrices import inverse
 from derive.proof.indexform.ring import Poly
+from derive.proof.indexform.scalars import split_exponent
 from derive.proof.indexform.signs import signs
+from derive.proof.indexform.spectra import operator_slope
 from derive.proof.indexform.sums import summed
 
 
@@ -26,13 +28,20 @@ def derivative(poly: Poly, variable: Head, at: Slots) -> Poly:
                 parts.append(ring.product([*monomial, (head, slots, -1)]) * slopes[head, slots] * exponent)
         return ring.total(parts)
 
+    def vary(part: Poly) -> Poly:
+        return part.map_terms(of_monomial)
+
     def of_atom(head: Head, slots: Slots) -> Poly:
         if head.kind == "symbol":
             return math.prod(map(ring.delta, slots, at), start=ring.one) if head == variable else ring.zero
         if head.body is None:
             raise NoProofError
+        if head.kind == "operator":
+            return operator_slope(head, slots, vary, traced=False)
         atom, (body, bound, own) = ring.atom(head, slots), ring.opened(head, slots)
-        slope = body.map_terms(of_monomial)
+        if head.kind == "sum" and body.atom and body.atom[0].kind == "operator" and _is_trace(body.atom, bound):
+            return summed(operator_slope(*body.atom, vary, traced=True), bound)
+        slope = vary(body)
         match head.kind:
             case "sum" | "bracket":
                 return summed(slope, bound)
@@ -55,6 +64,13 @@ def derivative(poly: Poly, variable: Head, at: Slots) -> Poly:
                 return atom * summed(slope * body**-1, bound)
             case "power" if 0 not in signs(body):
                 return atom * slope * body**-1 * head.name
+            case "indexed power" if not split_exponent(slope)[1] and 0 not in signs(split_exponent(body)[0]):
+                base, count = split_exponent(body)
+                return atom * slope * base**-1 * count
         raise NoProofError
 
-    return poly.map_terms(of_monomial)
+    return vary(poly)
+
+
+def _is_trace(atom: tuple[Head, Slots], bound: Slots) -> bool:
+    return len(bound) == 1 and atom[1][:2] == bound * 2 and bound[0] not in atom[1][2:]

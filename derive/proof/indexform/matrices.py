@@ -10,12 +10,12 @@ from derive.proof.indexform.scalars import counted_power, product_over
 from derive.proof.indexform.sums import summed
 
 
-def _diagonal(matrix: Poly, axes: Slots) -> Poly | None:
+def diagonal_entries(matrix: Poly, axes: Slots) -> Poly | None:
     entries = matrix.renamed({axes[1]: axes[0]})
     return entries if entries * matrix.ring.delta(*axes) == matrix else None
 
 
-def _scalar_and_rest(matrix: Poly, axes: Slots) -> tuple[Poly, Poly]:
+def scalar_and_rest(matrix: Poly, axes: Slots) -> tuple[Poly, Poly]:
     """Take out the common scalar factor, and a number that leaves all multiples of the matrix the same."""
     ring, scalar = matrix.ring, matrix.ring.one
     while common := tuple(factor for factor in lowest_powers(matrix) if set(axes).isdisjoint(factor[1])):
@@ -34,9 +34,9 @@ def _scalar_and_rest(matrix: Poly, axes: Slots) -> tuple[Poly, Poly]:
 def inverse(matrix: Poly, axes: Slots, at: Slots) -> Poly:
     """The entry `at` of the inverse, which the caller knows to exist."""
     ring = matrix.ring
-    if (entries := _diagonal(matrix, axes)) is not None:
+    if (entries := diagonal_entries(matrix, axes)) is not None:
         return (entries**-1).renamed({axes[0]: at[0]}) * ring.delta(*at)
-    scalar, rest = _scalar_and_rest(matrix, axes)
+    scalar, rest = scalar_and_rest(matrix, axes)
     if (
         rest.atom
         and rest.atom[0].kind == "inverse"
@@ -50,9 +50,9 @@ def inverse(matrix: Poly, axes: Slots, at: Slots) -> Poly:
 
 def determinant(matrix: Poly, axes: Slots) -> Poly:
     ring = matrix.ring
-    if (entries := _diagonal(matrix, axes)) is not None:
+    if (entries := diagonal_entries(matrix, axes)) is not None:
         return product_over(entries, axes[0])
-    scalar, rest = _scalar_and_rest(matrix, axes)
+    scalar, rest = scalar_and_rest(matrix, axes)
     atom = ring.enclose("determinant", rest, lambda body, bound, _: determinant(body, bound), bound=axes)
     return counted_power(scalar, ring.lengths[axes[0].axis]) * ring.atom(*atom)
 

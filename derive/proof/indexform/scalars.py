@@ -8,6 +8,7 @@ import sympy
 from derive.proof.indexform.atoms import (
     NON_NEGATIVE,
     POSITIVE,
+    Head,
     Monomial,
     NoProofError,
     Rational,
@@ -126,6 +127,10 @@ def log_absolute(poly: Poly) -> Poly:
 
 def _factor_log(factor: Poly) -> Poly:
     ring = factor.ring
+    if factor.atom and factor.atom[0].kind == "indexed power":
+        base, count = split_exponent(ring.opened(*factor.atom)[0])
+        if 0 not in signs(base):
+            return log_absolute(base) * count
     if factor.atom and factor.atom[0].kind in ("exp", "product", "power", "sign"):
         head = factor.atom[0]
         body, bound, _ = ring.opened(*factor.atom)
@@ -170,21 +175,33 @@ def counted_power(base: Poly, count: Poly) -> Poly:
 def _size_power(base: Poly, size: Poly) -> Poly:
     if size.value is not None:
         return base
-    if size.slots:
+    if size.slots or size.symbols:
         return _indexed_power(base, size)
     return base.ring.atom(*base.ring.enclose("power", base, lambda body, *_: counted_power(body, size), name=size))
 
 
+def _marker(ring: Ring) -> Head:
+    return ring.head("constant", "exponent")
+
+
+def with_exponent(base: Poly, exponent: Poly) -> Poly:
+    """A head has one body, so that of a power is base + exponent · a marker that nothing else holds."""
+    return base + exponent * base.ring.atom(_marker(base.ring))
+
+
+def split_exponent(body: Poly) -> tuple[Poly, Poly]:
+    ring, marker = body.ring, _marker(body.ring)
+    base = Poly(ring, {term: value for term, value in body.terms.items() if (marker, (), 1) not in term})
+    return base, (body - base) * ring.atom(marker, (), -1)
+
+
 def _indexed_power(base: Poly, count: Poly) -> Poly:
-    """The xⁱ of a polynomial. A head has one body, so this one is base + count · a marker that nothing else holds."""
-    ring = base.ring
-    marker = ring.head("constant", "exponent")
+    """The xⁱ of a polynomial, or the xⁿ for an integer symbol n."""
 
     def remake(body: Poly, *_: object) -> Poly:
-        plain = Poly(ring, {term: value for term, value in body.terms.items() if (marker, (), 1) not in term})
-        return counted_power(plain, (body - plain) * ring.atom(marker, (), -1))
+        return counted_power(*split_exponent(body))
 
-    return ring.atom(*ring.enclose("indexed power", base + count * ring.atom(marker), remake))
+    return base.ring.atom(*base.ring.enclose("indexed power", with_exponent(base, count), remake))
 
 
 def product_over(poly: Poly, slot: Slot) -> Poly:

@@ -4,7 +4,9 @@ from derive.proof.indexform.atoms import Factor
 from derive.proof.indexform.factoring import divided
 from derive.proof.indexform.functions import COSINE, SINE, circle_laws
 from derive.proof.indexform.matrices import inverse_laws
+from derive.proof.indexform.pairing import pair_laws
 from derive.proof.indexform.ring import Poly, Ring
+from derive.proof.indexform.scalars import split_exponent
 from derive.proof.indexform.signs import signs
 
 
@@ -20,6 +22,10 @@ def laws_of_factor(ring: Ring, factor: Factor) -> list[Poly]:
             before + after + ring.delta(first, second) - 1,
             before * before - before,
         ]
+    if head.kind == "pair":
+        return pair_laws(ring, head, slots)
+    if head.kind in ("power", "indexed power") and split_exponent(ring.opened(head, slots)[0])[0].value == -1:
+        return [ring.atom(head, slots, 2) - 1]
     if head.kind == "inverse":
         return inverse_laws(ring.atom(head, slots))
     if head.kind == "sign":
