@@ -69,13 +69,13 @@ class Operator:
     latex: str  # #1, #2, #3 stand for the operands
     text: str
     shape: Callable[..., Axes]  # of the title and the operands
-    meaning: Callable[..., Expression | None] = _nothing  # where there is one, it stands in for the fields below
+    meaning: Callable[..., Expression | None] = _nothing  # where there is one, it stands in for domain and adjoint
     domain: Callable[..., list[Statement]] = _anywhere
     smooth: Callable[..., list[Statement]] = _anywhere  # what a derivative needs besides
     # Of a weight W and the operands: the gradient of ⟨W, value⟩ by each operand, or None if it cannot be written.
     adjoint: Callable[..., tuple[Expression | None, ...]] | None = None
     slope: Callable[..., Expression] | None = None  # f′(A), for a function f of a square matrix
-    numpy: str = ""  # code with {0}, {1} for the operands, on their last two axes
+    numpy: str = ""  # code with {0}, {1} for the operands, on their last two axes; see `matrix_functions` too
 
     @property
     def arity(self) -> int:
@@ -303,13 +303,14 @@ OPERATORS = {row.name: row for row in (
     Operator("induced_inf_norm", "the induced ∞-norm", (), r"\|#1\|_{\infty}", "‖#1‖_∞", _scalar, _largest_row_sum),
     Operator("expm", "the matrix exponential", ("expm",), r"\operatorname{expm}(#1)", "expm(#1)", _square,
              _of_scalar(lambda a: Apply("exp", a)), adjoint=_frechet("expm"), slope=lambda a: operation("expm", a),
-             numpy="scipy.linalg.expm({0})"),
+             numpy="expm({0})"),
     Operator("logm", "the matrix logarithm", ("logm",), r"\operatorname{logm}(#1)", "logm(#1)", _square,
              _of_scalar(lambda a: Apply("log", a)), lambda a: _principal_root(a) + _invertible(a),
-             adjoint=_frechet("logm"), slope=Inverse, numpy="matrix_function({0}, numpy.log, scipy.linalg.logm)"),
+             adjoint=_frechet("logm"), slope=Inverse, numpy="logm({0})"),
     Operator("sqrtm", "the matrix square root", ("sqrtm",), "#1^{1/2}", "#1^(1/2)", _square,
              _of_scalar(lambda a: Apply("sqrt", a)), _principal_root, _invertible, _frechet("sqrtm"),
-             lambda a: Inverse(operation("sqrtm", a)) / 2, "matrix_function({0}, numpy.sqrt, scipy.linalg.sqrtm)"),
+             lambda a: operation("matrix_power", a, -(_ONE / _TWO)) / 2,
+             "matrix_power({0}, 0.5)"),
     # As with `Power`, its domain depends on whether the exponent is an integer.
     Operator("matrix_power", "a power", (), "#1^{#2}", "#1^#2", _square, _of_scalar(Power),
              adjoint=_frechet("matrix_power"), slope=lambda a, k: k * operation("matrix_power", a, k - 1),
@@ -318,6 +319,7 @@ OPERATORS = {row.name: row for row in (
              _binomial, numpy="scipy.special.binom({0}, {1})"),
     Operator("clip", "clip", ("clip", "clamp"), r"\operatorname{clip}(#1, #2, #3)", "clip(#1, #2, #3)", _entrywise,
              lambda x, low, high: Extremum("min", Extremum("max", x, low), high)),
-    Operator("root", "a root", (), r"\sqrt[#2]{#1}", "root(#1, #2)", _first, _root),
+    Operator("root", "a root", (), r"\sqrt[#2]{#1}", "root(#1, #2)", _first, _root,
+             numpy="root({0}, {1})"),
 )}
 # fmt: on

@@ -72,6 +72,12 @@ def on_axes(printer: Printing, operation: Operation, order: Order) -> Code:
             return transposed(printer.show(first, labels).then(f".diagonal({along})"), [*left, *kept], order)
         case "join":
             return _joined(printer, operation, order)
+        case "operator":
+            arguments = (
+                printer.aligned(operand, [*batch, *(label for label in core if label in operand.labels)]).text
+                for operand in operands
+            )
+            return transposed(Code(printer.dialect.calls[parameter].format(*arguments)), [*batch, *kept], order)
         case "solve":
             given = next(iter(core))
             sides = printer.natural(first, list(core)), printer.natural(operands[1], [given, *batch])

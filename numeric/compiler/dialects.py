@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from derive.expressions import FUNCTIONS
+from derive.expressions import FUNCTIONS, OPERATORS
+
+ENTRYWISE_OPERATORS = ("binomial", "root")
 
 
 @dataclass(frozen=True)
@@ -13,11 +15,11 @@ class Dialect:
 
 
 def _call(spelling: str) -> str:
-    code = spelling.replace("{}", "{0}") if "{}" in spelling else f"{spelling}({{0}})"
+    code = spelling.replace("{}", "{0}") if "{" in spelling else f"{spelling}({{0}})"
     return code.replace("numpy.", "np.").replace("scipy.special.", "special.")
 
 
-_PLAIN = {name: _call(row.numpy) for name, row in FUNCTIONS.items()} | {
+_PLAIN = {name: _call(row.numpy) for name, row in (*FUNCTIONS.items(), *OPERATORS.items()) if row.numpy} | {
     "expm1": "np.expm1({0})",
     "log1p": "np.log1p({0})",
     "log_ndtr": "special.log_ndtr({0})",

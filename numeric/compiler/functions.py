@@ -17,6 +17,7 @@ from numeric.compiler.blocking import blocked
 from numeric.compiler.broadcasting import at_many_points
 from numeric.compiler.dialects import FAST
 from numeric.compiler.formulas import Formula
+from numeric.compiler.matrix_functions import MATRIX_FUNCTIONS
 from numeric.compiler.names import Names
 from numeric.compiler.plans import Plan, arranged, scheduled
 from numeric.compiler.printer import Printer, Returned, listing
@@ -57,6 +58,7 @@ class _Argument(str):
 
 def _function(plan: Plan, is_list: bool) -> Callable[..., Any]:
     namespace: dict[str, Any] = {"np": np, "special": special, "kernels": kernels, "constant": kernels.Constants()}
+    namespace |= MATRIX_FUNCTIONS
     for tensor, (name, inner) in plan.passes.items():
         namespace[name] = OverRows(_function(inner, is_list=True), tensor.operation.parameter)
     steps = [(name, tensor) for tensor, name in plan.steps.items()]

@@ -23,11 +23,13 @@ from numeric.compiler.algebra import (
     subtract,
     where,
 )
-from numeric.compiler.tensors import ONE, ZERO, Label, Operation, Result, View, fresh_label, leaf, walk
+from numeric.compiler.dialects import ENTRYWISE_OPERATORS
+from numeric.compiler.tensors import ONE, ZERO, Label, Operation, Result, View, fresh_label, leaf, make, walk
 
 ROW, COL = "row", "col"
 _LONGEST_CHAIN = 6  # higher matrix powers are taken by squaring
 _ALWAYS_FINITE = {"input", "one", "length", "range", "add", "product", "take", "diagonal", "delta"}
+_MATRICES = ("kron", "pinv")  # their code returns two axes, even for a vector
 
 
 def axes_of(expression: Expression) -> dict[Label, Size]:
@@ -154,6 +156,8 @@ class Lowering:
                 widths = [block.cols for block in blocks[0]]
                 rows = [_joined([lower(block) for block in row], widths, COL) for row in blocks]
                 return _joined(rows, [row[0].rows for row in blocks], ROW)
+            case nodes.Operation():
+                return self._operation(node)
             case nodes.Expectation() | nodes.Covariance():
                 raise UnsupportedError(
                     f"{node} has no value at one point, since it depends on a whole distribution; "
@@ -170,6 +174,24 @@ class Lowering:
                 self.fixed_places.append((node, sizes[label], int(place.value)))
                 chosen[label] = ONE.times(int(place.value) - 1)
         return select(view, chosen)
+
+    def _operation(self, node: nodes.Operation) -> View:
+        if node.name in ENTRYWISE_OPERATORS:
+            return apply(node.name, *map(self.lower, node.operands))
+        if (meaning := node.meaning) is not None:
+            return self.lower(meaning)
+        # Each matrix operand has two axes of its own in the core, of length 1 if need be, and then the result has its.
+        core: dict[Label, Size] = {}
+        operands = []
+        for operand in node.operands:
+            is_matrix = operand is node.operands[0] or node.name == "kron"
+            own = {fresh_label(): length_of(along) for along in operand.axes if is_matrix}
+            operands.append(spread(self.lower(operand).relabelled(dict(zip((ROW, COL), own, strict=False))), own))
+            core |= own
+        kept = {fresh_label(): length_of(along) for along in (node.axes if node.name in _MATRICES else node.shape)}
+        view = make(Operation("operator", tuple(operands), core | kept, tuple(kept), node.name))
+        view = select(view, {label: ZERO for label, size in kept.items() if size == 1})
+        return view.relabelled(dict(zip([at for at in kept if kept[at] != 1], axes_of(node), strict=True)))
 
     def _largest(self, operand: Expression) -> View:
         absolute = apply("abs", self.lower(operand))

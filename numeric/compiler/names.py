@@ -4,11 +4,12 @@ import keyword
 import re
 from collections.abc import Iterable
 
+from numeric.compiler.matrix_functions import MATRIX_FUNCTIONS
 from numeric.compiler.tensors import Tensor
 
 # All that generated code refers to by name.
 _RESERVED = {"np", "special", "kernels", "constant", "programs", "general", "ndarray", "float64", "double", "reals"}
-_RESERVED |= {"float", "int", "len", "type", "isinstance", "ValueError"}
+_RESERVED |= {"scipy", *MATRIX_FUNCTIONS, "float", "int", "len", "type", "isinstance", "ValueError"}
 _BY_OPERATION = {
     "exp": "exponential",
     "inverse": "inverse",

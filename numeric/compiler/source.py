@@ -1,6 +1,8 @@
 """`numpy_source`: a plan, written out as a function that needs only NumPy and SciPy."""
 
+import inspect
 import itertools
+import re
 import textwrap
 from collections.abc import Iterator
 from typing import Any
@@ -14,6 +16,7 @@ from numeric.compiler.algebra import length
 from numeric.compiler.arguments import Parameter
 from numeric.compiler.dialects import READABLE
 from numeric.compiler.formulas import Formula
+from numeric.compiler.matrix_functions import MATRIX_FUNCTIONS
 from numeric.compiler.names import Names, gram_weights
 from numeric.compiler.plans import Plan, arranged, rewritten, scheduled
 from numeric.compiler.printer import Printer
@@ -29,6 +32,10 @@ def numpy_source(args: Any, expression: Any, name: str = "formula") -> str:
     Its products are ordered for tall data: many rows, and fewer columns.
     """
     return _Writer(Formula(args, expression), name).module()
+
+
+def _calls(lines: list[str], name: str) -> bool:
+    return any(re.search(rf"(?<![\w.]){name}\(", line) for line in lines)
 
 
 class _Writer:
@@ -77,6 +84,9 @@ class _Writer:
         checks = list(self._checks())
         body = [*self._docstring(), *checks, *[""] * bool(checks), *steps]
         imports = ["import numpy as np"] + ["from scipy import special"] * any("special." in line for line in steps)
+        called = [inspect.getsource(function) for name, function in MATRIX_FUNCTIONS.items() if _calls(steps, name)]
+        imports += ["import scipy.linalg"] * any("scipy.linalg" in source for source in called)
+        imports += [f"\n\n{source.rstrip()}" for source in called]
         header = [f"def {self.name}({', '.join(parameter.identifier for parameter in self.parameters)}):"]
         if self.plan.skips_terms:
             header.insert(0, '@np.errstate(all="ignore")  # terms that a condition leaves out may be undefined')

@@ -1,6 +1,6 @@
 """The chain rule, from the outside in: the gradient of ⟨weight, term⟩, with the weight held fixed."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
@@ -40,6 +40,7 @@ from derive.algebra.terms.atoms import (
     Inverse,
     Leaf,
     Norm,
+    Operator,
     Power,
     Powers,
     Product,
@@ -53,7 +54,9 @@ from derive.algebra.terms.atoms import (
     zero,
 )
 from derive.algebra.terms.blocks import selector
+from derive.algebra.terms.reading import Reader
 from derive.algebra.terms.rebuilding import delta, renamed, summed, unit
+from derive.algebra.terms.writing import write
 from derive.errors import UnsupportedError
 from derive.expressions.sizes import SCALAR, Axes
 
@@ -110,6 +113,19 @@ def _lowered(powers: Powers, at: int, axes: Axes) -> Term:
 
 def _divides(weight: Term, atom: Atom) -> bool:
     return any(other.key == atom.key and exponent < 0 for other, exponent in factors(weight))
+
+
+def _is_function_of(term: Term, matrix: Term) -> bool:
+    """Whether it is built from the matrix alone, and so commutes with it."""
+
+    def is_function(atom: Atom) -> bool:
+        if isinstance(atom, Total | Group | Inverse) or (isinstance(atom, Operator) and e.OPERATORS[atom.name].slope):
+            inside = atom.contents[: 1 if isinstance(atom, Operator) else None]
+            if all(_is_function_of(part, matrix) for part in inside):
+                return True
+        return atom.term.key == matrix.array.key
+
+    return term.array.key == matrix.array.key or all(map(is_function, term.chain))
 
 
 def _fitted(weight: Term, part: Term) -> Term:
@@ -216,6 +232,8 @@ class Adjoint:
                 yield first, multiply(weight, _shared_equally(_exceeds(*sides, strictly=False)))
             case Inverse():
                 yield first, -times(value.T, weight, value.T)
+            case Operator():
+                yield from self.through_operator(atom, weight)
             case Determinant():
                 yield first, product([weight, value, op.inverse(first).T])
             case Norm():
@@ -233,6 +251,25 @@ class Adjoint:
                     if self.varies(part):
                         down, across = divmod(at, atom.width)
                         yield part, times(selector(heights, down).T, weight, selector(widths, across))
+
+    def through_operator(self, atom: Operator, weight: Term) -> Flow:
+        read, row, parts = Reader(), e.OPERATORS[atom.name], atom.parts
+        operands = [read.stand_in(part) for part in parts]
+        meaning = e.Operation(atom.name, tuple(map(write, parts))).meaning
+        if meaning is not None:
+            plain = [write(part) if part.is_constant else node for part, node in zip(parts, operands, strict=True)]
+            yield read(row.meaning(*plain) or meaning), weight
+            return
+        shares: Sequence[e.Expression | None] = [None] * len(parts)
+        if row.slope and _is_function_of(weight.T, parts[0]):
+            shares = [e.MatMul(row.slope(*operands).T, read.stand_in(weight)), *shares[1:]]
+        elif row.adjoint:
+            shares = row.adjoint(read.stand_in(weight), *operands)
+        for part, share in zip(parts, shares, strict=True):
+            if self.varies(part) and share is None:
+                raise UnsupportedError(f"the derivative of {write(atom.term)} by {self.variable} cannot be written")
+            if self.varies(part) and share is not None:
+                yield part, read(share)
 
     def of_norm(self, atom: Norm) -> Term:
         operand, order = atom.parts[0], atom.order

@@ -259,6 +259,11 @@ class Inverse(Atom):
     pass
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Operator(Atom):
+    name: str  # in the table `OPERATORS`
+
+
 class Determinant(Atom):
     def _key(self, side: int) -> Hashable:
         return frozenset(self.parts[0].keys)

@@ -1,6 +1,6 @@
 """The other operations on terms: functions, inverses, norms and moments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -28,18 +28,21 @@ from derive.algebra.terms.atoms import (
     Inner,
     Inverse,
     Norm,
+    Operator,
     Power,
     Rational,
     Softmax,
     Term,
     chained,
     entrywise,
+    identity,
     ones,
     summands,
     zero,
 )
 from derive.errors import InputError
-from derive.expressions.sizes import SCALAR
+from derive.expressions import OPERATORS
+from derive.expressions.sizes import SCALAR, Axes
 
 _VANISHING = ("abs", "sign", "relu", "tanh", "sinh", "sin", "tan", "arctan", "arcsin", "erf")
 _AT_ZERO: dict[str, Rational] = {
@@ -97,6 +100,18 @@ def inverse(term: Term) -> Term:
     if isinstance(atom, Diagonal):
         return multiply(scale, diagonal(power(atom.parts[0], -1), atom.traits))
     return multiply(scale, entrywise(Inverse((term.array,))).term)
+
+
+def operator(name: str, parts: Sequence[Term], shape: Axes) -> Term:
+    first, *rest = parts
+    if name == "matrix_power" and rest[0].is_constant and rest[0].number in range(-2, 3):
+        whole = int(rest[0].number)
+        return times(identity(first.rows), *[first if whole > 0 else inverse(first)] * abs(whole))
+    keeps_symmetry = bool(OPERATORS[name].slope) or name in ("pinv", "eigenprojector")
+    if keeps_symmetry and first.only and first.only.flipped:
+        return operator(name, [first.T, *rest], shape[::-1]).T
+    traits = frozenset({"symmetric"} if keeps_symmetry and first.keys[0] == first.keys[1] else ())
+    return Operator(tuple(parts), name=name, shape=shape, traits=traits).term
 
 
 def diagonal_of(matrix: Term) -> Term:

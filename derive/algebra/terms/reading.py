@@ -124,6 +124,13 @@ class Reader:
             self._done[id(item)] = item, self._read(item)
         return self._done[id(item)][1]
 
+    def stand_in(self, term: Term) -> Expression:
+        """A node that reads as this term, so that a rule written in nodes can be applied to terms."""
+        # It shows the term's free indices, so that a sum built round it takes another.
+        node = e.Named("term", e.Symbol(f"term {len(self._done)}", *term.axes), tuple(term.indices))
+        self._done[id(node)] = node, term
+        return node
+
     def leaf(self, item: Expression) -> Term:
         traits = set(self.traits.get(item.symbol if isinstance(item, e.Member) else item, ()))
         if isinstance(item, e.Named | e.Bracket):
@@ -179,6 +186,8 @@ class Reader:
                 return times(*[self(base)] * exponent)
             case e.Trace(operand):
                 return trace(self(operand))
+            case e.Operation(name, operands):
+                return op.operator(name, [self(operand) for operand in operands], item.axes)
             case e.Determinant(operand):
                 return self(operand) if operand.is_scalar else Determinant((self(operand),)).term
             case e.Diag(operand) if len(operand.shape) == 1:

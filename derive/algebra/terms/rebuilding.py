@@ -37,6 +37,7 @@ from derive.algebra.terms.atoms import (
     Leaf,
     Norm,
     Ones,
+    Operator,
     Power,
     Reduction,
     Sum,
@@ -59,6 +60,7 @@ from derive.algebra.terms.operations import (
     inverse,
     mapped,
     norm,
+    operator,
     pulled_out,
     raised,
     with_atom,
@@ -272,6 +274,8 @@ def remade(atom: Atom, parts: Sequence[Term]) -> Term:
             made = indicator(parts[0], atom.operator, parts[1])
         case Extremum():
             made = extremum(atom.which, *parts)
+        case Operator():
+            made = operator(atom.name, parts, atom.shape)
         case _ if type(atom) in _BUILDERS:
             made = _BUILDERS[type(atom)](*parts)
         case _:

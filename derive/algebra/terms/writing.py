@@ -31,6 +31,7 @@ from derive.algebra.terms.atoms import (
     Leaf,
     Norm,
     Ones,
+    Operator,
     Power,
     Powers,
     Product,
@@ -156,6 +157,8 @@ def _node(atom: Atom) -> Expression:
         return _inner(atom)
     parts = [write(part) for part in atom.parts]
     match atom:
+        case Operator():
+            return e.Operation(atom.name, tuple(parts))
         case Leaf():
             return atom.node
         case Ones():

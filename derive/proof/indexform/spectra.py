@@ -7,7 +7,6 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from derive.proof.indexform.atoms import NON_NEGATIVE, POSITIVE, Head, NoProofError, Slots
-from derive.proof.indexform.factoring import primitive
 from derive.proof.indexform.matrices import diagonal_entries, inverse, scalar_and_rest
 from derive.proof.indexform.ring import Poly
 from derive.proof.indexform.scalars import absolute, counted_power, exp, log_absolute, split_exponent, with_exponent
@@ -60,16 +59,14 @@ def operator(name: str, body: Poly, axes: Slots, at: Slots = ()) -> Poly:
     if not matrix and (name in SIZES or name in ("pinv", "eigenvalue_max", "eigenvalues")):
         return matrix
     is_square = axes[0].axis == axes[1].axis
-    if at and is_square and (entries := diagonal_entries(matrix, axes)) is not None:
-        if (value := _of_diagonal(name, entries, exponent)) is not None:
-            return value.renamed({axes[0]: at[0]}) * ring.delta(*at)
+    entries = diagonal_entries(matrix, axes) if at and is_square else None
+    if entries is not None and (value := _of_diagonal(name, entries, exponent)) is not None:
+        return value.renamed({axes[0]: at[0]}) * ring.delta(*at)
     factor = ring.one
     if matrix and not exponent:
         scalar, rest = scalar_and_rest(matrix, axes)
         if scaled := _scaled(name, scalar):
             factor, body = scaled[0], rest * scaled[1]
-            if name in SIZES and primitive(body)[0] < 0:
-                body = -body
         if rest == (ring.delta(*axes) if is_square else None) and scaled and not at:
             whole = ring.lengths[axes[0].axis] if name in ("rank", "nuclear_norm") else ring.constant(scaled[1])
             return factor * whole

@@ -96,8 +96,10 @@ def gram_factor(matrix: e.Expression, known: Properties) -> e.Expression | None:
 def _operation(item: e.Operation, known: Properties) -> e.Expression | None:
     if known.lower.integers.chooses_case(item):
         top, bottom = item.operands
-        sides = [top] if item.name == "root" else [bottom, top - bottom] if top.axes == bottom.axes else [-number(1)]
-        return item.meaning if all(-1 not in known.signs(side) for side in sides) else None
+        if item.name == "root":
+            return item.meaning if known.signs(top) == {1} else None
+        is_inside = top.axes == bottom.axes and all(-1 not in known.signs(side) for side in (bottom, top - bottom))
+        return item.meaning if is_inside else None
     if (meaning := item.meaning) is not None:
         return meaning
     match item:
