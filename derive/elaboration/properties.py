@@ -36,7 +36,6 @@ _OF_SQUARES: dict[str, Callable[[Any], list[e.Statement]]] = {
     "negativesemidefinite": lambda a: [relation(0, "succeq", a)],
     "invertible|nonsingular": lambda a: [relation(e.Determinant(a), "!=", 0)],
     "singular": lambda a: [relation(e.Determinant(a), "=", 0)],
-    "diagonal": lambda a: [e.Relation(a, "=", e.Diag(e.Diag(a)))],
     "idempotent": lambda a: [e.Relation(e.MatMul(a, a), "=", a)],
     "orthogonal": lambda a: _orthonormal(a) if len(a.shape) == 2 else [],
 }

@@ -25,35 +25,32 @@ MOST_NEW_RULES = 80
 
 
 def establish(claim: e.Statement, theory: Theory) -> str | None:
-    """Directly, then with standard theorems on its parts, and last through other claims that imply it."""
-    if found := _by_theorems(claim, theory):
-        return found
+    """Through other claims that imply it, or else directly, and then with standard theorems on its parts."""
     for name, claims in criteria(claim, theory.facts):
-        with theory.if_possible():
+        with theory.attempt():
+            if _is_evident(claim, theory):
+                return "normal form"
             if all(_by_theorems(other, theory) for other in claims):
                 return name
-    return None
+    return _by_theorems(claim, theory)
 
 
 def _by_theorems(claim: e.Statement, theory: Theory) -> str | None:
     has_operators = any(isinstance(part, e.Operation | e.Rank) for part in claim.walk())
-    if not has_operators:
-        with theory.if_possible():
-            if found := _directly(claim, theory):
-                return found
-    elif not theory.lower.operators:
+    if has_operators:
         theory.use_operators()
     with theory.if_possible():
-        if has_operators and _is_evident(claim, theory):
-            return "normal form"
-        if theory.admit(theorems(claim, theory.facts)) or has_operators:
-            return _directly(claim, theory) and "standard theorems"
+        if found := _is_evident(claim, theory) and "normal form" if has_operators else _directly(claim, theory):
+            return found
+    if theory.admit(theorems(claim, theory.facts)) or has_operators:
+        return _directly(claim, theory) and "standard theorems"
     return None
 
 
 def _is_evident(claim: e.Statement, theory: Theory) -> bool:
-    is_equation = isinstance(claim, e.Relation) and claim.operator == "="
-    return is_equation and not any(theory.lower.everywhere(difference(claim)))  # type: ignore[arg-type]
+    if isinstance(claim, e.Relation) and claim.operator == "=":
+        return not any(theory.lower.everywhere(difference(claim)))
+    return False
 
 
 def _directly(claim: e.Statement, theory: Theory) -> str | None:

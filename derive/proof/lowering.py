@@ -238,6 +238,8 @@ class Lowering:
                 return self._raised(body, exponent, parting)
             case e.Norm(operand, order):
                 return Array.of(self._norm_power(operand, order, exponent, parting))
+            case e.Apply("abs", operand) if exponent.denominator % 2 == 1 < exponent.denominator:
+                return self(operand, parting).map(lambda cell: cell and scalars.absolute_power(cell, exponent))
             case e.Power(inner, e.Number(value)) if value.is_integer and exponent.denominator == 1:
                 return self._raised(inner, int(value) * exponent, parting)
         return self(base, parting).map(lambda cell: cell**exponent)

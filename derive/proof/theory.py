@@ -53,6 +53,17 @@ class Theory:
             yield
         self.ring.spend(0)
 
+    @contextlib.contextmanager
+    def attempt(self) -> Iterator[None]:
+        """One way to a proof, which leaves half of the budget for the next."""
+        kept = self.ring.budget // 2
+        self.ring.budget -= kept
+        try:
+            with contextlib.suppress(NoProofError):
+                yield
+        finally:
+            self.ring.budget = max(self.ring.budget, 0) + kept
+
     def _assume(self, condition: e.Statement) -> bool:
         """Learn a condition, and say whether it was news."""
         news = not self.properties.holds(condition)
@@ -67,16 +78,9 @@ class Theory:
         """Give up where the index form would need more than makes the claim defined."""
         if is_masked(goal) and any(condition.free_indices for condition in self.conditions):
             raise NoProofError
-        for item in (goal, *self.facts):
-            for derivative in (part for part in item.walk() if isinstance(part, e.Derivative)):
-                for part in derivative.walk():
-                    varies = isinstance(part, e.Determinant) and e.base_symbol(derivative.variable) in part.symbols
-                    if (
-                        varies
-                        and None not in self.lower.parts[part.args[0].rows]
-                        and not self.properties.is_invertible(part.args[0])
-                    ):
-                        raise NoProofError
+        for matrix in (matrix for item in (goal, *self.facts) for matrix in _varied_determinants(item)):
+            if None not in self.lower.parts[matrix.rows] and not self.properties.is_invertible(matrix):
+                raise NoProofError
 
     def _vanishing(self, fact: e.Statement) -> Iterator[e.Expression]:
         match fact:
@@ -165,6 +169,27 @@ class Theory:
                         and None not in values
                     ):
                         yield cell.atom[0], sorted({value for value in values if value is not None})
+
+
+def _varied_determinants(item: e.Node) -> set[e.Expression]:
+    """The matrices whose determinants are differentiated, at the points where that is done."""
+    done: dict[tuple[e.Node, frozenset[e.Symbol]], set[e.Expression]] = {}
+
+    def visit(part: e.Node, varied: frozenset[e.Symbol]) -> set[e.Expression]:
+        if (part, varied) not in done:
+            match part:
+                case e.Derivative(body, variable):
+                    found = visit(body, varied | {e.base_symbol(variable)})
+                case e.At(body, symbol, value):
+                    inside = visit(body, varied | {symbol} if varied & value.symbols else varied)
+                    found = {e.substitute(matrix, {symbol: value}) for matrix in inside} | visit(value, varied)
+                case _:
+                    found = set().union(*(visit(child, varied) for child in part.args))
+                    found |= {part.operand} if isinstance(part, e.Determinant) and varied & part.symbols else set()
+            done[part, varied] = found
+        return done[part, varied]
+
+    return visit(item, frozenset()) if any(isinstance(part, e.Derivative) for part in item.walk()) else set()
 
 
 def _logarithm(equation: Poly) -> list[Poly]:

@@ -119,6 +119,13 @@ def absolute(poly: Poly) -> Poly:
     return math.prod(parts, start=poly.ring.constant(max(number, -number)))
 
 
+def absolute_power(poly: Poly, exponent: Rational) -> Poly:
+    """|poly| to a power, factor by factor, so that the cube root of |x³| is |x|."""
+    number, factors = _upright(poly)
+    parts = (_absolute_power(factor, count * exponent) for factor, count in factors + _primes(poly.ring, number))
+    return math.prod(parts, start=poly.ring.one)
+
+
 def log_absolute(poly: Poly) -> Poly:
     """log |poly|, which splits over any product, whatever the signs of the factors."""
     number, factors = factorise(poly)

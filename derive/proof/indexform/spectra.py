@@ -9,7 +9,16 @@ from fractions import Fraction
 from derive.proof.indexform.atoms import NON_NEGATIVE, POSITIVE, Head, NoProofError, Slots
 from derive.proof.indexform.matrices import diagonal_entries, inverse, scalar_and_rest
 from derive.proof.indexform.ring import Poly
-from derive.proof.indexform.scalars import absolute, counted_power, exp, log_absolute, split_exponent, with_exponent
+from derive.proof.indexform.scalars import (
+    absolute,
+    counted_power,
+    exp,
+    largest_modulus,
+    log_absolute,
+    sign,
+    split_exponent,
+    with_exponent,
+)
 from derive.proof.indexform.signs import signs
 from derive.proof.indexform.sums import summed
 
@@ -59,8 +68,12 @@ def operator(name: str, body: Poly, axes: Slots, at: Slots = ()) -> Poly:
     if not matrix and (name in SIZES or name in ("pinv", "eigenvalue_max", "eigenvalues")):
         return matrix
     is_square = axes[0].axis == axes[1].axis
-    entries = diagonal_entries(matrix, axes) if at and is_square else None
-    if entries is not None and (value := _of_diagonal(name, entries, exponent)) is not None:
+    entries = diagonal_entries(matrix, axes) if is_square else None
+    if entries is not None and name in ("rank", "nuclear_norm"):
+        return summed(sign(entries) ** 2 if name == "rank" else absolute(entries), axes[:1])
+    if entries is not None and name == "spectral_norm" and axes[0] in entries.slots:
+        return largest_modulus(entries, axes[:1])
+    if entries is not None and at and (value := _of_diagonal(name, entries, exponent)) is not None:
         return value.renamed({axes[0]: at[0]}) * ring.delta(*at)
     factor = ring.one
     if matrix and not exponent:
@@ -68,8 +81,7 @@ def operator(name: str, body: Poly, axes: Slots, at: Slots = ()) -> Poly:
         if scaled := _scaled(name, scalar):
             factor, body = scaled[0], rest * scaled[1]
         if rest == (ring.delta(*axes) if is_square else None) and scaled and not at:
-            whole = ring.lengths[axes[0].axis] if name in ("rank", "nuclear_norm") else ring.constant(scaled[1])
-            return factor * whole
+            return factor * scaled[1]
     head, slots = ring.enclose("operator", body, lambda *new: operator(name, *new), name=name, bound=axes, own=at)
     if name in SIZES:
         head.signs &= NON_NEGATIVE
@@ -82,6 +94,8 @@ def _slope(name: str, body: Poly, axes: Slots, at: Slots) -> Poly:
     match name:
         case "expm":
             return operator(name, matrix, axes, at)
+        case "sinm" | "cosm":
+            return operator("cosm", matrix, axes, at) if name == "sinm" else -operator("sinm", matrix, axes, at)
         case "logm":
             return inverse(matrix, axes, at)
         case "sqrtm":

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import sympy
+
 from derive import expressions as e
 from derive.expressions import operation
 from derive.expressions.building import count, filled, identity, number, times, transpose
@@ -44,6 +46,8 @@ def restated(item: e.Expression, known: Properties) -> e.Expression | None:
             return _by_factors([(factor, 1) for factor in square_factors(matrix)[::-1]], _inverse, e.Inverse)
         case e.Entry(e.Operation("eigenvalues" | "singular_values" as name, operands), e.Number(1)):
             return operation("eigenvalue_max" if name == "eigenvalues" else "spectral_norm", *operands)
+        case e.ExtremeEntry("max", vector) if -1 not in known.signs(vector):
+            return e.Norm(vector, sympy.oo)
         case e.Reduction(conditions=()) as plain:
             return _over_spectrum(plain, known)
     return None
@@ -126,6 +130,8 @@ def _operation(item: e.Operation, known: Properties) -> e.Expression | None:
             return _eigenvalues(name, matrix, known)
         case e.Operation("spectral_norm", (e.Inverse(inner),)):
             return 1 / operation("singular_min", inner)
+        case e.Operation("spectral_norm", (matrix,)) if factor := gram_factor(matrix, known):
+            return operation("spectral_norm", factor) ** 2
         case e.Operation("polar", (matrix,)) if known.has_full_column_rank(matrix):
             return matrix @ e.Inverse(operation("sqrtm", matrix.T @ matrix))
     return None

@@ -9,10 +9,10 @@ from derive import expressions as e
 from derive.expressions import operation
 from derive.expressions.building import count, filled, relation, times, transpose
 from derive.expressions.sizes import length_of
-from derive.proof.matrix_rules import chain, product, terms_of
+from derive.proof.matrix_rules import chain, determinant_factors, product, terms_of
 from derive.proof.operators.identities import bare, is_square, one_like
 
-_FUNCTIONS = ("expm", "logm", "sqrtm", "matrix_power")
+_FUNCTIONS = tuple(row.name for row in e.OPERATORS.values() if row.slope)
 _NORMS = ("spectral_norm", "nuclear_norm", "induced_1_norm", "induced_inf_norm")
 _MOST_PARTNERS = 6
 
@@ -76,6 +76,8 @@ def lemmas_about(part: e.Expression, parts: Parts) -> Iterator[Lemma]:
                 yield from map(Lemma, penrose(matrix, part))
                 yield equal(matrix.T @ matrix @ part, matrix.T)
                 yield equal(part @ matrix @ matrix.T, matrix.T)
+                if any(isinstance(other, e.Rank) for other in parts):
+                    yield equal(e.Trace(matrix @ part), e.Rank(matrix))
             if name in _FUNCTIONS:
                 yield from _matrix_function(part, matrix, parts)
             if name in _NORMS or name == "singular_max":
@@ -85,7 +87,10 @@ def lemmas_about(part: e.Expression, parts: Parts) -> Iterator[Lemma]:
             if name == "singular_min":
                 yield from _least_singular_value(part, matrix, parts)
         case e.Determinant(matrix) if matrix.shape:
-            yield from _determinant(part, matrix)
+            for factor in dict.fromkeys(
+                [matrix, *(factor for factor, _ in determinant_factors(matrix, lambda _: False))]
+            ):
+                yield from _determinant(e.Determinant(factor), factor)
         case e.Sum(body, index, ()):
             yield from _geometric(part, bare(body), index)
 
@@ -105,6 +110,8 @@ def _matrix_function(value: e.Operation, matrix: e.Expression, parts: Parts) -> 
     kin = [value, *(other for other in functions if other.name == value.name)][:_MOST_PARTNERS]
     if value.name == "sqrtm":
         yield equal(value @ value, matrix)
+    if value.name in ("sinm", "cosm"):
+        yield equal(operation("sinm", matrix) ** 2 + operation("cosm", matrix) ** 2, one_like(matrix))
     if value.name == "expm":
         for other in kin:
             total = operation("expm", matrix + other.operands[0])
@@ -143,7 +150,8 @@ def _norm(name: str, matrix: e.Expression, parts: Parts) -> Iterator[Lemma]:
     ranks = [rank] if any(isinstance(part, e.Rank) for part in parts) else [*map(length, matrix.axes)]
     if len(terms := terms_of(matrix)) > 1:
         yield at_most(value, e.Add(tuple(_measure(name, term) for term in terms)))
-    for cut in range(1, len(arrays := chain(matrix)[1])) if not chain(matrix)[0] else ():
+    scalars, arrays = chain(matrix)
+    for cut in range(1, len(arrays)) if not scalars else ():
         left, right = product(arrays[:cut]), product(arrays[cut:])
         yield at_most(value, _measure(name, left) * _measure(name, right))
         if name == "nuclear_norm":
@@ -166,7 +174,7 @@ def _norm(name: str, matrix: e.Expression, parts: Parts) -> Iterator[Lemma]:
             yield equal(nuclear, e.Trace(matrix), semidefinite(matrix))
         if "sqrtm" in used:
             yield from (equal(nuclear, e.Trace(operation("sqrtm", side.T @ side))) for side in (matrix, matrix.T))
-    if name in ("spectral_norm", "nuclear_norm") and len(arrays) > 1 and not chain(matrix)[0]:
+    if name in ("spectral_norm", "nuclear_norm") and len(arrays) > 1 and not scalars:
         for side, rest in ((arrays[0], product(arrays[1:])), (transpose(arrays[-1]), product(arrays[:-1]))):
             if len(side.shape) == 2:
                 yield equal(value, _measure(name, rest), e.Relation(side.T @ side, "=", e.Identity(side.cols)))

@@ -10,7 +10,7 @@ from derive.proof.operators.identities import restated
 from derive.proof.partitions import Parting
 from derive.proof.properties import Properties
 
-_SQUARE = ("expm", "logm", "sqrtm", "polar", "pinv", "whole_power", "real_power")
+_SQUARE = ("expm", "sinm", "cosm", "logm", "sqrtm", "polar", "pinv", "whole_power", "real_power")
 _SPECTRA = ("eigenvalues", "singular_values")
 
 

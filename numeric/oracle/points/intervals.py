@@ -14,7 +14,9 @@ from numeric.oracle.values.point import in_order
 from numeric.oracle.values.properties import nearest_integer
 from numeric.oracle.values.scalars import to_float
 
-_LARGEST_INTEGER = fmpq(1000)  # of those that are drawn; they serve as exponents and in factorials
+_LARGEST_INTEGER = fmpq(
+    40
+)  # of those that are drawn, unless the claim has larger numbers; they serve as exponents and in factorials
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ class Interval:
 
     def integer(self, value: fmpq, drawer: Drawer) -> fmpq:
         """An integer in it, as far from an end as the value is from zero; often the end itself."""
-        steps = min(abs(nearest_integer(value if drawer.style in LEGIBLE else 2 * value)), _LARGEST_INTEGER)
+        largest = max([_LARGEST_INTEGER, *(2 * mark.ceil() for mark in drawer.landmarks)])
+        steps = fmpq(min(abs(nearest_integer(value if drawer.style in LEGIBLE else 2 * value)), largest))
         low = None if self.low is None else self.low.ceil() if self.low in self.edges else self.low.floor() + 1
         high = None if self.high is None else self.high.floor() if self.high in self.edges else self.high.ceil() - 1
         if low is not None and high is not None:

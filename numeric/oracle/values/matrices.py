@@ -111,7 +111,8 @@ def power(matrix: Array, exponent: int, spend: Spend) -> Array:
         return power(inverse(matrix, spend), -exponent, spend) if exponent else identity(len(matrix))
     result = matrix
     for digit in bin(exponent)[3:]:
-        spend(matrix.size * (30 + 4 * len(matrix)))
+        bits = max((entry.height_bits() for entry in map(primal, result.flat) if type(entry) is fmpq), default=0)
+        spend(matrix.size * (30 + 4 * len(matrix) * (1 + bits // 64)))
         result = each(bounded, result @ result)
         result = result @ matrix if digit == "1" else result
     return result

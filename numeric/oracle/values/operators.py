@@ -129,6 +129,8 @@ VALUES: dict[str, Callable[..., Array]] = {
     "induced_1_norm": lambda call, matrix: _largest_row_sum(call, matrix.T),
     "induced_inf_norm": _largest_row_sum,
     "expm": lambda call, matrix: spectra.exponential(matrix, call.spend),
+    "sinm": lambda call, matrix: spectra.sine(matrix, 0, call.spend),
+    "cosm": lambda call, matrix: spectra.sine(matrix, 1, call.spend),
     "logm": lambda call, matrix: spectra.logarithm(matrix, call.spend),
     "sqrtm": lambda call, matrix: spectra.real_power(matrix, scalars.HALF, call.spend),
     "matrix_power": _matrix_power,

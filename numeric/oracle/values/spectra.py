@@ -131,6 +131,13 @@ def exponential(matrix: Array, spend: Spend) -> Array:
     return matrices.array(arb_mat(plain(matrix).tolist()).exp().entries(), *matrix.shape)
 
 
+def sine(matrix: Array, quarters: int, spend: Spend) -> Array:
+    """Of the matrix plus so many quarter turns."""
+    return function_of(
+        matrix, lambda at, order: (at + arb.pi() * (order + quarters) / 2).sin() / arb.fac_ui(order), spend
+    )
+
+
 def _off_the_cut(at: acb) -> None:
     if at.imag == 0 and sign(at.real) <= 0:
         raise Undefined("it takes a logarithm or a root of a matrix with an eigenvalue that is not positive")
