@@ -19,7 +19,9 @@ def _call(spelling: str) -> str:
     return code.replace("numpy.", "np.").replace("scipy.special.", "special.")
 
 
-_PLAIN = {name: _call(row.numpy) for name, row in (*FUNCTIONS.items(), *OPERATORS.items()) if row.numpy} | {
+_PLAIN = {name: _call(row.numpy) for name, row in FUNCTIONS.items()}
+_PLAIN |= {name: _call(row.numpy) for name, row in OPERATORS.items() if row.numpy}
+_PLAIN |= {
     "expm1": "np.expm1({0})",
     "log1p": "np.log1p({0})",
     "log_ndtr": "special.log_ndtr({0})",

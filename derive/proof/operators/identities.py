@@ -129,7 +129,7 @@ def _operation(item: e.Operation, known: Properties) -> e.Expression | None:
         case e.Operation("eigenvalue_max" | "eigenvalues" as name, (matrix,)):
             return _eigenvalues(name, matrix, known)
         case e.Operation("spectral_norm", (e.Inverse(inner),)):
-            return 1 / operation("singular_min", inner)
+            return number(1) / operation("singular_min", inner)
         case e.Operation("spectral_norm", (matrix,)) if factor := gram_factor(matrix, known):
             return operation("spectral_norm", factor) ** 2
         case e.Operation("polar", (matrix,)) if known.has_full_column_rank(matrix):
@@ -182,7 +182,7 @@ def _eigenvalues(name: str, matrix: e.Expression, known: Properties) -> e.Expres
         return operation("spectral_norm", factor) ** 2
     match matrix:
         case e.Inverse(inner) | e.Negate(e.Inverse(inner)) if known.definiteness(inner) == {1}:
-            return -1 / operation(name, inner if scalars else -inner)
+            return number(-1) / operation(name, inner if scalars else -inner)
     return None
 
 

@@ -49,15 +49,22 @@ class Interval:
 
     def integer(self, value: fmpq, drawer: Drawer) -> fmpq:
         """An integer in it, as far from an end as the value is from zero; often the end itself."""
-        largest = max([_LARGEST_INTEGER, *(2 * mark.ceil() for mark in drawer.landmarks)])
-        steps = fmpq(min(abs(nearest_integer(value if drawer.style in LEGIBLE else 2 * value)), largest))
-        low = None if self.low is None else self.low.ceil() if self.low in self.edges else self.low.floor() + 1
-        high = None if self.high is None else self.high.floor() if self.high in self.edges else self.high.ceil() - 1
-        if low is not None and high is not None:
-            return fmpq(drawer.random.randint(int(low), int(max(low, high))))
-        if low is None and high is None:
-            return steps if value > 0 else -steps
-        return high - steps if low is None else low + steps
+        largest = max([_LARGEST_INTEGER, *(2 * int(mark.ceil()) for mark in drawer.landmarks)])
+        steps = min(abs(int(nearest_integer(value if drawer.style in LEGIBLE else 2 * value))), largest)
+        if self.low is None and self.high is None:
+            return fmpq(steps if value > 0 else -steps)
+        if self.high is None:
+            return fmpq(self._innermost(self.low, 1) + steps)
+        last = self._innermost(self.high, -1)
+        if self.low is None:
+            return fmpq(last - steps)
+        first = self._innermost(self.low, 1)
+        return fmpq(drawer.random.randint(first, max(first, last)))
+
+    def _innermost(self, end: fmpq, inwards: int) -> int:
+        """The first integer inside an end."""
+        limit = end * inwards
+        return inwards * int(limit.ceil() if end in self.edges else limit.floor() + 1)
 
 
 def intervals(hypotheses: Sequence[e.Statement], at: Evaluator) -> dict[tuple[e.Symbol, int], Interval]:

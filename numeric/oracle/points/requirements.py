@@ -204,7 +204,7 @@ PROPERTY_TARGETS: dict[str, Target] = {
     "permutation": lambda drawer, _, now: drawer.permutation(len(now)),
     "real_spectrum": _with_spectrum(positive=False),
     "principal_root": _with_spectrum(positive=True),
-} | {name: lambda _, __, now, name=name: masked(name, now) for name in PATTERNS}  # type: ignore[misc]
+} | {name: lambda _, __, now, name=name: masked(name, now) for name in PATTERNS}
 
 
 def _of_property(hypothesis: e.HasProperty, subject: e.Expression) -> Requirement:
@@ -212,7 +212,7 @@ def _of_property(hypothesis: e.HasProperty, subject: e.Expression) -> Requiremen
     if hypothesis.name not in PATTERNS or subject.rows is None:
         return Requirement(hypothesis, subject, target)
     row, col = (e.Index(name, subject.rows) for name in ("row", "column"))
-    outside = e.Relation(row, {"diagonal": "!=", "lower_triangular": "<"}.get(hypothesis.name, ">"), col)  # type: ignore[arg-type]
+    outside = e.Relation(row, {"diagonal": "!=", "lower_triangular": "<"}.get(hypothesis.name, ">"), col)
     return Requirement(hypothesis, subject, target, e.Indicator(outside) * e.Entry(subject, row, col))
 
 

@@ -77,8 +77,8 @@ def _compare_here(statement: e.Statement, at: Evaluator) -> Comparison:
             return Comparison(holds, values, matrices.array(allowed, 1, -1), "set")
         case e.HasProperty(e.Expression() as subject, name) if name in PROPERTY_TESTS:
             values = at.value(subject)
-            left, right = PROPERTY_TESTS[name](values)
-            return Comparison(_entrywise(left, "=", right).holds, values, values, "property")
+            first, second = PROPERTY_TESTS[name](values)
+            return Comparison(_entrywise(first, "=", second).holds, values, values, "property")
         case e.Gaussian():
             return _gaussian(statement, at)
     raise UnsupportedError(f"the numeric check cannot test whether {statement}")

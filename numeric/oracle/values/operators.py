@@ -42,9 +42,9 @@ def _kronecker(_: Call, left: Array, right: Array) -> Array:
     return (left[:, None, :, None] * right[None, :, None, :]).reshape(len(left) * len(right), -1)
 
 
-def _independent_rows(matrix: Array) -> list[int]:
+def _independent_rows(matrix: Array) -> list[Any]:
     columns = [(dict(enumerate(column)), ZERO) for column in matrix.T]
-    return sorted(matrices.echelon(columns) or ())  # type: ignore[type-var]
+    return list(matrices.echelon(columns) or ())
 
 
 def _pseudo_inverse(call: Call, matrix: Array) -> Array:

@@ -26,7 +26,7 @@ def nearest_integer(number: Any) -> fmpq:
 
 
 def masked(name: str, matrix: Array) -> Array:
-    return np.where(PATTERNS[name](*np.indices(matrix.shape)), matrix, ZERO)
+    return np.where(PATTERNS[name](*np.indices(matrix.shape)), matrix, single(ZERO))
 
 
 def _integer(values: Array) -> Pair:

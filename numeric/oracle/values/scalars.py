@@ -204,7 +204,7 @@ def _arc_slope(number: Any, _: Any) -> Any:
     return reciprocal(power(1 - number * number, HALF))
 
 
-def _gamma(number: fmpq | arb) -> fmpq | arb:
+def _gamma(number: Any) -> fmpq | arb:
     is_factorial = type(number) is fmpq and number.q == 1 and 0 < number <= 1000
     return fmpq(math.factorial(int(number.p) - 1)) if is_factorial else arb(number).gamma()
 
@@ -215,7 +215,7 @@ def _polygamma(order: int) -> Callable[[Any], Any]:
     return _lifted(name, lambda number: acb(number).polygamma(order).real, lambda at, _: _polygamma(order + 1)(at))
 
 
-def _floor(number: fmpq | arb) -> fmpq:
+def _floor(number: Any) -> fmpq:
     whole = number.floor() if type(number) is fmpq else number.floor().unique_fmpz()
     if whole is None:
         raise Imprecise("a floor cannot be told from rounding")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from flint import acb, acb_mat, acb_poly, arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
+from flint import acb, acb_mat, acb_poly, arb, arb_mat, fmpq, fmpq_mat
 
 from derive.errors import UnsupportedError
 from numeric.oracle.values import matrices
@@ -18,7 +18,7 @@ Taylor = Callable[[acb, int], acb]  # the coefficient of that order in a functio
 
 
 class Root(NamedTuple):
-    value: fmpq | arb | acb  # an `acb` is surely not real
+    value: Any  # a rational, a real ball, or an `acb` that is surely not real
     times: int
 
 
@@ -35,7 +35,7 @@ def order_of(values: Array) -> int:
     return max((entry.level for entry in values.flat if type(entry) is Jet), default=0)
 
 
-def _exact_roots(polynomial: fmpq_poly) -> list[Root]:
+def _exact_roots(polynomial: Any) -> list[Root]:
     found = []
     for factor, times in polynomial.factor()[1]:
         if factor.degree() == 1:
@@ -156,7 +156,7 @@ def real_power(matrix: Array, exponent: fmpq | arb, spend: Spend) -> Array:
         if at == 0 and not order and exponent > 0:
             return at
         _off_the_cut(at)
-        falling = ONE
+        falling: Any = ONE
         for step in range(order):
             falling = falling * (exponent - step) / (step + 1)
         return at ** acb(exponent - order) * acb(falling)
