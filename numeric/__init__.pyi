@@ -2,6 +2,7 @@ from . import data as data
 from . import widgets as widgets
 from .checking import Verdict as Verdict
 from .checking import check as check
+from .code import check_code as check_code
 from .compiler import lambdify as lambdify
 from .compiler import numpy_source as numpy_source
 from .documents import check_document as check_document
