@@ -19,9 +19,14 @@ class Infinity(Expression):
 
 @node
 class Order(Expression):
-    """O(body): some term that is at most a constant times the body, near a limit that the claim implies."""
+    """O(body): some term that is at most a constant times the body, as a variable tends to a point.
+
+    Unless they are given, `orders` infers them.
+    """
 
     body: Expression
+    variable: Symbol | None = None
+    point: Expression | None = None
 
     def _axes(self) -> Axes:
         return self.body.axes
@@ -113,9 +118,12 @@ class Optimum(Binder):
     variables: tuple[Symbol | Index, ...]
     constraints: tuple[Statement, ...] = ()
 
-    @property
+    @cached_property
     def bound(self) -> tuple[Symbol | Index, ...]:
-        return self.variables
+        """With the i of a constraint wᵢ ≥ 0, which holds for all its places unless the body has it too."""
+        limits = (fact for fact in self.constraints if not fact.symbols.isdisjoint(self.variables))
+        indices = frozenset[Index]().union(*(fact.free_indices for fact in limits)) - self.body.free_indices
+        return *self.variables, *sorted(indices.difference(self.variables), key=lambda index: index.name)
 
     @property
     def is_point(self) -> bool:

@@ -357,7 +357,7 @@ class Printer:
 
     def binder(self, item: e.Integral | e.Series | e.Limit | e.Optimum) -> Piece:
         script, body = self.dialect.script, self.show(item.body, Binding.OPEN)
-        variable = ", ".join(map(self.show, item.bound))
+        variable = ", ".join(map(self.show, item.variables if isinstance(item, e.Optimum) else item.bound))
         if isinstance(item, e.Optimum):
             where = ", ".join(map(self.show, item.constraints))
             head = self.spell(item.which) + script("_", f"{variable} : {where}" if where else variable)

@@ -62,7 +62,7 @@ def prove(
 
     def further(claim: e.Statement, facts: Sequence[e.Statement]) -> Argument | None:
         found = prove(claim, facts, brief=brief)
-        return found and Argument(found.tactic, found.conditions)
+        return None if found is None else Argument(found.tactic, found.conditions)
 
     if argument := by_reduction(statement, given, further):
         return Proof(*argument, statement, given)

@@ -32,14 +32,14 @@ class Formula:
         """The arguments at the positions in `families` pick one of several functions."""
         self.call, self.name, self.growth, self.axes = call, name, growth, call.axes
         self.classes = {found.removeprefix("strictly_") for found in classes}
-        self.is_strict = any(found.startswith("strictly_") or found == "positive" for found in classes)
+        self.is_strict = any(found.startswith("strictly_") or found in ("positive", "bell") for found in classes)
         self.arguments = [part for place, part in enumerate(call.arguments) if place not in families]
         self._places, self._family = tuple(call.arguments[place] for place in families), tuple(families.values())
         self._numbers = itertools.count()
 
     def free(self, axes: Axes = SCALAR) -> e.Expression:
         symbol = e.Symbol(f"coefficient {self.name} {next(self._numbers):02}", *axes, self._family)
-        return e.Member(symbol, self._places) if self._family else symbol  # type: ignore[arg-type]
+        return e.Member(symbol, self._places) if self._family else symbol
 
     def weight(self, axes: Axes = SCALAR, strict: bool = False) -> e.Expression:
         square = e.Power(self.free(axes), number(2))
@@ -52,6 +52,8 @@ class Formula:
         classes, arguments = self.classes, self.arguments
         if "invertible" in classes:
             return self._invertible()
+        if "bell" in classes:  # positive, with a concave logarithm
+            return exp(-self._convex(arguments, set()))
         if "density" in classes:
             return self._density()
         if classes & {"linear", "affine"} or {"convex", "concave"} <= classes:
@@ -93,7 +95,7 @@ class Formula:
         for degree in ((1, 2) if short else (1, 2, 3, 5)) if arguments else ():
             ridge = self.ridge(arguments, self.free)
             is_last = degree == (2 if short else 5) and self.growth is Growth.FREE
-            yield (1 / (1 + ridge**2) if is_last else ridge**degree) * self.free(self.axes)
+            yield (e.Inverse(1 + ridge**2) if is_last else e.Power(ridge, number(degree))) * self.free(self.axes)
         # These give the Hessian and the Jacobian their full rank.
         for part in arguments if not short and (len(arguments) > 1 or any(part.shape for part in arguments)) else ():
             yield e.Inner(self.free(part.axes) * part, part) * self.free(self.axes)

@@ -6,7 +6,6 @@ from typing import Any
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
-from derive.expressions.base import N
 from numeric.oracle.analysis.formulas import Formula, Growth
 from numeric.oracle.points.requirements import bare, is_variable, is_zero
 
@@ -43,7 +42,7 @@ class Functions:
         self._parts = [part for item in (*nodes, *hypotheses) for part in item.walk()]
         self.calls = [part for part in self._parts if isinstance(part, e.Call)]
         self._kinds = list(dict.fromkeys(map(_kind, self.calls)))
-        self.meaning, self._manner = cache(self._meaning), cache(self._find_manner)
+        self.meaning, self.drawn, self._manner = cache(self._meaning), cache(self._drawn), cache(self._find_manner)
 
     def _meaning(self, call: e.Call) -> e.Expression:
         if _kind(call) not in self._kinds:
@@ -52,17 +51,12 @@ class Functions:
         families = self._families(_kind(call)) if classes else {}
         return Formula(call, str(self._kinds.index(_kind(call))), classes, growth, families).value()
 
-    def drawn(self, item: N) -> N:
+    def _drawn(self, item: Any) -> Any:
         """With each call written out, so that its coefficients count among the symbols."""
-
-        @cache
-        def visit(part: Any) -> Any:
-            new = part.map_children(visit)
-            if not isinstance(new, e.Call):
-                return new
-            return e.Named(new.function.name + "_inverse" * new.inverted, self.meaning(new), new.arguments)
-
-        return visit(item) if self.calls else item
+        new = item.map_children(self.drawn) if self.calls else item
+        if not isinstance(new, e.Call):
+            return new
+        return e.Named(new.function.name + "_inverse" * new.inverted, self.meaning(new), new.arguments)
 
     def _families(self, kind: tuple) -> dict[int, e.sizes.Size]:
         """The positions at which every call has an index or a fixed place: a class is not about those."""
@@ -89,14 +83,20 @@ class Functions:
             classes = classes - {"positive", "non_negative"} | {"invertible"}
         binders = [part for part in self._parts if isinstance(part, e.Binder) and uses(part.body, part.bound)]
         logged = (part.operand for binder in binders for part in binder.walk() if _needs_positive(part))
-        if not classes and any(map(uses, logged)):
+        is_logged = any(map(uses, logged))
+        if not classes and is_logged:
             classes = {"positive"}
-        if not classes and (optimum := next((part for part in binders if isinstance(part, e.Optimum)), None)):
-            is_negated = isinstance(bare(optimum.body), e.Negate)
-            classes = {"strictly_convex" if optimum.is_least != is_negated else "strictly_concave"}
+        optimum = next((part for part in binders if isinstance(part, e.Optimum)), None)
+        if optimum and classes <= {"positive", "non_negative"}:  # draw one that has a best point
+            if is_logged or optimum.is_least == isinstance(bare(optimum.body), e.Negate):
+                classes = {"bell" if classes else "strictly_concave"}
+            else:
+                classes |= {"strictly_convex"}
         if any(isinstance(part, e.Accumulation) and _is_unbounded(part) for part in binders):
             return frozenset(classes), Growth.DECAYING
-        averaged = any(isinstance(part, e.Expectation | e.Covariance) and uses(part) for part in self._parts)
+        averaged = any(
+            isinstance(part, e.Expectation | e.Covariance | e.Average) and uses(part) for part in self._parts
+        )
         is_exact = averaged or any(isinstance(part, e.Integral) for part in binders)
         return frozenset(classes), Growth.POLYNOMIAL if is_exact else Growth.FREE
 
@@ -105,7 +105,7 @@ class Functions:
         given = {piece for fact in self._hypotheses for piece in _pieces(fact)}
         beyond = e.function_symbols(*(set(_pieces(statement)) - given))
         for fact in self._hypotheses:
-            lifted = (found := _sign_fact(fact)) and found[1] in self._manner(found[0])[0]
+            lifted = (found := _sign_fact(fact)) and {found[1], "bell"} & self._manner(found[0])[0]
             if not lifted and e.function_symbols(fact) & beyond and _may_be_a_law(fact):
                 return fact
         return None

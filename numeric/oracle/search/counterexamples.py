@@ -134,6 +134,8 @@ class Counterexample:
         aspect = self.comparison.aspect
         if isinstance(self.statement, e.UpTo):
             return list(zip(_AT_TWO_POINTS[self.statement.kind], (self.left, self.right), strict=True))
+        if aspect == "order":
+            return [("the power of the remainder", self.left), ("that which O(·) allows", self.right)]
         if aspect in ("set", "property"):
             return [("its value", self.left)]
         if aspect not in ("", "symmetry", "definiteness"):

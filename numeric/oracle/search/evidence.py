@@ -88,7 +88,7 @@ def confirmed(visit: Visit, examiner: Examiner) -> Counterexample | None:
     if any(getattr(fact, "operator", "=") in ("=", "<=", ">=", "succeq") for fact in examiner.sampler.hypotheses):
         examiner.budget.left = max(examiner.budget.left, STEPS_A_POINT)
         again = examiner.visit(visit.recipe, PRECISIONS[-1:])
-    if again is None or again.comparison.holds:
+    if again is None or again.comparison.holds or not again.comparison.is_sure:
         return None
     return Counterexample(examiner.claim, again.point, again.comparison, again.recipe)
 

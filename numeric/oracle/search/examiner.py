@@ -59,7 +59,8 @@ class Examiner:
         self.is_blind = False  # it has terms too small for any affordable precision
 
     def test(self, at: Evaluator) -> tuple[Point, Comparison]:
-        return at.point, compare(self.statement, at, self.sampler.guards)
+        found = compare(self.statement, at, self.sampler.guards)
+        return at.point, found if at.budget.is_sure else replace(found, is_sure=False)
 
     def visit(self, recipe: Recipe, bits: Sequence[int] = PRECISIONS) -> Visit | None:
         found = self.explorer.attempt(recipe, self.test, bits)
@@ -90,7 +91,9 @@ class Examiner:
         if not thorough or not self.held:
             return
         first = self.held[0]
-        if not (matrices.is_exact(first.comparison.left) and matrices.is_exact(first.comparison.right)):
+        # Quadrature and searches stop at a fixed precision.
+        is_capped = any(isinstance(part, e.Accumulation | e.Optimum) for part in self.statement.walk())
+        if not (is_capped or (matrices.is_exact(first.comparison.left) and matrices.is_exact(first.comparison.right))):
             yield self._with_enough_bits(first.recipe)
         if not smooth and not is_constant:
             yield from self._at_landmarks(first, self.budget.left - _SEARCH_STEPS // 8)
@@ -182,7 +185,7 @@ def _is_analytic(part: e.Node) -> bool:
             return name in ("kron", "vec", "expm") and not has_norm
         case e.Reduction(conditions=conditions) if any(condition.symbols for condition in conditions):
             return False
-    return not isinstance(part, e.Extremum | e.Indicator | e.Rank) and not has_norm
+    return not isinstance(part, e.Extremum | e.Indicator | e.Rank | e.Binder) and not has_norm
 
 
 def _moved(point: Point, reach: float, mover: random.Random) -> dict[e.Symbol, Array]:

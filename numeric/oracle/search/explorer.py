@@ -38,7 +38,7 @@ class Explorer:
         nodes = list(map(self.functions.drawn, nodes))
         hypotheses = [self.functions.drawn(fact) for fact in dict.fromkeys(hypotheses) if not is_class(fact)]
         linked, *self._aside = _components(nodes, [fact for fact in hypotheses if fact.symbols])
-        self.sampler = Sampler(nodes, [*linked, *filter(is_guard, hypotheses)], rules_for(self.functions))
+        self.sampler = Sampler(nodes, [*linked, *filter(is_guard, hypotheses)], rules_for(self.functions, hypotheses))
         self._guards = tuple(filter(is_guard, hypotheses))
         constraints = [fact for fact in hypotheses if not fact.symbols and not is_guard(fact)]
         self.chooser = SizeChooser([*nodes, *hypotheses], constraints, self.budget)
@@ -152,7 +152,7 @@ def _size_names(hypotheses: tuple[e.Statement, ...]) -> list[sympy.Symbol]:
 
 @lru_cache(maxsize=4096)
 def _satisfiable(hypotheses: tuple[e.Statement, ...], lengths: tuple[tuple[sympy.Symbol, int], ...]) -> bool:
-    rules = rules_for(Functions((), ()))
+    rules = rules_for(Functions((), ()), hypotheses)
     sampler, sizes, budget = Sampler((), hypotheses, rules), Sizes(dict(lengths)), Budget(STEPS_A_POINT // 4)
     for seed in range(2 * len(_FALLBACKS)):
         try:

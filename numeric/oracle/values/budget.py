@@ -29,6 +29,7 @@ class Budget:
 
     def __init__(self, steps: int) -> None:
         self.left = steps
+        self.is_sure = True  # until a value rests on a search that may have missed the best point
 
     def spend(self, steps: int) -> None:
         if steps > self.left:

@@ -30,6 +30,7 @@ class Comparison:
     gap: float = math.inf  # the same, not relative
     tied: bool = False  # a strict comparison of two sides that agree to the working precision
     places: dict[e.Index, int] = field(default_factory=dict)
+    is_sure: bool = True  # see `Budget.is_sure`
 
 
 def compare(
@@ -65,11 +66,13 @@ def meets(hypothesis: e.Statement, at: Evaluator, guards: Sequence[e.Relation] =
 
 
 def _compare_here(statement: e.Statement, at: Evaluator) -> Comparison:
+    if (rule := at.point.rules.get(type(statement))) and (found := rule(at, statement)):
+        return found
     match statement:
         case e.Relation(left, "succ" | "succeq" as operator, right):
             return _definite(at.value(left), operator, at.value(right))
         case e.Relation(left, operator, right):
-            return _entrywise(at.value(left), operator, at.value(right))
+            return entrywise(at.value(left), operator, at.value(right))
         case e.InSet(element, members):
             values, allowed = at.value(element), [at.number(member) for member in members]
             possible = (value for entry in values.flat for value, _ in outcomes(entry))
@@ -78,7 +81,7 @@ def _compare_here(statement: e.Statement, at: Evaluator) -> Comparison:
         case e.HasProperty(e.Expression() as subject, name) if name in PROPERTY_TESTS:
             values = at.value(subject)
             first, second = PROPERTY_TESTS[name](values)
-            return Comparison(_entrywise(first, "=", second).holds, values, values, "property")
+            return Comparison(entrywise(first, "=", second).holds, values, values, "property")
         case e.Gaussian():
             return _gaussian(statement, at)
     raise UnsupportedError(f"the numeric check cannot test whether {statement}")
@@ -86,6 +89,8 @@ def _compare_here(statement: e.Statement, at: Evaluator) -> Comparison:
 
 def _side(left: Any, right: Any) -> float:
     """The sign of left − right, which is 0 if they agree to the working precision, and NaN if it is Gaussian."""
+    if type(left) is arb and not left.is_finite() and left == right:
+        return 0
     gap = left - right
     if type(gap) is Variate:
         return 0 if matrices.vanishes(gap) else math.nan
@@ -106,7 +111,7 @@ def _pairs(left: Array, right: Array) -> Iterator[tuple[Any, Any]]:
             yield first, second
 
 
-def _entrywise(left: Array, operator: str, right: Array, aspect: str = "") -> Comparison:
+def entrywise(left: Array, operator: str, right: Array, aspect: str = "") -> Comparison:
     pairs = list(_pairs(left, right))
     sides, hidden = [], None
     for first, second in pairs:
@@ -139,10 +144,10 @@ def _definite(left: Array, operator: str, right: Array) -> Comparison:
     gap = left - right
     if any(type(entry) is Variate for entry in gap.flat):
         raise UnsupportedError("the numeric check cannot tell whether a random matrix is definite")
-    if not _entrywise(gap, "=", gap.T).holds:
+    if not entrywise(gap, "=", gap.T).holds:
         return Comparison(False, left, right, "symmetry")
     sums = matrices.array(matrices.minor_sums(gap), -1, 1)
-    found = _entrywise(sums, ">" if operator == "succ" else ">=", sums * fmpq(0))
+    found = entrywise(sums, ">" if operator == "succ" else ">=", sums * fmpq(0))
     least = _least_eigenvalue(gap, left, right)
     return Comparison(found.holds, left, right, "definiteness", least, least, found.tied)
 
@@ -158,9 +163,9 @@ def _least_eigenvalue(gap: Array, *sides: Array) -> float:
 
 def _gaussian(statement: e.Gaussian, at: Evaluator) -> Comparison:
     values = at.at_random.value(statement.variable)
-    found = _entrywise(at.mean(values), "=", at.value(statement.mean), "mean")
+    found = entrywise(at.mean(values), "=", at.value(statement.mean), "mean")
     if found.holds:
-        found = _entrywise(at.covariance(values, values), "=", at.value(statement.covariance), "covariance")
+        found = entrywise(at.covariance(values, values), "=", at.value(statement.covariance), "covariance")
     variates = [entry for entry in values.flat if type(entry) is Variate]
     if not found.holds or not variates:
         return found
@@ -172,8 +177,8 @@ def _gaussian(statement: e.Gaussian, at: Evaluator) -> Comparison:
     centred = (mixed - at.mean(mixed)).item()
     second, third, fourth = (at.mean(single(integer_power(centred, order))) for order in (2, 3, 4))
     for found in (
-        _entrywise(third, "=", third * fmpq(0), "third central moment"),
-        _entrywise(fourth, "=", second * second * 3, "fourth central moment"),
+        entrywise(third, "=", third * fmpq(0), "third central moment"),
+        entrywise(fourth, "=", second * second * 3, "fourth central moment"),
     ):
         if not found.holds:
             return found

@@ -176,7 +176,7 @@ def power(base: Any, exponent: Any) -> Any:
     if form := _as_exponential(base):
         return _root(form[0], exponent) * exp(form[1] * exponent)
     if type(base) is Variate:
-        return base.sources.new(Derived("a root", lambda number: power(number, exponent), base))
+        return base.sources.new(Derived("a root", lambda number: power(number, exponent), base, exponent))
     return _root(base, exponent)
 
 

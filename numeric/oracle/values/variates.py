@@ -29,6 +29,7 @@ class Derived:
     name: str
     function: Callable[[Any], Any]
     argument: "Variate"
+    exponent: Any = None  # of a root
 
 
 class Sources(list[Basic | Derived]):

@@ -53,3 +53,25 @@ def verdict(claim, hypotheses=()):
     if result.counterexample:
         assert result.counterexample.to_text()
     return str(result.verdict.value) + (f": {result.reason}" if result.verdict.value == "unchecked" else "")
+
+
+def integral(body, lower=None, upper=None, over=x):
+    return e.Integral(
+        as_expression(body), over, *(None if end is None else as_expression(end) for end in (lower, upper))
+    )
+
+
+def series(body, lower, upper):
+    return e.Series(as_expression(body), k, as_expression(lower), as_expression(upper))
+
+
+def lim(body, variable, point, side=""):
+    return e.Limit(body, variable, as_expression(point), side)
+
+
+def best(which, body, variables, *constraints):
+    return e.Optimum(which, body, variables if isinstance(variables, tuple) else (variables,), constraints)
+
+
+def choose(top, bottom):
+    return e.Operation("binomial", (top, bottom))

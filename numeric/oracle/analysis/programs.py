@@ -1,0 +1,360 @@
+"""Find the best point of an optimum at one point of the other symbols, and say how sure that is."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import arb, fmpq
+
+from derive import expressions as e
+from derive.errors import UnsupportedError
+from numeric.oracle.analysis.convexity import Convexity
+from numeric.oracle.points.equations import Equation, System, degree, linearised
+from numeric.oracle.points.requirements import bare, difference
+from numeric.oracle.values import matrices
+from numeric.oracle.values.budget import Imprecise, NoValue, Undefined
+from numeric.oracle.values.comparison import meets
+from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.jets import ONE, ZERO, Jet, split
+from numeric.oracle.values.matrices import Row
+from numeric.oracle.values.point import in_order
+from numeric.oracle.values.scalars import is_nonzero, sign, to_float
+
+Entries = Sequence[Any]  # of all variables, one after the other
+_MOST_ENTRIES, _STARTS, _ITERATIONS, _SECANTS = 40, 3, 100, 16
+_FAR = 1e7
+_GRID = [ZERO, *(fmpq(way) * fmpq(2) ** k for way in (1, -1) for k in (-24, -16, *range(-10, 11), 14, 18, 24, 40))]
+_GRID += [1 - fmpq(2) ** -k for k in (2, 3, 5, 8, 16)] + [fmpq(k, 2) for k in (-5, -3, 3, 5, 6, -6)]
+_WIDTH = fmpq(2) ** -116
+
+
+class Best(NamedTuple):
+    entries: Entries  # a feasible point
+    is_stationary: bool  # it is enclosed tightly, and no step from it helps
+    is_global: bool = False
+    is_isolated: bool = False
+
+
+class Program:
+    """Minimise `objective`, which orders points as the optimum's body does, or the other way for a maximum."""
+
+    def __init__(self, at: Evaluator, node: e.Optimum) -> None:
+        self.node, self.variables = node, [variable for variable in node.variables if isinstance(variable, e.Symbol)]
+        self.shapes = [at.sizes.shape(variable) for variable in self.variables]
+        self.count = sum(map(math.prod, self.shapes))
+        if len(self.variables) < len(node.variables) or not all(isinstance(c, e.Relation) for c in node.constraints):
+            raise UnsupportedError("the numeric check cannot search discrete and continuous values together")
+        if self.count > _MOST_ENTRIES:
+            raise Undefined("an optimum has too many variables to be searched")
+        if any(type(entry) not in (fmpq, arb) for symbol in node.symbols for entry in at.values[symbol].flat):
+            raise Undefined("an optimum is differentiated, averaged or optimised again, which cannot be tested")
+        self.at, body, is_least = at, bare(node.body), node.is_least
+        while isinstance(body, e.Negate):
+            body, is_least = bare(body.operand), not is_least
+        is_likelihood = not is_least and _is_likelihood(body)  # too flat to be searched without its logarithm
+        body = e.Apply("log", body) if is_likelihood else body
+        self.objective = body if is_least else -body
+        self.equations: list[e.Expression] = []  # each is 0
+        self.bounds: list[e.Expression] = []  # each is at least 0
+        self.definite: list[e.Expression] = []
+        for fact in node.constraints:
+            assert isinstance(fact, e.Relation)
+            gap = difference(fact.left, fact.right)
+            if fact.operator in ("succ", "succeq"):
+                self.definite.append(gap)
+                self.equations.append(gap - e.building.transpose(gap))
+            elif fact.operator == "=":
+                self.equations.append(gap)
+            elif fact.operator != "!=":
+                self.bounds.append(gap if ">" in fact.operator else -gap)
+
+    def placed(self, entries: Entries) -> Evaluator:
+        remaining = iter(entries)
+        return self.at.changing(
+            {
+                variable: matrices.array([next(remaining) for _ in range(math.prod(shape))], *shape)
+                for variable, shape in zip(self.variables, self.shapes, strict=True)
+            }
+        )
+
+    def varied(self, at: Evaluator) -> Evaluator:
+        return at.varying({variable: range(at.values[variable].size) for variable in self.variables})
+
+    def entries_of(self, parts: list[e.Expression], at: Evaluator) -> list[Any]:
+        """An index that the body does not have runs over all its places."""
+        quantified = set(self.node.bound)
+        return [
+            entry
+            for part in parts
+            for _ in at.over(in_order(part.free_indices & quantified))
+            for entry in at.value(part).flat
+        ]
+
+    def score(self, entries: Entries) -> Any:
+        """The objective; None at a point that is not feasible or is outside the domain."""
+        at = self.placed(entries)
+        try:
+            for fact in self.node.constraints:
+                held = {index: at.places[index] for index in fact.free_indices - set(self.node.bound)}
+                guards = [e.building.relation(index, "=", place + index.start) for index, place in held.items()]
+                if not meets(fact, at, guards):
+                    return None
+            return at.number(self.objective)
+        except Undefined:
+            return None
+
+    @cached_property
+    def is_convex(self) -> bool:
+        rules = Convexity(self.placed([ONE] * self.count), self.variables)
+
+        def bends(part: e.Expression, way: int) -> bool:
+            places = rules.at.over(in_order(part.free_indices & set(self.node.bound)))
+            return False not in [way in rules.of(part) for _ in places]
+
+        return (
+            all(fact.operator != "!=" for fact in self.node.constraints)
+            and all(map(rules.is_affine, self.equations + self.definite))
+            and all(bends(bound, -1) for bound in self.bounds)
+            and bends(self.objective, 1)
+        )
+
+    def best(self) -> Best:
+        """Raises `Undefined` if the objective seems to have no least value."""
+        unknowns = frozenset(self.variables)
+        if degree(self.objective, unknowns) <= 2 and self.is_convex:
+            system = _Stationarity(self, [ZERO] * self.count, [])
+            step = matrices.solution(rows := system._rows(system.start))
+            entries = None if step is None else [step.get(key, ZERO) for key in range(self.count)]
+            if entries is not None and self.score(entries) is not None:
+                return Best(entries, True, True, len(matrices.echelon(rows) or ()) == len(rows))
+            if not self.bounds and not self.definite:
+                raise self.absent()
+        elif degree(self.objective, unknowns) <= 2 and not self.node.constraints:
+            raise self.absent()
+        return self._on_line() if self.count == 1 and not self.equations else self._in_space()
+
+    def absent(self) -> Undefined:
+        return Undefined(f"no {'minimum' if self.node.is_least else 'maximum'} of {self.node.body} was found")
+
+    def _on_line(self) -> Best:
+        """Scan a grid, and then close in on the best of its points."""
+        inner = self.varied(self.placed([ZERO]))
+        ends = []
+        if all(degree(bound, frozenset(self.variables)) <= 1 for bound in self.bounds):
+            lines = linearised(self.entries_of(self.bounds, inner), inner.level)
+            ends = [_rational(total / slopes[0]) for slopes, total in lines if is_nonzero(slopes.get(0, ZERO))]
+        grid = sorted(
+            {*_GRID, *ends, *((a + b) / 2 for a in ends for b in ends), *(a + b for a in ends for b in (1, -1))}
+        )
+        scores = [self.score([place]) for place in grid]
+        usable = [k for k, score in enumerate(scores) if score is not None]
+        k = min(usable, key=lambda k: (arb(scores[k]).mid(), abs(grid[k])), default=0)
+        if not 0 < k < len(grid) - 1:
+            raise self.absent()
+        is_walled = scores[k - 1] is None or scores[k + 1] is None
+        low, high = self._narrowed(grid[k - 1], grid[k], grid[k + 1], is_walled)
+        ball = low if low == high else arb(low).union(arb(high))
+        if (score := self.score([ball])) is None:
+            raise self.absent()
+        if score > scores[k]:
+            return Best([grid[k]], False)
+        return Best([ball], True, self.is_convex, low < high)
+
+    def _narrowed(self, low: fmpq, inside: fmpq, high: fmpq, is_walled: bool) -> tuple[fmpq, fmpq]:
+        """By the sign of the slope: with secants at first, and by bisection at a kink or at the end of the domain."""
+        slopes: list[tuple[arb, fmpq]] = []
+        while high - low > _WIDTH:
+            middle = _rational(arb(low + (high - low) * fmpq(1001, 2000)))  # off centre, so as to miss a kink at 0
+            if 1 < len(slopes) < _SECANTS:
+                (first, near), (second, far) = sorted(slopes, key=lambda pair: abs(pair[0]))[:2]
+                if is_nonzero(first - second):
+                    guess = _rational(near - first * (near - far) / (first - second))
+                    guess += _WIDTH / 4 * (1 if guess > near else -1)  # past the root, so that both ends close in
+                    middle = guess if low < guess < high else middle
+            if not low < middle < high:
+                raise Imprecise("rounding hides the place of an optimum")
+            if is_walled and self.score([middle]) is None:
+                way = 1 if middle > inside else -1
+            else:
+                inner, inside = self.varied(self.placed([middle])), middle
+                slope = split(inner.number(self.objective), inner.level)[1].get(0, ZERO)
+                way = sign(slope)
+                slopes.append((arb(slope).mid(), middle))
+            low, high = middle if way <= 0 else low, middle if way >= 0 else high
+        return low, high
+
+    def _starts(self) -> Iterator[list[fmpq]]:
+        """Points of the domain; multiples of the identity suit a definite matrix."""
+        drawer = random.Random(0)
+        for attempt in range(4 * _STARTS):
+            low, scale = (8, 64 * self.count) if attempt % 2 == 0 else (-64, 32)
+            entries = []
+            for *family, rows, cols in self.shapes:
+                block = matrices.array(
+                    [fmpq(drawer.randint(low, 64), scale) for _ in range(math.prod(family) * rows * cols)],
+                    -1,
+                    rows,
+                    cols,
+                )
+                is_square = rows == cols > 1 and attempt % 2 == 0
+                entries += (block * matrices.identity(rows) * fmpq(self.count) if is_square else block).ravel().tolist()
+            try:
+                self.placed(entries).number(self.objective)
+            except NoValue:
+                continue
+            yield entries
+
+    def _in_space(self) -> Best:
+        """Descend in floats, and then enclose a solution of the optimality conditions nearby."""
+        reached = [
+            self._descended(start)
+            for start, _ in zip(self._starts(), range(1 if self.is_convex else _STARTS), strict=False)
+        ]
+        if not (usable := [pair for pair in reached if pair]) or max(map(abs, min(usable)[1])) > _FAR:
+            raise self.absent()
+        level, rough = min(usable)[0], [fmpq(*entry.as_integer_ratio()) for entry in min(usable)[1]]
+        tight = [k for k, room in enumerate(self.entries_of(self.bounds, self.placed(rough))) if arb(room) < 1e-6]
+        system = _Stationarity(self, rough, tight)
+        try:
+            found = system.solve_by_newton()
+        except NoValue:
+            found = None
+        if found and (score := self.score(entries := system.solved[: self.count])) is not None:
+            pulls = system.solved[len(system.solved) - len(tight) :]
+            if to_float(score) <= level + 1e-5 * (1 + abs(level)) and not any(pull < 0 for pull in pulls):
+                rank = len(matrices.echelon(rows := system._rows(system.solved)) or ())
+                is_sure = self.is_convex and all(pull > 0 or matrices.vanishes(pull) for pull in pulls)
+                return Best(entries, True, is_sure, rank == len(rows))
+        if self.equations or self.score(rough) is None:
+            raise self.absent()
+        return Best(rough, False)
+
+    def _descended(self, start: list[fmpq]) -> tuple[float, list[float]] | None:
+        from scipy.optimize import minimize  # it is slow to load, and quadratics do not need it
+
+        size, known = self.count, dict[bytes, Any]()
+
+        def measured(point: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+            """The objective, the equations and the bounds, with their gradients."""
+            if point.tobytes() not in known:
+                known[point.tobytes()] = None
+                if np.abs(point).max() < 1e3 * _FAR:
+                    inner = self.varied(self.placed([arb(entry) for entry in point]))
+                    try:
+                        parts = self.entries_of([self.objective, *self.equations, *self.bounds], inner)
+                        is_inside = all(_is_definite(inner._parent.value(gap)) for gap in self.definite)  # type: ignore[union-attr]
+                    except NoValue:
+                        return None
+                    rows = linearised(parts, inner.level)
+                    values = np.array([-to_float(total) for _, total in rows])
+                    slopes = np.array([[to_float(row.get(key, ZERO)) for key in range(size)] for row, _ in rows])
+                    if is_inside and np.isfinite(values).all() and np.isfinite(slopes).all():
+                        known[point.tobytes()] = values, slopes
+            return known[point.tobytes()]
+
+        origin = np.array([to_float(entry) for entry in start])
+        if (first := measured(origin)) is None:
+            return None
+        cut = 1 + len(self.entries_of(self.equations, self.placed(start)))
+        # Equations that repeat others, as those of symmetry do, would make the steps singular.
+        independent: list[int] = []
+        for k in range(1, cut):
+            if np.linalg.matrix_rank(first[1][[*independent, k]]) > len(independent):
+                independent.append(k)
+        scale = 1 + np.abs(first[1][0]).max()
+        outside = (np.r_[first[0][0] + 1e3 * scale, first[0][1:]], first[1])
+
+        def picked(which: int, rows: Any, unit: float = 1) -> Any:
+            return lambda point: (measured(point) or outside)[which][rows] / unit
+
+        kinds = (("eq", independent), ("ineq", list(range(cut, len(first[0])))))
+        constraints = [{"type": kind, "fun": picked(0, rows), "jac": picked(1, rows)} for kind, rows in kinds if rows]
+        options = {"maxiter": _ITERATIONS, "ftol": 1e-12}
+        end = minimize(
+            picked(0, 0, scale),
+            origin,
+            jac=picked(1, 0, scale),
+            method="SLSQP",
+            constraints=constraints,
+            options=options,
+        ).x
+        if not np.abs(end).max() < _FAR:
+            raise self.absent()
+        if (
+            (last := measured(end)) is None
+            or np.abs(last[0][1:cut]).max(initial=0) > 1e-6
+            or last[0][cut:].min(initial=0) < -1e-6
+        ):
+            return None
+        return float(last[0][0]), end.tolist()
+
+    def better_than(self, entries: Entries, score: Any) -> Entries | None:
+        """A better feasible point, one step along an axis away."""
+        for step in (fmpq(way) * fmpq(2) ** k for k in (2, -3, -10, -32) for way in (1, -1)):
+            for key in range(self.count):
+                moved = [entry + step if k == key else entry for k, entry in enumerate(entries)]
+                if (found := self.score(moved)) is not None and found < score:
+                    return moved
+        return None
+
+
+class _Stationarity(System):
+    """Lagrange's conditions, in the variables and a multiplier for each equation and each `tight` bound."""
+
+    def __init__(self, program: Program, entries: Entries, tight: list[int]) -> None:
+        super().__init__(list[Equation](), (), program.at)
+        self.program, self.tight = program, tight
+        self.start = [*entries, *[ZERO] * len(self._constraints(program.placed(entries)))]
+        if len(self.start) > program.count and any(entries):
+            # With multipliers of zero, a linear objective would give singular equations.
+            rows = [
+                ({k: v for k, v in row.items() if k >= program.count}, total) for row, total in self._rows(self.start)
+            ]
+            matrix = [[to_float(row.get(k, ZERO)) for k in range(program.count, len(self.start))] for row, _ in rows]
+            pulls = np.linalg.lstsq(np.array(matrix), np.array([to_float(total) for _, total in rows]), rcond=None)[0]
+            self.start[program.count :] = [fmpq(*pull.as_integer_ratio()) for pull in pulls.tolist()]
+
+    def _constraints(self, at: Evaluator) -> list[Any]:
+        bounds = self.program.entries_of(self.program.bounds, at) if self.tight else []
+        return [*self.program.entries_of(self.program.equations, at), *(bounds[k] for k in self.tight)]
+
+    def values(self, entries: Entries) -> Any:
+        self.solved = list(entries)
+        return self.solved
+
+    def _rows(self, entries: Entries) -> list[Row]:
+        program, count = self.program, self.program.count
+        once = program.varied(program.placed(entries[:count]))
+        twice = program.varied(once)
+        lagrangian, constraints = twice.number(program.objective), self._constraints(twice)
+        for key, constraint in enumerate(constraints, count):
+            lagrangian = lagrangian - Jet(once.level, entries[key], {key: ONE}) * constraint
+        slopes = split(lagrangian, twice.level)[1]
+        # The Hessian may be singular off the constraints, so these give the first pivots.
+        gaps = [split(part, twice.level)[0] for part in constraints] + [slopes.get(key, ZERO) for key in range(count)]
+        self.at.spend(len(entries) ** 3)
+        return linearised(gaps, once.level)
+
+
+def _is_likelihood(node: e.Expression) -> bool:
+    """A product with an exponential in it, or one over an index."""
+    match node:
+        case e.Notation(body=body):
+            return _is_likelihood(body)
+        case e.Multiply() | e.Divide():
+            return any(map(_is_likelihood, node.args))
+    return isinstance(node, e.Product) or (isinstance(node, e.Apply) and node.function == "exp")
+
+
+def _is_definite(matrix: matrices.Array) -> bool:
+    return all(total > 0 for total in matrices.minor_sums(matrix + matrix.T))
+
+
+def _rational(number: Any) -> fmpq:
+    if type(number) is fmpq:
+        return number
+    mantissa, exponent = number.mid().man_exp()
+    return fmpq(mantissa) * fmpq(2) ** int(exponent)
