@@ -194,6 +194,8 @@ class Frame(View):
 
     def handle(self, event: dict[str, Any]) -> None:
         """An exception in a callback would go to a log that nobody sees, so it becomes the message."""
+        for number, plane in enumerate(self.planes()):
+            plane.axes.pinned = number == event.get("plane") and event.get("held", False)
         try:
             match event:
                 case {"do": "set", "name": name, "entered": entered}:
@@ -209,6 +211,7 @@ class Frame(View):
         except InputError as error:
             self.message = str(error)
         finally:
+            self._dragging &= self._is_held
             self._publish()
 
     def _change_data(self, event: dict[str, Any]) -> None:
@@ -221,14 +224,10 @@ class Frame(View):
                 self._choose(self.datasets.undo())
                 self._reload(is_new=not is_revision(self._chosen_data(), self.data))
             case {"plane": number}:
-                plane = self.planes()[number]
-                plane.axes.pinned = event.get("held", False)
                 try:
-                    self._point(plane, event)
+                    self._point(self.planes()[number], event)
                 except InputError as error:
                     raise InputError(f"The points stay as they were: {error}.") from None
-                finally:
-                    self._dragging &= plane.axes.pinned
 
     def _point(self, plane: Any, event: dict[str, Any]) -> None:
         place = np.array(event.get("place", ()))

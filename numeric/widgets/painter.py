@@ -1,6 +1,8 @@
 """Turn a figure into pictures quickly, by drawing again only what moves."""
 
+import base64
 import io
+import threading
 
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -8,6 +10,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 DPI = 150  # half as much again as the picture's size on the page, for dense screens
+# Jupyter answers a widget in one thread while a cell runs in another, and Matplotlib shares its parser of formulas.
+_DRAWING = threading.Lock()
 
 
 def _margins(axes: Axes) -> tuple:
@@ -28,11 +32,12 @@ class Painter:
         self.scene: list[tuple] = []
         self.margins: list[tuple] = []
 
-    def paint(self, moving: bool = True, steady: bool = False) -> bytes:
-        """With `steady`, no panel shifts, as none may under the pointer."""
+    def paint(self, moving: bool = True, steady: bool = False) -> str:
+        """The picture as a data URL. With `steady`, no panel shifts, as none may under the pointer."""
         scene = [(steady, a.viewLim.bounds, a.get_xlabel(), a.get_ylabel(), a.get_legend()) for a in self.figure.axes]
         if scene != self.scene:
-            self._draw_still(scene, steady)
+            with _DRAWING:
+                self._draw_still(scene, steady)
         self.canvas.restore_region(self.still)
         for artist in self.moving if moving else ():
             self.figure.draw_artist(artist)
@@ -42,7 +47,7 @@ class Painter:
         )
         picture = io.BytesIO()
         pixels.save(picture, "jpeg", quality=92, subsampling=0)
-        return picture.getvalue()
+        return f"data:image/jpeg;base64,{base64.b64encode(picture.getvalue()).decode()}"
 
     def _draw_still(self, scene: list[tuple], steady: bool) -> None:
         margins = self.margins if steady else [_margins(axes) for axes in self.figure.axes]

@@ -148,7 +148,7 @@ function stage(model, outbox) {
   let chosen = null; // {plane, point, place}: what the ring marks
   let press = null; // the pointer's press, until its release
   let hits = 0; // how many clicks in a row have landed on a point
-  let bytes = null;
+  let source = null;
 
   const planes = () => model.get("_planes");
   const holdsData = (plane) => planes()[plane].kinds.length > 0;
@@ -294,18 +294,13 @@ function stage(model, outbox) {
     update(adding, { hidden: names.length < 2 });
     update(undo, { disabled: !model.get("_editor").undoable, hidden: !names.length });
     update(tools, { hidden: !planes().length });
-    update(picture, { hidden: !model.get("picture").byteLength, tabIndex: planes().length ? 0 : -1 });
+    update(picture, { hidden: !model.get("picture"), tabIndex: planes().length ? 0 : -1 });
     update(picture, { role: planes().length ? "application" : null, ariaLabel: planes().length ? "Movable points" : null });
     picture.style.maxWidth = `${model.get("_width")}px`;
     if (!press && !outbox.has((event) => event.do === "move")) mark(follow());
-    if (bytes === model.get("picture") || picture.hidden) return;
-    bytes = model.get("picture");
-    const old = image.src;
-    image.src = URL.createObjectURL(new Blob([bytes], { type: "image/jpeg" }));
-    await new Promise((resolve) => {
-      for (const outcome of ["load", "error"]) image.addEventListener(outcome, resolve, { once: true });
-    });
-    URL.revokeObjectURL(old);
+    if (source === model.get("picture") || picture.hidden) return;
+    image.src = source = model.get("picture");
+    await new Promise((resolve) => (image.onload = image.onerror = resolve));
   }
   return { node: element("div", {}, picture, tools), show };
 }

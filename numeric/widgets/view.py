@@ -1,6 +1,5 @@
 """The side of a widget that faces the notebook: what view.js is sent, and the picture that a saved notebook keeps."""
 
-import base64
 import html
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,7 @@ class View(anywidget.AnyWidget):
     _esm = Path(__file__).with_suffix(".js")
     _css = DARK_THEME_CSS + Path(__file__).with_suffix(".css").read_text("utf-8")
 
-    picture = traitlets.Bytes().tag(sync=True)  # a JPEG
+    picture = traitlets.Unicode().tag(sync=True)  # a data URL, which a browser shows sooner than a blob
     _width = traitlets.Int().tag(sync=True)
     _controls: Any = traitlets.Dict().tag(sync=True)
     _buttons: Any = traitlets.List().tag(sync=True)
@@ -62,8 +61,7 @@ class View(anywidget.AnyWidget):
             for control in self._controls.values()
             if control["value"] is not False and len(control.get("options", "..")) > 1
         )
-        source = f"data:image/jpeg;base64,{base64.b64encode(self.picture).decode()}"
-        picture = themed_picture(source, self._width, "The widget's last picture")
+        picture = themed_picture(self.picture, self._width, "The widget's last picture")
         page = (
             f'<div class="chalkproof-still {self._still}"><style>{_STILL_CSS}</style>{picture * bool(self.picture)}'
             f"<p><b>Run this cell to use the widget.</b> It was saved with:</p>"
