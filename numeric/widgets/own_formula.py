@@ -1,10 +1,13 @@
 """A box in which to type a claim or a loss."""
 
+from dataclasses import replace
 from typing import Any
 
 import derive
 from derive.calculus.variables import variable_in
 from derive.errors import InputError
+from derive.expressions import Call, Named, Symbol, context_of, declared
+from derive.reading import read_expression
 from numeric.checking import Result, Verdict, check
 from numeric.widgets.controls import Menu, Text
 from numeric.widgets.frame import Frame, Report
@@ -57,15 +60,13 @@ class OwnFormula(Frame):
         text, given = self["formula"], [line for line in self["given"].splitlines() if line.strip()]
         if not text.strip():
             raise InputError(r"Type a claim, such as (AB)^\top = B^\top A^\top, or a loss to differentiate.")
-        try:
-            item = derive.parse(text, given)
-        except InputError:
-            item = None  # the checker says why, and it also reads chains and refutes clashing shapes
-        if not isinstance(item, derive.Expression):
+        loss, notes = _loss(text, given)
+        if loss is None:
             return _shown(check(text, given))
-        variable = self._variable(item)
-        gradient = (derive.gradient if item.is_scalar else derive.jacobian)(item, variable)
-        return _shown(check(derive.relation(derive.derivative(item, variable), "=", gradient)), gradient=gradient)
+        variable = self._variable(loss)
+        gradient = (derive.gradient if loss.is_scalar else derive.jacobian)(loss, variable)
+        result = check(derive.relation(derive.derivative(loss, variable), "=", gradient))
+        return _shown(replace(result, note="; ".join(notes)), gradient=gradient)
 
     def _variable(self, loss: derive.Expression) -> derive.Expression:
         """A derivative by what the loss does not hold is 0, which is true and never what was meant."""
@@ -78,6 +79,21 @@ class OwnFormula(Frame):
         if not variable.symbols & loss.symbols:
             raise InputError(f"The loss does not depend on {variable}. {advice}")
         return variable
+
+
+def _loss(text: str, given: list[str]) -> tuple[derive.Expression | None, tuple[str, ...]]:
+    """The loss, and how it was read. An equation is a claim, unless its left side is a new name, as in L(w) = …"""
+    try:
+        item, read = derive.parse(text, given), read_expression(text, given)
+    except InputError:
+        return None, ()  # the checker says why, and it also reads chains and refutes clashing shapes
+    if isinstance(item, derive.Expression):
+        return read.expression, read.notes
+    known = [symbol.name for symbol in context_of(derive.parse("0", given)).symbols]
+    is_new = isinstance(item.left, Call) or (isinstance(item.left, Symbol) and item.left.name not in known)
+    if is_new and isinstance(read.expression, Named):
+        return declared(read.expression.body, context_of(read.expression)), read.notes
+    return None, ()
 
 
 def _shown(result: Result, **more: Any) -> Report:

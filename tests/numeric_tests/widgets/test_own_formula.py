@@ -54,6 +54,21 @@ def test_a_loss_without_the_variable_gets_a_hint_and_no_verdict(given):
     assert widget.numbers["verdict"] == "proved"
 
 
+@pytest.mark.parametrize("name", ["L(w) =", "L =", "J(w) :="])
+def test_a_loss_may_have_a_name(name):
+    widget = widgets.OwnFormula(name + r"\|w\|^2", [r"w \in \mathbb{R}^p"])
+    assert str(widget.numbers["gradient"]) == "2w" and widget.numbers["verdict"] == "proved"
+
+
+@pytest.mark.parametrize("given", [r"a \in \mathbb{R}", "a = w^2"])
+def test_an_equation_for_a_known_letter_is_a_claim(given):
+    assert widgets.OwnFormula("a = 2w", [given]).numbers == {"verdict": "refuted"}
+
+
+def test_a_choice_between_readings_of_a_loss_is_shown():
+    assert "divides by" in widgets.OwnFormula(r"1/2N w^2").formulas[0]
+
+
 def test_what_was_typed_comes_back_after_an_example():
     widget = widgets.OwnFormula()
     widget.set(formula="a + a = 3a")
@@ -66,7 +81,7 @@ def test_a_fault_leaves_no_old_verdict(monkeypatch):
     widget = widgets.OwnFormula()
     monkeypatch.setattr("numeric.widgets.own_formula.check", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        widget.set(formula="a = b")
+        widget.set(formula="a + b = b")
     assert widget.formulas == [] and "failed" in widget.message
 
 
