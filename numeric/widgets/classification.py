@@ -136,8 +136,10 @@ class LogisticRegression(Frame):
         gap = (X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0)) / spread
         slopes = gap * (np.arange(2) == abs(gap).argmax()) / spread
         reaches = 9 * np.append(max(1, *abs(centre) / spread), 1 / spread)
-        for name, reach, start in zip(self.WEIGHTS, reaches, np.append(-slopes @ centre, slopes), strict=True):
+        for name, reach, start in zip(self.WEIGHTS[1:], reaches[1:], slopes, strict=True):
             self.limit(name, -reach, reach, start)
+        intercept = -centre @ [self.controls[name].start for name in self.WEIGHTS[1:]]
+        self.limit("theta_0", -reaches[0], reaches[0], intercept, step=0.1)
 
     @property
     def theta(self) -> Array:

@@ -95,11 +95,11 @@ class Slider(Control):
         room = abs(value - (low + high) / 2) / 2
         return self.rounded(min(low, value - room), max(high, value + room))
 
-    def offer(self, stops: Sequence[float], start: float) -> bool:
+    def offer(self, stops: Sequence[float], start: float, step: float) -> bool:
         """Take the track and the start that suit the present data, and say whether they are new."""
         before = self.usual, self.start
         self.stops = self.usual = stops
-        self.start = stops[self._nearest(start)]
+        self.start = on_step(start, round_step(step, 1)) if step else stops[self._nearest(start)]
         self.assign(min(self.value, self.most))
         return (self.usual, self.start) != before
 

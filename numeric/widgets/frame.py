@@ -115,10 +115,13 @@ class Frame(View):
                 self.controls[name].restart(settings.get(name))
             self._chosen = set(settings)
 
-    def limit(self, name: str, low: float, high: float, start: float, keep: bool = False) -> None:
-        """Give a slider its range. New data that change it send it to `start`, unless it should `keep` a set value."""
+    def limit(self, name: str, low: float, high: float, start: float, keep: bool = False, step: float = 0) -> None:
+        """Give a slider its range. New data that change it send it to `start`, unless it should `keep` a set value.
+
+        The start is rounded to a stop, or else to about `step`.
+        """
         slider: Slider = self.controls[name]
-        is_changed = slider.offer(slider.rounded(low, high), start)
+        is_changed = slider.offer(slider.rounded(low, high), start, step)
         if is_changed and self._is_new and not (keep and name in self._chosen):
             slider.restart()
 
@@ -185,7 +188,7 @@ class Frame(View):
             edit = self.read(self.texts | self.drafts)
             self._edit(edit, not is_revision(edit.data, self.data))
         except InputError as error:
-            self._refusal = f"These points were not used: {error}."
+            self._refusal = f"These points were not used: {str(error).removesuffix('.')}."
             raise InputError(self._refusal) from None
         self.drafts = {}
         self.adapt()

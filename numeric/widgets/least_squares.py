@@ -47,9 +47,12 @@ class _OnTheBowl(Frame):
         return (lines.centred(data["Points"]) if self["centred"] else data["Points"],)
 
     def limit_line(self, intercept: str, slope: str) -> None:
-        bowl = self.plot.bowl
-        for name, best, reach, start in zip((intercept, slope), bowl.best, bowl.reach, self.plot.start, strict=True):
-            self.limit(name, best - 0.9 * reach, best + 0.9 * reach, start)
+        bowl, (c, m) = self.plot.bowl, self.plot.start
+        (c_low, m_low), (c_high, m_high) = bowl.best - 0.9 * bowl.reach, bowl.best + 0.9 * bowl.reach
+        self.limit(slope, m_low, m_high, m)
+        # Far from x = 0, rounding either weight to a stop would throw the line off the points.
+        c += (m - self.controls[slope].start) * bowl.X[:, 1].mean()
+        self.limit(intercept, c_low, c_high, c, step=(bowl.y.std() or 1.0) / 10)
 
     def narrow_valley(self) -> str:
         x = self.plot.bowl.X[:, 1]

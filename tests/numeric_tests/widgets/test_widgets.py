@@ -163,6 +163,15 @@ def test_with_years_the_descent_shows_its_point_and_the_minimum(steps):
     assert is_inside(contours, *widget.numbers["theta"]) and is_inside(contours, *bowl.best)
 
 
+@pytest.mark.parametrize("origin", [2015, 1.7e9])
+def test_far_from_zero_the_line_and_the_boundary_start_among_the_points(origin):
+    x, y = origin + np.arange(6), np.array([1, 3, 2, 5, 4, 7])
+    line = widgets.LineAndCost(x, y)
+    assert y.min() < line["m"] * x.mean() + line["c"] < y.max()
+    boundary = widgets.LogisticRegression(np.column_stack([x, y % 2]), [0, 0, 1, 0, 1, 1])
+    assert abs(boundary.theta @ [1, x.mean(), (y % 2).mean()]) < 0.5
+
+
 def test_the_contours_hold_a_line_that_was_typed_far_away():
     widget = widgets.LineAndCost(c=40, m=-9)
     assert is_inside(widget.plot.axes[1], 40, -9) and is_inside(widget.plot.axes[1], 60 / 59, 41 / 59)
