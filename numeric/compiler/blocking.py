@@ -34,7 +34,8 @@ class Pass:
     results: tuple[View, ...]
     combine: tuple[str | int, ...]  # the NumPy function that merges two blocks' results, or the axis that joins them
     width: int  # the entries in one row of its widest array
-    least_rows: int
+    least_rows: int  # in a block
+    least_share: int  # the entries that make a thread worth waking, beyond one block
 
 
 class _Cut(NamedTuple):
@@ -165,7 +166,8 @@ class _Blocking:
                 for tensor, cut in zip(members, cuts, strict=True)
             ),
             width,
-            max(share // width, *(cut.least_rows for cut in cuts)),
+            max(cut.least_rows for cut in cuts),
+            share,
         )
         operands = tuple(
             done[source].relabelled({label: (number, label) for label in source.axes})

@@ -2,12 +2,12 @@
 
 import contextvars
 import itertools
+import operator
 import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from numeric.compiler.blocking import Pass
 
 # In entries of a block's widest array. The last bounds the blocks that all threads hold at once.
-SMALLEST_BLOCK, LARGEST_BLOCK, ALL_BLOCKS = 1 << 15, 3 << 17, 1 << 22
+SMALLEST_BLOCK, CACHED_BLOCK, LARGEST_BLOCK, ALL_BLOCKS = 1 << 15, 5 << 14, 3 << 17, 1 << 22
 
 
 class BlasGuard:
@@ -82,61 +82,66 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=single_threaded_blas.after_fork)
 
 
-@dataclass(frozen=True)
 class OverRows:
     """Calls a function on each block, and combines what it returns.
 
     Each thread takes a fixed run of blocks, so the rounding of a result does not depend on timing.
     """
 
-    function: Callable[..., list[Any]]
-    work: "Pass"
+    def __init__(self, function: Callable[..., list[Any]], work: "Pass") -> None:
+        self.function, self.work = function, work
+        self._cut = [(position, axis) for position, axis in enumerate(work.axes) if axis is not None]
+        self._merges = [operator.iadd if isinstance(how, int) else getattr(np, how) for how in work.combine]
+        self._joined = [(number, how) for number, how in enumerate(work.combine) if isinstance(how, int)]
+        self._runs = lru_cache(64)(self._planned_runs)
 
     def __call__(self, *arrays: Any) -> list[Any]:
-        length = next(array.shape[axis] for array, axis in zip(arrays, self.work.axes, strict=True) if axis is not None)
+        position, axis = self._cut[0]
         with single_threaded_blas as available:
-            first, *runs = self._runs(length, available)
+            first, *runs = self._runs(arrays[position].shape[axis], available)
             futures = [_submitted(self._run, arrays, run) for run in runs]
             totals = self._run(arrays, first)
             for future, run in zip(futures, runs, strict=True):
-                self._combine(totals, self._run(arrays, run) if future.cancel() else future.result())
-        return [
-            np.concatenate(total, how) if isinstance(how, int) else total
-            for total, how in zip(totals, self.work.combine, strict=True)
-        ]
-
-    def _runs(self, length: int, threads: int) -> list[list[int]]:
-        """The edges of each thread's blocks. Few and large is best, since each call hands over Python's lock."""
-        smallest = max(self.work.least_rows, SMALLEST_BLOCK // self.work.width)
-        threads = max(1, min(threads, length // smallest))
-        largest = max(smallest, min(LARGEST_BLOCK, ALL_BLOCKS // threads) // self.work.width)
-        each = -(-length // (threads * largest))
-        edges = [length * block // (threads * each) for block in range(threads * each + 1)]
-        return [edges[thread * each : (thread + 1) * each + 1] for thread in range(threads)]
-
-    def _run(self, arrays: Sequence[Any], edges: list[int]) -> list[Any]:
-        totals: list[Any] = []
-        for start, stop in itertools.pairwise(edges):
-            if start < stop:
-                cut = [_block(array, axis, start, stop) for array, axis in zip(arrays, self.work.axes, strict=True)]
-                parts = zip(self.function(*cut), self.work.combine, strict=True)
-                self._combine(totals, [[part] if isinstance(how, int) else part for part, how in parts])
+                totals = self._merged(totals, self._run(arrays, run) if future.cancel() else future.result())
+        for number, axis in self._joined:
+            totals[number] = np.concatenate(totals[number], axis)
         return totals
 
-    def _combine(self, totals: list[Any], parts: list[Any]) -> None:
-        if not (totals and parts):
-            totals += parts
-            return
-        for number, how in enumerate(self.work.combine):
-            if isinstance(how, int):
-                totals[number] += parts[number]
-            else:
-                totals[number] = getattr(np, how)(totals[number], parts[number])
+    def _planned_runs(self, length: int, threads: int) -> list[list[slice]]:
+        """Each thread's blocks. Alone, it is best that a block stays in the core's own cache for its second use.
+        Among others, few and large is best, since each call hands over Python's lock."""
+        width, least_rows = self.work.width, self.work.least_rows
+        smallest = max(least_rows, max(SMALLEST_BLOCK, self.work.least_share) // width)
+        threads = max(1, min(threads, length // smallest))
+        if threads == 1:
+            largest = max(least_rows, CACHED_BLOCK // width)
+        else:
+            largest = max(smallest, min(LARGEST_BLOCK, ALL_BLOCKS // threads) // width)
+        each = -(-length // (threads * largest))
+        edges = [length * block // (threads * each) for block in range(threads * each + 1)]
+        runs = (itertools.pairwise(edges[thread * each : (thread + 1) * each + 1]) for thread in range(threads))
+        return [[slice(start, stop) for start, stop in run if start < stop] for run in runs]
+
+    def _run(self, arrays: Sequence[Any], blocks: list[slice]) -> list[Any]:
+        cut, totals = list(arrays), list[Any]()
+        # Rows of such an array are in one piece of memory as they are.
+        ready = {
+            at for at, axis in self._cut if not axis and arrays[at].flags.c_contiguous and arrays[at].dtype == float
+        }
+        for rows in blocks:
+            for position, axis in self._cut:
+                cut[position] = arrays[position][rows] if position in ready else _block(arrays[position], axis, rows)
+            parts = self.function(*cut)
+            for number, _ in self._joined:
+                parts[number] = [parts[number]]
+            totals = self._merged(totals, parts) if totals else parts
+        return totals
+
+    def _merged(self, totals: list[Any], parts: list[Any]) -> list[Any]:
+        return list(map(operator.call, self._merges, totals, parts))
 
 
-def _block(array: Any, axis: int | None, start: int, stop: int) -> Any:
+def _block(array: Any, axis: int, rows: slice) -> Any:
     """Some rows, in one piece of memory. Arguments of other types become floats only here, a block at a time."""
-    if axis is None:
-        return array
-    block = array[(slice(None),) * axis + (slice(start, stop),)]
+    block = array[(slice(None),) * axis + (rows,)]
     return block if block.flags.forc and block.dtype == np.float64 else block.astype(np.float64)
