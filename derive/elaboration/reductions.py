@@ -13,7 +13,7 @@ from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.elaboration.unknowns import is_open
 from derive.errors import InputError, ShapeError, UnsupportedError
-from derive.expressions.building import add, count, filled, number, times
+from derive.expressions.building import add, count, number, times
 from derive.expressions.sizes import Size
 from derive.tex import syntax as s
 from derive.tex.limits import MAX_SIZE, past
@@ -294,15 +294,12 @@ def stacked(value: e.Expression, index: e.Index, vertical: bool = True) -> e.Exp
 
 
 def extreme_entry(which: str, vector: e.Expression) -> e.Expression:
-    """The largest or the smallest entry. Shifted until none is negative, the largest is the ∞-norm."""
+    """The largest or the smallest entry."""
     if len(vector.shape) != 1:
         raise UnsupportedError(f"the {which} is taken of a vector, or of two or more values, and {vector} is neither")
     if which == "max" and isinstance(vector, e.Apply) and vector.function == "abs":
         return e.Norm(vector.operand, sympy.oo)
-    signed, shift = vector if which == "max" else e.Negate(vector), e.Norm(vector, sympy.oo)
-    shifted = e.Add((signed, e.Multiply(shift, filled(1, vector.axes))))
-    largest = e.Add((e.Norm(shifted, sympy.oo), e.Negate(shift)))
-    return e.Named(which, largest if which == "max" else e.Negate(largest), (vector,), rf"\{which}(#1)")
+    return e.ExtremeEntry(which, vector)
 
 
 def is_over_places(at: Elaborator, head: s.Syntax, body: s.Syntax) -> bool:
