@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterable
 from itertools import chain
-from typing import Any
 
 from matplotlib.figure import Figure as Drawing
 
@@ -35,7 +34,7 @@ _PREAMBLE = rf"""\documentclass[11pt,a4paper]{{article}}
 \makeatletter
 \renewcommand{{\maketitle}}{{\begin{{center}}{{\LARGE\@title\par}}{{\large\@author\par\@date\par}}\end{{center}}}}
 \makeatother
-\clubpenalty=10000 \widowpenalty=10000
+\interlinepenalty=2000 \binoppenalty=9000 \relpenalty=5000
 \raggedbottom"""
 
 # Shares of the line for the three columns of words in a verification table.
@@ -97,8 +96,8 @@ class ArticleWriter(LatexWriter):
     def bullets(self, block: Bullets) -> str:
         return super().bullets(block).replace("\n", "\\setlength{\\parskip}{0pt}\n", 1)
 
-    def saved(self, picture: Picture, drawing: Drawing) -> str:
-        path = f"{self.folder}/{picture.name}.pdf"
+    def saved(self, name: str, drawing: Drawing) -> str:
+        path = f"{self.folder}/{name}.pdf"
         self.files[path] = style.render(drawing, "pdf")
         return path
 
@@ -108,7 +107,7 @@ class ArticleWriter(LatexWriter):
         size = rf"width={min(1.0, drawing.get_figwidth() / 7.6):.2f}\linewidth,height=0.45\textheight,keepaspectratio"
         lines = [
             r"\medskip\begin{minipage}{\linewidth}\centering",
-            rf"\includegraphics[{size}]{{{self.saved(picture, drawing)}}}",
+            rf"\includegraphics[{size}]{{{self.saved(picture.name, drawing)}}}",
             rf"\captionof{{figure}}{{{self.prose(picture.caption)}}}",
         ]
         return "\n  ".join(lines) + "\n\\end{minipage}\\medskip"
@@ -118,9 +117,6 @@ class ArticleWriter(LatexWriter):
         if block.false is not None:
             return f"\\begin{{wrong}}\n{written}\n\\end{{wrong}}"
         return written.replace("{align*}", "{align}") if block.numbers else written
-
-    def write(self, blocks: Iterable[Any]) -> str:
-        return super().write(blocks).replace("\n\n\\begin{wrong}", "\n\\begin{wrong}")
 
     def table(self, table: Table) -> str:
         """A long table goes in parts, so that a page can break between them."""

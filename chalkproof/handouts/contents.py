@@ -27,6 +27,7 @@ from derive.derivations.verbatim import DOLLARS, Maths, in_notation
 from derive.derivations.wording import with_maths
 from derive.errors import InputError
 from derive.expressions.names import LETTERS, default_label
+from derive.lessons.examples import SIX_POINTS
 from numeric.figures.catalogue import Illustration, illustration_of
 from numeric.lessons import Report, with_counterexamples
 from numeric.lessons.report import HEADER, cells
@@ -143,6 +144,8 @@ def _verification(report: Report, notation: Mapping[str, str]) -> list[Piece]:
         rows = [(*HEADER, ""), *((*cells(check), "ok" if check.ok else "FAILED") for check in report.checks)]
         pieces.append(Paragraph(Prose(("The relative error of each result, against another route to it:",))))
         pieces.append(Table(tuple(tuple(_renamed_words(text, notation) for text in row) for row in rows)))
+    if any(check.data == "six points" for check in report.checks):
+        pieces.append(Paragraph(with_maths(_renamed_maths(SIX_POINTS, notation))))
     return pieces
 
 

@@ -7,7 +7,6 @@ import re
 from functools import partial
 from importlib import resources
 from itertools import zip_longest
-from typing import Any
 
 from matplotlib.figure import Figure as Drawing
 from PIL import Image
@@ -52,11 +51,10 @@ class PageWriter(LatexWriter):
         title, *byline = (self.prose(with_maths(words)) for words in handout.front)
         sections, links = [], []
         for number, chapter in enumerate(handout.chapters, 1):
-            pieces: Any = chapter.pieces
             heading = f"{number}. " * handout.listed + self.prose(with_maths(chapter.title))
             links.append(f'<li><a href="#part-{number}">{heading}</a></li>')
             heading = heading and f"<h1>{heading}</h1>\n"
-            sections.append(f'<section id="part-{number}">\n{heading}{self.write(pieces)}\n</section>')
+            sections.append(f'<section id="part-{number}">\n{heading}{self.write(chapter.pieces)}\n</section>')
         links = links if handout.listed else self.links
         body = [f'<header id="contents">\n<h1>{title}</h1>', *(f"<p>{line}</p>" for line in byline if line)]
         body += [f'<nav aria-label="Contents"><ul>{"".join(links)}</ul></nav>'] if len(links) > 1 else []

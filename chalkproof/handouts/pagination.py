@@ -13,9 +13,10 @@ from derive.derivations.writers import Cells
 from derive.printing import latex
 
 # In points, for 10-point text on a slide of 160 by 90 mm.
-ROOM, _WIDTH, _LINE, _SKIP, _AROUND_DISPLAY, _AROUND_PITFALL = 208, 404, 12, 6, 9, 22
+ROOM, _WIDTH, _LINE, _SKIP, _AROUND_DISPLAY, _AROUND_PITFALL = 212, 404, 12, 6, 6, 18
 # What it costs to start a slide before each thing. Half a slide left empty costs 25.
-_AT_HEADING, _AT_FIGURE, _AT_LEAD, _AT_PARAGRAPH, _IN_LIST, _IN_CHAIN, _NEVER = -14, -10, 0, 3, 18, 45, 400
+_AT_HEADING, _AT_FIGURE, _AT_LEAD, _AT_COMMENT, _IN_TEXT = -14, -40, 2, 14, 16
+_BETWEEN_CHAINS, _IN_CHAIN, _NEVER = 65, 100, 400
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def slides_of(pieces: Iterable[Piece], cells: Callable[[Display], list[list[Cell
             spare = 1 - (height + units[start].opening) / ROOM
             if height > ROOM and options:
                 break
-            emptiness = 100 * spare**2 + 60 * (spare > 0.6) if spare >= 0 else _NEVER
+            emptiness = 100 * spare**2 + 90 * (spare > 0.64) if spare >= 0 else _NEVER
             options.append((best[start][0] + units[start].cost + emptiness, start))
         best.append(min(options))
     slides, end = [], len(units)
@@ -65,19 +66,23 @@ def _units(pieces: Iterable[Piece], cells: Callable[[Display], list[list[Cells]]
             case Heading():
                 yield Unit(piece, _LINE + 2 * _SKIP, _AT_HEADING + after_figure, opening=-_LINE - 2 * _SKIP)
             case Paragraph(text, lead, aside):
-                cost = _NEVER if tied or aside else after_figure + (_AT_LEAD if lead else _AT_PARAGRAPH)
+                continues = isinstance(above, Bullets) or (
+                    isinstance(above, Paragraph) and bool(lead) and not above.lead
+                )
+                cost = _IN_TEXT if continues else _AT_LEAD if lead else _AT_COMMENT
+                cost = _NEVER if tied or aside else cost + after_figure
                 yield Unit(piece, _text_height(with_maths(lead + "  ") + text) + _SKIP, cost)
             case Bullets(items):
                 for place, item in enumerate(items):
                     yield Unit(
-                        piece, _text_height(item, _WIDTH - 22) + 3 + 4 * (not place), _IN_LIST * bool(place), place
+                        piece, _text_height(item, _WIDTH - 22) + 3 + 4 * (not place), _IN_TEXT * bool(place), place
                     )
             case Display(steps) if steps:
                 for place, rows in enumerate(cells(piece)):
                     height, chained = sum(map(_row_height, rows)), steps[place].link is Link.CONTINUES
                     if place:
                         opening = _AROUND_DISPLAY + chained * height
-                        yield Unit(piece, height, _IN_CHAIN if chained else _IN_LIST, place, opening)
+                        yield Unit(piece, height, _IN_CHAIN if chained else _BETWEEN_CHAINS, place, opening)
                     else:
                         yield Unit(
                             piece, height + _AROUND_DISPLAY, _NEVER if tied or isinstance(above, Paragraph) else 0
@@ -102,7 +107,7 @@ def _matrix_rows(formula: str) -> int:
 
 def _row_height(row: Cells) -> float:
     formula, whole = row.left + row.right, "".join(row)
-    tall = 33 if re.search(r"\\(sum|prod|int)", formula) else 24 if r"\frac" in formula else 13
+    tall = 32 if re.search(r"\\(sum|prod|int)", formula) else 22 if r"\frac" in formula else 12
     return 3 + max(tall + 4 * (r"\left" in formula), _LINE * _matrix_rows(whole) + 1)
 
 

@@ -8,7 +8,7 @@ from chalkproof.handouts.contents import Chapter, Handout, Picture, Piece
 from chalkproof.handouts.pagination import ROOM, lines_of, slides_of
 from derive.derivations import Display, Heading, LatexWriter, Paragraph
 from derive.derivations.writers import Cells
-from numeric.figures.refitting import for_slide
+from numeric.figures.refitting import for_slides
 
 _PREAMBLE = rf"""% For printing, with each slide whole on one page, add the option handout.
 \documentclass[10pt,aspectratio=169]{{beamer}}
@@ -43,14 +43,12 @@ class SlideWriter(ArticleWriter):
             if isinstance(pieces[0], Heading):
                 section = self.prose(pieces.pop(0).text)  # type: ignore[union-attr]
             if words := [piece for piece in pieces if not isinstance(piece, Picture)]:
-                yield _frame(
-                    section, "\n\n".join(self._revealed(words)).replace("\n\n\\begin{align", "\n\\begin{align")
-                )
+                yield _frame(section, self.joined(self._revealed(words)))
             for piece in pieces:
                 if isinstance(piece, Heading):
                     section = self.prose(piece.text)
                 elif isinstance(piece, Picture):
-                    yield _frame(section, self.picture(piece))
+                    yield from (_frame(section, view) for view in self._views(piece))
 
     def _revealed(self, pieces: Sequence[Piece]) -> Iterator[str]:
         """Each step waits for a click, and so do the words that follow one."""
@@ -71,7 +69,10 @@ class SlideWriter(ArticleWriter):
         steps = []
         for place, rows in enumerate(self.cells(display)):
             shown = rf"\visible<{click + place}->"
-            lines = [Cells(*(cell and f"{shown}{{{{}}{cell}}}" for cell in row)).line for row in rows]
+            spaced = (
+                Cells(f"{{{left}}}", f"{{}}{right}", why) for left, right, why in rows
+            )  # keeps the signs' spacing
+            lines = [Cells(*(cell and f"{shown}{{{cell}}}" for cell in row)).line for row in spaced]
             if number := "".join(display.numbers[place : place + 1]):
                 lines[-1] += rf" \tag*{{{shown}{{({number})}}}}"
             steps.append(lines)
@@ -83,11 +84,12 @@ class SlideWriter(ArticleWriter):
     def paragraph(self, block: Paragraph) -> str:
         return super().paragraph(block).removeprefix(r"\medskip")
 
-    def picture(self, picture: Picture) -> str:
-        height = (ROOM - 8 - 11 * lines_of(picture.caption, 440)) / 72
-        path = self.saved(picture, for_slide(picture.draw(), _FIGURE_WIDTH, height))
-        graphic = rf"\includegraphics[width={_FIGURE_WIDTH}in]{{{path}}}"
-        return f"\\centering\n{graphic}\\\\\n\\small {self.prose(picture.caption)}"
+    def _views(self, picture: Picture) -> Iterator[str]:
+        """A figure of many panels takes several slides, each with the caption."""
+        height = (ROOM - 12 - 11 * lines_of(picture.caption, 440)) / 72
+        for place, drawing in enumerate(for_slides(picture.draw, _FIGURE_WIDTH, height), 1):
+            graphic = rf"\includegraphics[width={_FIGURE_WIDTH}in]{{{self.saved(f'{picture.name}-{place}', drawing)}}}"
+            yield f"\\centering\n{graphic}\\\\\n\\small {self.prose(picture.caption)}"
 
 
 def _frame(title: str, body: str) -> str:

@@ -1,6 +1,6 @@
 """What is printed for a lesson or a derivation, and in which order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from derive.derivations.blocks import Block, Bullets, Display, Fold, Heading, Paragraph
@@ -45,7 +45,11 @@ def exercise_outline(lesson: Lesson, exercise: Exercise, number: int, alone: boo
     # The lesson's own form of a definition may bring further symbols: the θ of E(θ), where the question has E(v).
     used = mentioned(meanings.get(key_of(item), (item,))[0] for item in used)
     letters = {item for item in used if isinstance(item, Symbol)}
-    assumed = [fact for fact in lesson.assumptions if not alone or fact.symbols <= letters]
+
+    def bears_on_it(fact: Statement) -> bool:
+        return fact.symbols <= letters or (fact in exercise.solution.given and bool(fact.symbols & letters))
+
+    assumed = [fact for fact in lesson.assumptions if not alone or bears_on_it(fact)]
     introduced = Introduced(() if alone else lesson.symbols)
 
     def explained(item: Symbol | Named) -> Prose:
@@ -53,10 +57,11 @@ def exercise_outline(lesson: Lesson, exercise: Exercise, number: int, alone: boo
         return Prose((Declaration(item),)) + (Prose((" (",)) + meaning + ")" if meaning else "")
 
     blocks: list[Block] = [Paragraph(question, f"Exercise {number}.")]
-    if new := introduced.new_in(used):
-        supposing = _supposing((), assumed if alone else (), ())
-        notation = joined(map(explained, new), "; ", "; ") + (". " if supposing else ".") + supposing
-        blocks.append(Paragraph(notation, "Notation:", aside=True))
+    new = introduced.new_in([*used, *assumed])
+    new = [item for item in new if key_of(item) in meanings or isinstance(item, Named) or item.shape]  # not x ∈ ℝ
+    sentences = [joined(map(explained, new), "; ", "; ") + "."] if new else []
+    sentences += [_supposing((), assumed, ())] if alone and assumed else []
+    blocks += [Paragraph(joined(sentences, " "), "Notation:", aside=True)] if sentences else []
     blocks += [Fold("Hint:", (Paragraph(hint, aside=True),))] if hint else []
     solution = _derivation(exercise.solution, assumed, _new_in(exercise.solution, introduced), titled=False)
     solution += [Paragraph(prose(exercise.remark))] if exercise.remark else []
@@ -78,10 +83,19 @@ def _new_in(derivation: Derivation, introduced: Introduced) -> list[Symbol | Nam
     return introduced.new_in([*(step.statement for step in derivation.steps), *derivation.given])
 
 
+def _declarations(items: Sequence[Symbol | Named]) -> Iterator[Prose]:
+    """Symbols of one shape stand together: a, b ∈ ℝ."""
+    groups: dict[Any, list[Symbol | Named]] = {}
+    for item in items:
+        groups.setdefault(item.axes if isinstance(item, Symbol) and not item.family else item, []).append(item)
+    for *others, last in groups.values():
+        yield joined([*others, Declaration(last)], ", ")
+
+
 def _supposing(new: Sequence[Symbol | Named], facts: Iterable[Statement], known: Sequence[Statement]) -> Prose:
     """Let these be so. Assume that these hold."""
     unknown = [fact for fact in dict.fromkeys(facts) if fact not in known]
-    sentences = [Prose(("Let ",)) + joined(map(Declaration, new)) + "."] if new else []
+    sentences = [Prose(("Let ",)) + joined(_declarations(new)) + "."] if new else []
     sentences += [Prose(("Assume that ",)) + joined(unknown) + "."] if unknown else []
     return joined(sentences, " ")
 

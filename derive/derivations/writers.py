@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from derive.derivations.alignment import Line, Row, Ruler, aligned, wrapped
 from derive.derivations.blocks import Block, Bullets, Display, Figure, Fold, Heading, Paragraph
@@ -56,8 +56,12 @@ class Writer:
         if self.width < 20:
             raise InputError(f"a width is at least 20, not {self.width}")
 
-    def write(self, blocks: Iterable[Block]) -> str:
-        return "\n\n".join(filter(None, map(self.block, blocks)))
+    def write(self, blocks: Iterable[Any]) -> str:
+        """Each block goes to the method of its name, so a subclass may take further kinds."""
+        return self.joined(map(self.block, blocks))
+
+    def joined(self, written: Iterable[str]) -> str:
+        return "\n\n".join(filter(None, written))
 
     def block(self, block: Block) -> str:
         return getattr(self, type(block).__name__.lower())(block)
@@ -201,7 +205,7 @@ class LatexWriter(Writer):
         return rf"\{'sub' * (block.level - 1)}section*{{{self.prose(block.text)}}}"
 
     def paragraph(self, block: Paragraph) -> str:
-        stress = r"\noindent\emph" if block.aside else r"\medskip\noindent\textbf"
+        stress = r"\nopagebreak\noindent\emph" if block.aside else r"\medskip\noindent\textbf"
         lead = f"{stress}{{{self.prose(with_maths(block.lead))}}} " if block.lead else ""
         return (lead + self.prose(block.text)).rstrip()
 
@@ -220,7 +224,8 @@ class LatexWriter(Writer):
                 reason = [in_maths(below.margin) for below in (step[last:] if place == last else [row]) if below.margin]
                 if len(reason) > 1:
                     reason = [r"\begin{aligned} &" + r" \\[-3pt] &".join(reason) + r" \end{aligned}"]
-                yield Cells(row.left, rf"\qquad {in_maths(row.note)}" if row.note else row.right, "".join(reason))
+                right = rf"\qquad {in_maths(row.note)}" if row.note else re.sub("^-", "{-}", row.right)  # a sign
+                yield Cells(row.left, right, "".join(reason))
 
         room = max((len(number) + 5 for number in display.numbers if number), default=0)
         return [list(written(step)) for step in self.arranged(display, self.width - room)]
@@ -240,6 +245,6 @@ class LatexWriter(Writer):
     def display(self, block: Display) -> str:
         return ("" if block.steps else f"{self.skip}\n") + self.align(self.rows(block))
 
-    def write(self, blocks: Iterable[Block]) -> str:
+    def joined(self, written: Iterable[str]) -> str:
         # A blank line before a display would add an empty line to the page.
-        return re.sub(rf"\n\n(?=({self.skip}\n)?\\begin\{{align)", "\n", super().write(blocks))
+        return re.sub(rf"\n\n(?=({self.skip}\n)?\\begin\{{align)", "\n", super().joined(written))

@@ -41,6 +41,14 @@ PARTS = {
     "Noise and prediction": {
         "bias-variance": "The expected squared error as bias² plus variance",
         "ridge-bias-variance": "The bias and covariance of ridge; the test error",
+        "likelihood": "Each law of the noise has its own loss",
+        "gauss-markov": "No linear unbiased estimator beats least squares",
+        "bayesian-regression": "The posterior, the predictive law and the evidence",
+    },
+    "More on ridge": {
+        "ridge-svd": "Shrinkage by direction; the pseudo-inverse",
+        "leave-one-out": "Every held-out residual from a single fit",
+        "kernel-ridge": "Dual weights; predictions from inner products",
     },
 }
 NAMES = tuple(name for part in PARTS.values() for name in part)

@@ -22,7 +22,6 @@ from derive.algebra import expand, linear_system, multiply_blocks, simplify, sol
 from derive.calculus import gradient
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, opened
-from derive.lessons.examples import HELD_OUT, SIX_POINTS
 
 A, y, w = matrix("A", "N", "p"), vector("y", "N"), vector("w", "p")
 N, n, k = count("N"), index("n", "N"), index("k", "p")
@@ -137,8 +136,8 @@ LESSON = Lesson(
         bumps,
         Figure("radial-bumps"),
         """High powers look alike, which makes the normal equations ill-conditioned. Other families of polynomials
-        span the same curves with other columns; Chebyshev's stay far apart from −1 to 1. Each member comes from the
-        two before it.""",
+        span the same curves with other columns; between −1 and 1, Chebyshev's are easy to tell apart. Each member
+        comes from the two before it.""",
         chebyshev,
         bessel,
         Figure("basis-families"),
@@ -146,7 +145,6 @@ LESSON = Lesson(
         interpolation,
         """A training loss of zero is no achievement: the curve has fitted the noise, and may swing widely between the
         points. Only data that were held out of the fit can show this, so choose the features on a validation set.""",
-        f"{SIX_POINTS} {HELD_OUT}",
         Figure("overfitting"),
     ],
     results={
@@ -164,8 +162,8 @@ LESSON = Lesson(
     exercises=[
         Exercise(
             prose(
-                """The design matrix of a quadratic at three inputs has the determinant {}. Factorise it. When can the
-                quadratic pass through any three targets?""",
+                """Factorise {}, which is for the design matrix of a quadratic at three inputs. When can the quadratic
+                pass through any three targets?""",
                 vandermonde.conclusion.left,
             ),
             vandermonde,

@@ -17,7 +17,6 @@ from derive.algebra import expand, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import at
 from derive.expressions.building import number
-from derive.lessons.examples import SIX_POINTS
 
 x, y, c, m, b = vector("x", "N"), vector("y", "N"), scalar("c"), scalar("m"), scalar("b")
 N, i = count("N"), index("i", "N")
@@ -109,7 +108,6 @@ LESSON = Lesson(
         intercept,
         "What remains is a fit with no intercept, to the centred data.",
         slope,
-        SIX_POINTS,
         Figure("shifted-origin"),
     ],
     results={

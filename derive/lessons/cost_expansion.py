@@ -4,7 +4,6 @@ from derive import count, function, index, inner, matrix, norm, relation, scalar
 from derive.algebra import by_degree, expand, move_across, regroup, simplify, vectorise
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import at, backwards, opened, using
-from derive.lessons.examples import SIX_POINTS
 
 X, y, theta, v = matrix("X", "N", "p"), vector("y", "N"), vector("theta", "p"), vector("v", "p")
 K, u, z = matrix("K", "N", "p"), vector("u", "p"), vector("z", "N")
@@ -90,7 +89,6 @@ LESSON = Lesson(
         expansion,
         """Nothing has been approximated. The new total is the old one, plus a cross term that is linear in {v} and
         may have either sign, plus a square that is never negative.""",
-        SIX_POINTS,
         Figure("cost-expansion"),
         Pitfall(
             relation(N * E(theta + v), "=", N * E(theta) + norm(X @ v) ** 2),

@@ -21,7 +21,6 @@ from derive.algebra import by_degree, expand, fold, simplify, vectorise
 from derive.calculus import work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, opened
-from derive.lessons.examples import SIX_POINTS
 
 A, y, w, v, t = matrix("A", "N", "p"), vector("y", "N"), vector("w", "p"), vector("v", "p"), scalar("t")
 N, n, k, j = count("N"), index("n", "N"), index("k", "p"), index("j", "p")
@@ -98,7 +97,7 @@ LESSON = Lesson(
     "gradient",
     "The gradient of the loss",
     symbols={
-        A: "the design matrix, with a row for each point and a column for each feature",
+        A: "the design matrix, with a row for each point",
         phi(k, n): "feature {k} of point {n}; for an intercept, one feature is always 1",
         y: "the targets",
         w: "the weights",
@@ -124,7 +123,6 @@ LESSON = Lesson(
         "Setting the gradient to zero gives the normal equations again.",
         curvature,
         "The Hessian is the same everywhere and has no negative eigenvalue, so any stationary point is a minimum.",
-        SIX_POINTS,
         Figure("gradient-field"),
         Pitfall(
             relation(g(2 * w), "=", 2 * g(w)),

@@ -5,7 +5,6 @@ from derive.algebra import collect, linear_system, simplify, solve
 from derive.calculus import gradient, jacobian, work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn
-from derive.lessons.examples import SIX_POINTS
 
 X, y, theta, best = matrix("X", "N", "p"), vector("y", "N"), vector("theta", "p"), vector("theta_star", "p")
 N, eta, eigenvalue, u = count("N"), scalar("eta"), scalar("lambda"), vector("u", "p")
@@ -75,8 +74,8 @@ line_search = (
     .start(E(theta - eta * g))
     .equals(after, "expand the cost")
     .assume(relation(derivative(after, eta), "=", 0), "the best {eta}")
-    .hence(linear_system(gradient(after, eta), eta), "differentiate")
-    .hence(lambda line: relation(eta, "=", solve(line, eta)), "divide")
+    .hence(relation(gradient(after, eta), "=", 0), "differentiate")
+    .hence(lambda line: relation(eta, "=", solve(line, eta)), "solve for {eta}")
 )
 
 orthonormal = relation(X.T @ X, "=", N * identity("p"))
@@ -105,7 +104,6 @@ LESSON = Lesson(
         works for costs that have no closed form.""",
         update,
         fixed_point,
-        SIX_POINTS,
         Figure("descent-path"),
         Heading("Does it get there?"),
         recursion,

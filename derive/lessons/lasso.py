@@ -23,7 +23,6 @@ from derive.derivations.moves import at, in_turn, opened
 from derive.expressions import Expression, Extremum
 from derive.expressions.building import number
 from derive.expressions.statements import Operator
-from derive.lessons.examples import SIX_POINTS
 
 X, y, N, alpha = matrix("X", "N", "p"), vector("y", "N"), count("N"), scalar("alpha")
 theta, psi, v, s, k = vector("theta", "p"), vector("psi", "p"), vector("v", "p"), vector("s", "p"), index("k", "p")
@@ -191,7 +190,6 @@ LESSON = Lesson(
             relation(at(library, beta, alpha), "=", 1 / (2 * N) * E(theta)),
             prose("Passing {alpha} itself to the library makes the penalty {} times too strong.", 2 * N),
         ),
-        SIX_POINTS,
         Figure("three-fits"),
     ],
     results={

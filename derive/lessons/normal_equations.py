@@ -4,7 +4,6 @@ from derive import count, define, det, function, inner, inverse, matrix, norm, r
 from derive.algebra import by_degree, expand, fold, linear_system, move_across, simplify, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, opened, partner, using
-from derive.lessons.examples import SIX_POINTS
 
 X, y, theta, v = matrix("X", "N", "p"), vector("y", "N"), vector("theta", "p"), vector("v", "p")
 N = count("N")
@@ -90,7 +89,6 @@ LESSON = Lesson(
         Nothing here depends on what the columns are, so the same equations fit lines, polynomials and models with
         many inputs. In code, solve the system, or better still factorise {X} by QR; do not form the inverse.
         LinearRegression in scikit-learn finds the same weights, and adds the column of ones itself.""",
-        SIX_POINTS,
         Figure("cost-contours"),
         Pitfall(
             relation(X @ theta, "=", y),

@@ -31,7 +31,7 @@ backwards = (
 same_rank = (
     Derivation("The theorem")
     .state(relation(gram.T, "=", gram), "a symmetric matrix")
-    .argue(relation(Rank(gram), "=", Rank(X)), "the same null space")
+    .state(relation(Rank(gram), "=", Rank(X)), "the same null space")
 )
 
 U, S, V = matrix("U", "N", "N"), matrix("Sigma", "N", "p"), matrix("V", "p", "p")
@@ -39,8 +39,8 @@ transposed = (
     Derivation("Rows and columns")
     .start((U @ S @ V.T).T)
     .equals(expand, "transpose each factor")
-    .argue(relation(Rank(X.T), "=", Rank(X)), "the same singular values")
-    .argue(relation(Rank(X), "<=", N), "there are only {N} rows")
+    .state(relation(Rank(X.T), "=", Rank(X)), "the same singular values")
+    .state(relation(Rank(X), "<=", N), "there are only {N} rows")
 )
 
 valley = (
@@ -51,7 +51,7 @@ valley = (
     .equals(E(theta), "the same predictions")
 )
 
-solvable = Derivation("The normal equations can always be solved").argue(
+solvable = Derivation("The normal equations can always be solved").state(
     relation(Rank(block([[gram, X.T @ y]])), "=", Rank(gram)), "the same column space"
 )
 

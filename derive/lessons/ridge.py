@@ -5,7 +5,6 @@ from derive.algebra import by_degree, collect, expand, fold, linear_system, move
 from derive.calculus import work_out
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import at, in_turn, opened, partner, using
-from derive.lessons.examples import SIX_POINTS
 
 X, y, N, alpha = matrix("X", "N", "p"), vector("y", "N"), count("N"), scalar("alpha")
 theta, psi, v = vector("theta", "p"), vector("psi", "p"), vector("v", "p")
@@ -38,7 +37,7 @@ slope = (
     Derivation("The gradient")
     .start(derivative(E(theta), theta))
     .equals(derivative(norm(X @ theta - y) ** 2, theta) + alpha * derivative(norm(theta) ** 2, theta), "term by term")
-    .equals(work_out, "the chain rule")
+    .equals(in_turn(work_out, simplify), "the chain rule")
     .equals(lambda line: collect(line, theta), "collect {theta}")
 )
 stationary = (
@@ -134,7 +133,6 @@ LESSON = Lesson(
         stationary,
         """A large {alpha} makes the minimum sharp, but takes it far from the best fit. A small one stays close to
         least squares, faults and all. In practice, {alpha} is chosen on held-out data.""",
-        SIX_POINTS,
         Figure("ridge-path"),
         Pitfall(
             relation(E(psi + v), "=", norm(y - X @ psi - X @ v) ** 2),

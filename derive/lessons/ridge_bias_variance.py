@@ -12,7 +12,8 @@ y = define("y", X @ theta + noise)
 M = define("M", X.T @ X + alpha * identity("p"))
 psi = define("psi", inverse(M) @ X.T @ y)
 centred, white = relation(expectation(noise), "=", 0), relation(variance(noise), "=", sigma**2 * identity("N"))
-model = [random(noise), centred, white, relation(sigma, ">", 0), relation(alpha, ">", 0)]
+positive = relation(alpha, ">", 0)
+model = [random(noise), centred, white, relation(sigma, ">", 0), positive]
 
 ols, invertible = define("theta_hat", inverse(X.T @ X) @ X.T @ y), relation(det(X.T @ X), "!=", 0)
 unbiased = (
@@ -67,7 +68,7 @@ test = (
 
 orthonormal = relation(X.T @ X, "=", identity("p"))
 plain = (
-    Derivation(given=[*model, orthonormal])
+    Derivation(given=[positive, orthonormal])
     .state(relation(M, "=", (1 + alpha) * identity("p")), "orthonormal features")
     .start(b)
     .equals(-(alpha / (1 + alpha) * theta), "the bias")
@@ -76,7 +77,7 @@ plain = (
 )
 
 floor = (
-    Derivation(given=model)
+    Derivation(given=[positive])
     .start(test.result)
     .equals((x @ b) ** 2 + sigma**2 * norm(X @ inverse(M) @ x) ** 2 + sigma**2, "the variance is a square")
     .at_least(sigma**2, "squares are not negative")

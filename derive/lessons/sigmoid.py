@@ -10,6 +10,7 @@ from derive.derivations.moves import at, in_turn, opened, using
 
 t, x, x_0, x_1, x_2, a, b, c = map(scalar, ("t", "x", "x_0", "x_1", "x_2", "a", "b", "c"))
 formula = 1 / (1 + exp(-t))
+defined = relation(sigmoid(t), "=", formula)
 f = function("f", [x], sigmoid(a * (x - x_0)))
 g = function("g", [x_1, x_2], sigmoid(a * x_1 + b * x_2 + c))
 
@@ -89,7 +90,7 @@ LESSON = Lesson(
         Heading("A smooth switch"),
         prose(
             "To choose between two classes, the logistic function, or sigmoid, turns a score into a probability: {}.",
-            relation(sigmoid(t), "=", formula),
+            defined,
         ),
         symmetry,
         limits,
@@ -118,7 +119,7 @@ LESSON = Lesson(
     results={"curve": f(x), "slope": slope.result, "surface": g(x_1, x_2), "boundary": boundary.result},
     exercises=[
         Exercise(
-            prose("The derivative of the sigmoid {} is {}. Find its largest value.", formula, steepest.conclusion.left),
+            prose("The derivative of the sigmoid {} is {}. Find its largest value.", defined, steepest.conclusion.left),
             steepest,
             prose(
                 "The bound is reached at the midpoint. There, the scaled curve {} has the slope {}.",
@@ -129,7 +130,8 @@ LESSON = Lesson(
         ),
         Exercise(
             prose(
-                "A classifier answers class 1 where the sigmoid {} is at least one half. Find its decision line.",
+                "With {}, a classifier answers class 1 where {} is at least one half. Find its decision line.",
+                defined,
                 example,
             ),
             diagonal,
@@ -137,7 +139,7 @@ LESSON = Lesson(
             hint="At which score is the sigmoid one half?",
         ),
         Exercise(
-            prose("With {}, show that {}.", relation(sigmoid(t), "=", formula), hyperbolic.conclusion),
+            prose("With {}, show that {}.", defined, hyperbolic.conclusion),
             hyperbolic,
             "So the hyperbolic tangent is a sigmoid, stretched to run from −1 to 1.",
             hint="Put the left side over a common denominator.",

@@ -24,9 +24,9 @@ from derive.derivations.moves import in_turn, using
 from derive.expressions import Indicator
 
 z, y, x, W = vector("z", "K"), vector("y", "K"), vector("x", "p"), matrix("W", "K", "p")
-j, k, c, one = index("j", "K"), index("k", "K"), scalar("c"), ones("K")
+j, k, m, c, one = index("j", "K"), index("k", "K"), index("m", "K"), scalar("c"), ones("K")
 s = define("s", softmax(z))
-normaliser = total(exp(z[j]), j)
+normaliser = total(exp(z[m]), m)
 one_hot = relation(one @ y, "=", 1)
 
 probabilities = (
@@ -42,7 +42,7 @@ probabilities = (
 shift = (
     Derivation("Only differences matter")
     .start(softmax(z + c * one)[k])
-    .equals(exp(z[k] + c) / total(exp(z[j] + c), j), "add {c} to each score")
+    .equals(exp(z[k] + c) / total(exp(z[m] + c), m), "add {c} to each score")
     .equals(exp(c) * exp(z[k]) / (exp(c) * normaliser), "take out a factor")
     .equals(s[k], "cancel")
 )
@@ -56,8 +56,7 @@ two = (
     .equals(sigmoid(z_1 - z_2), "the definition of the sigmoid")
 )
 
-m = index("m", "K")
-Z, same = define("Z", total(exp(z[m]), m)), Indicator(relation(k, "=", j))
+Z, same = define("Z", normaliser), Indicator(relation(k, "=", j))
 parts = (
     Derivation("The numerator and the denominator")
     .start(derivative(exp(z[k]), z[j]))
@@ -143,13 +142,21 @@ LESSON = Lesson(
     results={"probabilities": s, "jacobian": jacobian.result, "loss": L(W), "gradient": by_weights.result},
     exercises=[
         Exercise(
-            prose("The Jacobian of the softmax is {}. Show that each of its rows sums to zero.", jacobian.result),
+            prose(
+                "The softmax, {}, has the Jacobian {}. Show that each row of it sums to zero.",
+                probabilities.steps[0].statement,
+                jacobian.result,
+            ),
             flat,
             "This is the invariance under shifts again, seen in the derivative.",
             hint="Multiply it by a column of ones.",
         ),
         Exercise(
-            prose("Write {}, the log-odds of class {k} against class {j}, in terms of the scores.", log(s[k] / s[j])),
+            prose(
+                "With {}, write the log-odds {} of class {k} against class {j} in terms of the scores.",
+                probabilities.steps[0].statement,
+                log(s[k] / s[j]),
+            ),
             odds,
             "The scores are linear in the features, so the boundary between any two classes is flat.",
             hint="The two probabilities have the same denominator.",

@@ -4,7 +4,7 @@ from derive import block, count, define, index, ones, relation, scalar, total, v
 from derive.algebra import expand, multiply_blocks, simplify, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import at, backwards, in_turn, opened, using
-from derive.lessons.examples import INPUTS, SIX_POINTS, TARGETS
+from derive.lessons.examples import INPUTS, TARGETS
 
 x, y, c, m = vector("x", "N"), vector("y", "N"), scalar("c"), scalar("m")
 N, i = count("N"), index("i", "N")
@@ -119,7 +119,7 @@ LESSON = Lesson(
         solved,
         intercept,
         Heading("A worked example"),
-        SIX_POINTS,
+        f"Take the six points {', '.join(map(str, zip(INPUTS, TARGETS, strict=True)))}.",
         numbers,
         example,
         Figure("line-and-residuals"),

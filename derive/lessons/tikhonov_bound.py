@@ -7,7 +7,6 @@ from derive.algebra import simplify, solve
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
 from derive.derivations.moves import in_turn, opened, using
 from derive.expressions import Named
-from derive.lessons.examples import SIX_POINTS
 
 X, y, theta, psi = matrix("X", "N", "d"), vector("y", "N"), vector("theta", "d"), vector("psi", "d")
 alpha, epsilon = scalar("alpha"), scalar("varepsilon")
@@ -36,7 +35,8 @@ shorter = (
     Derivation(given=[positive, exact, minimal])
     .start(alpha * norm(psi) ** 2)
     .at_most(E_2(psi), "the misfit is not negative")
-    .at_most(squared.result, "the bound")
+    .at_most(E_2(theta), "{psi} is the minimiser")
+    .equals(squared.result, "{theta} fits exactly")
 )
 no_longer = relation(norm(psi) ** 2, "<=", norm(theta) ** 2)
 
@@ -44,7 +44,7 @@ length = norm(theta) ** 2
 enough = solve(relation(squared.result, "=", epsilon), alpha)
 budget = (
     Derivation(given=[not_negative, exact, minimal, relation(length, ">", 0)])
-    .assume(relation(alpha, "<=", enough), "solve the bound for {alpha}")
+    .assume(relation(alpha, "<=", enough), "a small enough {alpha}")
     .start(misfit)
     .at_most(squared.result, "the bound")
     .at_most(epsilon, "the choice of {alpha}")
@@ -70,7 +70,6 @@ LESSON = Lesson(
         that is all that we need to know of it.""",
         squared,
         absolute,
-        SIX_POINTS,
         Figure("tikhonov-bound"),
         Heading("The dilemma"),
         """A small {alpha} promises a close fit, but brings back the nearly equal solutions that the penalty was to

@@ -201,7 +201,7 @@ def basis_families() -> Figure:
         for j, feature in enumerate(features(x[:, None]).T):
             axes.plot(x, feature, style.DASHES[j], color=style.COLOURS[j], label=rf"$\varphi_{j + 1}$")
         axes.set(ylim=(-1.1, 1.1), yticks=[-1, 0, 1])
-        style.label(axes, "$x$", "feature" if axes is plot.axes[0] else "", family)
+        style.label(axes, "$x$", "feature", family)
     handles, names = plot.axes[0].get_legend_handles_labels()
     plot.figure.legend(handles, names, loc="outside right center", frameon=False, fontsize=style.TEXT_SIZE)
     return plot.figure

@@ -1,5 +1,6 @@
 """Logistic regression and softmax on iris and the penguins."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -152,25 +153,17 @@ def points_on_surface() -> Figure:
 
 
 def _pairs(data: Dataset) -> Figure:
-    """Each feature against each other one, with histograms on the diagonal."""
-    figure, count = style.new_figure(6.6, 5.8), len(data.features)
-    grid = figure.subplots(count, count, sharex="col")
-    for (row, col), axes in np.ndenumerate(grid):
-        if col > row:
-            axes.remove()
-            continue
+    """Each of four features against each other one."""
+    figure = style.new_figure(7.4, 4.9)
+    for axes, pair in zip(figure.subplots(2, 3).flat, combinations(range(4), 2), strict=True):
         for number in range(len(data.classes)):
-            members, colour = data.X[data.y == number], style.COLOURS[number]
-            if row == col:
-                bins = np.histogram_bin_edges(data.X[:, col], 16)
-                fill = to_rgba(colour, 0.3)
-                axes.hist(members[:, col], bins, histtype="stepfilled", fc=fill, ec=colour, ls=style.DASHES[number])
-            else:
-                axes.plot(members[:, col], members[:, row], **_look(data, number, 3.5))
-        side = "count" if row == col else data.features[row] if col == 0 else ""
-        style.label(axes, data.features[col] if row == count - 1 else "", side)
-    handles, names = grid[1, 0].get_legend_handles_labels()
-    figure.legend(handles, names, loc="center", bbox_to_anchor=(0.8, 0.8), frameon=False, markerscale=2)
+            axes.plot(*data.X[data.y == number][:, pair].T, **_look(data, number, 3.5))
+        axes.locator_params(nbins=4)
+        style.label(axes, *(data.features[place] for place in pair))
+    entries = axes.get_legend_handles_labels()
+    figure.legend(
+        *entries, loc="outside upper center", ncols=3, frameon=False, markerscale=2, fontsize=style.SMALL_SIZE
+    )
     return figure
 
 

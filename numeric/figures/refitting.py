@@ -1,6 +1,8 @@
 """Lay a figure out afresh for a phone or a slide. Unlike scaling it down, this keeps the size of its text."""
 
+import math
 import re
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -12,33 +14,58 @@ from matplotlib.text import Text
 from numeric.figures import style
 
 PHONE_WIDTH = 3.5  # inches, shown at about 100 pixels each
-_AXIS_ROOM = 0.55  # inches beside or below a panel, for its ticks and its label
+_FEW = 4  # panels
+_AXIS_ROOM = 0.7  # inches beside a panel, for its ticks and its label; a colour bar takes as much
 
 
 def for_phone(figure: Figure) -> Figure:
-    """A row of panels becomes a column."""
+    """The panels go into one column, or two if they are many."""
     panels = _panels(figure)
-    if _is_row(panels):
-        column = figure.add_gridspec(len(panels), 1)
+    if _are_movable(panels):
+        columns = 1 if len(panels) <= _FEW else 2
+        grid = figure.add_gridspec(math.ceil(len(panels) / columns), columns)
         for place, axes in enumerate(panels):
-            axes.set_subplotspec(column[place])
-        height = (2.3 if len(panels) > 2 else 2.8) * len(panels) + 0.7 * len(figure.legends)
+            axes.set_subplotspec(grid[place])
+        height = (2.3 if len(panels) > 2 else 2.8) * grid.nrows / columns**0.5 + 0.6 * len(figure.legends)
+        for legend in list(figure.legends):
+            legend.remove()
+            look: dict[str, Any] = {"ncols": 4, "frameon": False, "fontsize": style.SMALL_SIZE, "columnspacing": 1}
+            figure.legend(*_entries(legend), loc="outside lower center", **look)
     else:
-        height = 1.2 * PHONE_WIDTH * figure.get_figheight() / figure.get_figwidth()
-    for legend in list(figure.legends) if _is_row(panels) else []:
-        legend.remove()
-        figure.legend(*_entries(legend), loc="outside lower center", ncols=3, frameon=False, fontsize=style.SMALL_SIZE)
+        height = 1.3 * PHONE_WIDTH * figure.get_figheight() / figure.get_figwidth()
     return _resized(figure, PHONE_WIDTH, height)
 
 
-def for_slide(figure: Figure, width: float, height: float) -> Figure:
+def for_slides(draw: Callable[[], Figure], width: float, height: float) -> Iterator[Figure]:
+    """Two panels to a slide, or three if they are many. The first slide has the odd ones."""
+    figure = draw()
+    count = len(_panels(figure))
+    if count < 3 or not _are_movable(_panels(figure)):
+        yield _on_slide(figure, width, height)
+        return
+    share = 2 if count <= _FEW else 3
+    for place, end in enumerate(range(count % share or share, count + 1, share)):
+        figure = draw() if place else figure
+        panels = _panels(figure)
+        kept = panels[max(0, end - share) : end]
+        row = figure.add_gridspec(1, len(kept))
+        for axes in panels:
+            if axes in kept:
+                axes.set_subplotspec(row[kept.index(axes)])
+            else:
+                axes.remove()
+        if all(axes.get_legend() for axes in kept):
+            figure.legends.clear()
+        yield _on_slide(figure, width, height)
+
+
+def _on_slide(figure: Figure, width: float, height: float) -> Figure:
     """Height is scarce, so the legend of a single panel goes beside it."""
     panels = _panels(figure)
-    _resized(figure, width, height)
     if len(panels) == 1 and (legend := panels[0].get_legend()):
         aside = 1.25 if panels[0].name == "3d" else 1.02
         _remade(panels[0], legend, 1, loc="center left", bbox_to_anchor=(aside, 0.5))
-    return figure
+    return _resized(figure, width, height)
 
 
 def _panels(figure: Figure) -> list[Axes]:
@@ -46,8 +73,11 @@ def _panels(figure: Figure) -> list[Axes]:
     return sorted(panels, key=lambda axes: axes.get_subplotspec().num1)  # type: ignore[union-attr]
 
 
-def _is_row(panels: list[Axes]) -> bool:
-    return bool(panels) and all(axes.get_gridspec().nrows == 1 for axes in panels)  # type: ignore[union-attr]
+def _are_movable(panels: list[Axes]) -> bool:
+    """Not if two lie on each other, or one relies on the labels of the one below it."""
+    places: list[Any] = [axes.get_subplotspec() for axes in panels]
+    labelled = (axes.get_xlabel() or place.is_last_row() for axes, place in zip(panels, places, strict=True))
+    return bool(panels) and len(set(places)) == len(places) and all(labelled)
 
 
 def _resized(figure: Figure, width: float, height: float) -> Figure:
@@ -59,6 +89,7 @@ def _resized(figure: Figure, width: float, height: float) -> Figure:
         place: Any = axes.get_subplotspec()
         grid = place.get_gridspec()
         across = width * grid.get_width_ratios()[place.colspan[0]] / sum(grid.get_width_ratios())
+        across -= _AXIS_ROOM * any(image.colorbar for image in axes.images)
         shares[axes] = across, height / grid.nrows
         if legend := axes.get_legend():
             for columns in range(len(legend.get_texts()), 0, -1):
@@ -66,10 +97,12 @@ def _resized(figure: Figure, width: float, height: float) -> Figure:
                     legend = _remade(axes, legend, columns)
             legends.append(_inches(legend)[1])
     for axes, (across, up) in shares.items():
-        if _inches(axes.xaxis.label)[0] > across - 0.3:
+        if _inches(axes.xaxis.label)[0] > across - _AXIS_ROOM:
             _break_in_two(axes.xaxis.label)
         if _inches(axes.yaxis.label)[1] > up - max(legends) - 0.3:
             _break_in_two(axes.yaxis.label)
+    if any(axes.name == "3d" for axes in shares):  # the layout does not see their slanted labels
+        figure.get_layout_engine().set(rect=(0.02, 0.08, 0.94, 0.92))  # type: ignore[union-attr, call-arg]
     figure.draw_without_rendering()
     for axes in (axes for axes in shares if axes.name != "3d"):
         boxes = [label.get_window_extent().padded(1) for label in axes.get_xticklabels() if label.get_text()]

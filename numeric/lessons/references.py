@@ -1,5 +1,6 @@
 """Routes to a value that use none of the derived formulas."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -29,6 +30,12 @@ def flowers(*species: str) -> Dataset:
 def arbitrary(*shape: int) -> Array:
     """Seeded values with nothing special about them."""
     return np.random.default_rng(shape).standard_normal(shape)
+
+
+def skewed_noise(count: int) -> tuple[Array, Array]:
+    """Every outcome, as a column, and its chance. Each entry is −1 or, half as often, 2: mean 0 and variance 2."""
+    noises = np.array(list(itertools.product((-1.0, 2.0), repeat=count))).T
+    return noises, np.where(noises < 0, 2 / 3, 1 / 3).prod(axis=0)
 
 
 def qr(design: Array, y: Array) -> Array:

@@ -1,6 +1,5 @@
 """The moments of ridge, against every outcome of a small law and against repeated fits."""
 
-import itertools
 import math
 from collections.abc import Iterator
 
@@ -12,6 +11,7 @@ from numeric.lessons.references import (
     augmented,
     qr,
     six_points,
+    skewed_noise,
 )
 
 ALPHA, SIGMA, REPEATS = 5.0, math.sqrt(2), 200_000
@@ -22,9 +22,8 @@ def checks(derived: Formulas) -> Iterator[Check]:
     theta, limit = qr(X, six_points().y), solving(X.T @ X)
     at = {"X": X, "theta": theta, "alpha": ALPHA, "sigma": SIGMA, "x": x}
 
-    # Each target, the test point's too, is moved by −1 or, half as often, by +2.
-    noises = np.array(list(itertools.product((-1.0, 2.0), repeat=len(X) + 1))).T
-    chances, outcomes = np.where(noises < 0, 2 / 3, 1 / 3).prod(axis=0), f"all {noises.shape[1]} noise outcomes"
+    noises, chances = skewed_noise(len(X) + 1)  # the test point has its own
+    outcomes = f"all {len(chances)} noise outcomes"
     targets = (X @ theta)[:, None] + noises[:-1]
     ols, ridge = qr(X, targets), augmented(X, targets, ALPHA)
     predictions = x @ ridge

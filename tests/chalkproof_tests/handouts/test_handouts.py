@@ -1,15 +1,20 @@
+import html
+import io
 import os
 import re
 import shutil
+import subprocess
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import pytest
 from matplotlib.text import Text
+from PIL import Image
 
 import numeric
 import numeric.lessons
+from chalkproof.files import write_all
 from chalkproof.handouts.contents import Front, Picture, lecture_notes, problem_sheet
 from chalkproof.handouts.output import rendered
 from chalkproof.handouts.pdflatex import compile_pdf
@@ -17,6 +22,7 @@ from derive.derivations import renamed
 from derive.derivations.verbatim import in_notation
 from derive.errors import InputError
 from derive.lessons import lesson, lessons
+from numeric.figures import style
 from tests.chalkproof_tests.jupyterlab import CHROMIUM, chromium
 from tests.chalkproof_tests.running import chalkproof
 
@@ -42,11 +48,9 @@ def course():
 
 @pytest.mark.slow
 @needs_pdflatex
-@pytest.mark.parametrize("slides", [False, True])
-@pytest.mark.parametrize("exercises", [False, True])
+@pytest.mark.parametrize(("exercises", "slides"), [(False, False), (True, False), (True, True)])
 def test_every_lesson_compiles_and_nothing_runs_off_the_page(exercises, slides):
-    notes = lecture_notes(lessons(), FRONT) if slides else course()
-    output = rendered(problem_sheet(lessons(), FRONT) if exercises else notes, Path("all.pdf"), slides)
+    output = rendered(problem_sheet(lessons(), FRONT) if exercises else course(), Path("all.pdf"), slides)
     assert output.files[Path("all.pdf")].startswith(b"%PDF")
     assert output.overfull == ()
 
@@ -73,6 +77,16 @@ def test_the_html_is_whole_in_itself_and_fits_any_screen():
         for width in (360, 820, 1280):
             tab.set_viewport_size({"width": width, "height": 800})
             assert tab.evaluate("document.documentElement.scrollWidth") == width
+            images = "[...document.images].map(async image => (await image.decode(), image.width / image.naturalWidth))"
+            smallest = min(tab.evaluate(f"Promise.all({images})")) * style.SMALL_SIZE * 160 / 72
+            assert smallest >= 10.5, "pixels, for the smallest label of a figure"
+        for scheme in ({"color_scheme": "dark"}, {"forced_colors": "active"}):
+            tab.emulate_media(**scheme)
+            picture = Image.open(io.BytesIO(tab.locator(".steps svg").first.screenshot())).convert("L")
+            assert picture.getpixel((0, 0)) < 60 and picture.getextrema()[1] > 180
+        tab.evaluate("scrollTo(0, 20000)")
+        tab.click("text=↑ Contents")
+        assert tab.evaluate("scrollY") < 100
 
 
 @pytest.mark.parametrize(("name", "pattern"), [("week 1%.tex", r"\{([^{}]+\.pdf)\}"), ("week 1%.md", r"\]\((.+)\)")])
@@ -90,7 +104,9 @@ def test_solutions_come_after_all_the_questions_or_not_at_all():
     chalkproof(*arguments)
     questions, solutions = Path("sheet.tex").read_text("utf-8").split(r"\clearpage")
     count = len(lesson("ridge").exercises) + len(lesson("log-odds").exercises)
-    assert len(re.findall(r"Exercise \d", questions)) == len(re.findall(r"Solution \d", solutions)) == count
+    numbers = [str(number + 1) for number in range(count)]
+    assert re.findall(r"Exercise (\d+)", questions) == re.findall(r"Solution (\d+)", solutions) == numbers
+    assert questions.count("Hint:") == count
     assert "Solution" not in questions
     chalkproof(*arguments, "--no-solutions")
     assert "Solution" not in Path("sheet.tex").read_text("utf-8")
@@ -166,3 +182,90 @@ def test_a_file_of_the_same_name_is_kept(name):
     Path(name).write_text("mine")
     run = chalkproof("handout", "log-odds", "-o", "out.md" if name.endswith("png") else name)
     assert (run.status, Path(name).read_text(), len(os.listdir())) == (2, "mine", 1)
+
+
+def written(name, *arguments):
+    assert chalkproof("handout", *arguments, "-o", name).status == 0
+    return Path(name).read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["out.tex", "out.md", "out.html"])
+def test_a_handout_has_its_title_its_numbers_its_warnings_and_no_checks(name):
+    source = written(
+        name, "log-odds", "--title", "R&D <b>", "--author", "The author", "--date", "Week 3", "--no-checks"
+    )
+    assert "The author" in source and "Week 3" in source and "The log-odds" in source
+    assert "R&D <b>" not in source and "Verification" not in source
+    assert r"\begin{align}" in source or "(7)" in source
+    assert source.count(r"\overset{\text{wrong}}{=}") == 1
+
+
+def test_in_html_each_solution_is_folded_under_its_question():
+    page = written("sheet.html", "ridge", "--exercises")
+    order = re.findall(r"Exercise \d|<details>\n<summary>Solution \d", page)
+    assert [found[-10:] for found in order] == ["Exercise 1", "Solution 1", "Exercise 2", "Solution 2"]
+    assert "Solution" not in written("sheet.html", "ridge", "--exercises", "--no-solutions")
+
+
+def test_an_exercise_on_a_sheet_states_its_symbols_and_the_assumptions_that_it_needs():
+    second = written("sheet.md", "gauss-markov", "--exercises", "--no-solutions").partition("Exercise 2")[2]
+    assert r"$\mathbf{B} := " in second and r"(the design matrix" in second and r"= \sigma^{2} \mathbf{I}" in second
+
+
+def test_on_slides_each_step_waits_for_a_click_and_there_are_no_tables():
+    source = written("slides.tex", "cost-expansion", "--slides")
+    (frame,) = (frame for frame in source.split(r"\begin{frame}") if "The cost at another point" in frame)
+    clicks = [int(click) for click in re.findall(r"&\\visible<(\d+)->\{\{\}=", frame)]
+    assert clicks == list(range(clicks[0], clicks[0] + 7))
+    assert "Verification" not in source and "tabular}" not in source
+
+
+@pytest.mark.slow
+@needs_pdflatex
+@needs(shutil.which("pdftoppm"), "pdftoppm")
+def test_no_slide_is_overfull_or_nearly_empty():
+    output = rendered(lecture_notes(lessons(), FRONT), Path("all.tex"), slides=True)
+    source = output.files.pop(Path("all.tex")).replace("aspectratio=169", "aspectratio=169,handout")
+    compiled = compile_pdf(source, {str(path): data for path, data in output.files.items()})
+    assert compiled.overfull == ()
+    Path("all.pdf").write_bytes(compiled.pdf)
+    subprocess.run(["pdftoppm", "-gray", "-r", "20", "-f", "2", "all.pdf", "slide"], check=True)
+    heights = []
+    for path in Path().glob("slide-*"):
+        body = Image.open(path).crop((0, 9, 126, 65)).point(lambda shade: shade < 240)
+        _, top, _, bottom = body.getbbox()
+        heights.append((bottom - top) / body.height)
+    assert len(heights) > 150 and min(heights) > 0.25
+
+
+@cache
+def markdown_course():
+    return rendered(course(), Path("all.md"), slides=False).files
+
+
+@pytest.mark.slow
+@needs(shutil.which("cmark-gfm"), "cmark-gfm")
+def test_githubs_parser_leaves_every_formula_as_it_is():
+    sheet = rendered(problem_sheet(lessons(), FRONT), Path("all.md"), slides=False).files
+    source = markdown_course()[Path("all.md")] + sheet[Path("all.md")]
+    command = ["cmark-gfm", "-e", "table", "-e", "strikethrough", "-e", "autolink"]
+    page = subprocess.run(command, input=source, capture_output=True, encoding="utf-8", check=True).stdout
+
+    def formulas(text):
+        return [" ".join(found.split()) for found in re.findall(r"(?s)\$\$.+?\$\$|\$.+?\$", text)]
+
+    assert formulas(html.unescape(page)) == formulas(source) and len(formulas(source)) > 1000
+    assert r"\operatorname" not in source
+    # GitHub takes a formula only where no letter or digit touches its dollars.
+    assert not re.findall(r"\w\0|\0\w", re.sub(r"(?s)\$\$.+?\$\$|\$.+?\$", "\0", source))
+
+
+@pytest.mark.slow
+@needs_pdflatex
+@needs(shutil.which("pandoc"), "pandoc")
+def test_the_markdown_passes_through_pandoc_and_no_formula_runs_off_the_page():
+    write_all(markdown_course())
+    command = ["pandoc", "--fail-if-warnings", "--standalone", "--to", "latex", "all.md"]
+    source = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    figures = {str(path): data for path, data in markdown_course().items() if path.suffix == ".png"}
+    assert [line for line in compile_pdf(source, figures).overfull if "detected at" in line] == []

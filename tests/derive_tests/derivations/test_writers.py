@@ -84,3 +84,10 @@ def test_a_zero_vector_needs_no_size_beside_a_side_that_has_one():
 def test_a_symbol_that_is_not_listed_is_introduced_once():
     text = Lesson("mine", "Mine", {X: "the design"}, body=[SHORT, SHORT]).to_text()
     assert text.count("Let w ∈ ℝᵖ and y ∈ ℝᴺ.") == text.count("Let") == 1
+
+
+def test_markdown_spells_formulas_so_that_github_leaves_them_alone():
+    sentence = derive.derivations.prose(r"See $\operatorname{tr}(A) \|x\|_1 \{a^*\} [b](c)$ and θ².")
+    assert MarkdownWriter().prose(sentence) == (
+        r"See $\mathop{\mathrm{tr}}(A) \Vert x\Vert _ 1 \lbrace a^\ast \rbrace [b] (c)$ and $\theta {}^2 \text{.}$"
+    )

@@ -15,7 +15,7 @@ each_lesson = pytest.mark.parametrize("name", NAMES)
 def test_a_lesson_is_complete(name):
     taught = lesson(name)
     assert taught.name == name and taught.figures and taught.pitfalls and taught.results
-    assert len(taught.exercises) >= 2
+    assert len(taught.exercises) >= 2 and all(exercise.hint for exercise in taught.exercises)
     assert all(step.kind is not Kind.ARGUED for exercise in taught.exercises for step in exercise.solution.steps)
 
 
@@ -23,7 +23,7 @@ def test_a_lesson_is_complete(name):
 def test_every_proved_step_moves_has_a_reason_and_needs_no_unstated_condition(name):
     for step in (step for step in lesson(name).steps if step.kind is Kind.PROVED):
         assert step.proof and step.reason and not step.conditions
-        assert str(step.statement.left) != str(step.statement.right)
+        assert len({str(part) for part in step.statement.args}) > 1
 
 
 @pytest.mark.parametrize("name", CORE)
@@ -34,7 +34,8 @@ def test_nothing_in_a_core_lesson_is_merely_argued(name):
 @each_lesson
 @pytest.mark.parametrize("factor", [-1, 2])
 def test_a_derivation_fails_when_a_sign_or_a_factor_in_a_step_is_changed(name, factor):
-    equations = [step for step in lesson(name).steps if step.kind is Kind.PROVED and step.statement.operator == "="]
+    proved = (step for step in lesson(name).steps if step.kind is Kind.PROVED)
+    equations = [step for step in proved if getattr(step.statement, "operator", "") == "="]
     for step in equations[factor % 5 :: 5]:
         left, right = step.statement.left, step.statement.right
         if not prove(relation(right, "=", 0), step.hypotheses):  # zero is its own multiple
@@ -62,6 +63,8 @@ def test_a_lesson_fits_a_terminal_and_pickles(name):
         ("logistic-regression", "gradient", "Xᵀ(p − y)"),
         ("softmax", "jacobian", "diag(s) − ssᵀ"),
         ("ridge-bias-variance", "bias", "−αM⁻¹θ"),
+        ("likelihood", "variance", "‖r‖²/N"),
+        ("gauss-markov", "expected_squares", "σ²(N − p)"),
     ],
 )
 def test_the_engine_finds_results_in_a_lectures_form(name, result, printed):
@@ -79,3 +82,8 @@ def test_names_are_read_as_people_type_them():
 def test_an_unknown_lesson_lists_the_near_names(name, hint):
     with pytest.raises(InputError, match=hint):
         lesson(name)
+
+
+def test_a_lesson_that_uses_the_sigmoid_comes_after_it():
+    users = [name for name in NAMES if any("σ(" in str(step.statement) for step in lesson(name).steps)]
+    assert users[0] == "sigmoid" and NAMES.index("sigmoid") < NAMES.index("log-odds")

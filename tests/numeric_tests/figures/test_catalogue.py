@@ -7,10 +7,12 @@ from matplotlib.text import Text
 
 from derive.errors import InputError
 from derive.lessons import NAMES
-from numeric.data import dataset, six_points
+from derive.lessons.examples import INPUTS, TARGETS
+from numeric.data import dataset, held_out_points, six_points
 from numeric.figures import FIGURES, figure, figures_of, style
 from numeric.figures.contours import Bowl, ellipses
 from numeric.figures.lines import LineAndCost
+from numeric.figures.refitting import for_phone, for_slides
 from numeric.figures.sigmoids import decision_line
 
 
@@ -27,14 +29,25 @@ def test_the_lessons_name_every_figure_and_each_names_one():
 
 @pytest.mark.parametrize("name", FIGURES)
 def test_a_figure_has_labels_and_a_legend_inside_its_edges(name):
-    drawn = figure(name).draw()
+    check_layout(figure(name).draw())
+    assert figure(name).caption.count("$") % 2 == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FIGURES)
+def test_on_a_phone_and_on_slides_a_figure_still_fits_and_its_panels_have_room(name):
+    for drawn in (for_phone(figure(name).draw()), *for_slides(figure(name).draw, 5.6, 2.3)):
+        check_layout(drawn)
+        assert sum(axes.get_position().size.prod() for axes in drawn.axes) > 0.25
+
+
+def check_layout(drawn):
     drawn.draw_without_rendering()
     legends = drawn.legends + [axes.get_legend() for axes in drawn.axes if axes.get_legend()]
     assert legends and any(axes.get_xlabel() for axes in drawn.axes) and any(axes.get_ylabel() for axes in drawn.axes)
     labels: list[Text] = [axis.label for axes in drawn.axes for axis in (axes.xaxis, axes.yaxis)]
     for part in legends + [label for label in labels if label.get_text()]:
         assert all(drawn.bbox.padded(1).contains(*corner) for corner in part.get_window_extent().corners())
-    assert figure(name).caption.count("$") % 2 == 0
 
 
 @pytest.mark.parametrize(("format", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF"), ("svg", b"<?xml")])
@@ -106,3 +119,15 @@ def test_the_cost_is_level_along_a_contour():
 )
 def test_the_decision_line_is_cut_to_its_box(weights, ends):
     assert decision_line(*weights, (-2, 2), (-2, 2)).tolist() == ends
+
+
+@pytest.mark.parametrize(("panel", "cubic"), [(1, [1, 0, 0, 0]), (2, [4, 0, -3, 0]), (3, [15, 15, 6, 1])])
+def test_each_family_of_polynomials_is_drawn_over_its_own_axis(panel, cubic):
+    x, y = curve("basis-families", r"$\varphi_4$", panel)
+    assert y == pytest.approx(np.polyval(cubic, x))
+
+
+def test_the_points_that_the_captions_list_are_those_that_are_drawn():
+    assert (tuple(six_points().x), tuple(six_points().y)) == (INPUTS, TARGETS)
+    test = held_out_points()
+    assert all(f"({x:g}, {y:g})" in figure("overfitting").caption for x, y in zip(test.x, test.y, strict=True))
