@@ -105,6 +105,13 @@ def domain_conditions(item: e.Node, integers: Integers | None = None) -> tuple[e
             case e.At(body, symbol, value):
                 moving = varied | {symbol} if varied & value.symbols else varied - {symbol}
                 found, inside = {e.substitute(fact, {symbol: value}): None for fact in visit(body, moving)}, [value]
+            case e.Series(body, variable):
+                counter = e.Index(f"{variable.name} counted", e.building.size("any"), 0)
+                terms = e.substitute(body, {variable: counter if part.lower is None else part.lower + counter})
+                found = {fact: None for fact in visit(terms, varied) if counter not in fact.free_indices}
+                inside = [end for end in (part.lower, part.upper) if end is not None]
+            case e.Optimum(_, body, (e.Index(),), ()):
+                inside = [body]
             case e.Binder(bound=bound):
                 # What the body needs of a bound variable is part of the binder's having a value.
                 within = (fact for child in part.args for fact in visit(child, varied - set(bound)))

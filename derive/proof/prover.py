@@ -9,7 +9,7 @@ from derive import expressions as e
 from derive.errors import InputError
 from derive.proof.analysis.arguments import Argument
 from derive.proof.analysis.classes import with_classes_used
-from derive.proof.analysis.reductions import by_reduction
+from derive.proof.analysis.reductions import by_reduction, by_restating
 from derive.proof.indexform.atoms import NoProofError
 from derive.proof.integers import Integers
 from derive.proof.ladder import establish
@@ -60,8 +60,8 @@ def prove(
         raise InputError(f"only a statement can be proved, such as derive.relation(a, '=', b), not {statement!r}")
     given = tuple(e.context_of(statement).hypotheses if hypotheses is None else hypotheses)
 
-    def further(claim: e.Statement, facts: Sequence[e.Statement]) -> Argument | None:
-        found = prove(claim, facts, brief=brief)
+    def further(claim: e.Statement, facts: Sequence[e.Statement], briefly: bool = False) -> Argument | None:
+        found = prove(claim, facts, brief=brief or briefly)
         return None if found is None else Argument(found.tactic, found.conditions)
 
     if argument := by_reduction(statement, given, further):
@@ -79,7 +79,8 @@ def prove(
             if tactic := tactic or (outline and _by_outline(outline)) or establish(problem.goal, theory):
                 proof = Proof(tactic, (*theory.conditions, *theory.lower.needed), statement, given)
                 return proof if _holds_for_whole_exponents(proof, theory.lower.integers, brief) else None
-    return None
+    argument = by_restating(statement, given, further)
+    return None if argument is None else Proof(*argument, statement, given)
 
 
 def _holds_for_whole_exponents(proof: Proof, integers: Integers, brief: bool) -> bool:
@@ -106,7 +107,9 @@ def _plainly(claim: e.Statement, facts: Sequence[e.Statement]) -> bool:
 def _by_outline(outline: Problem) -> str | None:
     goal, facts = without_solved_symbols(outline)
     with contextlib.suppress(NoProofError):
-        return establish(goal, Theory(goal, facts, unroll=False, budget=BRIEF_BUDGET))
+        theory = Theory(goal, facts, unroll=False, budget=BRIEF_BUDGET)
+        tactic = establish(goal, theory)
+        return None if theory.lower.needed else tactic
     return None
 
 

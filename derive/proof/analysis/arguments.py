@@ -1,7 +1,7 @@
 """What a tactic of this package gives, and how it asks for a further proof."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 from derive import expressions as e
 
@@ -11,4 +11,5 @@ class Argument(NamedTuple):
     conditions: tuple[e.Statement, ...] = ()
 
 
-Prove: TypeAlias = Callable[[e.Statement, Sequence[e.Statement]], Argument | None]
+class Prove(Protocol):
+    def __call__(self, claim: e.Statement, facts: Sequence[e.Statement], briefly: bool = False) -> Argument | None: ...

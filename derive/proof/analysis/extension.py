@@ -1,20 +1,64 @@
 """Lower the nodes whose index form depends on what is known of signs and definiteness."""
 
+import contextlib
 from collections.abc import Sequence
 
 from derive import expressions as e
+from derive.errors import UnsupportedError
+from derive.expressions.ranges import with_range
+from derive.proof.analysis.antiderivatives import as_atoms
 from derive.proof.analysis.calls import lower_call
 from derive.proof.analysis.classes import classes_in
+from derive.proof.analysis.integrals import Integrator
+from derive.proof.analysis.limits import lower_limit
+from derive.proof.analysis.optima import lower_optimum
+from derive.proof.analysis.series import closed_series
 from derive.proof.indexform.arrays import Array
 from derive.proof.indexform.atoms import NoProofError
 from derive.proof.partitions import Parting
 from derive.proof.properties import Properties
+from derive.proof.randomness import has_moments
 
 
 def lower_analysis(properties: Properties, facts: Sequence[e.Statement], item: e.Expression, parting: Parting) -> Array:
+    lower = properties.lower
     match item:
         case e.Call():
-            return lower_call(
-                properties.lower, item, parting, {name for f, name in classes_in(facts) if f == item.function}
-            )
+            classes = {name for function, name in classes_in(facts) if function == item.function}
+            return lower_call(lower, item, parting, classes)
+        case _ if has_moments(item):
+            pass  # a moment does not show on what its law depends
+        case e.Limit():
+            return lower_limit(lower, item, parting)
+        case e.Optimum():
+            return lower_optimum(properties, facts, item, parting)
+        case e.Integral() | e.Series():
+            return _accumulated(properties, facts, item, parting)
     raise NoProofError
+
+
+def _accumulated(
+    properties: Properties, facts: Sequence[e.Statement], written: e.Integral | e.Series, parting: Parting
+) -> Array:
+    lower = properties.lower
+    try:
+        item = with_range(written)
+    except UnsupportedError:
+        raise NoProofError from None
+    if _is_total_mass(written, facts):
+        return Array.of(lower.ring.one)
+    with contextlib.suppress(NoProofError):
+        if isinstance(item, e.Series):
+            return closed_series(lower, item, parting)
+        return Integrator(properties, facts, item, parting).value()
+    lower.ring.spend(0)
+    return as_atoms(lower, item, parting)
+
+
+def _is_total_mass(item: e.Accumulation, facts: Sequence[e.Statement]) -> bool:
+    match item:
+        case e.Integral(e.Call(function, (point, *others), False), variable) if point == variable:
+            is_whole = with_range(item) == with_range(e.Integral(item.body, variable))
+            is_fixed = all(variable not in other.symbols for other in others)
+            return is_whole and is_fixed and (function, "density") in classes_in(facts)
+    return False

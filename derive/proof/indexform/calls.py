@@ -67,3 +67,13 @@ def chain_rule(head: Head, body: Poly, slope: Poly, partial: Partial) -> Poly:
         )
         for marker, slots in _arguments(slope)
     )
+
+
+def antiderivative_of(head: Head, slots: Slots) -> Poly | None:
+    """A call with one derivative fewer, if it is a derivative by one scalar argument only."""
+    if head.kind != "call" or not isinstance(head.name, tuple):
+        return None
+    assert head.body is not None
+    ring, body = head.body.ring, head.body.ring.opened(head, slots)[0]
+    marks = [key for key in body.terms if len(key) == 1 and getattr(key[0][0].name, "role", "") == "by"]
+    return called(head.name, body - Poly(ring, {marks[0]: 1})) if len(marks) == 1 else None

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from derive.proof.indexform.atoms import NoProofError, Slot, Slots
+from derive.proof.indexform.atoms import Head, NoProofError, Slot, Slots
 from derive.proof.indexform.factoring import divided, lowest_powers
 from derive.proof.indexform.labelling import all_orders
 from derive.proof.indexform.ring import Poly
@@ -31,18 +31,17 @@ def scalar_and_rest(matrix: Poly, axes: Slots) -> tuple[Poly, Poly]:
     return scalar * number, matrix * (1 / Fraction(number))
 
 
+def _is_inverse(head: Head, slots: Slots, axes: Slots) -> bool:
+    return head.kind == "inverse" and set(slots[:2]) == set(axes) and set(axes).isdisjoint(slots[2:])
+
+
 def inverse(matrix: Poly, axes: Slots, at: Slots) -> Poly:
     """The entry `at` of the inverse, which the caller knows to exist."""
     ring = matrix.ring
     if (entries := diagonal_entries(matrix, axes)) is not None:
         return (entries**-1).renamed({axes[0]: at[0]}) * ring.delta(*at)
     scalar, rest = scalar_and_rest(matrix, axes)
-    if (
-        rest.atom
-        and rest.atom[0].kind == "inverse"
-        and set(rest.atom[1][:2]) == set(axes)
-        and set(axes).isdisjoint(rest.atom[1][2:])
-    ):
+    if rest.atom and _is_inverse(*rest.atom, axes):
         body, bound, own = ring.opened(*rest.atom)
         return scalar**-1 * body.renamed({inner: at[axes.index(slot)] for inner, slot in zip(bound, own, strict=True)})
     return scalar**-1 * ring.atom(*ring.enclose("inverse", rest, inverse, bound=axes, own=at))
@@ -53,6 +52,8 @@ def determinant(matrix: Poly, axes: Slots) -> Poly:
     if (entries := diagonal_entries(matrix, axes)) is not None:
         return product_over(entries, axes[0])
     scalar, rest = scalar_and_rest(matrix, axes)
+    if rest.atom and _is_inverse(*rest.atom, axes):
+        return counted_power(scalar, ring.lengths[axes[0].axis]) * determinant(*ring.opened(*rest.atom)[:2]) ** -1
     atom = ring.enclose("determinant", rest, lambda body, bound, _: determinant(body, bound), bound=axes)
     return counted_power(scalar, ring.lengths[axes[0].axis]) * ring.atom(*atom)
 

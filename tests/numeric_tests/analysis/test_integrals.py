@@ -176,7 +176,7 @@ TESTED = {
 @pytest.mark.parametrize("name", [*PROVED, *TESTED])
 def test_the_value_is_accepted_and_its_twin_refuted(name):
     subject, right, wrong, given = (PROVED | TESTED)[name]
-    assert verdict(eq(subject, right), given) in ("proved", "tested")
+    assert verdict(eq(subject, right), given) in (("proved",) if name in PROVED else ("proved", "tested"))
     assert verdict(eq(subject, wrong), given) == "refuted"
 
 

@@ -86,7 +86,7 @@ PROVED = {
         best("argmax", e.Product(f(r[i], t), i), t),
         best("argmin", -e.Sum(log(f(r[i], t)), i), t),
         best("argmin", e.Sum(log(f(r[i], t)), i), t),
-        [gt(f(r[i], t))],
+        [f.has("positive")],
     ),
     "a Gaussian likelihood": (
         best("argmax", e.Product(exp(-((r[i] - X[i, :] @ w) ** 2) / (2 * s**2)) / s, i), w),
@@ -146,7 +146,7 @@ TESTED = {
 @pytest.mark.parametrize("name", [*PROVED, *TESTED])
 def test_the_value_is_accepted_and_its_twin_refuted(name):
     subject, right, wrong, given = (PROVED | TESTED)[name]
-    assert verdict(eq(subject, right), given) in ("proved", "tested")
+    assert verdict(eq(subject, right), given) in (("proved",) if name in PROVED else ("proved", "tested"))
     assert verdict(eq(subject, wrong), given) == "refuted"
 
 
