@@ -46,6 +46,8 @@ LANDAU = words("O")
 SOME_CONSTANT = words("C")
 TRANSPOSES = words("t H")  # as superscripts of an array
 SPECIAL_FUNCTIONS = {"Gamma": "gamma", "Phi": "normal_cdf", "psi": "digamma"}  # of one scalar
+NORMAL_CDF = "Phi"
+NORMAL_PDF = words("phi varphi")  # only beside Φ
 SPECTRA = {
     "lambda": ("eigenvalues", "eigenvalue_max", "eigenvalue_min"),
     "sigma": ("singular_values", "singular_max", "singular_min"),

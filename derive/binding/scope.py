@@ -25,6 +25,7 @@ from derive.binding.heads import (
 )
 from derive.binding.references import Reference, index_name, plain_reference
 from derive.binding.sets import size_of, space_of
+from derive.binding.spectra import as_spectrum
 from derive.binding.spelling import spelt_out
 from derive.binding.usage import Usage, free_letters, names_in, usage_of
 from derive.expressions import Context, Expression
@@ -143,6 +144,7 @@ class Scope:
 
     def add(self, clause: s.Syntax) -> Scope:
         """Take one clause as given: a declaration, a definition if it can be one, or else a hypothesis."""
+        clause = as_spectrum(clause) or clause
         scope = self.noting([clause])
         clause = scope.spelt_out(clause)
         scope = scope.changed(usage=scope.usage | {("given", name) for name in names_in(clause)})

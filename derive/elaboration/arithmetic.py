@@ -12,7 +12,7 @@ from derive.expressions.sizes import Axes
 from derive.tex import syntax as s
 
 _OVER_TERMS = ("min", "max", "argmin", "argmax", "sup", "inf", "lim")
-_OF_MATRICES = {"exp": "expm", "log": "logm", "sqrt": "sqrtm"}
+_OF_MATRICES = {"exp": "expm", "log": "logm", "sqrt": "sqrtm", "sin": "sinm", "cos": "cosm"}
 
 
 def is_zero(value: e.Expression) -> bool:
@@ -227,10 +227,10 @@ def dotted(at: Elaborator, left: e.Expression, right: e.Expression, span: s.Span
 
 
 def elementwise_function(at: Elaborator, name: str, operand: e.Expression) -> e.Expression:
-    """Of a square matrix, exp, log and √ may be matrix functions, and under a trace they are."""
+    """Of a square matrix, exp, log, √, sin and cos may be matrix functions, and under a trace they are."""
     rows, cols = at.sizes.axes(operand.axes)
     if name in _OF_MATRICES and rows is not None and rows == cols:
-        likely = not is_elementwise(operand)
+        likely = not is_elementwise(operand) and name not in ("sin", "cos")
         if at.frame.traced or at.choose(("matrix function",), likely, not likely, others=Others.USUAL):
             at.note(f"{name} of a square matrix is the matrix function")
             return e.Operation(_OF_MATRICES[name], (operand,))

@@ -23,6 +23,7 @@ _OF_MATRICES = {
     "1": "induced_1_norm",
     "2": "spectral_norm",
     "op": "spectral_norm",
+    "KF": "nuclear_norm",
     "inf": "induced_inf_norm",
     "star": "nuclear_norm",
 }
@@ -101,6 +102,8 @@ def norm(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
     text = "".join(map(spoken, order))
     if text in ("F", "Fro", "fro") or (not order and not is_matrix):
         return e.Norm(value)
+    if order and (text == "max" or s.stem_of(order[0]) == "max"):
+        return e.Norm(value, sympy.oo)
     if is_matrix:
         if not order:
             is_frobenius = at.choose(("matrix norm",), squared, not squared, others=Others.USUAL)

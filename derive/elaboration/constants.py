@@ -1,5 +1,7 @@
 """Numbers, and the letters that mean something without being declared: I, 𝟏, π, e and δ_ij."""
 
+import re
+
 import sympy
 
 from derive import expressions as e
@@ -106,6 +108,8 @@ def identity_of(at: Elaborator, reference: Reference) -> e.Expression:
             else e.Identity(length)
         )
     rows, cols = _subscripted_axes(at, items)
+    if rows and cols not in (None, rows) and not re.search(r",|times|×", s.row_of(items).span.text) and items[1:]:
+        return e.Identity(rows * cols)  # I_{mn}, beside a Kronecker product
     if cols not in (None, rows):
         raise reference.letter.span.error("an identity matrix is square")
     return number(1) if rows is None else e.Identity(rows)

@@ -1,19 +1,19 @@
 """∇, ∂ and d, by a symbol, an entry, a row or a defined variable, in either layout."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from itertools import pairwise
 
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.references import plain_reference, reference_of
-from derive.binding.usage import names_in
-from derive.elaboration import brackets, definitions, holding, signatures
+from derive.elaboration import brackets, definitions, holding, signatures, spectra
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.elaboration.differentials import flattened, is_derivative, is_differential, order_of, variables_below
 from derive.errors import InputError, UnsupportedError
-from derive.expressions.building import filled, number
+from derive.expressions.building import filled, number, relation
 from derive.expressions.names import default_label
+from derive.expressions.operators import unstacked
 from derive.printing import label_of
 from derive.tex import syntax as s
 
@@ -121,15 +121,30 @@ def _varied(item: s.Syntax) -> set[str]:
 def _differential_of(at: Elaborator, value: e.Expression) -> e.Expression:
     """The change of a value, to first order, when each letter that varies changes by its own differential."""
     varied = _varied(at.frame.formula) | customs.VARIABLES
+    ties = [fact for fact in at.sources if isinstance(fact, e.Relation) and fact.operator == "=" and fact.symbols]
+    written = varied | {
+        pair[1].name for fact in ties if (pair := spectra.pair_in(fact)) and isinstance(pair[1], e.Symbol)
+    }
+    # Letters that an equation ties to one that varies must be free to follow it, and the equation goes on holding.
+    for fact in ties * len(ties):
+        if varied & (names := {symbol.name for symbol in fact.symbols}):
+            varied |= names
+    at.implied += [
+        relation(_first_order(fact.left - fact.right, varied), "=", 0)
+        for fact in ties
+        if all(symbol.name in varied and not symbol.family for symbol in fact.symbols)
+    ]
+    if varied - written or not any(symbol.name in varied and not symbol.family for symbol in value.symbols):
+        at.doubt(at.frame.formula.span, "it is not clear how the letters of this differential vary")
+    return _first_order(value, varied)
+
+
+def _first_order(value: e.Expression, varied: Container[str]) -> e.Expression:
     steps = {
         symbol: e.Symbol(f"{symbol.name}_differential", *symbol.axes, label=rf"\mathrm{{d}}{label_of(symbol)}")
         for symbol in sorted(value.symbols, key=str)
         if symbol.name in varied and not symbol.family
     }
-    if not steps or any(
-        symbol.name in names_in(fact) for fact in at.scope.hypotheses for symbol in steps if _is_equation(fact)
-    ):
-        at.doubt(at.frame.formula.span, "it is not clear how the letters of this differential vary")
     if value in steps:
         return steps[value]
     time = e.fresh(e.Symbol("t"), value.symbols)
@@ -193,6 +208,10 @@ def _by(
             inverse = e.Symbol(f"{symbol.name}_inverse", *symbol.axes)
             changed = e.substitute(body, {symbol: e.Inverse(inverse)})
             return e.At(_by(at, changed, inverse, turned, inner, fixed), inverse, variable)
+        case e.Operation("vec", (e.Symbol() as symbol,)):
+            column = e.Symbol(f"{symbol.name}_stacked", *variable.axes)
+            changed = e.substitute(body, {symbol: unstacked(column, symbol)})
+            return e.At(_by(at, changed, column, turned, inner, fixed), column, variable)
         case e.Power(base, e.Number(power)) if base.is_scalar and power == 2:
             slope = e.Divide(_by(at, body, base, False, inner, fixed), e.Multiply(number(2), base))
             return e.Named("derivative", slope, (body, variable), r"\frac{\partial}{\partial #2}(#1)")
@@ -202,7 +221,7 @@ def _by(
         e.base_symbol(variable)
     except InputError:
         raise UnsupportedError(f"cannot differentiate by {variable}; give it a name, and define it") from None
-    value = e.Derivative(body, variable)
+    value = _by_free_entries(at, body, variable) or e.Derivative(body, variable)
     if body.is_scalar and len(variable.shape) == 1:
         return value.T if not inner and (turned or at.choose(("gradient",), False, True)) else value
     if body.is_scalar:
@@ -214,6 +233,34 @@ def _by(
     flipped = at.choose(("jacobian",), False, True, others=Others.USUAL)
     at.note("a Jacobian has a " + ("column" if flipped else "row") + " for each output")
     return value.T if flipped else value
+
+
+def _by_free_entries(at: Elaborator, body: e.Expression, variable: e.Expression) -> e.Expression | None:
+    """By a symmetric matrix, whose entry below the diagonal moves with the one above; or by a diagonal one."""
+    matrix, stated = e.base_symbol(variable), at.sources.keys()
+    is_entry = isinstance(variable, e.Entry) and variable.operand == matrix and variable.is_scalar
+    if len(matrix.shape) < 2 or matrix.rows != matrix.cols or not (is_entry or (variable == matrix and body.is_scalar)):
+        return None
+    symmetric = (relation(matrix, "succ", 0), relation(matrix, "succeq", 0))
+    symmetric += (e.Relation(matrix, "=", matrix.T), e.Relation(matrix.T, "=", matrix))
+    kind = (
+        "diagonal"
+        if e.HasProperty(matrix, "diagonal") in stated
+        else ""
+        if stated.isdisjoint(symmetric)
+        else "symmetric"
+    )
+    if not kind or not at.choose(("free entries", matrix.name), False, True, others=Others.USUAL):
+        return None
+    at.note(f"the derivative is by the free entries of the {kind} matrix {matrix}")
+    plain, diagonal = e.Derivative(body, variable), e.Identity(matrix.rows)
+    if isinstance(variable, e.Entry):
+        mirrored = e.Derivative(body, e.Entry(matrix, variable.col, variable.row))
+        own = e.Entry(diagonal, variable.row, variable.col) * plain
+    else:
+        mirrored, own = plain.T, plain * diagonal
+    value = own if kind == "diagonal" else plain + mirrored - own
+    return e.Named("derivative", value, (body, variable), r"\frac{\partial}{\partial #2}(#1)")
 
 
 def primed(

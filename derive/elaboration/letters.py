@@ -70,7 +70,8 @@ def operator_for(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s
             if _is_sigmoid(at, head, uppers, following, is_known or scope.has("alone", customs.SIGMOID))
             else ""
         )
-    if not bracket or is_known or uppers:
+    is_derived = all(s.is_mark(script, "'") or s.is_inverse(script) for script in uppers)  # Φ′ and Φ⁻¹
+    if not bracket or is_known or (uppers and not (is_derived and reference.name in customs.SPECIAL_FUNCTIONS)):
         return ""
     if s.is_letter(letter, customs.VARIANCE):
         return "var" if _is_variance(at, reference, bracket) else ""
@@ -78,6 +79,11 @@ def operator_for(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s
         len(bracket.children) == 1 and not scope.has("alone", reference.name) and reference.name not in scope.maps
     )
     is_array = scope.has("array valued", reference.name) or letter.font
+    cdf = customs.NORMAL_CDF
+    has_cdf = scope.has("called", cdf) and not (cdf in scope.forms or cdf in scope.maps or scope.has("alone", cdf))
+    if reference.name in customs.NORMAL_PDF and has_cdf and is_plain and not is_array:
+        at.note(f"{reference.text} is the standard normal density")
+        return "normal_pdf"
     if reference.name in customs.SPECIAL_FUNCTIONS and is_plain and not is_array:
         at.note(f"{reference.text} is the function {customs.SPECIAL_FUNCTIONS[reference.name]}")
         return customs.SPECIAL_FUNCTIONS[reference.name]

@@ -152,6 +152,7 @@ def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: s.
             return reductions.extreme_entry(name, operands[0])
         return reduce(lambda left, right: e.Extremum(name, left, right), at.alike(operands))
     if name in e.OPERATORS:
+        operands[0] = at.square(operands[0]) if e.OPERATORS[name].slope or name == "eigenvalues" else operands[0]
         return e.Operation(name, tuple(operands if name == "kron" else at.alike(operands)))
     if name == "diag":
         return _diagonal(at, operands, span)

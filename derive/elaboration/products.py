@@ -11,6 +11,7 @@ from derive.elaboration import (
     holes,
     operators,
     reductions,
+    spectra,
 )
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
@@ -29,6 +30,8 @@ def _is_binder(head: s.Syntax) -> bool:
 
 def _bound(at: Elaborator, head: s.Syntax, items: s.Items) -> e.Expression:
     name, body = s.operator_of(head), s.row_of(items)
+    if found := spectra.over_spectrum(at, head, items):
+        return found
     if name == "lim":
         return binders.limit(at, head, body)
     if name in _OPTIMA:

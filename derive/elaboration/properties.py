@@ -6,9 +6,10 @@ from itertools import combinations
 from typing import Any
 
 from derive import expressions as e
+from derive.elaboration import spectra
 from derive.elaboration.context import Elaborator
 from derive.errors import ShapeError, UnsupportedError
-from derive.expressions.building import count, number, relation
+from derive.expressions.building import count, filled, number, relation
 from derive.tex import syntax as s
 from derive.tex.vocabulary import words
 
@@ -25,6 +26,10 @@ def _orthonormal(value: Any) -> list[e.Statement]:
     return [e.Relation(e.Inner(value, value), "=", number(1))]
 
 
+def _unit_triangular(matrix: Any, pattern: str) -> list[e.Statement]:
+    return [e.HasProperty(matrix, pattern), e.Relation(e.Diag(matrix), "=", filled(1, (matrix.rows, None)))]
+
+
 # What each phrase says of one value. Those of the first table are said of square matrices.
 _OF_SQUARES: dict[str, Callable[[Any], list[e.Statement]]] = {
     "square": lambda a: [],
@@ -36,6 +41,9 @@ _OF_SQUARES: dict[str, Callable[[Any], list[e.Statement]]] = {
     "negativesemidefinite": lambda a: [relation(0, "succeq", a)],
     "invertible|nonsingular": lambda a: [relation(e.Determinant(a), "!=", 0)],
     "singular": lambda a: [relation(e.Determinant(a), "=", 0)],
+    "unitlowertriangular|lowerunittriangular|lowerunitriangular": lambda a: _unit_triangular(a, "lower_triangular"),
+    "unituppertriangular|upperunittriangular|upperunitriangular": lambda a: _unit_triangular(a, "upper_triangular"),
+    "involutory": lambda a: [e.Relation(e.MatMul(a, a), "=", e.Identity(a.rows))],
     "idempotent": lambda a: [e.Relation(e.MatMul(a, a), "=", a)],
     "orthogonal": lambda a: _orthonormal(a) if len(a.shape) == 2 else [],
 }
@@ -100,6 +108,14 @@ def _of_one(at: Elaborator, phrase: str, value: e.Expression) -> list[e.Statemen
 
 
 def properties_of(at: Elaborator, item: s.Property, subjects: list[e.Expression]) -> list[e.Statement]:
+    if (phrase := _tight(item.words)) in ("eigenvalue", "simpleeigenvalue"):
+        return [fact for value in subjects for fact in spectra.eigenvalue(at, item, value, phrase != "eigenvalue")]
+    if phrase == "eigenvector":
+        return [fact for value in subjects for fact in spectra.eigenvector(at, item, value)]
+    if item.owner:
+        raise item.span.error(
+            "these words are not understood", "State it as a formula.", UnsupportedError, code="words"
+        )
     said, pairs = set(phrases := _phrases(item)), list(combinations(subjects, 2))
     found = [fact for value in subjects for phrase in phrases for fact in _of_one(at, phrase, value)]
     if {"independent", "iid"} & said:

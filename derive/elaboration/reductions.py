@@ -304,11 +304,28 @@ def extreme_entry(which: str, vector: e.Expression) -> e.Expression:
 
 def is_over_places(at: Elaborator, head: s.Syntax, body: s.Syntax) -> bool:
     letters = bound_letters(head)
-    return len(letters) == 1 and ("script", letters[0]) in usage_of(body)
+    most = 2 if s.operator_of(head) in ("max", "min") else 1
+    return 0 < len(letters) <= most and all(("script", letter) in usage_of(body) for letter in letters)
+
+
+def _over_matrix(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
+    """max_{ij} A_{ij}"""
+    (lower, upper), letters, which = limits_of(head), bound_letters(head), s.operator_of(head)
+    if upper or not _is_plain(lower):
+        raise head.span.error("chalkproof handles the optimum over all entries of a matrix only", "", UnsupportedError)
+    indices = {letter: index_over(at, (head.span, letter), letter, None, None) for letter in letters}
+    with at.within(indices=at.frame.indices | indices):
+        value = at.read(body)
+    row, col = map(at.current, indices.values())
+    is_size = which == "max" and isinstance(value, e.Apply) and value.function == "abs"
+    matrix = e.Sum(e.Sum((value.args[0] if is_size else value) * e.MatMul(unit(row), unit(col).T), col), row)
+    return e.Norm(matrix, sympy.oo) if is_size else extreme_entry(which, e.operation("vec", matrix))
 
 
 def extremum(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
     """max_i x_i and argmax_k p_k"""
+    if len(bound_letters(head)) > 1:
+        return _over_matrix(at, head, body)
     (lower, upper), (letter,), which = limits_of(head), bound_letters(head), s.operator_of(head)
     first, last, conditions = _limits(lower, [letter])
     low, high = (None if end is None else at.read(end) for end in (first, upper or last))

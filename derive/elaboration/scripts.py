@@ -188,6 +188,10 @@ def raised(at: Elaborator, base: e.Expression, script: s.Syntax) -> e.Expression
         return building.transpose(base)
     if s.is_mark(script, "†+") and len(base.shape) == 2:
         return e.Operation("pinv", (base,))
+    if s.is_mark(script, "†+") and base.shape:
+        if s.is_mark(script, "†") or at.choose(("plus", script.span), False, True):
+            return e.Operation("pinv", (base,))
+        return e.Extremum("max", base, building.number(0))
     if s.is_mark(script, "+") and base.is_scalar and not isinstance(base, e.Symbol):
         return e.Extremum("max", base, building.number(0))
     if isinstance(script, s.Mark):

@@ -10,7 +10,7 @@ from derive.binding import customs
 from derive.binding.heads import Range, range_of
 from derive.binding.references import plain_reference
 from derive.binding.sets import space_of
-from derive.elaboration import arithmetic, brackets, comparisons, places, proportions, reductions, undefined
+from derive.elaboration import arithmetic, brackets, comparisons, places, proportions, reductions, spectra, undefined
 from derive.elaboration.context import Elaborator
 from derive.elaboration.probability import laws
 from derive.elaboration.properties import perpendicular, properties_of
@@ -186,4 +186,6 @@ def statements_of(at: Elaborator, clause: s.Syntax) -> list[e.Statement]:
         )
     if "approx" in clause.relations:
         raise clause.span.error("an approximation cannot be assumed", "", UnsupportedError)
-    return chain_of(at, clause)[1]
+    links = chain_of(at, clause)[1]
+    spectra.refuse_rising_order(links, clause.span)
+    return links

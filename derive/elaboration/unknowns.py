@@ -67,6 +67,8 @@ class Unknowns:
                 return True
         if first.is_Atom and second.is_Atom:
             return False
+        if (first.is_Mul or first.is_Pow or second.is_Mul or second.is_Pow) and self._unify_products(first, second):
+            return True
         difference = first - second
         for unknown in sorted(difference.atoms(sympy.Dummy), key=lambda dummy: dummy.dummy_index):
             factor = difference.coeff(unknown)
@@ -76,6 +78,24 @@ class Unknowns:
                     self.bind(unknown, value)
                     return True
         return False
+
+    def _unify_products(self, first: Size, second: Size) -> bool:
+        """The sizes of Kronecker products: ?·n = mn gives m, and ?₁·n = m·?₂ gives the least sizes that fit."""
+        sides = (first / second).as_numer_denom()
+        (known, unknown), (other_known, other) = (side.as_independent(sympy.Dummy, as_Add=False) for side in sides)
+        if any(side.has(sympy.Add) for side in sides) or not all(
+            part.is_Dummy or part == 1 for part in (unknown, other)
+        ):
+            return False
+        if unknown.is_Dummy and other.is_Dummy and 1 in (known, other_known):
+            found = {unknown: other_known * other} if known == 1 else {other: known * unknown}
+        else:
+            found = {part: value for part, value in ((unknown, other_known), (other, known)) if part.is_Dummy}
+        if 1 in found.values() or not found or first.xreplace(found) != second.xreplace(found):
+            return False
+        for symbol, value in found.items():
+            self.bind(symbol, value)
+        return True
 
     def open(self) -> list[sympy.Dummy]:
         return [unknown for unknown in self.asked.values() if unknown not in self.known]

@@ -172,9 +172,10 @@ def _kronecker_adjoint(weight: Expression, left: Expression, right: Expression) 
     return by(left, right, 1), by(right, left, -1)
 
 
-def _vec_adjoint(weight: Expression, matrix: Expression) -> tuple[Expression]:
+def unstacked(column: Expression, matrix: Expression) -> Expression:
+    """The matrix of that shape whose vec is the column."""
     rows = _identity(matrix.rows)
-    return (_over(matrix.cols, lambda unit: _times(operation("kron", unit, rows), weight, unit), weight, matrix),)
+    return _over(matrix.cols, lambda unit: _times(operation("kron", unit, rows), column, unit), column, matrix)
 
 
 def _pinv_adjoint(weight: Expression, matrix: Expression) -> tuple[Expression]:
@@ -264,7 +265,8 @@ OPERATORS = {row.name: row for row in (
     Operator("kron", "the Kronecker product", ("kron",), r"#1 \otimes #2", "#1 ⊗ #2", _kronecker,
              _kronecker_meaning, adjoint=_kronecker_adjoint, numpy="kron({0}, {1})"),
     Operator("vec", "vec", ("vec",), r"\operatorname{vec}(#1)", "vec(#1)", _stacked,
-             _of_vector(lambda a: a if a.cols is None else a.T), adjoint=_vec_adjoint, numpy="vec({0})"),
+             _of_vector(lambda a: a if a.cols is None else a.T), adjoint=lambda weight, a: (unstacked(weight, a),),
+             numpy="vec({0})"),
     Operator("pinv", "the pseudo-inverse", ("pinv",), "#1^{+}", "#1⁺", lambda _, a: (a.cols, a.rows),
              smooth=_full_rank, adjoint=_pinv_adjoint, numpy="numpy.linalg.pinv({0}, 1e-13)"),
     # Eigenvalues and singular values are columns, in decreasing order.

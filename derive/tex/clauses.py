@@ -239,7 +239,11 @@ def clauses_of(source: Source) -> s.Items:
     found: list[s.Syntax] = []
     for run in list(_with_constraints(_merged_prose(_runs(rows_of(lexemes), source)))):
         if isinstance(run, _Run):
-            found.append(_chain(source, run))
+            match found[-1:], chain := _chain(source, run):
+                case [s.Property(owner=None) as said], s.Chain(members=(owner,)) if said.words.endswith(" of"):
+                    found[-1] = replace(said, span=said.span.to(owner.span), owner=owner)
+                case _:
+                    found.append(chain)
             continue
         span, words = Span(source, run.start, run.end), run.text.strip(" (),").lower()
         last = found[-1] if found else None

@@ -218,6 +218,7 @@ class Property(Syntax):
 
     subjects: tuple[Syntax, ...]
     words: str
+    owner: Syntax | None = None  # what follows a last word "of"
 
 
 @dataclass(frozen=True)

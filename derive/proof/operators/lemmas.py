@@ -159,6 +159,8 @@ def _norm(name: str, matrix: e.Expression, parts: Parts) -> Iterator[Lemma]:
     for part in parts:
         yield from _on_products(name, matrix, part)
     if name == "spectral_norm":
+        yield at_most(e.Norm(matrix, sympy.oo), spectral)
+        yield at_most(spectral, _root(length(matrix.rows) * length(matrix.cols)) * e.Norm(matrix, sympy.oo))
         for small, large in [(spectral, frobenius), *((frobenius, _root(bound) * spectral) for bound in ranks)]:
             yield from (at_most(small, large), at_most(small**2, large**2))
         if "induced_1_norm" in used or "induced_inf_norm" in used:

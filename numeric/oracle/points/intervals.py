@@ -14,9 +14,8 @@ from numeric.oracle.values.point import in_order
 from numeric.oracle.values.properties import nearest_integer
 from numeric.oracle.values.scalars import to_float
 
-_LARGEST_INTEGER = fmpq(
-    40
-)  # of those that are drawn, unless the claim has larger numbers; they serve as exponents and in factorials
+# Of those that are drawn, unless the claim has larger numbers. They serve as exponents and in factorials.
+_LARGEST_INTEGER = 40
 
 
 @dataclass(frozen=True)
