@@ -17,6 +17,7 @@ from .errors import ShapeError as ShapeError
 from .errors import StepError as StepError
 from .errors import UnsupportedError as UnsupportedError
 from .expressions import Expression as Expression
+from .expressions import operation as operation
 from .expressions.building import absolute as absolute
 from .expressions.building import block as block
 from .expressions.building import count as count

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeGuard
 
 import sympy
 
@@ -299,6 +299,8 @@ class Scope:
             return not is_matrix and all(old.signature != new.signature for old in self.functions.get(key, ()))
         own = set(map(index_name, new.reference.places))
         loose = {name for name in free_letters(new.body) if self.is_index(name) and self.has("script", name)} - own
+        # With a column of the identity it names one matrix for each i, as in Cramer's rule.
+        loose -= {index_name(part.items[0]) for part in new.body.walk() if _is_unit_vector(part)}
         restated = key in self.definitions or (own and (key[0], "") in self.definitions)
         return not (restated or (loose and not _sums_reach(new.body)) or (is_matrix and isinstance(new.body, s.Root)))
 
@@ -339,6 +341,12 @@ def _signatures(item: s.Syntax) -> Iterable[tuple[str, s.Group]]:
             )
             if is_plain and (reference := plain_reference(head)):
                 yield reference.name, bracket  # type: ignore[misc]
+
+
+def _is_unit_vector(item: s.Syntax) -> TypeGuard[s.Sub]:
+    return (
+        isinstance(item, s.Sub) and s.is_letter(item.base, customs.EULER) and getattr(item.base, "font", "") == "bold"
+    )
 
 
 def _sums_reach(body: s.Syntax) -> bool:

@@ -122,9 +122,8 @@ def _differential_of(at: Elaborator, value: e.Expression) -> e.Expression:
     """The change of a value, to first order, when each letter that varies changes by its own differential."""
     varied = _varied(at.frame.formula) | customs.VARIABLES
     ties = [fact for fact in at.sources if isinstance(fact, e.Relation) and fact.operator == "=" and fact.symbols]
-    written = varied | {
-        pair[1].name for fact in ties if (pair := spectra.pair_in(fact)) and isinstance(pair[1], e.Symbol)
-    }
+    pairs = filter(None, map(spectra.pair_in, ties))
+    written = varied | {symbol.name for _, *found in pairs for symbol in found if isinstance(symbol, e.Symbol)}
     # Letters that an equation ties to one that varies must be free to follow it, and the equation goes on holding.
     for fact in ties * len(ties):
         if varied & (names := {symbol.name for symbol in fact.symbols}):

@@ -6,7 +6,7 @@ from functools import reduce
 
 import sympy
 
-from derive.errors import ShapeError
+from derive.errors import InputError, ShapeError
 from derive.expressions.base import Expression, clash, node
 from derive.expressions.indexed import Entry, Sum
 from derive.expressions.leaves import Identity, Index, Number, Ones, Zeros
@@ -50,6 +50,11 @@ class Operation(Expression):
 
 
 def operation(name: str, *operands: Expression) -> Operation:
+    """An operator of the table by its name, as in operation("kron", A, B)."""
+    if name not in OPERATORS:
+        raise InputError(f"there is no operator {name!r}; the operators are {', '.join(OPERATORS)}")
+    if not all(isinstance(operand, Expression) for operand in operands):
+        operands = tuple((_ONE * operand).args[1] for operand in operands)  # arithmetic turns numbers into nodes
     return Operation(name, operands)
 
 

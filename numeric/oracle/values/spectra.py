@@ -14,6 +14,7 @@ from numeric.oracle.values.matrices import Array, Spend, each, single
 from numeric.oracle.values.scalars import is_nonzero, reciprocal, sign
 from numeric.oracle.values.variates import Variate
 
+_MOST_BITS = 1500  # with longer coefficients, FLINT can take minutes to part a cluster of roots
 Taylor = Callable[[acb, int], acb]  # the coefficient of that order in a function's series at a point
 
 
@@ -35,9 +36,9 @@ def order_of(values: Array) -> int:
     return max((entry.level for entry in values.flat if type(entry) is Jet), default=0)
 
 
-def _exact_roots(polynomial: Any) -> list[Root]:
+def _exact_roots(factors: list[tuple[Any, int]]) -> list[Root]:
     found = []
-    for factor, times in polynomial.factor()[1]:
+    for factor, times in factors:
         if factor.degree() == 1:
             found.append(Root(-factor[0] / factor[1], times))
         else:
@@ -64,7 +65,11 @@ def roots(matrix: Array, spend: Spend, minimal: bool = False) -> list[Root]:
     if not matrices.is_exact(values):
         return _isolated_roots(values)
     native = fmpq_mat(values.tolist())
-    return _exact_roots(native.minpoly() if minimal else native.charpoly())
+    bits = max(entry.height_bits() for entry in values.flat) * len(values)
+    spend(bits * len(values) // 4)
+    factors = (native.minpoly() if minimal else native.charpoly()).factor()[1]
+    is_short = all(factor.degree() == 1 or factor.numer().height_bits() <= _MOST_BITS for factor, _ in factors)
+    return _exact_roots(factors) if is_short else _isolated_roots(values)
 
 
 def projector(matrix: Array, value: Any, spend: Spend) -> Array:
