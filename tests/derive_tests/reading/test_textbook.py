@@ -6,12 +6,13 @@ import pytest
 
 import numeric
 
-VERDICTS = {"T": {"proved", "tested"}, "F": {"refuted"}, "?": {"unchecked"}}
+VERDICTS = {"P": {"proved"}, "T": {"proved", "tested"}, "F": {"refuted"}, "?": {"unchecked"}}
 
 
 def textbook_cases():
     shared = []
-    for line in Path(__file__).with_name("textbook.txt").read_text("utf-8").splitlines():
+    files = sorted(Path(__file__).parent.glob("*.txt"))
+    for line in (line for file in files for line in ["@", *file.read_text("utf-8").splitlines()]):
         parts = [part.strip() for part in line[1:].replace("ℝ", r"\mathbb{R}").split(";;") if part.strip()]
         if line[0] == "@":
             shared = parts
