@@ -31,6 +31,10 @@ def with_logs_split(loss: Expression, symbol: Symbol, facts: Sequence[e.Statemen
                 part.is_scalar and is_switch(y, other)
             ):
                 return y * logarithm(first) + other * logarithm(second)
+            case e.Apply("log", e.Sum(body, index, (e.Relation(place, "=", label),) as pick)) if (
+                place == index and index not in label.free_indices
+            ):  # the one term that a class label picks
+                return e.Sum(e.Apply("log", body), index, pick)
             case e.Apply("log", operand) if part.is_scalar and any(map(_needs_splitting, operand.walk())):
                 return logarithm(operand)
         return part

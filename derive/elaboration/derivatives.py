@@ -240,8 +240,8 @@ def _by_free_entries(at: Elaborator, body: e.Expression, variable: e.Expression)
     is_entry = isinstance(variable, e.Entry) and variable.operand == matrix and variable.is_scalar
     if len(matrix.shape) < 2 or matrix.rows != matrix.cols or not (is_entry or (variable == matrix and body.is_scalar)):
         return None
-    symmetric = (relation(matrix, "succ", 0), relation(matrix, "succeq", 0))
-    symmetric += (e.Relation(matrix, "=", matrix.T), e.Relation(matrix.T, "=", matrix))
+    symmetric = [relation(matrix, "succ", 0), relation(matrix, "succeq", 0)]
+    symmetric += [e.Relation(matrix, "=", matrix.T), e.Relation(matrix.T, "=", matrix)]
     kind = (
         "diagonal"
         if e.HasProperty(matrix, "diagonal") in stated
