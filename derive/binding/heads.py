@@ -1,7 +1,8 @@
 """Recognise the equations that give something a name: definitions, and listings of a matrix's rows."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.binding import customs
@@ -17,6 +18,7 @@ class Definition:
     parameters: tuple[Reference, ...] | None = None  # None for a symbol
     conditioned: int = 0  # how many of the parameters follow a bar or a semicolon
     squared: tuple[bool, ...] = ()  # which of them are written as the σ² of ℓ(μ, σ²)
+    head: tuple[Reference, s.Group] | None = field(default=None, compare=False)  # a call, as it was written
 
     @property
     def signature(self) -> tuple:
@@ -101,8 +103,13 @@ def head_of(chain: s.Chain, is_index: Callable[[str], bool]) -> Definition | Non
     head, body = (head, body) if rest else _solved(head, body)
     if (reference := plain_reference(head)) is None:
         return None
-    if rest and (event := probability_of(reference, rest[0])):
-        return Definition(event, body, chain.span)
+    if rest and isinstance(rest[0], s.Group) and (event := probability_of(reference, rest[0])):
+        is_formula = not isinstance(body, s.Numeral | s.Fraction) or any(isinstance(x, s.Name) for x in body.walk())
+        return (
+            Definition(event, body, chain.span, head=(reference, rest[0]))
+            if is_formula and not _has_chances(body)
+            else None
+        )
     reference = reference.split(is_index)
     letters = [index_name(place) for place in reference.places]
     if not all(letters) or len(set(letters)) < len(letters):
@@ -129,7 +136,34 @@ def _function(reference: Reference, bracket: s.Syntax, body: s.Syntax, span: s.S
         and not _is_loss(reference, parameters, body)
     ):
         return None
-    return Definition(reference, body, span, parameters, len(named), squared)
+    if reference.letter.stem in customs.DENSITIES and not _is_density_formula(reference, parameters, body):
+        return None
+    is_capital = all(each.letter.stem[0].isupper() for each in parameters)
+    if (
+        reference.name in (*customs.ENTROPIES, customs.INFORMATION)
+        and is_capital
+        and not _mentions_any(body, parameters)
+    ):
+        return None
+    return Definition(reference, body, span, parameters, len(named), squared, (reference, bracket))
+
+
+def _has_chances(body: s.Syntax, stems: Sequence[str] = customs.DENSITIES) -> bool:
+    rows = (pairwise(s.factors_of(part)) for part in body.walk())
+    return any(
+        s.stem_of(head) in stems and s.bracket_of(after) and not isinstance(s.unbracketed(s.core_of(after)), s.Terms)
+        for row in rows
+        for head, after in row
+    )
+
+
+def _is_density_formula(reference: Reference, parameters: tuple[Reference, ...], body: s.Syntax) -> bool:
+    """P(A) = 0.3 and p(x, y) = p(x)p(y) are facts about one law, and no functions of their letters."""
+    if reference.letter.stem.upper() == "Q" and not _has_chances(body):
+        return True
+    return _mentions_any(body, parameters[:1]) and not _has_chances(
+        body, customs.DENSITIES if reference.letter.stem != "Q" else ()
+    )
 
 
 def _is_loss(reference: Reference, parameters: tuple[Reference, ...], body: s.Syntax) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from derive.binding import customs
+from derive.binding.chance import chance_facts
 from derive.binding.references import index_name, reference_of, references_in
 from derive.tex import syntax as s
 
@@ -284,4 +285,4 @@ def _of_chain(members: s.Items, relations: set[str]) -> Iterator[tuple[str, str]
 
 @lru_cache(maxsize=4096)
 def usage_of(item: s.Syntax) -> Usage:
-    return frozenset((*_facts(item), *_of_factors((item,))))
+    return frozenset((*_facts(item), *_of_factors((item,)), *chance_facts(item)))

@@ -22,12 +22,16 @@ def binding(at: Elaborator, items: Sequence[s.Syntax], scalar: bool = False) -> 
     symbols = {}
     for item in items:
         reference = plain_reference(s.unbracketed(item))
-        if reference is None or any(index_name(slot.item) in at.frame.indices for slot in reference.slots):
+        if reference is None:
             raise item.span.error("only a plain letter can be bound here", "", UnsupportedError)
         name = at.scope.name_of(reference)
         if scalar or at.scope.is_size(name):
             symbols[name] = e.Symbol(name, label=reference.label)
-        elif name in at.scope.forms or name in at.frame.arguments:
+        elif (
+            name in at.scope.forms
+            or name in at.frame.arguments
+            or any(index_name(slot.item) in at.frame.indices for slot in reference.slots)
+        ):
             symbols[name] = e.Symbol(name, *at.variable(reference).axes, label=reference.label)
         else:
             symbols[name] = guesses.symbol_for(at, reference)

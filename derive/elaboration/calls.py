@@ -62,7 +62,10 @@ def _known_call(
         is_apart = head.span.end < bracket.span.start or bool(uppers)
         is_variable = variables.is_known(at, reference) or (reference.name == customs.SIGMOID and bool(uppers))
         if primed or len(bracket.items) > 1 or not (is_variable and is_apart):
-            return _defined(at, *match, uppers, bracket)
+            called = _defined(at, *match, uppers, bracket)
+            if not uppers:
+                probabilities.note_definition(at, reference, bracket, called)
+            return called
     if (
         not match
         and definitions.functions_named(at, reference)[1]

@@ -15,6 +15,7 @@ from derive import expressions as e
 from derive.binding.references import Reference
 from derive.binding.scope import Key, Scope
 from derive.elaboration.choices import Choice, Choices, Others
+from derive.elaboration.probability.record import Record
 from derive.elaboration.unknowns import Unknowns
 from derive.errors import InputError, UnsupportedError
 from derive.expressions.sizes import Axes, Axis, Size
@@ -61,12 +62,7 @@ class Elaborator(ABC):
         self.defaults: list[tuple[int, Size, Size]] = []  # what an unknown size is if nothing fixes it, by priority
         self.unsized: list[tuple[Size, s.Syntax]] = []  # sizes on which a value depends: those of I, 𝟏 and ∑
         self.implied: list[e.Statement] = []  # hypotheses that the notation brings with it
-        self.conditioned: set[e.Symbol] = set()  # what stands after the bar of a moment
-        self.moments: list[tuple[e.Expression, bool, s.Span]] = []  # each operand, and whether it has such a bar
-        self.subscripts: dict[tuple, s.Items] = {}  # of the moments, by their operands
-        self.averaged: list[tuple[e.Symbol, e.Expression]] = []  # a subscript of 𝔼, with the operand
-        self.loosely_known: dict[e.Symbol, s.Span] = {}  # variables whose law is stated by two moments only
-        self.fixed: set[e.Symbol] = set()  # said not to be random
+        self.chance = Record()
         self.shifts: list[tuple[e.Index, int]] = []  # the index and the offset of each x_{i+1} under the open sums
         self.ranges: list[tuple[Size, Size, Size]] = []  # an open size, and a first and last place that it must have
         self.numbering: dict[tuple[e.Expression, int], int] = {}  # whether an array's axis is counted from 0 or 1

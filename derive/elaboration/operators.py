@@ -87,7 +87,7 @@ def _takes_more(at: Elaborator, name: str, head: s.Syntax, items: s.Items) -> bo
 
 
 def applied(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items]:
-    with at.within(traced=at.frame.traced or s.operator_of(head) in ("trace", "det")):
+    with at.within(traced=at.frame.traced or s.operator_of(head) in ("trace", "det")), moments.over(at, head):
         return _applied(at, head, items)
 
 

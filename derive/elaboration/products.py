@@ -15,6 +15,7 @@ from derive.elaboration import (
 )
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
+from derive.elaboration.probability import information, laws
 from derive.errors import InputError, UnsupportedError
 from derive.tex import syntax as s
 
@@ -59,6 +60,10 @@ def first_factor(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]
             return derivatives.derivative(at, items)
         if found := derivatives.differential(at, items):
             return found
+        if len(items) > 1 and (
+            named := laws.density(at, items) or laws.beta_function(at, items) or information.measure(at, items)
+        ):
+            return operators.rescripted(at, named[0], items[named[1] - 1]), items[named[1] :]
         if name:
             return operators.applied(at, head, items[1:])
         if len(items) > 1 and (found := calls.called(at, head, items[1:])):

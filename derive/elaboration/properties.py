@@ -58,6 +58,8 @@ _OF_ANY: dict[str, Callable[[Any], list[e.Statement]]] = {
     "nonzero": lambda a: [relation(a, "!=", 0)],
     "binary": lambda a: [e.InSet(a, (number(0), number(1)))],
     "random": lambda a: [e.Random(a)],
+    "discrete|discreterandom": lambda a: [e.Random(a), e.Valued(a, True)],
+    "event|events": lambda a: [e.Random(a), e.InSet(a, (number(0), number(1)))],
 }
 _TOGETHER = ("pairwiseindependent", "independent", "iid", "identically", "uncorrelated")
 _FIXED = ("constant", "fixed", "deterministic", "nonrandom")
@@ -118,10 +120,12 @@ def properties_of(at: Elaborator, item: s.Property, subjects: list[e.Expression]
         )
     said, pairs = set(phrases := _phrases(item)), list(combinations(subjects, 2))
     found = [fact for value in subjects for phrase in phrases for fact in _of_one(at, phrase, value)]
+    if "continuous" in item.words.split() and "random" in said:
+        found += [e.Valued(value, False) for value in subjects]
     if {"independent", "iid"} & said:
         found.append(e.Independent(tuple(subjects), identical=bool({"iid", "identically"} & said)))
     if said & set(_FIXED):
-        at.fixed.update(*(subject.symbols for subject in subjects))
+        at.chance.fixed.update(*(subject.symbols for subject in subjects))
     of_vectors = bool({"orthogonal", "orthonormal"} & said) and len(subjects[0].shape) < 2
     if (({"uncorrelated", "pairwiseindependent"} & said or ("orthogonal" in said and of_vectors)) and not pairs) or (
         of_vectors and subjects[0].free_indices

@@ -15,7 +15,8 @@ from derive.elaboration.definitions import GivenError
 from derive.elaboration.elaborator import Rules
 from derive.elaboration.expansion import check_expansion
 from derive.elaboration.open_sizes import settle_sizes
-from derive.elaboration.probability.randomness import check_loosely_known, random_hypotheses
+from derive.elaboration.probability.probabilities import read_definitions
+from derive.elaboration.probability.settling import settled
 from derive.elaboration.unknowns import Unknowns
 from derive.errors import InputError, LimitError, ShapeError, UnsupportedError
 from derive.expressions.sizes import describe
@@ -116,6 +117,8 @@ def one_reading(
             built.read_scope(whole_scope)
             for item in items:
                 built.read_formula(item)
+            if at.chance.is_used:
+                read_definitions(at)
             if settle and sizes.open():
                 at.notes.clear()
                 at.doubts.clear()
@@ -138,10 +141,9 @@ def _finished(built: Pass, span: s.Span) -> Reading:
     for node in (*built.members, *built.links, *built.hypotheses):
         check_expansion(node, span)
     hypotheses = [*scope.built.hypotheses, *built.hypotheses, *at.implied]
-    if at.loosely_known:
-        check_loosely_known(at, [*built.members, *built.links])
-    if at.moments:
-        hypotheses += random_hypotheses(at, hypotheses, [*built.members, *built.links])
+    if at.chance.is_used:
+        claimed, hypotheses = settled(at, span, [*built.members, *built.links], hypotheses)
+        built.members, built.links = claimed[: len(built.members)], claimed[len(built.members) :]
     stated = e.function_symbols(*hypotheses)
     for link in built.links:
         sides = [e.function_symbols(side) for side in link.args[:2]]

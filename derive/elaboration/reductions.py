@@ -1,5 +1,6 @@
 """Sums and products over indices, with or without their limits."""
 
+from collections.abc import Callable
 from functools import reduce
 
 import sympy
@@ -96,7 +97,7 @@ def runs_over_values(at: Elaborator, head: s.Syntax, body: s.Syntax) -> bool:
     first, last, _ = (None, upper, None) if upper or not lower else _limits(lower, bound_letters(head), strict=False)
     is_subscript = any(("script", name) in usage_of(body) for name in bound_letters(head))
     listed = any(isinstance(part, s.Chain) and isinstance(part.members[-1], s.Group) for part in lower)
-    is_counter = all(name in customs.INDICES for name in bound_letters(head)) and not at.scope.has("conditional", "p")
+    is_counter = all(name in customs.INDICES and ("value", name) not in usage_of(body) for name in bound_letters(head))
     is_named = all(index_name(part) or isinstance(part, s.Chain) for part in lower)
     return bool(lower) and not (first or last or listed or is_subscript or (is_counter and is_named))
 
@@ -123,6 +124,21 @@ def reduction(at: Elaborator, head: s.Syntax, items: s.Items) -> e.Expression:
             raise UnsupportedError(f"chalkproof handles products of scalars only, and {body} is not one")
         body, relations = (e.Sum if s.operator_of(head) == "sum" else e.Product)(body, index, tuple(relations)), []
     return body
+
+
+def ranged(
+    at: Elaborator, head: s.Syntax, body: s.Syntax, read: Callable[[], e.Expression]
+) -> tuple[e.Index, tuple[e.Relation, ...], e.Expression]:
+    """The index of a big operator such as ⋃, its conditions, and what `read` gives under it."""
+    (lower, upper), letters = limits_of(head), _letters(at, head, (body,))
+    first, last, conditions = _limits(lower, letters)
+    if conditions or len(letters) > 1 or (upper and s.is_mark(upper, "∞")):
+        raise head.span.error("chalkproof handles this over one finite run of places only", "", UnsupportedError)
+    low, high = (None if end is None else at.read(end) for end in (first, upper or last))
+    index = index_over(at, (head.span, letters[0]), letters[0], low, high)
+    with at.within(indices=at.frame.indices | {letters[0]: index}):
+        value = read()
+    return at.current(index), tuple(bounds_of(at, at.current(index), low, high, head)), value
 
 
 def membership(at: Elaborator, index: e.Index, item: s.Syntax) -> e.Expression:

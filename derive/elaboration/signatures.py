@@ -31,7 +31,7 @@ def definition_for(at: Elaborator, reference: Reference, bracket: s.Group) -> tu
         only = (
             len(candidates) == 1
             and not bracket.given
-            and not any(at.scope.has("conditional", name) for name in customs.DENSITIES)
+            and not any(at.scope.has("measure", name) for name in customs.DENSITIES)
             and len(stems) == candidates[0].signature[0]
         )
         candidates = tuple(

@@ -12,7 +12,7 @@ from derive.binding.references import plain_reference
 from derive.binding.sets import space_of
 from derive.elaboration import arithmetic, brackets, comparisons, places, proportions, reductions, spectra, undefined
 from derive.elaboration.context import Elaborator
-from derive.elaboration.probability import laws
+from derive.elaboration.probability import independence, laws, outcomes
 from derive.elaboration.properties import perpendicular, properties_of
 from derive.errors import UnsupportedError
 from derive.expressions.building import filled, number
@@ -114,19 +114,30 @@ def chain_of(at: Elaborator, chain: s.Chain) -> tuple[list[e.Expression], list[e
     """The values of the members that have one, and the statements that link them."""
     if stated := range_of(chain):
         return [], _in_range(at, stated)
+    chain = laws.with_conditions_joined(chain)
+    if outcomes.is_about_events(at, chain):
+        return [], outcomes.about_events(at, chain)
+    if independent := independence.independence(at, chain):
+        return [], independent
     first, had_constant = (
         proportions.without_constant(at, chain.members[0]) if chain.relations else (chain.members[0], False)
     )
+    if chain.relations[:1] and chain.relations[0] in _LAWS and getattr(first, "opening", "") == "(" and first.given:  # type: ignore[attr-defined]
+        first = replace(first, opening="")  # type: ignore[call-arg]
     conditioned = isinstance(first, s.Group) and first.given and not first.opening
+    given: s.Items = ()
     if conditioned and chain.relations[:1] and chain.relations[0] in _LAWS:
-        at.conditioned.update(*(at.read(part).symbols for part in first.given))  # type: ignore[attr-defined]
-        first = s.Group(first.span, "", first.items)  # type: ignore[attr-defined]
+        first, given = s.Group(first.span, "", first.items), first.given  # type: ignore[attr-defined]
     subjects = _each(at, first) if chain.relations else [at.read(first)]
     members, links, in_law = subjects[:1], list[e.Statement](), False
     for sign, item in zip(chain.relations, chain.members[1:], strict=True):
-        if sign in _LAWS or (in_law and laws.is_normal_law(item)):
+        if sign in _LAWS or (in_law and laws.is_law(at, item)):
             in_law = True
-            links += [statement for subject in subjects for statement in laws.law_of(at, subject, item)]
+            links += [
+                statement
+                for subject in subjects
+                for statement in laws.law_of(at, subject, item, given, s.unbracketed(first))
+            ]
             if sign in ("iid", "ind"):
                 identical = sign == "iid" and _is_shared(links[-1], subjects)
                 links.append(e.Independent(tuple(map(at.current, subjects)), identical=identical))
@@ -179,6 +190,8 @@ def _subjects(at: Elaborator, item: s.Syntax) -> list[e.Expression]:
 
 def statements_of(at: Elaborator, clause: s.Syntax) -> list[e.Statement]:
     if isinstance(clause, s.Property):
+        if (found := independence.in_words(at, clause)) is not None:
+            return found
         return properties_of(at, clause, [value for subject in clause.subjects for value in _subjects(at, subject)])
     if not isinstance(clause, s.Chain) or not clause.relations:
         raise clause.span.error(

@@ -16,6 +16,7 @@ from derive.expressions.base import Expression, Node, clash, node
 from derive.expressions.binders import Binder
 from derive.expressions.indexed import Product
 from derive.expressions.laws import LAWS, Family
+from derive.expressions.laws.family import ONE
 from derive.expressions.leaves import Index, Symbol
 from derive.expressions.notation import Notation
 from derive.expressions.operations import Apply, common_axes
@@ -110,7 +111,7 @@ class Event(Notation):
     def body(self) -> Expression:  # type: ignore[override]
         first, last = self.operands[0], self.operands[-1]
         if self.operator == "not":
-            return 1 - first
+            return ONE - first
         return {"and": first * last, "or": first + last - first * last, "without": first * (1 - last)}[self.operator]
 
 
@@ -120,7 +121,8 @@ class Probability(Expression):
 
     It is a mass in the discrete variables of the outcomes, and a density in the others. A measure is known by its name
     and the number of its parameters: p_θ(x) and p(x; θ′) are of one family, while p(x) and q(x) are unrelated to it.
-    `label` is the LaTeX before the bracket. Parameters that it does not place, as #1, #2, follow a semicolon.
+    `label` is the LaTeX before the bracket. Parameters that it does not place, as #1, #2, follow a semicolon,
+    unless it ends in #0.
     """
 
     outcomes: tuple[Expression, ...]
@@ -156,7 +158,7 @@ class Average(Binder):
         return self.body.axes
 
     @cached_property
-    def bound(self) -> tuple[Symbol, ...]:  # type: ignore[override]
+    def bound(self) -> tuple[Symbol, ...]:
         return points_of(self.weight)
 
 
@@ -281,6 +283,7 @@ class IndependentGiven(Statement):
 
     groups: tuple[tuple[Expression, ...], ...]
     given: tuple[Expression, ...] = ()
+    identical: bool = False  # they also share one law
 
 
 @node

@@ -8,7 +8,8 @@ from derive.errors import UnsupportedError
 from derive.expressions.binders import UpTo
 from derive.expressions.leaves import Index, Symbol
 from derive.expressions.notation import Inner
-from derive.expressions.statements import Relation, Statement
+from derive.expressions.probability import Distributed, IndependentGiven, Takes, Valued
+from derive.expressions.statements import Gaussian, Independent, Random, Relation, Statement
 from derive.expressions.substitution import fresh, substitute
 
 
@@ -25,7 +26,7 @@ def at_two_points(claim: UpTo, hypotheses: Sequence[Statement]) -> TwoPoints:
     for variable in claim.variables:
         twins[variable] = _twin(variable, [*taken, *twins.values()])
     copies = []
-    for fact in (fact for fact in hypotheses if fact.symbols & twins.keys()):
+    for fact in (fact for fact in hypotheses if fact.symbols & twins.keys() and not _is_of_laws(fact)):
         if isinstance(fact, Relation) and fact.operator == "=" and not fact.symbols <= twins.keys():
             raise UnsupportedError(f"{fact} ties other symbols to those that vary; define them as functions")
         copies.append(substitute(fact, twins))
@@ -40,6 +41,14 @@ def at_two_points(claim: UpTo, hypotheses: Sequence[Statement]) -> TwoPoints:
     if not twins and (left.is_scalar or claim.kind == "term"):
         raise UnsupportedError("it does not say what varies, and what is constant")
     return TwoPoints(equation, (*hypotheses, *copies), frozenset(twins.values()))
+
+
+def _is_of_laws(fact: Statement) -> bool:
+    """Such a hypothesis holds at all values of its variables already."""
+    return any(
+        isinstance(part, Takes | Distributed | Gaussian | Independent | IndependentGiven | Random | Valued)
+        for part in fact.walk()
+    )
 
 
 def _twin(variable: Any, taken: list[Symbol | Index]) -> Any:

@@ -54,8 +54,8 @@ def substitute(item: N, replacements: Replacements) -> N:
                 return _under_derivative(part, replacements)
             case Takes(variable, value, label):  # the variable is only a name, though its indices count
                 places = {old: new for old, new in replacements.items() if isinstance(old, Index)}
-                shown = "#1 = #2" if label == "#2" and not isinstance(visit(value), type(value)) else label
-                return Takes(substitute(variable, places), visit(value), shown)
+                spelt = "#1 = #2" if label == "#2" and not isinstance(visit(value), type(value)) else label
+                return Takes(substitute(variable, places), visit(value), spelt)
             case Named(body=body, arguments=arguments):
                 # The old name would hide a change that its arguments do not show.
                 shown = {inner for argument in arguments for inner in argument.walk()}

@@ -75,6 +75,8 @@ _SPELLINGS = {
     "event and": (r"#1 \cap #2", "#1 ∩ #2"),
     "event or": (r"#1 \cup #2", "#1 ∪ #2"),
     "event without": (r"#1 \setminus #2", "#1 ∖ #2"),
+    "union": (r"\bigcup", "⋃"),
+    "intersection": (r"\bigcap", "⋂"),
     "run": (r"#1, \dots, #2", "#1, …, #2"),
     "~": (r"\sim", "∼"),
     "=": ("=", "="),

@@ -10,6 +10,7 @@ from fractions import Fraction
 import sympy
 
 from derive import expressions as e
+from derive.expressions.randomness import has_means
 from derive.proof.indexform import arrays, scalars
 from derive.proof.indexform.arrays import COL, ROW, UNIT, Array, slots
 from derive.proof.indexform.atoms import NON_NEGATIVE, Head, NoProofError, Role, Slot, Slots
@@ -22,7 +23,7 @@ from derive.proof.indexform.sums import summed
 from derive.proof.integers import Integers
 from derive.proof.matrix_rules import determinant_factors, square_factors
 from derive.proof.partitions import Parting, Partitions
-from derive.proof.randomness import has_moments, laws_of, stated_of_laws
+from derive.proof.randomness import laws_of, stated_of_laws
 
 _MATRIX_SIDES = (ROW, COL)
 
@@ -267,7 +268,7 @@ class Lowering:
         return array.map(lambda cell: expectation(cell, self.laws))
 
     def _refuse_moving_laws(self, body: e.Expression, symbol: e.Symbol) -> None:
-        if symbol in self._law_symbols and has_moments(body):
+        if symbol in self._law_symbols and has_means(body):
             raise NoProofError
 
     def _derivative(self, item: e.Derivative, parting: Parting) -> Array:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from derive import expressions as e
 from derive.expressions.building import times
+from derive.expressions.randomness import has_means
 from derive.proof.domain import domain_conditions
 from derive.proof.matrix_rules import chain, product
-from derive.proof.randomness import has_moments
 
 
 class Problem(NamedTuple):
@@ -38,7 +38,7 @@ def without_solved_symbols(problem: Problem) -> Problem:
         fact = facts[place]
         if not isinstance(fact, e.Relation) or fact.operator != "=" or fact.free_indices:
             continue
-        if has_moments(fact) or any(isinstance(part, e.Rank) for part in fact.walk()):
+        if has_means(fact) or any(isinstance(part, e.Rank) for part in fact.walk()):
             continue
         for symbol, value in ((fact.left, fact.right), (fact.right, fact.left)):
             if isinstance(symbol, e.Symbol) and symbol not in value.symbols | random:
@@ -57,7 +57,7 @@ def with_estimates_solved(problem: Problem, is_invertible: Callable[[e.Expressio
     random = e.random_symbols(problem.facts)
 
     def solved(fact: e.Statement) -> e.Statement:
-        if isinstance(fact, e.Relation) and fact.operator == "=" and not has_moments(fact):
+        if isinstance(fact, e.Relation) and fact.operator == "=" and not has_means(fact):
             for side, value in ((fact.left, fact.right), (fact.right, fact.left)):
                 scalars, (*front, last) = chain(side)
                 if front and not scalars and value.symbols & random and not side.symbols & random:
@@ -78,7 +78,7 @@ def with_names_opaque(problem: Problem) -> Problem | None:
     """Forget what the names that the goal shares with a hypothesis stand for, as a reader would."""
     names = {part for part in problem.goal.walk() if isinstance(part, e.Named) and not part.free_indices}
     shared = names.intersection(part for fact in problem.facts for part in fact.walk())
-    if not shared or has_moments(problem.goal) or any(isinstance(part, e.Derivative) for part in problem.goal.walk()):
+    if not shared or has_means(problem.goal) or any(isinstance(part, e.Derivative) for part in problem.goal.walk()):
         return None
     symbols: dict[e.Node, e.Symbol] = {}
 
@@ -88,5 +88,5 @@ def with_names_opaque(problem: Problem) -> Problem | None:
         # These depend on how a name varies, which a plain symbol does not tell.
         return part if isinstance(part, e.Derivative | e.At | e.Binder) else part.map_children(hide)
 
-    facts = [fact for fact in problem.facts if isinstance(fact, e.Relation) and not has_moments(fact)]
+    facts = [fact for fact in problem.facts if isinstance(fact, e.Relation) and not has_means(fact)]
     return Problem(hide(problem.goal), [hide(fact) for fact in facts])

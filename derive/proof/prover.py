@@ -7,6 +7,7 @@ from functools import cached_property
 
 from derive import expressions as e
 from derive.errors import InputError
+from derive.expressions.randomness import has_means
 from derive.proof.analysis.arguments import Argument
 from derive.proof.analysis.classes import with_classes_used
 from derive.proof.analysis.reductions import by_reduction, by_restating
@@ -20,7 +21,6 @@ from derive.proof.preparation import (
     with_names_opaque,
     without_solved_symbols,
 )
-from derive.proof.randomness import has_moments
 from derive.proof.theory import Theory
 
 BUDGET = 120_000  # products and renamings of monomials: about a second
@@ -44,7 +44,7 @@ class Proof:
         for hypothesis in reversed(self.hypotheses):
             fewer = [other for other in kept if other is not hypothesis]
             # A symbol that is no longer random would make its moments trivial.
-            if e.random_symbols(fewer) == random or not has_moments(self.statement):
+            if e.random_symbols(fewer) == random or not has_means(self.statement):
                 kept = fewer if prove(self.statement, fewer) else kept
         return tuple(kept)
 

@@ -3,34 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from derive import expressions as e
+from derive.expressions.randomness import outside_means, tied_to
 from derive.expressions.sizes import Size
 from derive.proof.indexform.moments import Laws
-
-
-def has_moments(item: e.Node) -> bool:
-    return any(isinstance(part, e.Expectation | e.Covariance) for part in item.walk())
-
-
-def _outside_moments(item: e.Node) -> frozenset[e.Symbol]:
-    match item:
-        case e.Expectation() | e.Covariance():
-            return frozenset()
-        case e.Symbol():
-            return item.symbols
-    return frozenset().union(*map(_outside_moments, item.args))
-
-
-def _tied(hypotheses: Sequence[e.Statement]) -> frozenset[e.Symbol]:
-    """The random symbols, and any that an equation ties to one: they may vary with it."""
-    random = e.random_symbols(hypotheses)
-    ties = [_outside_moments(fact) for fact in hypotheses if isinstance(fact, e.InSet) or _is_comparison(fact)]
-    while more := [tie for tie in ties if tie & random and not tie <= random]:
-        random = random.union(*more)
-    return random
-
-
-def _is_comparison(fact: e.Statement) -> bool:
-    return isinstance(fact, e.Relation) and fact.operator != "!="
 
 
 def _indexed_at(variable: e.Expression) -> tuple[e.Symbol, tuple[int, ...]] | None:
@@ -58,7 +33,7 @@ def laws_of(hypotheses: Sequence[e.Statement], is_cut: Callable[[Size], bool]) -
         found = _indexed_at(variable)
         return None if found and found[1] and any(map(is_cut, found[0].family + found[0].shape)) else found
 
-    random = _tied(hypotheses)
+    random = tied_to(e.random_symbols(hypotheses), hypotheses)
     across: dict[e.Symbol, tuple[int, ...]] = {}
     identical: set[e.Symbol] = set()
     gaussian, sets, binary = {}, [], set()
@@ -66,7 +41,7 @@ def laws_of(hypotheses: Sequence[e.Statement], is_cut: Callable[[Size], bool]) -
     for fact in hypotheses:
         match fact:
             case e.Gaussian(variable, mean, covariance):
-                conditional |= bool(random & (_outside_moments(mean) | _outside_moments(covariance)))
+                conditional |= bool(random & (outside_means(mean) | outside_means(covariance)))
                 if found := plain(variable):
                     gaussian[found[0]] = found[1]
             case e.Independent(variables, same_law):

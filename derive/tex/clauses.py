@@ -107,7 +107,15 @@ def _after_comma(run: list[Lexeme], comma: Lexeme, following: list[Lexeme]) -> b
     """Whether a comma parts the items of a list or the digits of a number, and not two clauses."""
     in_number = run[-1].kind == following[0].kind == "digit" and (run[-1].end, following[0].start) == comma[2:4]
     counted = all(lexeme.kind == "digit" for lexeme in following)
-    return not relations_in(run) or in_number or counted or following[0].is_sign("…") or run[-1].is_sign("…")
+    is_condition = not relations_in(following) and {"perp", "|"} <= {lexeme.text for lexeme in run}  # X ⊥ Y | Z, W
+    return (
+        not relations_in(run)
+        or in_number
+        or counted
+        or is_condition
+        or following[0].is_sign("…")
+        or run[-1].is_sign("…")
+    )
 
 
 def _continues_row(last: _Run, part: list[Lexeme], row: list[Lexeme], following: list[Lexeme]) -> bool:

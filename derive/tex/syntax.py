@@ -340,4 +340,6 @@ def joined_digits(items: Items) -> Syntax:
     """Subscripts as one value: they come apart into digits and letters, since each may be a place."""
     if all(isinstance(item, Numeral) for item in items):
         return Numeral(items[0].span.to(items[-1].span), "".join(item.digits for item in items))  # type: ignore[attr-defined]
+    if len(items) > 1 and is_mark(items[0], "-"):
+        return Terms(items[0].span.to(items[-1].span), (joined_digits(items[1:]),), ("-",))
     return row_of(items)

@@ -2,14 +2,16 @@
 
 import itertools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.building import number, power, times
 
-_WHOLE = e.Named | e.Derivative | e.At | e.Entry | e.Member | e.Indicator
+_OF_CHANCE = e.Probability | e.Density | e.Information | e.ConditionalMean | e.ConditionalCovariance
+_WHOLE = e.Named | e.Derivative | e.At | e.Entry | e.Member | e.Indicator | _OF_CHANCE
 
 
 class Candidate(NamedTuple):
@@ -75,6 +77,12 @@ def reshapings(site: Site) -> Iterator[Edit]:
     """Slips of transposes, inverses, powers and order."""
     part = site.part
     match part:
+        case e.Probability(outcomes, given) if given:
+            yield "condition", "{} should be the other way round", lambda: replace(part, outcomes=given, given=outcomes)
+            for left in (tuple(other for other in given if other != dropped) for dropped in given):
+                yield "condition", "{} has a condition too many", partial(replace, part, given=left)
+        case e.Divergence(left, right) | e.CrossEntropy(left, right) if left != right:
+            yield "order", "the laws of {} should be the other way round", partial(type(part), right, left)
         case e.Transpose(operand):
             yield "transpose", "{} should not be transposed", lambda: operand
         case e.Inverse(operand):

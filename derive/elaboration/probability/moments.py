@@ -1,55 +1,173 @@
 """𝔼, Var, Cov and the like, with their subscripts and conditions."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import reduce
+
 from derive import expressions as e
 from derive.binding import customs
-from derive.elaboration import arithmetic
+from derive.binding.references import plain_reference, spoken
+from derive.elaboration import arithmetic, binders
 from derive.elaboration.context import Elaborator
+from derive.elaboration.probability import laws, probabilities
+from derive.elaboration.probability.outcomes import outcomes
 from derive.errors import UnsupportedError
+from derive.expressions.building import times, transpose
 from derive.tex import syntax as s
 
 NAMES = ("expectation", "var", "cov", "corr", "sd")
 
 
+def _laws_in(lower: s.Items) -> list[tuple[s.Items, s.Syntax | None]]:
+    """The parts of a subscript, each as its variables and its law. Either may be left out."""
+    found: list[tuple[s.Items, s.Syntax | None]] = []
+    for item in lower:
+        if isinstance(item, s.Chain) and item.relations[:1] in (("~",), ("iid",)):
+            names = s.unbracketed(item.members[0])
+            loose = found.pop()[0] if found and found[-1][1] is None else ()
+            found.append(((*loose, *(names.items if isinstance(names, s.Group) else (names,))), item.members[1]))
+        elif s.bracket_of(item) and found and found[-1][1] and not found[-1][0]:
+            found[-1] = (), s.row_of((*s.factors_of(found[-1][1]), item))
+        elif s.stem_of(s.factors_of(item)[0]) in customs.DENSITIES:
+            found.append(((), item))
+        elif isinstance(item, s.Group) and item.given:
+            found.append(
+                (
+                    item.items,
+                    s.Factors(
+                        item.span,
+                        (
+                            s.Name(item.span, e.MODEL),
+                            s.Group(item.span, "(", item.items, item.given, ")", item.separators),
+                        ),
+                    ),
+                )
+            )
+        else:
+            loose = found.pop()[0] if found and found[-1][1] is None else ()
+            found.append(((*loose, item), None))
+    return found
+
+
+@contextmanager
+def over(at: Elaborator, head: s.Syntax) -> Iterator[None]:
+    """Bind the letters that a subscript averages over, where they would otherwise be a member or a definition."""
+    names: list[s.Syntax] = []
+    for variables, law in _laws_in(s.scripts_of(head)[0]) if s.operator_of(head) in NAMES else ():
+        bracket = s.bracket_of(s.factors_of(law)[-1]) if law else None
+        names += variables if variables and law else bracket.items if bracket else ()
+    found = [(name, plain_reference(name)) for name in names]
+    hidden = [
+        name for name, reference in found if reference and (reference.slots or at.scope.is_defined(reference.name))
+    ]
+    with binders.binding(at, hidden):
+        yield
+
+
+def averaged(body: e.Expression, weight: e.Expression) -> e.Expression:
+    """Under a law, or under a density that has only a formula."""
+    inner = weight
+    while isinstance(inner, e.Named):
+        point, inner = inner.arguments[:1], inner.body
+    if isinstance(inner, e.Probability | e.Density):
+        return e.Average(body, weight)
+    if inner is weight or not (point and isinstance(point[0], e.Symbol)):
+        raise UnsupportedError(f"{weight} is not the law of a variable")
+    return e.Integral(times(weight, body), point[0])
+
+
+def covariance_from(
+    mean: Callable[[e.Expression], e.Expression], left: e.Expression, right: e.Expression
+) -> e.Expression:
+    return e.Bracket(mean(times(left, transpose(right))) - times(mean(left), transpose(mean(right))))
+
+
+def _weights(at: Elaborator, lower: s.Items, operands: list[e.Expression]) -> list[e.Expression]:
+    """Outermost first. None of them, where the subscript only gives the model's law a name."""
+    used, found = frozenset[e.Symbol]().union(*(operand.symbols for operand in operands)), []
+    for variables, law in _laws_in(lower):
+        if law is not None and (variables or len(s.factors_of(law)) > 1):
+            variable = at.read(variables[0]) if len(variables) == 1 else None
+            weight = laws.weight(at, law, variable, variables) if _is_known(at, law) else None
+        elif law is not None:
+            weight = probabilities.weight(at, law)
+            if isinstance(weight, e.Probability) and probabilities.ANY_VALUE in weight.symbols:
+                usual = [x for x in sorted(used, key=str) if x.name in customs.RANDOM or len(used) == 1]
+                weight = (
+                    e.Probability(
+                        tuple(e.Takes(x, x) for x in usual), (), weight.measure, weight.parameters, weight.label
+                    )
+                    if usual
+                    else None
+                )
+        else:
+            weight = None
+        if weight is None and all(map(plain_reference, variables)):
+            names = {at.scope.name_of(plain_reference(name)) for name in variables}  # type: ignore[arg-type]
+            symbols = sorted(
+                (x for x in used if x.name in names and (law or x.name not in customs.PARAMETERS)), key=str
+            )
+            at.chance.averaged.update(symbols)
+            weight = (
+                e.Probability(tuple(e.Takes(x, x) for x in symbols), label="")
+                if symbols and len(symbols) == len(names)
+                else None
+            )
+        if weight is None or (law is not None and not _is_known(at, law)):
+            at.chance.subscripts.add(spoken(law) if law is not None else "".join(map(spoken, variables)))
+        found += [weight] if weight is not None else []
+    if len(at.chance.subscripts) > 1:
+        raise lower[0].span.error(
+            "chalkproof does not know how the laws in these subscripts differ", "", UnsupportedError
+        )
+    return found
+
+
+def _is_known(at: Elaborator, law: s.Syntax) -> bool:
+    head = s.factors_of(law)[0]
+    return laws.is_law(at, law) or (
+        s.stem_of(head) in (*customs.DENSITIES, *customs.OTHER_DENSITIES) and plain_reference(head) is not None
+    )
+
+
 def moment(
-    at: Elaborator, name: str, operands: list[e.Expression], lower: s.Items, given: s.Items, span: s.Span
+    at: Elaborator, name: str, operands: list[e.Expression], lower: s.Items, conditions: s.Items, span: s.Span
 ) -> e.Expression:
     if len(operands) not in {"cov": (1, 2), "corr": (2,)}.get(name, (1,)):
         raise span.error(f"{span.text} does not take {len(operands)} arguments")
-    for condition in given:
-        if isinstance(condition, s.Chain):
-            raise condition.span.error("chalkproof does not handle conditioning on an event", "", UnsupportedError)
-        at.conditioned |= at.read(condition).symbols
-    if (
-        at.subscripts.setdefault(tuple(operands), lower) != lower
-        or len({each for each in at.subscripts.values() if each}) > 1
+    at.chance.is_used = True
+    given = tuple(part for item in conditions for part in outcomes(at, [item], s.stem_of(item) in customs.EVENTS))
+    weights = _weights(at, lower, operands)
+    if given and all(
+        isinstance(x, e.Probability) and (x.measure, x.parameters) == (e.MODEL, ()) and set(x.given) <= set(given)
+        for x in weights
     ):
-        raise span.error("chalkproof does not compare moments under different laws", "", UnsupportedError)
-    for operand in operands:
-        at.moments.append((operand, bool(given), span))
-        named = {part.stem for item in lower for part in _averaged(item).walk() if isinstance(part, s.Name)}
-        if not any(isinstance(item, s.Chain) for item in lower):
-            named -= customs.PARAMETERS  # 𝔼_θ names the law's parameter
-        at.averaged += [(symbol, operand) for symbol in operand.symbols if symbol.name in named]
-    for law in lower:
-        if isinstance(law, s.Chain) and any(s.is_letter(part, *customs.NORMAL) for part in law.members[-1].walk()):
-            at.implied += at.statements(law)
-    if name == "expectation":
-        return e.Expectation(operands[0])
+        weights = []
+    if given and weights:
+        raise span.error("chalkproof takes a law in the subscript or a condition, and not both", "", UnsupportedError)
+    at.chance.moments += [] if weights else [(operand, span) for operand in operands]
+
+    def mean(operand: e.Expression) -> e.Expression:
+        plain = e.ConditionalMean(operand, given) if given else e.Expectation(operand)
+        return reduce(averaged, weights[::-1], operand) if weights else plain
+
+    def covariance(left: e.Expression, right: e.Expression) -> e.Expression:
+        if weights:
+            return covariance_from(mean, left, right)
+        return e.ConditionalCovariance(left, right, given) if given else e.Covariance(left, right)
+
+    return mean(operands[0]) if name == "expectation" else _spread(at, name, operands, covariance, span)
+
+
+def _spread(
+    at: Elaborator, name: str, operands: list[e.Expression], covariance: Callable[..., e.Expression], span: s.Span
+) -> e.Expression:
     if any(len(operand.shape) == 2 for operand in operands):
         raise span.error("chalkproof does not handle the variance of a matrix", "", UnsupportedError)
     first, last = (operand if operand.cols is None else operand.T for operand in (operands[0], operands[-1]))
     if name in ("var", "cov"):
-        return e.Covariance(first, last)
-    deviations = [e.Apply("sqrt", e.Covariance(operand, operand)) for operand in operands]
+        return covariance(first, last)
     if not (first.is_scalar and last.is_scalar):
         raise span.error(f"chalkproof handles {span.text} of scalars only", "", UnsupportedError)
-    return (
-        deviations[0] if name == "sd" else arithmetic.quotient(at, e.Covariance(first, last), e.Multiply(*deviations))
-    )
-
-
-def _averaged(subscript: s.Syntax) -> s.Syntax:
-    """The variables in the subscript of 𝔼_{x ∼ p} or 𝔼_{q(z)}."""
-    if isinstance(subscript, s.Chain):
-        return subscript.members[0]
-    return s.Group(subscript.span, "", subscript.items) if isinstance(subscript, s.Group) else subscript
+    deviations = [e.Apply("sqrt", covariance(operand, operand)) for operand in operands]
+    return deviations[0] if name == "sd" else arithmetic.quotient(at, covariance(first, last), e.Multiply(*deviations))

@@ -1,4 +1,6 @@
 """The laws of counts and labels."""
+# SymPy has no types, so the type checker takes 1 − p for a number.
+# mypy: disable-error-code="return-value, arg-type, dict-item"
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -17,7 +17,7 @@ from derive.proof.indexform.arrays import Array
 from derive.proof.indexform.atoms import NoProofError
 from derive.proof.partitions import Parting
 from derive.proof.properties import Properties
-from derive.proof.randomness import has_moments
+from derive.expressions.randomness import has_means
 
 
 def lower_analysis(properties: Properties, facts: Sequence[e.Statement], item: e.Expression, parting: Parting) -> Array:
@@ -26,7 +26,7 @@ def lower_analysis(properties: Properties, facts: Sequence[e.Statement], item: e
         case e.Call():
             classes = {name for function, name in classes_in(facts) if function == item.function}
             return lower_call(lower, item, parting, classes)
-        case _ if has_moments(item):
+        case _ if has_means(item):
             pass  # a moment does not show on what its law depends
         case e.Limit():
             return lower_limit(lower, item, parting)

@@ -9,6 +9,7 @@ from derive.errors import UnsupportedError
 from numeric.oracle.analysis.formulas import Formula, Growth
 from numeric.oracle.points.requirements import bare, is_variable, is_zero
 
+_MEANS = e.Expectation | e.Covariance | e.Average | e.ConditionalMean | e.ConditionalCovariance
 _SIGN_CLASSES = {">": "positive", ">=": "non_negative"}
 
 
@@ -94,9 +95,7 @@ class Functions:
                 classes |= {"strictly_convex"}
         if any(isinstance(part, e.Accumulation) and _is_unbounded(part) for part in binders):
             return frozenset(classes), Growth.DECAYING
-        averaged = any(
-            isinstance(part, e.Expectation | e.Covariance | e.Average) and uses(part) for part in self._parts
-        )
+        averaged = any(isinstance(part, _MEANS) and uses(part) for part in self._parts)
         is_exact = averaged or any(isinstance(part, e.Integral) for part in binders)
         return frozenset(classes), Growth.POLYNOMIAL if is_exact else Growth.FREE
 

@@ -11,7 +11,7 @@ from numeric.oracle.points.equations import degree
 from numeric.oracle.points.requirements import bare, difference, is_variable
 from numeric.oracle.values.point import in_order
 
-Moment = e.Expectation | e.Covariance
+Moment = e.Expectation | e.Covariance | e.Probability
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from numeric.oracle.values.matrices import Array
 from numeric.oracle.values.point import Point, in_order
 from numeric.oracle.values.scalars import is_nonzero
 from numeric.oracle.values.variates import Variate, outcomes
+from numeric.oracle.worlds.showing import shown_parts, shown_symbols
 
 _DIGITS = 6
 _SHOWN_ENTRIES, _SHOWN_VALUES = 36, 8
@@ -89,8 +90,12 @@ class Counterexample:
         lengths = [(name.name, length) for name, length in self.point.sizes.named.items() if self._uses(name)]
         places = [(index.name, place + index.start) for index, place in self.comparison.places.items()]
         found = [(default_label(name), matrices.single(fmpq(value))) for name, value in lengths + places]
-        by_law = any(isinstance(part, e.Expectation | e.Covariance | e.Gaussian) for part in self.statement.walk())
-        for symbol in in_order(symbol for symbol in self.point.values if not is_coefficient(symbol)):
+        by_law = any(
+            isinstance(part, e.Expectation | e.Covariance | e.Gaussian | e.Probability)
+            for part in self.statement.walk()
+        )
+        symbols = in_order(symbol for symbol in self.point.values if not is_coefficient(symbol))
+        for symbol in shown_symbols(self.point.world, self.statement, symbols) if self.point.world else symbols:
             random = by_law and symbol in self.point.variates
             values = (self.point.variates if random else self.point.values)[symbol]
             for member in np.ndindex(*values.shape[:-2]):
@@ -106,7 +111,8 @@ class Counterexample:
         at.places.update(self.comparison.places)
         if self.point.law:
             self.point.law.sources.budget = at.budget
-        for piece in shown_values(self.statement)[:_SHOWN_VALUES]:
+        chances = shown_parts(self.point.world, self.statement) if self.point.world else []
+        for piece in dict.fromkeys([*chances, *shown_values(self.statement)[:_SHOWN_VALUES]]):
             with contextlib.suppress(InputError), precision(PRECISIONS[0]):
                 found.append((piece, at.value(piece)))
         return found
@@ -138,6 +144,8 @@ class Counterexample:
             return [("the power of the remainder", self.left), ("that which O(·) allows", self.right)]
         if aspect in ("set", "property"):
             return [("its value", self.left)]
+        if aspect == "factorisation":
+            return [("a joint probability", self.left), ("what independence makes it", self.right)]
         if aspect not in ("", "symmetry", "definiteness"):
             return [(f"its {aspect}", self.left), ("that of the claimed law", self.right)]
         found = [("left side", self.left), ("right side", self.right)]

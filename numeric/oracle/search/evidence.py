@@ -1,5 +1,6 @@
 """Look for a counterexample to a statement, and say what the points visited do and do not show."""
 
+import contextlib
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from numeric.oracle.search.counterexamples import Counterexample
 from numeric.oracle.search.examiner import Examiner, Visit
 from numeric.oracle.search.explorer import STEPS_A_POINT
 from numeric.oracle.search.thin_sets import crosses, thin_set_visits
+from numeric.oracle.search.world_sampler import inexactness, unstated_independence
 from numeric.oracle.values.budget import PRECISIONS
 
 _ORDINARY = (Style.GENERIC, Style.POSITIVE, Style.UNIT, Style.DEFINITE)
@@ -35,17 +37,25 @@ class Evidence:
 
 def examine(statement: e.Statement, hypotheses: Sequence[e.Statement] | None = None, thorough: bool = True) -> Evidence:
     """Test a statement at points that meet the hypotheses. A few points will do to back a proof."""
+    facts, examiner = e.context_of(statement).hypotheses if hypotheses is None else hypotheses, None
     try:
-        examiner = Examiner(statement, e.context_of(statement).hypotheses if hypotheses is None else hypotheses)
+        examiner = Examiner(statement, facts)
         _refuse_hidden_dependence(examiner)
         return _evidence(examiner, thorough)
     except InputError as error:
+        if examiner and examiner.is_equation and (scene := examiner.explorer.scene) and scene.has_named_laws:
+            # The rules of probability hold of a few values of each law too, where means are only sums.
+            with contextlib.suppress(InputError):
+                found = _evidence(Examiner(statement, facts, coarse=True), thorough)
+                return replace(found, doubt=found.doubt and str(error))
         return Evidence(0, doubt=str(error))
 
 
 def _evidence(examiner: Examiner, thorough: bool) -> Evidence:
     held, doubt = examiner.held, ""
     for visit in itertools.islice(examiner.failures(thorough), 3):
+        if visit.point.world and (doubt := inexactness(examiner.claim, visit.point)):
+            break
         if found := confirmed(visit, examiner):
             if law := examiner.explorer.functions.perhaps_everywhere(examiner.statement):
                 doubt = f"it fails if {law} holds at that point alone; no function was drawn that meets it everywhere"
@@ -54,6 +64,10 @@ def _evidence(examiner: Examiner, thorough: bool) -> Evidence:
         doubt = "it seems to fail at a point that could not be verified"
     if doubt or not held:
         return Evidence(len(held), doubt=doubt or examiner.explorer.why_no_point())
+    if examiner.explorer.scene:
+        few = examiner.explorer.struggled and "no proof was found, and only a few special points could be tested"
+        doubt = (few or unstated_independence([visit.point for visit in held])) if thorough else ""
+        return Evidence(len(held), doubt=doubt, tied=any(visit.comparison.tied for visit in held))
     if examiner.is_blind:
         return Evidence(len(held), doubt="no proof was found, and it has terms too small for the numeric check to see")
     if thorough and _too_special(examiner):
@@ -139,7 +153,7 @@ def _speaks_of_dependence(examiner: Examiner) -> bool:
 def _refuse_hidden_dependence(examiner: Examiner) -> None:
     """Symbols are held fixed by a derivative or an expectation. Refuse where the hypotheses suggest otherwise."""
     chance = examiner.sampler.chance
-    if moments_in(examiner.statement) and not chance.uncertain:
+    if moments_in(examiner.statement) and not chance.uncertain and not examiner.explorer.scene:
         raise UnsupportedError("nothing in it is declared random; give a mean, a variance or a distribution")
     for part in examiner.statement.walk():
         if not isinstance(part, e.Derivative):

@@ -31,6 +31,10 @@ _CORNERS = (
     *(Style.LANDMARK, Style.WILD, Style.SMALL, Style.UNIT, Style.SCALED, Style.SPIKE, Style.COMMUTING),
     *(Style.SPARSE, Style.LANDMARK),
 )
+_WORLDS = (
+    *(Style.SMALL, Style.SPARSE, Style.ALIGNED, Style.UNIT, Style.GENERIC, Style.NEGATIVE),
+    *(Style.WILD, Style.POSITIVE, Style.SMALLEST, Style.SCALED, Style.GENERIC, Style.TINY),
+)
 _ANALYTIC = {"exp", "sigmoid", "softplus", "tanh", "sinh", "cosh", "sin", "cos", "erf", "normal_cdf", "normal_pdf"}
 _CLIMB_STEPS = 120
 _MOST_BITS = 2**17
@@ -47,11 +51,11 @@ class Visit(NamedTuple):
 class Examiner:
     """Visits points for one statement."""
 
-    def __init__(self, statement: e.Statement, hypotheses: Sequence[e.Statement]) -> None:
+    def __init__(self, statement: e.Statement, hypotheses: Sequence[e.Statement], coarse: bool = False) -> None:
         self.claim = statement
         if isinstance(statement, e.UpTo):
             statement, hypotheses, _ = at_two_points(statement, hypotheses)
-        self.statement, self.explorer = statement, Explorer([statement], hypotheses)
+        self.statement, self.explorer = statement, Explorer([statement], hypotheses, coarse=coarse)
         self.sampler, self.budget = self.explorer.sampler, self.explorer.budget
         self.is_equation = not isinstance(statement, e.Relation) or statement.operator == "="
         self.hypotheses = tuple(hypotheses)
@@ -78,8 +82,10 @@ class Examiner:
         floor = self.budget.left - (_SEARCH_STEPS if thorough else _BRIEF_STEPS)
         is_constant = not self.sampler.symbols and len(self.explorer.sizes) == 1
         smooth = self.is_equation and all(map(_is_analytic, self.statement.walk()))
-        if is_constant:
-            styles: Sequence[Style] = _BRIEF[:1]
+        if self.explorer.scene:
+            styles: Sequence[Style] = _BRIEF + _WORLDS * (0 if not thorough else 1 if self.is_equation else 6)
+        elif is_constant:
+            styles = _BRIEF[:1]
         elif smooth and not any(map(_makes_branches, self.sampler.hypotheses)):
             styles = _BRIEF * (3 if thorough else 1)
         else:
@@ -88,7 +94,7 @@ class Examiner:
             yield Visit(recipe, *found)
             if len(self.held) >= 2 and self.budget.left < floor:
                 break
-        if not thorough or not self.held:
+        if not thorough or not self.held or self.explorer.scene:
             return
         first = self.held[0]
         # Quadrature and searches stop at a fixed precision.

@@ -10,15 +10,18 @@ import sympy
 
 from derive import expressions as e
 from derive.errors import LimitError
+from derive.expressions.randomness import presupposed
 from numeric.oracle.analysis.functions import Functions, is_class
 from numeric.oracle.analysis.rules import rules_for
 from numeric.oracle.points.draws import Style
 from numeric.oracle.points.settler import Unmet
 from numeric.oracle.points.sizes import SizeChooser
 from numeric.oracle.search.sampler import Recipe, Sampler, is_guard
+from numeric.oracle.search.world_sampler import WorldSampler
 from numeric.oracle.values.budget import PRECISIONS, Budget, Imprecise, NoValue, Undefined, precision
 from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.point import Sizes
+from numeric.oracle.worlds.scene import Scene, mentions, needs_world
 
 T = TypeVar("T")
 
@@ -32,17 +35,30 @@ _FALLBACKS = (
 
 
 class Explorer:
-    def __init__(self, nodes: Sequence[e.Node], hypotheses: Sequence[e.Statement], seed: int = 0) -> None:
+    def __init__(
+        self, nodes: Sequence[e.Node], hypotheses: Sequence[e.Statement], seed: int = 0, coarse: bool = False
+    ) -> None:
         self.budget, self.seed = Budget(STEPS), 1000 * seed
         self.functions = Functions(nodes, hypotheses)
         nodes = list(map(self.functions.drawn, nodes))
         hypotheses = [self.functions.drawn(fact) for fact in dict.fromkeys(hypotheses) if not is_class(fact)]
-        linked, *self._aside = _components(nodes, [fact for fact in hypotheses if fact.symbols])
-        self.sampler = Sampler(nodes, [*linked, *filter(is_guard, hypotheses)], rules_for(self.functions, hypotheses))
-        self._guards = tuple(filter(is_guard, hypotheses))
-        constraints = [fact for fact in hypotheses if not fact.symbols and not is_guard(fact)]
+        hypotheses += presupposed(*nodes, *hypotheses)
+        self._guards, rules = (
+            tuple(fact for fact in hypotheses if is_guard(fact) and not mentions(fact)),
+            rules_for(self.functions, hypotheses),
+        )
+        linked, *aside = _components(nodes, [fact for fact in hypotheses if mentions(fact)])
+        self._aside = [facts for facts in aside if not needs_world((), facts)]
+        self.scene = Scene(nodes, linked, coarse) if needs_world(nodes, linked) else None
+        self.sampler = (
+            WorldSampler(self.scene, self._guards, rules)
+            if self.scene
+            else Sampler(nodes, [*linked, *self._guards], rules)
+        )
+        constraints = [fact for fact in hypotheses if not mentions(fact) and not is_guard(fact)]
         self.chooser = SizeChooser([*nodes, *hypotheses], constraints, self.budget)
-        self.sizes = self.chooser.varied()
+        # The work of a world grows exponentially with the sizes.
+        self.sizes = (self.scene and self.chooser.smallest()[::-1][:4]) or self.chooser.varied()
         self.obstacles: Counter[str] = Counter()
         self._unmet: Counter[e.Statement] = Counter(() if self.sizes else constraints[-1:])
         self._tries: Counter[int] = Counter()
@@ -134,15 +150,15 @@ class Explorer:
 def _components(nodes: Sequence[e.Node], hypotheses: list[e.Statement]) -> list[tuple[e.Statement, ...]]:
     """The hypotheses that are linked to the nodes by shared symbols, and then each other linked group."""
     groups, remaining = [], hypotheses
-    symbols = set().union(*(node.symbols for node in nodes))
+    symbols, names = set().union(*map(mentions, nodes)), {fact: mentions(fact) for fact in hypotheses}
     while True:
-        while new := [fact for fact in remaining if fact.symbols & symbols and not fact.symbols <= symbols]:
-            symbols.update(*(fact.symbols for fact in new))
-        groups.append(tuple(fact for fact in remaining if fact.symbols <= symbols))
-        remaining = [fact for fact in remaining if not fact.symbols <= symbols]
+        while new := [names[fact] for fact in remaining if names[fact] & symbols and not names[fact] <= symbols]:
+            symbols.update(*new)
+        groups.append(tuple(fact for fact in remaining if names[fact] <= symbols))
+        remaining = [fact for fact in remaining if not names[fact] <= symbols]
         if not remaining:
             return groups
-        symbols = set(remaining[0].symbols)
+        symbols = set(names[remaining[0]])
 
 
 @lru_cache(maxsize=1024)

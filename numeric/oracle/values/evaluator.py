@@ -40,7 +40,7 @@ class Evaluator:
         """An evaluator with other values; jets with that many `directions` are one level above this one's."""
         child = Evaluator(self.point, self.budget)
         child.values, child.places = self.values | changes, self.places
-        child._parent, child._changed = self, frozenset(changes)
+        child._parent, child._changed = self if self.point.hidden.isdisjoint(changes) else None, frozenset(changes)
         child.level = self.level + bool(directions)
         child._weight = self._weight * (8 + directions if directions else 1)
         return child
@@ -69,7 +69,7 @@ class Evaluator:
         known = self._known.get(key)
         if known is None:
             self.budget.spend(_NODE_STEPS + self._weight * self.sizes[node.rows] * self.sizes[node.cols])
-            rule = _RULES.get(type(node)) or self.point.rules.get(type(node))
+            rule = self.point.rules.get(type(node)) or _RULES.get(type(node))
             if rule is None:
                 raise UnsupportedError(f"the numeric check cannot evaluate {node}")
             known = self._known[key] = node, rule(self, node)
@@ -264,6 +264,16 @@ def _at(at: Evaluator, node: e.At) -> Array:
     return at.changing({node.symbol: at.value(node.value)}).value(node.body)
 
 
+def _chance_of_events(at: Evaluator, node: e.Probability) -> Array:
+    """Where there is no world, as the mean of their indicators."""
+    if at.point.law is None:
+        raise UnsupportedError(f"the numeric check cannot evaluate {node}")
+    both, given = (
+        math.prod(map(at.at_random.number, parts), start=ONE) for parts in (node.outcomes + node.given, node.given)
+    )
+    return at.mean(single(both)) * each(scalars.reciprocal, at.mean(single(given)))
+
+
 def _notation(at: Evaluator, node: e.Notation) -> Array:
     return at.value(node.body)
 
@@ -310,4 +320,6 @@ _RULES: dict[type, Callable[[Evaluator, Any], Array]] = {
     e.ExtremeEntry: _notation,
     e.Inner: _notation,
     e.Softmax: _notation,
+    e.Probability: _chance_of_events,
+    **dict.fromkeys((e.Density, e.Event, e.Divergence, e.CrossEntropy, e.Entropy, e.MutualInformation), _notation),
 }

@@ -48,6 +48,8 @@ class Point:
     variates: dict[Symbol, Array] = field(default_factory=dict)
     law: Any = None  # whatever has the `expectation` of a variate
     rules: Rules = field(default_factory=dict)  # for the nodes that take more than evaluating their parts
+    world: Any = None  # gives probabilities their values
+    hidden: frozenset[Symbol] = frozenset()  # its laws depend on these, though the nodes that use them may not show it
 
     def lengths(self) -> dict[str, int]:
         return {size.name: length for size, length in self.sizes.named.items()}

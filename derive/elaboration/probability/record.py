@@ -1,0 +1,18 @@
+"""What a pass over a formula notes about chance, for `settling` to use once the whole formula is read."""
+
+from dataclasses import dataclass, field
+
+from derive import expressions as e
+from derive.tex.source import Span
+
+
+@dataclass
+class Record:
+    moments: list[tuple[e.Expression, Span]] = field(default_factory=list)  # each operand
+    comparisons: list[tuple[e.Relation, Span]] = field(default_factory=list)  # those that are events
+    averaged: set[e.Symbol] = field(default_factory=set)  # named in a subscript of 𝔼
+    subscripts: set[str] = field(default_factory=set)  # of 𝔼, where they name a law that nothing describes
+    drawn: dict[e.Symbol, e.Expression] = field(default_factory=dict)  # x ∼ q(x | y), with that weight
+    formulas: dict[e.Statement, None] = field(default_factory=dict)  # what the definitions of densities say
+    fixed: set[e.Symbol] = field(default_factory=set)  # said not to be random
+    is_used: bool = False

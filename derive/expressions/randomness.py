@@ -1,0 +1,95 @@
+"""What a formula and its hypotheses say about chance, for the reader and the prover alike."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from derive.expressions.analysis import Covariance, Expectation
+from derive.expressions.base import Expression, Node
+from derive.expressions.indexed import Entry, Member
+from derive.expressions.leaves import Symbol
+from derive.expressions.operations import Transpose
+from derive.expressions.probability import (
+    ConditionalCovariance,
+    ConditionalMean,
+    Density,
+    Distributed,
+    Probability,
+    Takes,
+)
+from derive.expressions.statements import Gaussian, InSet, Relation, Statement
+
+MEANS = (Expectation, Covariance, ConditionalMean, ConditionalCovariance)
+
+
+def is_variable(item: Node) -> bool:
+    """Whether it is a symbol, or a part of one."""
+    return isinstance(item, Symbol | Member) or (isinstance(item, Entry | Transpose) and is_variable(item.operand))
+
+
+def has_means(item: Node) -> bool:
+    return any(isinstance(part, MEANS) for part in item.walk())
+
+
+def operands_of(mean: Any) -> tuple[Expression, ...]:
+    return (mean.operand,) if isinstance(mean, Expectation | ConditionalMean) else (mean.left, mean.right)
+
+
+def variables_in(*items: Node) -> frozenset[Symbol]:
+    """The symbols of the variables that are given values."""
+    parts = (part for item in items for part in item.walk() if isinstance(part, Takes))
+    return frozenset[Symbol]().union(*(part.variable.symbols for part in parts))
+
+
+def conditions_of(item: Node) -> frozenset[Symbol]:
+    return variables_in(*getattr(item, "given", ()))
+
+
+def outside_means(*items: Node) -> frozenset[Symbol]:
+    """The symbols that stand outside all means and probabilities."""
+    pending, seen, found = list(items), set(), set()
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Symbol):
+            found.add(item)
+        elif not isinstance(item, (*MEANS, Probability)) and id(item) not in seen:
+            seen.add(id(item))
+            pending += item.args
+    return frozenset(found)
+
+
+def tied_to(random: Iterable[Symbol], hypotheses: Sequence[Statement]) -> frozenset[Symbol]:
+    """The random symbols, and any that a comparison ties to one: they may vary with it."""
+    found = frozenset(random)
+    comparisons = [
+        fact for fact in hypotheses if isinstance(fact, InSet) or (isinstance(fact, Relation) and fact.operator != "!=")
+    ]
+    ties = list(map(outside_means, comparisons))
+    while more := [tie for tie in ties if tie & found and not tie <= found]:
+        found = found.union(*more)
+    return found
+
+
+def without_conditions(item: Any) -> Any:
+    """The plain form of a conditional mean or law, for where its conditions are constants."""
+    match item:
+        case ConditionalMean(operand):
+            return Expectation(operand)
+        case ConditionalCovariance(left, right):
+            return Covariance(left, right)
+        case Distributed(variable, law):
+            return Gaussian(variable, *law.parameters) if law.name == "normal" else Distributed(variable, law)
+    return item
+
+
+def presupposed(*items: Node) -> tuple[Statement, ...]:
+    """What the named densities need, to have a value: parameters in range, and a point in the support."""
+
+    def visit(part: Node, bound: frozenset[Symbol], seen: set[int]) -> Iterator[Statement]:
+        if id(part) not in seen:
+            seen.add(id(part))
+            needs = part.requires if isinstance(part, Density) else ()
+            yield from (fact for fact in needs if fact.symbols and not fact.symbols & bound)
+            for child in part.args:
+                yield from visit(child, bound.union(part.bound), seen)
+
+    return tuple(dict.fromkeys(fact for item in items for fact in visit(item, frozenset(), set())))
