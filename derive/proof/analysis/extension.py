@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
+from derive.expressions.randomness import has_means
 from derive.expressions.ranges import with_range
 from derive.proof.analysis.antiderivatives import as_atoms
 from derive.proof.analysis.calls import lower_call
@@ -17,7 +18,6 @@ from derive.proof.indexform.arrays import Array
 from derive.proof.indexform.atoms import NoProofError
 from derive.proof.partitions import Parting
 from derive.proof.properties import Properties
-from derive.expressions.randomness import has_means
 
 
 def lower_analysis(properties: Properties, facts: Sequence[e.Statement], item: e.Expression, parting: Parting) -> Array:
