@@ -13,6 +13,7 @@ from derive.derivations.wording import with_maths
 from numeric.figures import style
 
 PACKAGES = rf"""{PREAMBLE}
+\IfFileExists{{lmodern.sty}}{{\usepackage[T1]{{fontenc}}\usepackage{{lmodern}}}}{{}} % for more accented letters
 \usepackage{{graphicx,xcolor}}
 \usepackage{{array,booktabs}}
 \setlength{{\emergencystretch}}{{4em}}
@@ -48,7 +49,7 @@ _TABLE_ROWS = 30
 
 
 class ArticleWriter(LatexWriter):
-    default_width = 84
+    default_width = 88
 
     def __init__(self, folder: str) -> None:
         super().__init__()

@@ -55,7 +55,7 @@ class MarkdownWriter(LatexWriter):
     def paragraph(self, block: Paragraph) -> str:
         stress = "*" if block.aside else "**"
         lead = f"{stress}{self.prose(with_maths(block.lead))}{stress} " if block.lead else ""
-        return (lead + self.prose(block.text)).rstrip()
+        return re.sub(r"^(\d*)([-+.)](?= ))", r"\1\\\2", lead + self.prose(block.text)).rstrip()  # not a list
 
     def bullets(self, block: Bullets) -> str:
         return "\n".join(f"- {self.prose(item)}" for item in block.items)

@@ -100,9 +100,10 @@ class Scope:
             found = derive.parse(maths.source, given=[context])
         except InputError:
             return maths
-        # Nothing checks prose, so a reading that may have changed the sense, as of p(y) into p y, is not used.
-        marks = (sorted(re.findall(r"[(/]", source)) for source in (maths.source, latex(found)))
-        return found if next(marks) == next(marks) and found.symbols <= {*context.symbols} else maths
+        # Nothing checks prose, so the author's own signs must stay: p(y) may not become p y, nor |x| become ‖x‖.
+        if found.symbols <= {*context.symbols} and _signs(maths.source) == _signs(latex(found)):
+            return found
+        return maths
 
     def _context(self, hypotheses: Sequence[Statement] = ()) -> Context:
         meanings: dict[tuple[str, int], Symbol | Named] = {}
@@ -120,3 +121,9 @@ class Scope:
 def is_general(named: Named) -> bool:
     """Whether a use of a definition shows it for all arguments, as E(θ) does and E(θ + v) does not."""
     return all(not argument.args and (argument.symbols or argument.free_indices) for argument in named.arguments)
+
+
+def _signs(source: str) -> list[str]:
+    """All but fonts, groups and spaces, in any order, since that of a subscript and a superscript is free."""
+    bare = re.sub(r"\\(mathbf|boldsymbol|bm|left|right)\b|\\[,;! ]|[{}\s]", " ", source).replace(r"\top", "T")
+    return sorted(re.findall(r"\\[A-Za-z]+|\\.|\S", bare))

@@ -12,6 +12,7 @@ from derive.printing import LATEX, TEXT, latex, text
 
 # As in pandoc: no space inside the dollars and no digit after them, so that prices stay words.
 DOLLARS = re.compile(r"(?<!\\)\$(?![\s$])((?:\\.|[^\\$])+?)(?<!\s)\$(?!\d)", re.DOTALL)
+_GREEK = {ord(character): rf"\{name} " for name, character in reversed(LETTERS.items())}
 _TOKEN = re.compile(r"\\(?:mathrm|text|operatorname|mathdefault|begin|end)\{[^}]*\}|\\[A-Za-z]+|[A-Za-z]")
 # What Python makes of \alpha, \beta, \frac, \vec, \right, \theta or \nabla in a string without the prefix r.
 _ESCAPED = re.compile(r"[\a\b\f\v]|\r(?!\n)|\t(?=heta|op\b|ext|imes|ilde|au|anh|frac)|\n(?=abla|eq\b|u\b)")
@@ -23,7 +24,7 @@ class Maths(Node):
     cause: str = ""  # why it was not read, if that was tried
 
     def to_latex(self) -> str:
-        return self.source
+        return self.source.translate(_GREEK)  # which pdflatex cannot take as characters
 
     def to_text(self) -> str:
         only_letters = set(re.findall(r"\\([A-Za-z]+|.)", self.source)) <= {*LETTERS}

@@ -72,7 +72,7 @@ curvature = (
     .start(derivative(derivative(L(w), w), w))
     .equals(derivative(affine.result, w), "the gradient")
     .equals(work_out, "only one term contains {w}")
-    .then("succeq", 0, "a Gram matrix")
+    .then("succeq", 0, "positive semidefinite")
 )
 hessian = curvature.steps[-1].statement.left
 

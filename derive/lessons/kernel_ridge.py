@@ -33,7 +33,7 @@ push_through = (
     .start(primal @ X.T)
     .equals(expand, "multiply out")
     .equals(X.T @ dual, "factorise on the other side")
-    .state(relation(primal, "succ", 0), "so it is invertible")
+    .state(relation(primal, "succ", 0), "positive definite, so invertible")
     .state(relation(dual, "succ", 0), "and so is this")
     .hence(relation(inverse(primal) @ X.T, "=", X.T @ inverse(dual)), "multiply by both inverses")
 )

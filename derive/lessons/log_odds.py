@@ -103,6 +103,7 @@ LESSON = Lesson(
         Pitfall(
             relation(p / (p - 1), "=", odds.result),
             prose("The denominator is the other class's probability, {}. Odds are never negative.", 1 - p),
+            given=[relation(x[1], "=", 1)],
         ),
         Heading("The decision boundary"),
         boundary,

@@ -125,9 +125,9 @@ LESSON = Lesson(
         Figure("points-on-surface"),
         Heading("Two losses"),
         squared,
-        """The weights sit inside the sigmoid, so no normal equations follow, and the minimum must be sought
-        numerically. This loss is also not convex. The usual choice is the log-loss, the negative logarithm of the
-        probability given to the true label. Take a score {z} and a label {q}.""",
+        """The circled dot multiplies entry by entry. The weights sit inside the sigmoid, so no normal equations follow,
+        and the minimum must be sought numerically. This loss is also not convex. The usual choice is the log-loss, the
+        negative logarithm of the probability given to the true label. Take a score {z} and a label {q}.""",
         one_point,
         slope,
         "As in least squares, the gradient pairs each feature with prediction minus target.",

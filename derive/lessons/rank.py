@@ -76,7 +76,7 @@ ridge = (
     .start(v @ penalised @ v)
     .equals(norm(X @ v) ** 2 + alpha * norm(v) ** 2, "multiply out")
     .at_least(alpha * norm(v) ** 2, "a square is not negative")
-    .hence(relation(penalised, "succ", 0), "so it is invertible")
+    .hence(relation(penalised, "succ", 0), "positive definite, so invertible")
     .assume(ridge_system, "the ridge equations")
     .hence(relation(theta, "=", solve(ridge_system, theta)), "for any {X}")
 )

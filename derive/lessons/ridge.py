@@ -159,6 +159,8 @@ LESSON = Lesson(
             "When the intercept is penalised, as assumed here, the fit does not pass through the means.",
             given=[relation(one @ (c * one + Z @ m - y) + alpha * c, "=", 0)],
         ),
+        """With either cost, the penalty acts on the weights and not on the residuals. So ridge is no remedy for an
+        outlier among the targets.""",
         Figure("ridge-outlier"),
     ],
     results={

@@ -1,8 +1,9 @@
 """Ridge, direction by direction."""
 
 from derive import define, diag, identity, index, matrix, ones, relation, scalar, total, trace, vector
+from derive.algebra import simplify
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
-from derive.expressions import operation
+from derive.expressions import Limit, operation
 from derive.expressions.building import number
 
 U, V, d, y = matrix("U", "N", "r"), matrix("V", "p", "r"), vector("d", "r"), vector("y", "N")
@@ -55,9 +56,10 @@ freedom = (
 pseudo = V @ diag(ones("r") / d) @ U.T
 positive = relation(s, ">", 0)
 one_direction = (
-    Derivation("One singular value", given=[positive, relation(alpha, ">", 0)])
-    .start(1 / s - s / (s**2 + alpha))
-    .equals(alpha / (s * (s**2 + alpha)), "which tends to zero with {alpha}")
+    Derivation("One singular value", given=[positive])
+    .start(Limit(s / (s**2 + alpha), alpha, number(0), "+"))
+    .equals(s / s**2, "the denominator stays positive")
+    .equals(simplify, "cancel")
 )
 P = define("P", pseudo)
 penrose = (

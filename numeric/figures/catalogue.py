@@ -89,11 +89,11 @@ _CAPTIONS = {
     classifiers.iris_pairs: "The iris measurements in pairs, in centimetres (data: Anderson and Fisher).",
     classifiers.penguin_pairs: "The Palmer penguins' measurements in pairs, in millimetres and grams (data: Gorman, "
     "Williams and Fraser).",
-    classifiers.points_on_surface: r"Setosa and versicolor on the surface fitted with $\alpha = 1/2$. The species are "
-    "separable, so without a penalty the ramp would steepen for ever.",
+    classifiers.points_on_surface: r"Setosa and versicolor on the surface fitted with a penalty of $\alpha = 1/2$. The "
+    "species are separable, so without a penalty the ramp would steepen for ever.",
     classifiers.decision_boundary: "Versicolor and virginica overlap, so the unpenalised log-loss has a minimum.",
-    classifiers.softmax_regions: r"Softmax regression on three species with $\alpha = 1/2$. The shades show where a "
-    "species has a probability above 0.5 and above 0.9.",
+    classifiers.softmax_regions: "Softmax regression on three species, with a small penalty. The shades show where "
+    "a species has a probability above 0.5 and above 0.9.",
     variance.repeated_fits: "Penalised cubics fitted to fresh noisy samples. Bias is the gap between their mean and "
     "the truth; variance is their spread.",
     variance.trade_off_alpha: "Degree 9 on 15 noisy points: the penalty trades variance for bias.",

@@ -238,7 +238,7 @@ def tikhonov_bound() -> Figure:
     axes.loglog(
         alphas, [BOUND(theta, alpha) for alpha in alphas], "--", color=style.GREEN, label=r"$\alpha\|\theta\|_2^2$"
     )
-    axes.plot(alphas, [PENALISED_COST(X, y, *pair) for pair in solutions], color=style.BLUE, label=r"$E_\alpha(\psi)$")
+    axes.plot(alphas, [PENALISED_COST(X, y, *pair) for pair in solutions], color=style.BLUE, label=r"$E_2(\psi)$")
     errors = [len(y) * COST(X, y, psi) for psi, _ in solutions]
     axes.plot(alphas, errors, "-.", color=style.VERMILION, label=r"$\|y - X\psi\|_2^2$")
     axes.minorticks_off()

@@ -78,6 +78,11 @@ def test_prose_holds_latex_between_dollars_but_prices_stay_words():
     assert r"$X \mathbf{b}$ is like $p(y)$ and $\frac{{b}}{\oint}$" in renamed([taught], ["w=b"])[0].to_latex()
 
 
+def test_prose_keeps_its_authors_signs():
+    assert r"$|y|$, $\ln 2$" in lesson(r"$|y|$, $\ln 2$").to_latex()
+    assert "1\\. First" in lesson("1. First").to_markdown()
+
+
 def test_a_definition_that_a_derivation_uses_is_printed_once_after_those_that_it_uses():
     a = derive.scalar("a")
     b = derive.define("b", a + 1)
