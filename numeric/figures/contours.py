@@ -8,7 +8,7 @@ from numeric.figures.formulas import COST, HESSIAN, closed_form
 from numeric.figures.plot import Panel, family, moving, require_features
 
 _ANGLES = np.linspace(0, 2 * np.pi, 161)
-_CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 _FARTHEST = 12  # in half-widths of the view: an ellipse this long looks like the two lines of a flat valley
 
 
@@ -16,7 +16,7 @@ def ellipses(hessian: Array, centre: Array, rises: Array, reach: Array) -> tuple
     """The curves on which the cost is above its minimum by each of `rises`, in a view of `centre` ± `reach`."""
     curvatures, directions = np.linalg.eigh(hessian * np.outer(reach, reach))
     radii = np.sqrt(2 * rises[:, None] / np.maximum(curvatures, 2 * rises[:, None] / _FARTHEST**2))
-    curves = centre[:, None] + reach[:, None] * (directions @ (radii[:, :, None] * _CIRCLE))
+    curves = centre[:, None] + reach[:, None] * (directions @ (radii[:, :, None] * CIRCLE))
     return family(curves[:, 0], curves[:, 1])
 
 

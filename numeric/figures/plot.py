@@ -95,8 +95,9 @@ def family(x: ArrayLike, curves: Array) -> tuple[Array, Array]:
 class Points:
     """The points of one feature, with the axes named after them and set around them."""
 
-    def __init__(self, axes: Panel, label: str = "data", margin: float = 0.25) -> None:
-        self.axes, self.margin = axes, margin
+    def __init__(self, axes: Panel, label: str = "data", margin: float = 0.25, room: float = 0.08) -> None:
+        """`margin` is left above and below the points, and `room` beside them."""
+        self.axes, self.margin, self.room = axes, margin, room
         self.marks = moving(axes, "o", color=style.INK, markersize=5.5, label=label, zorder=3)
         style.label(axes, "", "")
 
@@ -104,7 +105,7 @@ class Points:
         """There is room for the `others` too."""
         self.marks.set_data(data.x, data.y)
         self.marks.set_markersize(5.5 if len(data.y) < 50 else 3)
-        self.axes.hold_x(*(points.x for points in (data, *others)))
+        self.axes.hold_x(*(points.x for points in (data, *others)), margin=self.room)
         self.axes.hold_y(*(points.y for points in (data, *others)), margin=self.margin)
         self.axes.xaxis.label.set_text(style.literal(data.features[0]))
         self.axes.yaxis.label.set_text(style.literal(data.target))

@@ -22,32 +22,44 @@ QUADRATIC = Formula("kernel-ridge", "quadratic", "s t")
 
 
 class Shrinkage(Plot):
-    """The share that ridge keeps of each direction of the centred features, and their sum at every α."""
+    """The share that ridge keeps of each direction of the centred features, and their sum at every α.
+
+    `load` takes data with as many features.
+    """
 
     def __init__(self, data: Dataset) -> None:
         super().__init__(4.2, 4.0)
         shares, freedom = self.axes
-        centred = data.X - data.X.mean(axis=0)
-        self.values = np.linalg.svd(centred, compute_uv=False)[: np.linalg.matrix_rank(centred)]
-        if not len(self.values):
-            raise InputError("every feature is constant, so there is no direction to shrink")
-        places = np.arange(1, len(self.values) + 1)
-        self.bars = Bars(shares, places, color=style.BLUE, label="ridge")
+        self.bars = Bars(shares, np.arange(1, len(data.features) + 1), color=style.BLUE, label="ridge")
         shares.axhline(1, linestyle="--", color=style.GREY, label="least squares")
         shares.set(ylim=(0, 1.05))
         shares.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         style.legend(style.label(shares, "direction, by falling singular value", "share kept"))
 
-        self.alphas = np.geomspace(self.values[-1] ** 2 / 100, self.values[0] ** 2 * 100, 80)
-        freedom.semilogx(self.alphas, [FREEDOM(self.values, alpha) for alpha in self.alphas], color=style.INK)
+        self.curve = moving(freedom, color=style.INK)
+        freedom.set_xscale("log")
         freedom.minorticks_off()
-        self.point = moving(freedom, "o", color=style.BLUE, label=r"this $\alpha$")
+        self.point = moving(freedom, "o", color=style.BLUE, label=r"this $\alpha$", clip_on=False)
         style.legend(style.label(freedom, r"penalty $\alpha$", "degrees of freedom"))
+        self.load(data)
+
+    def load(self, data: Dataset) -> None:
+        shifted = data.X - data.X[0]  # so that a constant feature becomes exactly 0
+        self.data, self.centred = data, shifted - shifted.mean(axis=0)
+        if not (rank := np.linalg.matrix_rank(self.centred)):
+            raise InputError("every feature is constant, so there is no direction to shrink")
+        left, values, right = np.linalg.svd(self.centred, full_matrices=False)
+        self.left, self.values, self.right = left[:, :rank], values[:rank], right[:rank]
+        self.alphas = self.values[-1] ** 2 / 100, self.values[0] ** 2 * 100
+        self.axes[1].hold_y(0, rank, margin=0.05)
 
     def update(self, alpha: float) -> Numbers:
-        shares, freedom = SHRINKAGE(self.values, alpha), FREEDOM(self.values, alpha)
-        self.bars.update(shares)
-        self.point.set_data([alpha], [freedom])
+        shares, freedom, axes = SHRINKAGE(self.values, alpha), FREEDOM(self.values, alpha), self.axes[1]
+        axes.hold_x(self.alphas, alpha or self.alphas[0], margin=0.15)
+        alphas = np.geomspace(*axes.get_xlim(), 80)
+        self.curve.set_data(alphas, [FREEDOM(self.values, other) for other in alphas])
+        self.bars.update(np.pad(shares, (0, len(self.data.features) - len(shares))))
+        self.point.set_data([alpha or alphas[0]], [freedom])  # the axis has no 0
         return {"singular_values": self.values, "shares": shares, "degrees_of_freedom": freedom}
 
 

@@ -23,7 +23,7 @@ PROBABILITY = LinearSegmentedColormap.from_list("probability", ["#A9D0EB", "#FFF
 # In a dark notebook a picture's light and dark swap, and its hues stay.
 DARK_THEME_CSS = (
     ':is([data-jp-theme-light="false"], .vscode-dark, html[theme="dark"]) .chalkproof-picture'
-    " {filter: invert(0.95) hue-rotate(180deg) brightness(1.35)}"
+    " {filter: invert(0.945) hue-rotate(180deg) brightness(1.2)}"
 )
 
 TEXT_SIZE, SMALL_SIZE = 10, 8.5

@@ -1,12 +1,15 @@
-"""Widgets for what a penalty does: ridge and the lasso, rank, and bias against variance."""
+"""Widgets for what a penalty does: ridge and the lasso, shrinkage, rank, and bias against variance."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from derive.errors import LimitError
 from numeric.data import dataset, diabetes, six_points, wave
-from numeric.figures import penalties, rank, variance
+from numeric.figures import penalties, rank, shrinkage, variance
 from numeric.figures.formulas import LEAST_SQUARES, RIDGE
+from numeric.solves import Model, solve
 from numeric.widgets.controls import Counter, Ladder, Seed, Slider, Tick
 from numeric.widgets.datasets import OWN, Data, Examples, own_data
 from numeric.widgets.frame import Frame, Report
@@ -96,6 +99,56 @@ class RidgeAndLasso(Frame):
     def _zeros(self, lasso: np.ndarray) -> str:
         names = self._names(np.flatnonzero(lasso == 0))
         return names and f"The lasso gives a weight of exactly 0 to: {names}."
+
+
+class RidgeShrinkage(Frame):
+    """Raise the penalty `alpha`, and see how much ridge keeps of each singular direction of the centred features."""
+
+    PLOT = shrinkage.Shrinkage
+    MOST_FEATURES = 40
+
+    def __init__(self, X: Any = None, y: Any = None, **settings: Any) -> None:
+        own, pair = own_data(X, y), rank.two_features()
+        if own and len(own.features) > self.MOST_FEATURES:
+            raise LimitError(f"this picture shows at most {self.MOST_FEATURES} features, not {len(own.features)}")
+        similar = replace(pair, X=(pair.X @ [[1, 0.8], [0, 0.2]]).round(2))
+        examples = {OWN: own} if own else {"diabetes": diabetes().standardised(), "two similar features": similar}
+        controls = {"alpha": Ladder("penalty α", 1, 10, 1, zero=True)}
+        super().__init__(settings, controls, {name: {"Rows": rows} for name, rows in examples.items()})
+
+    def draw(self, data: Data) -> None:
+        if self.plot and len(data["Rows"].features) != len(self.plot.data.features):
+            self.plot = None
+        super().draw(data)
+
+    def adapt(self) -> None:
+        low, high = self.plot.alphas
+        self.limit("alpha", low, high, np.sqrt(low * high), keep=True)
+
+    def report(self) -> Report:
+        plot, alpha = self.plot, self["alpha"]
+        shown, y = plot.update(alpha), plot.data.y - plot.data.y.mean()
+        ordinary = plot.left.T @ y / plot.values
+        signs = np.where(ordinary < 0, -1, 1)  # a singular vector's sign is arbitrary
+        solved = plot.right @ solve(plot.data.X, plot.data.y, Model("ridge", alpha)).coefficients[1:]
+        vectors = {
+            "singular value d": plot.values,
+            "share kept": shown["shares"],
+            "OLS weight": chopped(signs * ordinary),
+            "share × OLS": chopped(signs * ordinary * shown["shares"]),
+            "ridge, direct": chopped(signs * solved),
+        }
+        rows = [
+            [
+                maths(shrinkage.SHRINKAGE.latex + r"\qquad", "Share kept:"),
+                maths(shrinkage.FREEDOM.latex, "Degrees of freedom:"),
+                value(f"= {number(shown['degrees_of_freedom'])}"),
+            ],
+            [table([f"direction {k}" for k in range(1, len(solved) + 1)], vectors)],
+        ]
+        flat = len(plot.data.features) - len(solved)
+        note = f"The features are dependent: the data do not vary along {flat} of the directions, which get no weight."
+        return Report(shown | {"ridge": signs * solved}, rows, note * bool(flat))
 
 
 class Rank(Frame):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.linalg import lstsq, solve
-from scipy import special
+from scipy import special, stats
 from sklearn import linear_model
 
 from numeric import widgets
@@ -117,7 +117,32 @@ def experiment(widget):
     assert widget.numbers["simulated"] == pytest.approx([*terms, sum(terms)], rel=0.15, abs=0.002)
 
 
+def bayesian_regression(widget):
+    points, sigma, tau = widget.data["Points"], widget["sigma"], widget["tau"]
+    X, y = points.design[: widget["count"]], points.y[: widget["count"]]
+    # By conditioning the joint Gaussian of the weights and the targets.
+    joint = tau**2 * X @ X.T + sigma**2 * np.eye(len(y))
+    gain = tau**2 * solve(joint, X).T
+    evidence = stats.multivariate_normal.logpdf(y, cov=joint) if len(y) else 0
+    assert shows(widget, (tau**2 * (np.eye(2) - gain @ X)).ravel()) and shows(widget, gain @ y, times=2)
+    assert shows(widget, evidence, evidence) and not widget.message
+
+
+def ridge_shrinkage(widget):
+    points, alpha = widget.data["Rows"], widget["alpha"]
+    X = points.X - points.X.mean(axis=0)
+    squares, directions = (part[..., ::-1] for part in np.linalg.eigh(X.T @ X))
+    smoother = solve(X.T @ X + alpha * np.eye(X.shape[1]), X.T)
+    ridge = abs(directions.T @ smoother @ points.y)
+    assert shows(widget, np.trace(X @ smoother))
+    assert shows(
+        widget, squares**0.5, squares / (squares + alpha), abs(directions.T @ lstsq(X, points.y)[0]), ridge, ridge
+    )
+
+
 CHECKS = {
+    widgets.BayesianRegression: bayesian_regression,
+    widgets.RidgeShrinkage: ridge_shrinkage,
     widgets.LineAndCost: line_and_cost,
     widgets.Overfitting: overfitting,
     widgets.BasisFunctions: basis_functions,
@@ -161,7 +186,9 @@ def test_a_slider_takes_and_shows_a_value_between_its_stops_and_one_beyond_them(
         press(widget, "Reset")
 
 
-@pytest.mark.parametrize("kind", [kind for kind in CHECKS if kind not in (widgets.Rank, widgets.Sigmoid)])
+@pytest.mark.parametrize(
+    "kind", [kind for kind in CHECKS if kind not in (widgets.Rank, widgets.RidgeShrinkage, widgets.Sigmoid)]
+)
 def test_the_numbers_follow_what_is_dragged_added_and_removed(kind):
     widget = kind()
     check = CHECKS[kind] if kind is not widgets.BiasAndVariance else experiment

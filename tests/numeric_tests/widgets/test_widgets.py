@@ -11,7 +11,7 @@ from numeric.data import noisy
 from numeric.figures.formulas import Formula
 from numeric.figures.sigmoids import SURFACE
 from numeric.widgets import typesetting
-from tests.numeric_tests.widgets.shown import edit, ends, enter, press, shows, sliders
+from tests.numeric_tests.widgets.shown import edit, ends, enter, press, send, shows, sliders
 
 ONE_FEATURE = [
     widgets.LineAndCost,
@@ -20,6 +20,8 @@ ONE_FEATURE = [
     widgets.GradientDescent,
     widgets.RidgeAndLasso,
     widgets.BiasAndVariance,
+    widgets.BayesianRegression,
+    widgets.RidgeShrinkage,
 ]
 ALL = [*ONE_FEATURE, widgets.Rank, widgets.Sigmoid, widgets.LogisticRegression]
 
@@ -109,6 +111,23 @@ def test_awkward_data_of_a_user_leaves_the_sliders_working(kind, x, y):
             widget.set(**{name: value})
             assert widget.numbers or widget.message
             assert "undefined" not in "".join(widget.formulas)
+
+
+def test_the_posterior_says_when_rounding_spoils_its_formulas():
+    widget = widgets.BayesianRegression(1.7e9 + np.arange(6), [1, 3, 2, 5, 4, 7], sigma=1, tau=1e9)
+    assert "singular" in widget.message
+
+
+def test_the_posterior_sees_an_added_point_unless_some_are_held_back():
+    for count, expected in ((6, 7), (3, 3)):
+        widget = widgets.BayesianRegression(count=count)
+        send(widget, "add", plane=0, kind=0, place=[3, 3])
+        assert widget["count"] == expected
+
+
+def test_dependent_features_have_fewer_degrees_of_freedom():
+    widget = widgets.RidgeShrinkage([[0, 0, 0.1], [1, 2, 0.1], [3, 6, 0.1]], [1, 2, 2], alpha=0)
+    assert widget.numbers["degrees_of_freedom"] == 1 and "2 of the directions" in widget.message
 
 
 def test_a_users_classes_may_be_words():
