@@ -51,6 +51,12 @@ def with_logs_split(loss: Expression, symbol: Symbol, facts: Sequence[e.Statemen
                 return logarithm(top) - logarithm(bottom)
             case e.Power(base, exponent):
                 return exponent * (e.Apply("log", base) if symbol in exponent.symbols else logarithm(base))
+            case e.Operation("binomial", meaning=e.Expression() as meaning):
+                return logarithm(meaning)
+            case e.Apply("gamma" | "factorial" as name, operand):
+                return e.Apply("loggamma", operand if name == "gamma" else operand + 1)
+            case e.Named(body=body):
+                return logarithm(body)
             case e.Apply("exp", operand):
                 return operand
         return e.Apply("log", part)
@@ -59,4 +65,9 @@ def with_logs_split(loss: Expression, symbol: Symbol, facts: Sequence[e.Statemen
 
 
 def _needs_splitting(part: e.Node) -> bool:
-    return isinstance(part, e.Product) or (isinstance(part, e.Power) and not isinstance(part.exponent, e.Number))
+    is_gamma = getattr(part, "function", "") in ("gamma", "factorial") or getattr(part, "name", "") == "binomial"
+    return (
+        is_gamma
+        or isinstance(part, e.Product)
+        or (isinstance(part, e.Power) and not isinstance(part.exponent, e.Number))
+    )

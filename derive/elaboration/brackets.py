@@ -90,6 +90,20 @@ def _barred(at: Elaborator, item: s.Group, value: e.Expression) -> e.Expression:
     return e.Apply("abs", value)
 
 
+def _mixed_norm(at: Elaborator, item: s.Syntax, matrix: e.Expression, *orders: e.Expression) -> e.Expression:
+    """‖W‖_{2,1} is the sum of the norms of the rows, or of the columns."""
+    inner, outer = (order.value if isinstance(order, e.Number) else 0 for order in orders)
+    if min(inner, outer) < 1:
+        raise item.span.error("chalkproof does not handle this norm of a matrix", "", UnsupportedError)
+    lines = at.choose(("mixed norm",), "rows", "columns", others=Others.USUAL)
+    at.note(f"{item.span.text} is a norm of the norms of the {lines}")
+    rows = matrix if lines == "rows" else matrix.T
+    index = e.fresh(e.Index("i", rows.rows), [part for part in matrix.walk() if isinstance(part, e.Index)])
+    size = e.Norm(e.Entry(rows, index, None), inner)
+    value = e.Sum(size, index) if outer == 1 else e.Power(e.Sum(size**outer, index), e.Number(1 / outer))
+    return e.Named("norm", value, (matrix,), rf"\|#1\|_{{{inner},{outer}}}")
+
+
 def norm(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
     bars, order = (item.base, item.items) if isinstance(item, s.Sub) else (item, ())
     assert isinstance(bars, s.Group)
@@ -99,6 +113,8 @@ def norm(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
     is_matrix = len(value.shape) == 2
     if len(order) == 2 and order[0] == order[1] and is_matrix:
         order, is_matrix = order[:1], False
+    if len(order) == 2 and is_matrix:
+        return _mixed_norm(at, item, value, *map(at.read, order))
     text = "".join(map(spoken, order))
     if text in ("F", "Fro", "fro") or (not order and not is_matrix):
         return e.Norm(value)

@@ -90,9 +90,24 @@ def operator_for(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s
     return ""
 
 
+def _beta(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Expression | None:
+    scope, name = at.scope, reference.name
+    is_taken = name in scope.forms or name in scope.maps or scope.has("alone", name) or reference.slots
+    if is_taken or len(bracket.items) != 2 or bracket.given or bracket.opening != "(":
+        return None
+    first, second = arguments = tuple(map(at.read, bracket.items))
+    if first.shape or second.shape:
+        return None
+    at.note(f"{reference.text} is the beta function")
+    value = e.Apply("gamma", first) * e.Apply("gamma", second) / e.Apply("gamma", first + second)
+    return e.Named("beta", value, arguments, r"\mathrm{B}(#1, #2)")
+
+
 def special(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Group) -> e.Expression | None:
     """O(h), and the eigenvalues and singular values λ_i(A) and σ_max(A)."""
     stem = reference.letter.stem
+    if reference.name == customs.BETA_FUNCTION and not uppers and (found := _beta(at, reference, bracket)):
+        return found
     if len(bracket.children) > 1 or bracket.opening != "(" or reference.letter.accents:
         return None
     if stem in customs.LANDAU and not (reference.slots or uppers or stem in at.scope.forms):
@@ -111,10 +126,20 @@ def special(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Gr
     if len(matrix.shape) < 2 or len(reference.slots) > 1:
         return None
     matrix = at.square(matrix) if each == "eigenvalues" else matrix
-    value = e.Operation(extreme, (matrix,)) if extreme else places.entries(at, e.Operation(each, (matrix,)), (script,))
+    value = e.Operation(extreme, (matrix,)) if extreme else _one_of(at, each, matrix, script)
     for power in uppers:
         value = e.Power(value, at.read(power))
     return value
+
+
+def _one_of(at: Elaborator, spectrum: str, matrix: e.Expression, script: s.Syntax) -> e.Expression:
+    """Singular values may be counted along either side of the matrix; those past the shorter side are zero."""
+    is_open = spectrum == "singular_values" and matrix.rows != matrix.cols
+    side = at.choose(("singular values", matrix), None, matrix, matrix.T) if is_open else None
+    if side is None:
+        return places.entries(at, e.Operation(spectrum, (matrix,)), (script,))
+    square = places.entries(at, e.Operation("eigenvalues", (side.T @ side,)), (script,))
+    return e.Named("singular_value", e.Apply("sqrt", square), (square.args[-1], matrix), r"\sigma_{#1}(#2)")
 
 
 def is_unknown_function(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Group) -> bool:

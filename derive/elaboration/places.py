@@ -26,6 +26,8 @@ def as_size(value: e.Expression | None) -> Size | None:
             return as_size(body)
         case e.Add() | e.Multiply() | e.Negate() if None not in (parts := list(map(as_size, value.args))):
             return sympy.Add(*parts) if isinstance(value, e.Add) else sympy.Mul(*parts, -1 if len(parts) == 1 else 1)
+        case e.Extremum("min") if None not in (parts := list(map(as_size, value.args))):
+            return sympy.Min(*parts)
         case e.Power(base, e.Number(power)) if power in range(1, 20) and (size := as_size(base)) is not None:
             return size**power
     return None
@@ -114,6 +116,9 @@ def selected(at: Elaborator, item: s.Syntax, pick: Callable[[s.Syntax], e.Expres
             elif not (size + index.start - 1 - last).is_nonnegative:
                 raise item.span.error(f"there may be no entry {target}", "", UnsupportedError)
         case e.Entry() | e.Symbol() if target.is_scalar:
+            stated = (fact for fact in at.sources if isinstance(fact, e.Relation) and fact.operator == "<=")
+            classes = (as_size(fact.right) for fact in stated if fact.left.symbols == target.symbols)
+            at.defaults += [(0, size, length) for length in classes if length and is_open(size)]
             last = count(at.sizes.resolved(size) + index.start - 1) if not is_open(size) else target
             at.implied += [
                 e.HasProperty(target, "integer"),

@@ -100,7 +100,7 @@ class Pass:
 
 def _sets_sizes(choice: Choice) -> bool:
     """Whether the choice fixes a size that may clash anywhere else, as that of X_j's being a row fixes j's."""
-    return choice.key[0] in ("line", "listing", "filler")
+    return choice.key[0] in ("line", "listing", "filler", "singular values")
 
 
 def one_reading(

@@ -240,7 +240,7 @@ def bounds_of(
     if first is not None and first.is_negative:
         raise UnsupportedError("a sum must start at 0 or later")
     if high is not None and last is None:
-        if not high.free_indices:
+        if not (high.free_indices or isinstance(e.unfold(high), e.Rank)):
             raise UnsupportedError(f"a sum must run to a size, a whole number or another index, and {high} is none")
         at.defaults += [(2, index.size, other.size) for other in high.free_indices]
     if last is None:

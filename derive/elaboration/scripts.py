@@ -218,7 +218,7 @@ def power(at: Elaborator, base: e.Expression, exponent: e.Expression, span: s.Sp
     if arithmetic.is_elementwise(base) and value != -1 and at.sizes.axis(base.rows) != at.sizes.axis(base.cols):
         return e.Power(base, exponent)
     base = at.square(base)
-    if value is not None and value.q == 2:
+    if value is not None and value.q == 2 and (value.p == 1 or isinstance(e.unfold(base), e.Diag)):
         base, value = _square_root(base), sympy.Integer(value.p)
     if value is None or not value.is_integer:
         return e.Operation("matrix_power", (base, exponent))

@@ -99,8 +99,10 @@ FUNCTIONS = {row.name: row for row in (
     Function("loggamma", r"\operatorname{lgamma}", "lgamma", sympy.loggamma(t), call("digamma"),
              "scipy.special.gammaln", _POSITIVE, aliases=("lgamma", "gammaln")),
     Function("digamma", r"\psi", "ψ", sympy.polygamma(0, t), call("trigamma"), "scipy.special.digamma", _POSITIVE),
-    Function("trigamma", r"\operatorname{trigamma}", "trigamma", sympy.polygamma(1, t), None,
+    Function("trigamma", r"\operatorname{trigamma}", "trigamma", sympy.polygamma(1, t), call("tetragamma"),
              "scipy.special.polygamma(1, {})", _POSITIVE),
+    Function("tetragamma", r"\operatorname{tetragamma}", "tetragamma", sympy.polygamma(2, t), None,
+             "scipy.special.polygamma(2, {})", _POSITIVE),
     Function("floor", r"\left\lfloor #1 \right\rfloor", "⌊#1⌋", sympy.floor(t), None, "numpy.floor"),
     Function("ceil", r"\left\lceil #1 \right\rceil", "⌈#1⌉", -sympy.floor(-t), None, "numpy.ceil"),
 )}

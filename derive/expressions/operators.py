@@ -20,6 +20,7 @@ from derive.expressions.operations import (
     Multiply,
     Norm,
     Power,
+    Trace,
     common_axes,
 )
 from derive.expressions.properties import HasProperty
@@ -80,6 +81,7 @@ class Operator:
     # Of a weight W and the operands: the gradient of ⟨W, value⟩ by each operand, or None if it cannot be written.
     adjoint: Callable[..., tuple[Expression | None, ...]] | None = None
     slope: Callable[..., Expression] | None = None  # f′(A), for a function f of a square matrix
+    entry: str = ""  # the LaTeX of entry #1 of its value at #2, if that has a notation of its own
     numpy: str = ""  # code with {0}, {1} for the operands, on their last two axes; see `matrix_functions` too
 
     @property
@@ -213,15 +215,41 @@ def _through(name: str, slope: Callable[[Expression, Expression], Expression]) -
     return adjoint
 
 
-def _frechet(name: str) -> Callable[..., tuple[Expression | None, ...]]:
-    """The derivative of f in the direction W is the corner of f([A, W; 0, A])."""
+def _frechet(name: str) -> Callable[..., tuple[Expression, ...]]:
+    """The adjoint of the derivative at A is the derivative at Aᵀ."""
 
-    def adjoint(weight: Expression, matrix: Expression, *exponent: Expression) -> tuple[Expression | None, ...]:
-        one, zero = _identity(matrix.rows), Zeros(*matrix.axes)
-        doubled = operation(name, Block(((matrix.T, weight), (zero, matrix.T))), *exponent)
-        return _times(Block(((one, zero),)), doubled, Block(((zero,), (one,)))), *[None] * len(exponent)
+    def adjoint(weight: Expression, matrix: Expression, *exponent: Expression) -> tuple[Expression, ...]:
+        value = operation(name, matrix, *exponent)
+        by_exponent = [Trace(_times(weight.T, value, operation("logm", matrix))) for _ in exponent]
+        return operation(f"{name}_frechet", matrix.T, weight, *exponent), *by_exponent
 
     return adjoint
+
+
+def _frechet_row(row: Operator) -> Operator:
+    """The derivative of f at A in the direction E, which is the corner of f([A, E; 0, A])."""
+
+    def shape(title: str, matrix: Expression, direction: Expression, *exponent: Expression) -> Axes:
+        common_axes("differentiate at {} along {}", matrix, direction)
+        return _square(title, matrix, *exponent)
+
+    def corner(matrix: Expression, direction: Expression, *exponent: Expression) -> Expression:
+        one, zero = _identity(matrix.rows), Zeros(*matrix.axes) if matrix.shape else _ZERO
+        doubled = operation(row.name, Block(((matrix, direction), (zero, matrix))), *exponent)
+        return _times(Block(((one, zero),)), doubled, Block(((zero,), (one,))))
+
+    word, slots = f"D{row.name.replace('matrix_power', 'powm')}", "#1, #2" + ", #3" * (row.arity - 1)
+    latex = rf"\operatorname{{{word}}}({slots})"
+    return Operator(
+        f"{row.name}_frechet", f"the derivative of {row.title}", (word,), latex, f"{word}({slots})", shape, corner
+    )
+
+
+def _projector_adjoint(weight: Expression, matrix: Expression, value: Expression) -> tuple[Expression, Expression]:
+    """dP = S dA P + P dA S, with S the reduced resolvent. The eigenvalue only says which projector is meant."""
+    projector = operation("eigenprojector", matrix, value)
+    resolvent = Inverse(value * _identity(matrix.rows) - matrix + projector) - projector
+    return _times(resolvent.T, weight, projector.T) + _times(projector.T, weight, resolvent.T), _ZERO
 
 
 def _real_spectrum(matrix: Expression, *_: Expression) -> list[Statement]:
@@ -277,7 +305,7 @@ OPERATORS = {row.name: row for row in (
     # Eigenvalues and singular values are columns, in decreasing order.
     Operator("eigenvalues", "the eigenvalues", ("eig", "eigvals"), r"\operatorname{eig}(#1)", "eig(#1)",
              lambda title, a: (_square(title, a)[0], None), _of_scalar(lambda a: a), _real_spectrum,
-             adjoint=_through("eigenvalues", _eigenvalue_slope), numpy="eigenvalues({0})"),
+             adjoint=_through("eigenvalues", _eigenvalue_slope), entry=r"\lambda_{#1}(#2)", numpy="eigenvalues({0})"),
     Operator("eigenvalue_max", "the largest eigenvalue", (), r"\lambda_{\max}(#1)", "λₘₐₓ(#1)", _scalar_of_square,
              _of_scalar(lambda a: a), _real_spectrum, lambda a: _untied(operation("eigenvalues", a)),
              _through("eigenvalue_max", _eigenvalue_slope), numpy="eigenvalues({0})[..., 0]"),
@@ -287,10 +315,11 @@ OPERATORS = {row.name: row for row in (
     # For a simple eigenvalue of a symmetric matrix it is vvᵀ, with v its unit eigenvector.
     Operator("eigenprojector", "the projector on an eigenvector", ("eigproj",), r"\operatorname{eigproj}(#1, #2)",
              "eigproj(#1, #2)", _square, domain=lambda a, value: [
-                 Relation(Determinant(a - value * _identity(a.rows)), "=", _ZERO)], numpy="eigenprojector({0}, {1})"),
+                 Relation(Determinant(a - value * _identity(a.rows)), "=", _ZERO)],
+             adjoint=_projector_adjoint, numpy="eigenprojector({0}, {1})"),
     Operator("singular_values", "the singular values", ("svdvals",), r"\operatorname{svdvals}(#1)", "svdvals(#1)",
              _shorter_side, _of_vector(Norm), smooth=_full_rank, adjoint=_through("singular_values", _singular_slope),
-             numpy="numpy.linalg.svd({0}, compute_uv=False)"),
+             entry=r"\sigma_{#1}(#2)", numpy="numpy.linalg.svd({0}, compute_uv=False)"),
     Operator("singular_max", "the largest singular value", (), r"\sigma_{\max}(#1)", "σₘₐₓ(#1)", _scalar,
              lambda a: operation("spectral_norm", a)),
     Operator("singular_min", "the least singular value", (), r"\sigma_{\min}(#1)", "σₘᵢₙ(#1)", _scalar,
@@ -323,7 +352,7 @@ OPERATORS = {row.name: row for row in (
     Operator("sqrtm", "the matrix square root", ("sqrtm",), "#1^{1/2}", "#1^(1/2)", _square,
              _of_scalar(lambda a: Apply("sqrt", a)), _principal_root, _invertible, _frechet("sqrtm"),
              lambda a: operation("matrix_power", a, -(_ONE / _TWO)) / 2,
-             "matrix_power({0}, 0.5)"),
+             numpy="matrix_power({0}, 0.5)"),
     # As with `Power`, its domain depends on whether the exponent is an integer.
     Operator("matrix_power", "a power", (), "#1^{#2}", "#1^#2", _square, _of_scalar(Power),
              adjoint=_frechet("matrix_power"), slope=lambda a, k: k * operation("matrix_power", a, k - 1),
@@ -336,3 +365,4 @@ OPERATORS = {row.name: row for row in (
              numpy="root({0}, {1})"),
 )}
 # fmt: on
+OPERATORS |= {row.name: row for row in [_frechet_row(row) for row in OPERATORS.values() if row.slope]}

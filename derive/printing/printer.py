@@ -63,6 +63,7 @@ class Printer:
         self.dialect = dialect
         # I, 1 and 0 show their sizes when nothing else in the whole formula does.
         self.shows_sizes = whole is not None and not shows_array(whole)
+        self.labels: dict[e.Index, Piece] = {}
         self.from_zero = set() if whole is None else sizes_counted_from_zero(whole)
 
     def spell(self, key: str, *parts: str) -> str:
@@ -93,7 +94,7 @@ class Printer:
             case e.Count(size):
                 return Piece(self.size(size), Binding.ATOM if size.is_Atom else Binding.SUM)
             case e.Index(name):
-                return self.label(default_label(name))
+                return self.labels.get(item) or self.label(default_label(name))
             case e.Symbol(family=family):
                 return self.label(label_of(item), *"·" * len(family))
             case e.Member(symbol, places):
@@ -227,6 +228,8 @@ class Printer:
         return Piece(self.dialect.label(label, *parts), Binding.SCRIPTED if raised else Binding.ATOM)
 
     def size(self, size: sympy.Expr) -> str:
+        if isinstance(size, sympy.Min):
+            return self.spell("min") + self.spell("bracket", ", ".join(map(self.size, size.args)))
         spelt = re.sub(r"[A-Za-z]\w*", lambda name: self.label(default_label(name[0])).text, str(size))
         return spelt.replace("**", "^").replace("*", "").replace("-", self.spell("minus"))
 
@@ -307,7 +310,7 @@ class Printer:
             return Piece(self.spell(key, self.show(first, Binding.ATOM)), Binding.SCRIPTED)
         if template.startswith("#1"):
             return Piece(
-                self.spell(key, *(self.show(part, Binding.SCRIPTED) for part in item.operands)), Binding.SIGNED
+                self.spell(key, *(self.show(part, Binding.SCRIPTED) for part in item.operands)), Binding.HADAMARD
             )
         return Piece(self.spell(key, *map(self.show, item.operands)))
 
@@ -329,6 +332,8 @@ class Printer:
             for place, along in zip((item.row, item.col), operand.axes, strict=True)
             if along is not None
         ]
+        if isinstance(operand, e.Operation) and (label := e.OPERATORS[operand.name].entry) and places[0]:
+            return self.label(label, self.show(places[0]), self.show(operand.operands[0]))
         if isinstance(operand, e.Identity | e.Softmax):
             stem = self.spell("identity") if isinstance(operand, e.Identity) else self.show(operand)
             return Piece(stem + self.subscript(*places))
@@ -338,7 +343,19 @@ class Printer:
         stem, binding = self.label(_FONT.sub(r"{\1}", label) if item.is_scalar else label)
         return Piece(re.sub(r"^\{(\\?\w+)\}$", r"\1", stem) + self.subscript(*places), binding)
 
+    def picked(self, body: e.Expression, index: e.Index, label: e.Expression) -> Piece:
+        """The one term of a sum that a label picks, as in p_{y_i}."""
+        self.labels[index] = self.piece(label)
+        piece = self.piece(body)
+        del self.labels[index]
+        return piece
+
     def reduction(self, item: e.Reduction) -> Piece:
+        match item:
+            case e.Sum(body, index, (e.Relation(place, "=", e.Entry() as label),)) if (
+                place == index and index not in label.free_indices and index in body.free_indices
+            ):
+                return self.picked(body, index, label)
         index, script = item.index, self.dialect.script
         lower, upper, others = str(index.start), self.size(index.size + index.start - 1), []
         for condition in item.conditions:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from numeric.compiler.algebra import add, apply, as_power, factors_of, power, product, rebuild
+from numeric.compiler.algebra import add, apply, as_power, factors_of, power, product, rebuild, where
 from numeric.compiler.exponents import Purpose, exponential_of, mask_of, one_plus, split_of, unless_zero
 from numeric.compiler.tensors import ONE, ZERO, Operation, Rational, Tensor, View, make, rewrite, walk
 
@@ -51,12 +51,18 @@ def _finished(tensor: Tensor, operands: tuple[View, ...]) -> View:
 
 
 def _complement(view: View) -> View:
-    """1 − σ(t) is σ(−t), and eᵗ − 1 has a function of its own."""
+    """1 − σ(t) is σ(−t), as with Φ, and eᵗ − 1 has a function of its own."""
     match one_plus(view):
-        case (factor, View(name="sigmoid", scale=-1) as term):
-            return apply("sigmoid", term.operands[0].times(-1)).times(factor)
+        case (factor, View(name="sigmoid" | "normal_cdf", scale=-1) as term):
+            return apply(term.name, term.operands[0].times(-1)).times(factor)
         case (factor, View(name="exp", scale=-1) as term):
             return apply("expm1", *term.operands).times(-factor)
+    match view.operands:
+        case (View(name="normal_cdf") as upper, View(name="normal_cdf") as lower) if upper.scale == -lower.scale:
+            # Far to the right both are 1, so take the mirror image of the interval there.
+            side = where(apply(">", add([*upper.operands, *lower.operands]), ZERO), ONE.times(-1), ONE)
+            ends = (apply(end.name, product([side, *end.operands])).times(end.scale) for end in (upper, lower))
+            return product([side, add(ends)])
     return view
 
 

@@ -57,7 +57,16 @@ EXAMPLES = {
     "clip": ((y, -(a**2), a**2), np.clip),
     "root": ((y, e.building.number(3)), lambda values, _: np.cbrt(values)),
 }
-NO_DERIVATIVE = ("eigenprojector", "polar")
+NO_DERIVATIVE = ("polar",)
+
+
+def along(function):
+    return lambda at, way, *rest: (function(at + 1e-5 * way, *rest) - function(at - 1e-5 * way, *rest)) / 2e-5
+
+
+for name in [name for name, row in e.OPERATORS.items() if row.slope]:
+    (matrix, *others), plain = EXAMPLES[name]
+    EXAMPLES[f"{name}_frechet"] = (matrix, A.T, *others), along(plain)
 
 
 def test_the_engine_and_the_oracle_have_the_same_rows():
@@ -83,7 +92,7 @@ def test_an_operator_has_one_value_everywhere(name, seed):
     point = oracle.sample(value, seed=seed)
     expected = reference(*(oracle.evaluate(operand, point) for operand in operands))
     for form in filter(None, (value, value.meaning)):
-        np.testing.assert_allclose(oracle.evaluate(form, point), expected, 1e-7, 1e-8)
+        np.testing.assert_allclose(oracle.evaluate(form, point), expected, 1e-6, 1e-6)
     assert_compiles_and_reads_back(value, seed)
 
 
@@ -140,6 +149,15 @@ def test_what_is_not_real_is_compiled_to_nan():
 def test_the_probit_gradient_is_finite_far_into_the_tail():
     slope = derive.gradient(derive.log(e.Apply("normal_cdf", a)), a)
     assert lambdify([a], slope)(-50.0) == pytest.approx(50.01998403)
+
+
+@pytest.mark.parametrize("interval", [r"1 - \Phi(a)", r"\Phi(a + 9) - \Phi(a)"])
+def test_the_logarithm_of_a_far_normal_tail_is_finite(interval):
+    assert lambdify(["a"], derive.parse(rf"\log({interval})"))(50.0) == pytest.approx(scipy.special.log_ndtr(-50))
+
+
+def test_a_kronecker_product_is_bracketed_in_a_product():
+    assert str(operation("kron", A, X) @ operation("vec", A)) == "(A ⊗ X) vec(A)"
 
 
 def test_a_function_of_a_jordan_block_is_enclosed():

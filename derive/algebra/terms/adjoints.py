@@ -115,19 +115,6 @@ def _divides(weight: Term, atom: Atom) -> bool:
     return any(other.key == atom.key and exponent < 0 for other, exponent in factors(weight))
 
 
-def _is_function_of(term: Term, matrix: Term) -> bool:
-    """Whether it is built from the matrix alone, and so commutes with it."""
-
-    def is_function(atom: Atom) -> bool:
-        if isinstance(atom, Total | Group | Inverse) or (isinstance(atom, Operator) and e.OPERATORS[atom.name].slope):
-            inside = atom.contents[: 1 if isinstance(atom, Operator) else None]
-            if all(_is_function_of(part, matrix) for part in inside):
-                return True
-        return atom.term.key == matrix.array.key
-
-    return term.array.key == matrix.array.key or all(map(is_function, term.chain))
-
-
 def _fitted(weight: Term, part: Term) -> Term:
     """A scalar that acts on every entry gets the sum of their weights."""
     return inner(ones(weight.axes), weight) if part.is_scalar and not weight.is_scalar else weight
@@ -261,7 +248,10 @@ class Adjoint:
             yield read(row.meaning(*plain) or meaning), weight
             return
         shares: Sequence[e.Expression | None] = [None] * len(parts)
-        if row.slope and _is_function_of(weight.T, parts[0]):
+        stacked = weight.only if atom.name == "vec" else None
+        if isinstance(stacked, Operator) and stacked.name == "vec" and stacked.parts[0].axes == parts[0].axes:
+            shares = [read.stand_in(multiply(weight.coefficient, stacked.parts[0]))]
+        elif row.slope and not any(map(self.varies, (parts[0].array, *parts[1:]))):  # only its scale varies
             shares = [e.MatMul(row.slope(*operands).T, read.stand_in(weight)), *shares[1:]]
         elif row.adjoint:
             shares = row.adjoint(read.stand_in(weight), *operands)

@@ -24,6 +24,7 @@ from derive.algebra.terms.atoms import (
     DiagonalOf,
     Expectation,
     Extremum,
+    Group,
     Indicator,
     Inner,
     Inverse,
@@ -33,6 +34,7 @@ from derive.algebra.terms.atoms import (
     Rational,
     Softmax,
     Term,
+    Total,
     chained,
     entrywise,
     identity,
@@ -100,6 +102,19 @@ def inverse(term: Term) -> Term:
     if isinstance(atom, Diagonal):
         return multiply(scale, diagonal(power(atom.parts[0], -1), atom.traits))
     return multiply(scale, entrywise(Inverse((term.array,))).term)
+
+
+def is_function_of(term: Term, matrix: Term) -> bool:
+    """Whether it is built from the matrix alone, and so commutes with it."""
+
+    def is_function(atom: Atom) -> bool:
+        if isinstance(atom, Total | Group | Inverse) or (isinstance(atom, Operator) and OPERATORS[atom.name].slope):
+            inside = atom.contents[: 1 if isinstance(atom, Operator) else None]
+            if all(is_function_of(part, matrix) for part in inside):
+                return True
+        return atom.term.key == matrix.array.key
+
+    return term.array.key == matrix.array.key or all(map(is_function, term.chain))
 
 
 def operator(name: str, parts: Sequence[Term], shape: Axes) -> Term:

@@ -186,6 +186,13 @@ class Reader:
                 return times(*[self(base)] * exponent)
             case e.Trace(operand):
                 return trace(self(operand))
+            case e.Operation(name, (matrix, direction, *rest)) if name.endswith("_frechet") and op.is_function_of(
+                self(direction), self(matrix)
+            ):
+                slope = e.OPERATORS[name.removesuffix("_frechet")].slope
+                return times(self(slope(matrix, *rest)), self(direction)) if slope else self.leaf(item)
+            case e.Operation("singular_max", operands):
+                return op.operator("spectral_norm", [self(operand) for operand in operands], item.axes)
             case e.Operation(name, operands):
                 return op.operator(name, [self(operand) for operand in operands], item.axes)
             case e.Determinant(operand):

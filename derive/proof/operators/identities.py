@@ -198,6 +198,8 @@ def _over_spectrum(item: e.Reduction, known: Properties) -> e.Expression | None:
         case _:
             return None
     is_sum = isinstance(item, e.Sum)
+    if is_sum and body == e.Apply("sqrt", value) and name == "eigenvalues" and (factor := gram_factor(matrix, known)):
+        return operation("nuclear_norm", factor)
     if name == "singular_values":
         if body == value and is_sum:
             return operation("nuclear_norm", matrix)
@@ -230,6 +232,8 @@ def _lifted(body: e.Expression, value: e.Entry, matrix: e.Expression, squared: b
             return matrix
         case e.Power(base, e.Number(order)) if squared and base == value and order % 2 == 0 and order:
             return matrix ** (order // 2)
+        case e.Power(e.Apply("sqrt", inner), e.Number(2)):
+            return _lifted(inner, value, matrix, squared)
         case e.Power(base, exponent) if value.row not in exponent.free_indices:
             inner = _lifted(base, value, matrix, squared)
             is_whole = isinstance(exponent, e.Number) and exponent.value.is_Integer

@@ -10,7 +10,7 @@ from flint import arb, fmpq
 
 from numeric.oracle.values import matrices, scalars, spectra
 from numeric.oracle.values.budget import Undefined
-from numeric.oracle.values.jets import ONE, ZERO, Jet, primal
+from numeric.oracle.values.jets import ONE, ZERO, Jet, primal, split
 from numeric.oracle.values.matrices import Array, Spend, each, single
 from numeric.oracle.values.variates import Variate
 
@@ -112,6 +112,18 @@ def _root(call: Call, base: Any, order: Any) -> Any:
     return scalars.power(base, exponent)
 
 
+def _directional(name: str) -> Callable[..., Array]:
+    """The derivative of f(A + tE) at t = 0."""
+
+    def rule(call: Call, matrix: Array, direction: Array, *exponent: Array) -> Array:
+        level = 1 + max(map(spectra.order_of, (matrix, direction, *exponent)))
+        moving = [Jet(level, value, {0: slope}) for value, slope in zip(matrix.flat, direction.flat, strict=True)]
+        values = VALUES[name](call, matrices.array(moving, *matrix.shape), *exponent)
+        return each(lambda entry: split(entry, level)[1].get(0, ZERO), values)
+
+    return rule
+
+
 VALUES: dict[str, Callable[..., Array]] = {
     "kron": _kronecker,
     "vec": lambda _, matrix: matrix.T.reshape(-1, 1),
@@ -138,3 +150,4 @@ VALUES: dict[str, Callable[..., Array]] = {
     "clip": _entrywise(_clip),
     "root": _entrywise(_root),
 }
+VALUES |= {f"{name}_frechet": _directional(name) for name in ("expm", "sinm", "cosm", "logm", "sqrtm", "matrix_power")}
