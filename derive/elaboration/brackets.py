@@ -113,7 +113,7 @@ def norm(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
     is_matrix = len(value.shape) == 2
     if len(order) == 2 and order[0] == order[1] and is_matrix:
         order, is_matrix = order[:1], False
-    if len(order) == 2 and is_matrix:
+    if len(order) == 2 and is_matrix and all(isinstance(part, s.Numeral) for part in order):
         return _mixed_norm(at, item, value, *map(at.read, order))
     text = "".join(map(spoken, order))
     if text in ("F", "Fro", "fro") or (not order and not is_matrix):

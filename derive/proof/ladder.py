@@ -42,7 +42,7 @@ def _by_theorems(claim: e.Statement, theory: Theory) -> str | None:
     with theory.if_possible():
         if found := _is_evident(claim, theory) and "normal form" if has_operators else _directly(claim, theory):
             return found
-    if theory.admit(theorems(claim, theory.facts)) or has_operators:
+    if theory.admit(theorems(claim, theory.facts, theory.properties)) or has_operators:
         return _directly(claim, theory) and "standard theorems"
     return None
 

@@ -5,26 +5,30 @@ from collections.abc import Iterator, Sequence
 from derive import expressions as e
 from derive.expressions.building import number
 from derive.proof.domain import domain_conditions
+from derive.proof.operators.identities import restated
 from derive.proof.operators.lemmas import Lemma, at_most, lemmas_about
 from derive.proof.operators.ranks import rank_lemmas
+from derive.proof.properties import Properties
 
 # Inside these, a part need not have a value at the symbols' own values.
 _CLOSED = e.At | e.Binder
 
 
-def _parts(nodes: Sequence[e.Node]) -> list[e.Expression]:
+def _parts(nodes: Sequence[e.Node], known: Properties) -> list[e.Expression]:
     found, pending = dict[e.Node, None](), list(nodes)
     for part in pending:
         skips_terms = isinstance(part, e.Reduction) and part.conditions and domain_conditions(part.body)
         if part not in found and not isinstance(part, _CLOSED) and not skips_terms:
             found[part] = None
             pending += [part.body] if isinstance(part, e.Notation) else part.args
+            if isinstance(part, e.Operation) and part.name == "matrix_power":
+                pending += filter(None, [restated(part, known)])
     return [part for part in found if isinstance(part, e.Expression)]
 
 
-def theorems(claim: e.Statement, facts: Sequence[e.Statement]) -> Iterator[Lemma]:
+def theorems(claim: e.Statement, facts: Sequence[e.Statement], known: Properties) -> Iterator[Lemma]:
     """`facts` are the hypotheses, whose operators matter as much as the claim's."""
-    own, parts = _parts([claim]), _parts([claim, *facts])
+    own, parts = _parts([claim], known), _parts([claim, *facts], known)
     is_bound = isinstance(claim, e.Relation) and claim.operator != "="
     for part in parts:
         if isinstance(part, e.Operation) or part in own:

@@ -30,7 +30,8 @@ def test_a_restated_part_keeps_its_value(seed):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_each_lemma_holds(seed):
-    for conclusion, premises in theorems(relation(random_measure(seed, depth=1), ">=", 0), NATURAL):
+    claim = relation(random_measure(seed, depth=1), ">=", 0)
+    for conclusion, premises in theorems(claim, NATURAL, Theory(claim, NATURAL, False, BUDGET).properties):
         assert_not_refuted(conclusion, *premises)
 
 
