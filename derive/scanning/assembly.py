@@ -41,6 +41,7 @@ class Assembly:
         self.folders = [path.parent]  # where TeX looks for a file, the first one first
         self.kinds: dict[str, str] = {}  # of the environments that \newtheorem made
         self.way: set[Path] | None = None  # while a book is read for its commands: the files that lead to the chapter
+        self.code_mark = ""
         self.is_quiet = self.in_body = False
         self._prose: list[str] = []
         self._seen: set[Path] = set()
@@ -217,7 +218,7 @@ class Assembly:
                 text = files.read(path)
                 if self.in_body and not DEFINITION.search(text):
                     return True
-            if not self.is_quiet or (is_style and self.way is None):
+            if not (self.is_quiet or is_style) or path.suffix in files.STYLES:
                 self.document.included.add(real)
             if not (is_style and real in self._seen):
                 with self.quietly(is_style or real in self._seen):  # a text is checked once, where it first stands

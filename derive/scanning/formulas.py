@@ -139,6 +139,8 @@ class Reading:
         stream, text = self.tex.stream, token.text
         if conditionals.is_foreign(self.tex, text):
             self.tex.conditions.append(False)
+        if text == "\\\\" and stream.peek() == "*" and (mark := stream.next()):  # it forbids a page break
+            stream.push([mark] * mark.spaced)
         if text in _STYLED:
             stream.optional("<", ">")
         if text == r"\ensuremath":
@@ -208,6 +210,8 @@ def finished(tokens: Sequence[Token]) -> Iterator[tuple[Token, ...]]:
             stream = stream_of(shown[1:-1])
             values = arguments(packages.parameters(packages.DISPLAYS[name]), stream, shown[0].span)
             shown = stream.frames[0][::-1]
+            if name in ("aligned", "gathered") and re.fullmatch(r"\[[tbc]\]", "".join(texts(shown[:3]))):
+                shown = shown[3:]
             if name.startswith("empheq"):
                 shown = [*_left_side(values[0]), *shown]
         yield tuple(shown)

@@ -28,6 +28,7 @@ _EVENT = re.compile(
         for name, pattern in {
             "comment": r"<!--|\{% *comment *%\}|\{::comment\}|\{/\*",
             "remark": r"^(?:%|\[(?://|comment)\]: *(?:#|<>) *\()[^\n]*",
+            "restructured": r"^[ \t]*\.\. math::[^\n]*",
             "colons": r"^[ \t>]*:{3,}[^\n]*",
             "option": r"^[ \t]*(?::[\w-]+:(?!`)[^\n$]*|\([\w:-]+\)=|\[[^\]\n^$]+\]: +\S+|~~~[~ ]*|--|\+\+\+)[ \t]*$",
             "include": r"\{\{< *include +[^\n>]*>\}\}|\{%-? *include(?:_relative|-markdown)? [^\n%]*%\}"
@@ -47,8 +48,9 @@ _EVENT = re.compile(
             "environment": rf"\\{{1,2}}begin\{{(?:{'|'.join(map(re.escape, packages.DISPLAYS))}|{_INNER})\}}",
             "command": r"\\[A-Za-z]+",
             "escape": r"\\.|&#?\w{1,8};",
-            "markup": r"\]\([^()\s$]*(?: \"[^\"\n]*\")?\)|(?:https?://(?!latex\.code|render\.git))[^\s<>$)]+"
-            r"|</?[A-Za-z][\w-]*(?:\s(?:(?!https?://(?:latex|render))[^<>$])*)?/?>"
+            "markup": r"\]\((?:https?:[^()\s]*|[^()\s$]*)(?: \"[^\"\n]*\")?\)|(?:https?://(?!latex\.code"
+            r"|render\.git))[^\s<>$)]+"
+            r"|</?[A-Za-z][\w-]*(?:\s(?:(?!(?:=\")?https?://(?:latex|render))(?:=\"[^\"<>]*\"|[^<>$]))*+)?/?>"
             r"|\{%[^\n%]*%\}|\{\{[<%][^\n{}]*\}\}|\{[#.:][^{}\n$]*\}|^[ \t]*(?:>|[-+] |\d+[.)] )+|\*+|(?<!\w)_+"
             r"|_+(?!\w)|!?\[|\]|~",
         }.items()
@@ -175,9 +177,28 @@ class Page:
         )
         label = re.search(r"(?:label|name): *(\S+)", options[0]) if options else None
         first = options.end() if options else first
-        self.displays(self.span(start, max(start, end - 1)), first, last, label[1] if label else "", bool(head))
+        self._displays(self.span(start, max(start, end - 1)), first, last, label[1] if label else "", bool(head))
 
-    def displays(self, whole: Span, first: int, last: int, label: str, are_parted: bool) -> None:
+    def end_of_block(self, start: int, indent: int) -> int:
+        """The end of the last line that is indented further."""
+        found = re.compile(rf"\n[ \t]{{0,{indent}}}(?=\S)").search(self.text, start)
+        return start + len(self.text[start : found.start() if found else None].rstrip())
+
+    def indented_math(self, start: int, first: int, line_end: int, end: int) -> None:
+        """The directive of reStructuredText, whose formulas may start on its own line."""
+        options = re.compile(r"(?:\n[ \t]+:[\w-]+:[^\n]*)+").match(self.text, line_end)
+        found = re.search(r":(?:label|name): *(\S+)", options[0]) if options else None
+        label = found[1] if found else ""
+        if options and self.text[first:line_end].strip():
+            self.mathematics(self.span(start, line_end), first, line_end, True, label, is_literal=True)
+        self._displays(self.span(start, end), options.end() if options else first, end, label, are_parted=True)
+
+    def _restructured(self, event: re.Match[str]) -> int:
+        end = self.end_of_block(event.end(), event[0].index("."))
+        self.indented_math(event.start(), event.start() + event[0].index("::") + 2, event.end(), end)
+        return end
+
+    def _displays(self, whole: Span, first: int, last: int, label: str, are_parted: bool) -> None:
         are_parted &= r"\begin" not in self.text[first:last]
         breaks = [found.start() for found in _BLANK_LINE.finditer(self.text, first, last)] if are_parted else []
         parts = [(a, b) for a, b in zip([first, *breaks], [*breaks, last], strict=True) if self.text[a:b].strip()]
@@ -298,8 +319,10 @@ class Page:
         if ADDRESSED.match(event[0]):
             self.assembly.obey(self.span(*event.span()))
             return None
-        is_comment = event[0][0] == "[" or re.search(r"myst|jupytext", self.settings) or r"\begin{" in event[0]
-        return None if is_comment or DEFINITION.search(event[0]) else event.start() + 1
+        # MyST's comments start with %, which in the middle of a paragraph is more likely a word.
+        before = self.text[self.offset(max(0, self.span(*event.span()).line - 2)) : event.start()]
+        is_comment = event[0][0] == "[" or before[:1] in ("", "\n", "%") or DEFINITION.search(event[0])
+        return None if is_comment else event.start() + 1
 
     def _colons(self, event: re.Match[str]) -> int | None:
         """A division of pandoc's, or a directive of MyST's."""

@@ -41,6 +41,8 @@ def _overlay(tex: Expander, token: Token) -> None:
 
 def _ranges(specification: str, pause: int) -> list[tuple[int, float]]:
     modes = [mode.strip() for mode in specification.split("|")]
+    if all(mode in ("handout", "article", "trans") for mode in modes):
+        return []
     own = next((mode.removeprefix("beamer:") for mode in modes if not re.match(r"(?!beamer)[a-z]", mode)), "") or "1-"
     own = re.sub(r"([+.])(?:\((-?\d{1,4})\))?", lambda at: str(pause - (at[1] == ".") + int(at[2] or 0)), own)
     return [

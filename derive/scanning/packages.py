@@ -43,7 +43,7 @@ DISPLAYS = {
 VERBATIM = (
     "verbatim Verbatim BVerbatim LVerbatim semiverbatim spverbatim lstlisting minted comment alltt tikzpicture Sinput "
     "Soutput Scode pycode pyblock pyconsole pyverbatim sagesilent sageblock luacode filecontents tcblisting CCSXML asy "
-    "lyxcode"
+    "lyxcode verbatimtab boxedverbatim"
 )
 HEADINGS = {r"\part": 1, r"\chapter": 1, r"\section": 2, r"\subsection": 3, r"\subsubsection": 4, r"\paragraph": 5,
             r"\frametitle": 6}  # fmt: skip
@@ -64,6 +64,7 @@ def _derivative(d: str) -> str:
 
 
 _WORDS = "if then else otherwise unless given using assume since let for all and or as in"
+_AS_COMMANDS = [name + star for name in ("equation", "align", "gather", "eqnarray", "multline") for star in ("", "*")]
 _SIZE = r"\@dropsize"
 _D, _PD = r"\mathrm{d}", r"\partial"
 _PARTIAL = rf"\IfValueTF{{#5}}{{\frac{{\partial^2 #3}}{{\partial #4 \partial #5}}}}{{{_derivative(_PD)}}}"
@@ -105,8 +106,13 @@ _PACKAGES: dict[str, list[tuple[str, str, str]]] = {
         ("E", "", r"\mathbb{E}"),
         ("norm", "s o m", r"\left\| #3 \right\|"),
         ("abs", "s o m", r"\left| #3 \right|"),
-        *((name, "", rf"\begin{{{name}}}") for name in ("equation", "align", "gather", "eqnarray", "multline")),
-        *((f"end{name}", "", rf"\end{{{name}}}") for name in ("equation", "align", "gather", "eqnarray", "multline")),
+        *((name, "", rf"\begin{{{name}}}") for name in _AS_COMMANDS),
+        *((f"end{name}", "", rf"\end{{{name}}}") for name in _AS_COMMANDS),
+        ("raisebox scalebox", "m o o m", r"\mbox{#4}"),
+        ("resizebox", "s m m m", r"\mbox{#4}"),
+        ("deleted DIFdel DIFdelFL", "o m", ""),
+        ("added DIFadd DIFaddFL", "o m", "#2"),
+        ("replaced", "o m m", "#2"),
         *(
             row
             for plain, arguments, names in [
@@ -156,6 +162,9 @@ _PACKAGES: dict[str, list[tuple[str, str, str]]] = {
         ("comm commutator", "s m m", r"\left((#2)(#3) - (#3)(#2)\right)"),
         ("ip innerproduct braket", "s m g", r"\left\langle #2, \IfValueTF{#3}{#3}{#2} \right\rangle"),
         ("ev expval expectationvalue", "s m", r"\left\langle #2 \right\rangle"),
+        ("var variation", "", r"\delta"),
+        ("imat identitymatrix", "m", r"\identitymatrixentries"),
+        ("op dyad ketbra outerproduct", "s m g", r"(#2)(\IfValueTF{#3}{#3}{#2})^\top"),
         ("flatfrac", "m m", "#1/#2"),
         ("tr trace Tr Trace", "g", r"\operatorname{tr}\IfValueT{#1}{\left(#1\right)}"),
         ("qq qqtext", "s m", r"\quad\text{#2}\quad"),

@@ -48,7 +48,7 @@ class _Page(Page):
                 position = self.run(event.start(), event.end("title"))
             elif event["literal"]:
                 line = text[text.rfind("\n", 0, event.start()) + 1 : event.start()]
-                position = self._end_of_block(position - 1, len(line) - len(line.lstrip()))
+                position = self.end_of_block(position - 1, len(line) - len(line.lstrip()))
                 assembly.say(":\n\n")
             elif event["rest"] is not None:
                 position = self._explicit(event)
@@ -66,11 +66,6 @@ class _Page(Page):
             position = max(position, closing)
         self.assembly.say(self.text[position:end])
 
-    def _end_of_block(self, start: int, indent: int) -> int:
-        """The end of the last line that is indented further."""
-        found = re.compile(rf"\n[ \t]{{0,{indent}}}(?=\S)").search(self.text, start)
-        return start + len(self.text[start : found.start() if found else None].rstrip())
-
     def _interpreted(self, event: re.Match[str]) -> None:
         role = event["role"] or event["suffix"] or ("" if event[0][-1] == "_" else self.default_role)
         if role == "math":
@@ -87,16 +82,9 @@ class _Page(Page):
     def _explicit(self, event: re.Match[str]) -> int:
         """A directive, a comment or a footnote."""
         name, rest, start = event["directive"], event["rest"].strip(), event.end("indent")
-        end = self._end_of_block(event.end(), len(event["indent"]))
+        end = self.end_of_block(event.end(), len(event["indent"]))
         if name == "math":
-            options = re.compile(r"(?:\n[ \t]+:[\w-]+:[^\n]*)*").match(self.text, event.end())
-            label = re.search(r":(?:label|name): *(\S+)", options[0]) if options else None
-            first = event.start("rest") if rest and not (options and options[0]) else options.end() if options else end
-            if rest and first > event.end():
-                self.mathematics(
-                    self.span(start, event.end()), *event.span("rest"), True, label[1] if label else "", True
-                )
-            self.displays(self.span(start, end), first, end, label[1] if label else "", are_parted=True)
+            self.indented_math(start, event.start("rest"), event.end(), end)
         elif name == "include":
             if not rest.startswith("<") and not re.search(r":(?:literal|code):", self.text[event.end() : end]):
                 self._include_file(rest, self.span(start, event.end()))

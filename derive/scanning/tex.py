@@ -16,7 +16,7 @@ from derive.scanning.stream import COMMENT, PARAGRAPH, ScanError, Stream
 from derive.tex.lexer import Token, joined
 from derive.tex.source import Source
 
-_WORDS = re.compile(r"(?:[^\\{}$%^~&<\n]++|\n(?![^\S\n]*[\n<]))++")
+_WORDS = r"(?:[^\\{}$%^~&<\n]++|\n(?![^\S\n]*[\n<]))++"
 _CHUNK = re.compile(r"\s*^[ \t]*<<([^\n]*)>>=.*?(?:^[ \t]*@[^\n]*|(?=^<<)|\Z)", re.S | re.M)
 CHILD = re.compile(r"""\bchild\s*[=:]\s*(c\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|'[^']*'|[\w./-]+)""")
 _DELIMITERS = {"$": "$", r"\(": r"\)", r"\[": r"\]"}
@@ -119,7 +119,10 @@ class Text:
                     name, Token("", stream.last._replace(source=stream.source, start=chunk.start(1), end=chunk.end(1)))
                 )
             return True
-        if words := stream.raw(_WORDS):
+        mark = re.escape(self.assembly.code_mark)
+        if mark and stream.raw(re.compile(rf"\s*{mark}[^\n]*?{mark}")):
+            return True
+        if words := stream.raw(re.compile(_WORDS.replace("<", f"<{mark}", 1))):
             self.assembly.say(words[0])
             self.previous = words[0].rstrip()[-1:] or self.previous
             return True
@@ -306,6 +309,11 @@ class Text:
         _, name, _, title = take(self.tex, "s m o m", token)
         self.assembly.kinds[joined(name)] = kind_of(plain(title) or joined(name))
 
+    def _code_mark(self, token: Token) -> None:
+        """A character that encloses code from here on, or no longer does."""
+        mark = joined(take(self.tex, "s o m", token)[2])[-1:]
+        self.assembly.code_mark = "" if re.search("Delete|Undefine", token.text) else mark
+
     def _end_input(self, token: Token) -> None:
         stream = self.tex.stream
         if all(self.tex.conditions[-1:]) and (line_end := stream.source.text.find("\n", stream.position)) >= 0:
@@ -320,6 +328,8 @@ _COMMANDS = {
         Text._package: "usepackage RequirePackage RequirePackageWithOptions documentclass LoadClass "
         "LoadClassWithOptions",
         Text._theorem: "newtheorem",
+        Text._code_mark: "MakeShortVerb DeleteShortVerb DefineShortVerb UndefineShortVerb lstMakeShortInline "
+        "lstDeleteShortInline",
         Text._end_input: "endinput",
     }.items()
     for name in packages.commands(names)

@@ -22,6 +22,8 @@ COMMON = [
     ("\\newcommand{\\sq}[1]{#1^2}\n\n$\\sq{a}$", "a^2"),
 ]
 DIALECTS = [
+    ("```{eval-rst}\n.. math::\n\n    a\n```\n\n% $b$\n\n$c$ is 5\n% of $d$", "a c d"),
+    ('[a](http://x.org/$b$) <a href="c$d">$e$</a>', "e"),
     ("$ a + b $ and $ c$, $d $.", "a+b c d"),
     ("From $5-$6, and 3$ or so, and $x+1$", "x+1"),
     ("In d$x and d$y, $a$", "a"),

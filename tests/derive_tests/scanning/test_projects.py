@@ -78,6 +78,11 @@ def test_a_root_confines_includes_and_the_search_for_a_book(write, found, tmp_pa
     assert found("one/a.tex", r"\input{../other}$\K$", root=tmp_path / "one") == r"!include \K"
 
 
+def test_a_page_that_only_lends_its_commands_is_not_counted_as_included(write):
+    write("_bookdown.yml", ""), write("index.Rmd", "$a = b$")
+    assert scan(write("a.Rmd", "$c$")).included == set()
+
+
 def test_unsaved_text_stands_in_for_the_file(tmp_path):
     (formula,) = [p for p in scan(tmp_path / "new.md", "One\r\n$a$").pieces if isinstance(p, Formula)]
     assert formula.span.source.position(formula.span.start) == (2, 1)

@@ -11,6 +11,12 @@ from derive.tex.lexer import joined, lex
 from derive.tex.source import Source
 
 TEXT = [
+    (r"\lstMakeShortInline| Use |d$x| so $a$ \lstDeleteShortInline| |$b$|", "a b"),
+    (r"\newenvironment{m}{\csname align*\endcsname}{\csname endalign*\endcsname}\begin{m}a\\*b\end{m}", r"a\\b"),
+    (
+        r"$a\raisebox{1pt}{$b$}\deleted{c}\replaced{d}{e}\only<handout>{f}$ \[\begin{aligned}[t]g\end{aligned}\]",
+        "abd g",
+    ),
     ("$a$ \\(b\\) \\[c\\] $$d$$$$e$$ $f$$g$ \\begin{equation}h\\end{equation}", "a b c d e f g h"),
     (r"\begin{alignat*}{2}a&=b\end{alignat*}\begin{dmath}[number=1]c\end{dmath}", "a&=b c"),
     (
