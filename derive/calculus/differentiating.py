@@ -10,10 +10,11 @@ from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.atoms import Block, Leaf, Sum, Term, Unit
 from derive.algebra.terms.blocks import block
 from derive.algebra.terms.identities import with_identities
+from derive.algebra.terms.operations import mapped
 from derive.algebra.terms.orienting import as_written, oriented
 from derive.algebra.terms.reading import Reader
 from derive.algebra.terms.rebuilding import bottom_up, entry
-from derive.algebra.terms.tidying import Tidier, limited
+from derive.algebra.terms.tidying import Tidier, content_outside, limited
 from derive.algebra.terms.writing import write
 from derive.calculus.logarithms import with_logs_split
 from derive.calculus.variables import is_defined, variable_in
@@ -93,6 +94,8 @@ class Differentiator:
         term = self.with_hypotheses(term)
         term = oriented(written_out(term, self.tidy), self.written, keep_order=True)
         named = with_names(term, names, self.read)
+        if named.key != term.key:  # a name may bring a factor that all the terms then share
+            named = min(named, mapped(named, content_outside), key=lambda form: form.size)
         return e.declared(write(named if named.size <= term.size else term), self.context)
 
 

@@ -55,6 +55,8 @@ def test_the_gradient_of_a_layer_norm_is_short_and_right_far_from_zero():
     given = [*GIVEN, r"\hat{x} = \frac{x - \mu \mathbf{1}}{\sqrt{v + 1}}"]
     gradient = derive.gradient(derive.parse(r"g^\top \hat{x}", given=given), "x")
     assert derive.text(gradient) == "(1/√(v + 1))(g − ((1/n)gᵀx̂)x̂ − ((1/n)𝟏ᵀg)𝟏)"
+    squares = derive.gradient(derive.parse(r"\frac12 \|g \odot \hat{x} - t\|^2", given=given), "x")
+    assert derive.text(squares).count("v + 1") == 1
     normed = (X - X.mean()) / np.sqrt(X.var() + 1)
     expected = (G - G.mean() - normed * np.mean(G * normed)) / np.sqrt(X.var() + 1)
     np.testing.assert_allclose(lambdify(["x", "g"], gradient)(X + 1e8, G), expected, rtol=1e-6)
