@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-NOTEBOOK_WIDTH = 66  # what JupyterLab has room for in a window of 1024 pixels, beside its file browser
+NOTEBOOK_WIDTH = 62  # what JupyterLab has room for in a window of 1024 pixels, beside its file browser
 
 
 class Printable:

@@ -47,7 +47,7 @@ class Posterior(Plot):
         covariance = COVARIANCE(X, sigma, tau)
         # The mode is ridge's fit. Before any point, it is the prior's.
         as_ridge = Model("ridge", (sigma / tau) ** 2, intercept=False)
-        fit = compare(lambda: MEAN(X, y, sigma, tau), X, y, as_ridge) if count else Fit(*np.zeros((2, 2)), True)
+        fit = compare(lambda: MEAN(X, y, sigma, tau), X, y, as_ridge) if count else Fit(np.zeros(2), np.zeros(2), True)
         mean, root = fit.weights, np.linalg.cholesky(covariance)
 
         rim, shown_prior = mean[:, None] + 2 * root @ CIRCLE, min(2 * tau, 4 * self.scale)
