@@ -22,6 +22,8 @@ COEFFICIENTS = words("alpha lambda eta gamma c t")
 DEVIATIONS = words("sigma s S tau")  # not negative, so that σ² = … defines σ
 NORM_ORDERS = words("p q r")
 FUNCTIONS = words("f g h p q D F G H J L P Q R phi varphi psi Phi ell")
+COMPOSED = words("f g h phi varphi psi")  # (fg)′(x) is a call
+GROWING = words("n N m M k K d D T")  # in O(·), these tend to ∞
 PREDICTIONS = words("y")  # y(x) is a function, even beside a number y
 PROBABILITIES = ("P", "Pr", "Prob")
 DENSITIES = ("p", "q", "Q", *PROBABILITIES)  # told apart by the letters of their arguments: p(x) is not p(y)
@@ -55,7 +57,7 @@ DISTRIBUTION = "F"
 ENTROPIES = words("H h")
 INFORMATION = "I"
 DIVERGENCES = words("KL DKL KLD")
-LANDAU = words("O")
+LANDAU = {"O": False, "o": True}  # whether the term is negligible, and not only bounded
 SOME_CONSTANT = words("C")
 TRANSPOSES = words("t H")  # as superscripts of an array
 SPECIAL_FUNCTIONS = {"Gamma": "gamma", "Phi": "normal_cdf", "psi": "digamma"}  # of one scalar

@@ -21,6 +21,7 @@ from derive.tex import syntax as s
 #   entry:0    written with this number as a script     lowered   written with only subscripts
 #   multiplied a customary matrix beside another        set       after ∈, under a sum
 #   computed   called with more than a plain letter     conditional  called with a bar
+#   composed   a function in (fg)′(x) or (f ∘ g)(x)     sequence  has the letter of a limit or a series as a subscript
 #   intercept  a w_0 that is added to a term with w
 Usage = frozenset[tuple[str, str]]
 BINDERS = ("sum", "prod", "max", "min", "argmin", "argmax", "sup", "inf", "lim", "union", "intersection")
@@ -115,6 +116,19 @@ def _arrays(item: s.Syntax, fact: str = "array") -> Iterator[tuple[str, str]]:
                 yield from _marked("matrix" if fact == "inverted" else fact, factor)
 
 
+def _composed(head: s.Syntax) -> Iterator[tuple[str, str]]:
+    parts = list(head.walk())
+    letters = [part for part in parts if isinstance(part, s.Name)]
+    if any(s.is_mark(part, "'∘") for part in parts) and all(s.is_letter(part, *customs.COMPOSED) for part in letters):
+        yield from (("composed", letter.stem) for letter in letters)
+
+
+def _unbounded_letters(head: s.Syntax) -> set[str]:
+    """The letters that a sum or a limit takes to ∞."""
+    is_endless = s.operator_of(head) in ("sum", "lim") and any(s.is_mark(part, "∞") for part in head.walk())
+    return set(bound_letters(head)) if is_endless else set()
+
+
 def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
     for place, item in enumerate(items):
         following = items[place + 1] if place + 1 < len(items) else None
@@ -135,6 +149,14 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
                 if isinstance(following, s.Sup) and s.is_transpose(following.script):
                     yield from _marked("array valued", item)
             yield from _of_neighbours(items[place - 1] if place else None, item, following)
+        if called and isinstance(s.core_of(item), s.Group):
+            yield from _composed(item)
+        if letters := _unbounded_letters(item):
+            scripted = (part for later in items[place + 1 :] for part in later.walk() if isinstance(part, s.Sub))
+            indexed = (
+                part for part in scripted if letters & {name for each in part.items for name in free_letters(each)}
+            )
+            yield from (("sequence", s.stem_of(part)) for part in indexed if s.stem_of(part))
         if following and (
             s.operator_of(item) in ("var", "cov") or (called and s.is_letter(s.core_of(item), customs.EXPECTATION))
         ):

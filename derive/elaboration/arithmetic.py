@@ -54,7 +54,7 @@ def _broadcast(at: Elaborator, values: list[e.Expression], span: s.Span) -> list
     if not arrays or len(arrays) == len(values):
         return values
     axes = arrays[0].axes
-    scalars = [value for value in values if value.is_scalar and not is_zero(value)]
+    scalars = [value for value in values if value.is_scalar and not (is_zero(value) or isinstance(value, e.Order))]
     # A square matrix plus a scalar is the classic slip for λI, so it is never broadcast.
     allowed = axes[0] != axes[1] or all(map(is_elementwise, arrays))
     if scalars and not (allowed and all(isinstance(value, e.Number) for value in scalars)):

@@ -6,11 +6,13 @@ from functools import reduce
 
 from derive import expressions as e
 from derive.binding import customs
-from derive.binding.references import index_name, plain_reference, references_in
-from derive.binding.usage import limits_of
+from derive.binding.heads import without_square
+from derive.binding.references import Reference, index_name, plain_reference, references_in
+from derive.binding.usage import limits_of, names_in, usage_of
 from derive.elaboration import arithmetic, guesses
 from derive.elaboration.context import Elaborator
 from derive.errors import UnsupportedError
+from derive.expressions.building import number
 from derive.tex import syntax as s
 
 _OPTIMA = {"sup": "max", "inf": "min"}
@@ -100,23 +102,57 @@ def limit(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
             raise head.span.error("this limit does not say what tends to what", r"Write it as in \lim_{h \to 0}.")
     if isinstance(target, s.Sup) and isinstance(target.script, s.Mark) and target.script.sign in "+-":
         side, target = target.script.sign, target.base
-    if at.scope.is_size(s.stem_of(letter)):
+    summed = {name for fact, name in usage_of(body) if fact == "summed"}
+    is_length = at.scope.is_size(s.stem_of(letter)) and any(("script", name) in usage_of(body) for name in summed)
+    if is_length or s.stem_of(letter) in at.scope.sizes:
         raise head.span.error("chalkproof does not handle the limit of a size", "", UnsupportedError)
     point = at.read(target)
     with binding(at, (letter,)) as (variable,):
         value = at.read(body)
+    if value.symbols and variable not in value.symbols:
+        at.doubt(head.span, f"it is not known how {value} depends on {variable}")
     variable, point = at.alike((variable, point))
     return e.Limit(at.current(value), variable, arithmetic.spread(point, variable.axes), side)
 
 
-def _optimised(lower: s.Items) -> tuple[list[s.Syntax], list[s.Syntax]]:
+def order(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Expression | None:
+    """O(h) and o(h). A subscript may say what tends where."""
+    body, is_little = at.read(bracket.items[0]), customs.LANDAU[reference.letter.stem]
+    match [slot.item for slot in reference.slots]:
+        case [s.Chain(members=(letter, target), relations=("to" | "down to" | "up to",))]:
+            variable = at.read(letter)
+            if not isinstance(variable, e.Symbol):
+                raise letter.span.error("chalkproof does not handle the limit of a size", "", UnsupportedError)
+            target = target.base if isinstance(target, s.Sup) and s.is_mark(target.script, "+") else target
+            return e.Order(body, variable, arithmetic.spread(at.read(target), variable.axes), is_little)
+        case []:
+            growing = [symbol for symbol in body.symbols if symbol.name in customs.GROWING and symbol.is_scalar]
+            if len(growing) == len(body.symbols) == 1:
+                at.note(f"{growing[0]} tends to ∞")
+                return e.Order(body, growing[0], e.Infinity(), is_little)
+            return e.Order(body, is_little=is_little)
+    return None
+
+
+def _optimised(at: Elaborator, head: s.Syntax, body: s.Syntax) -> tuple[list[s.Syntax], list[s.Syntax]]:
     """The variables and the constraints in the subscript of an optimum."""
+    lower = limits_of(head)[0]
     variables = [part for part in lower if not isinstance(part, s.Chain)]
     constraints = [part for part in lower if isinstance(part, s.Chain)]
     for constraint in constraints if not variables or (constraints[:1] and constraints[0].relations == ("in",)) else ():
         named = [each for member in constraint.members[:2] for each in references_in(member)]
         usual = [each for each in named if s.stem_of(each) in customs.UNKNOWNS]
-        if not variables or constraint.relations == ("in",):
+        # In x + y = 1, all letters that the objective has and the rest of the formula lacks.
+        elsewhere = [member for member in at.frame.formula.children if head not in member.walk()]
+        outside = frozenset[str]().union(*map(names_in, [*elsewhere, *at.scope.hypotheses]))
+        own = [
+            each
+            for each in named
+            if s.stem_of(each) in names_in(body) - outside and s.stem_of(each) not in at.scope.forms
+        ]
+        if not variables and len(own) == len(named) > 1 and elsewhere:
+            variables += own
+        elif not variables or constraint.relations == ("in",):
             variables += [
                 (plain_reference(each) and each) or s.core_of(each) for each in (usual if len(named) > 2 else named)[:1]
             ]
@@ -125,18 +161,30 @@ def _optimised(lower: s.Items) -> tuple[list[s.Syntax], list[s.Syntax]]:
 
 def optimum(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
     which = _OPTIMA.get(s.operator_of(head), s.operator_of(head))
-    letters, constraints = _optimised(limits_of(head)[0])
+    letters, constraints = _optimised(at, head, body)
     if not letters:
         raise head.span.error("this optimum does not name its variable", r"Write it as in \min_w.", UnsupportedError)
-    if which != s.operator_of(head):
-        at.doubt(head.span, f"{head.span.text} is read as a {which}imum, which need not be attained")
     match s.unbracketed(body):
         case s.Group(opening="{" | "(", items=(objective,), given=given) if given:
             body, constraints = objective, [*constraints, *given]
-    with binding(at, letters) as variables:
-        value = at.read(body)
-        facts = [fact for constraint in constraints for fact in at.statements(constraint)]
-    bound = tuple(map(at.current, variables))
+    roots = {letter: without_square(letter) for letter in letters if without_square(letter) != letter}
+    with binding(at, [roots.get(letter, letter) for letter in letters]) as variables:
+        # Over σ², the variable is the square, and σ is its root.
+        squares = {
+            root: e.Symbol(f"{root.name}_squared", label=f"{root.label}^{{2}}")
+            for letter, root in zip(letters, variables, strict=True)
+            if letter in roots
+        }
+        meanings = {
+            root.name: e.Named(root.name, e.Apply("sqrt", square), (), root.label) for root, square in squares.items()
+        }
+        with at.within(arguments=at.frame.arguments | meanings):
+            value = at.read(body)
+            facts = [fact for constraint in constraints for fact in at.statements(constraint)]
+    facts += [e.Relation(square, ">", number(0)) for square in squares.values()]
+    bound = tuple(at.current(squares.get(variable, variable)) for variable in variables)
+    if value.symbols and value.symbols.isdisjoint(bound) and not at.sizes.changes:
+        at.doubt(head.span, f"it is not known how {value} depends on {bound[0]}")
     # What is given about a variable alone, such as λ > 0, is where it may range.
     stated = [clause for clause in at.scope.hypotheses if clause is not at.frame.formula and not at.frame.defining]
     own = {symbol.name for symbol in bound}
@@ -145,4 +193,9 @@ def optimum(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
         if named and named <= own:
             with at.within(formula=clause):
                 facts += at.statements(clause)
+        elif named & own and isinstance(clause, s.Chain) and clause.relations == (">",):
+            with at.within(formula=clause):
+                match at.statements(clause):
+                    case [e.Relation(e.Call(function), ">", e.Number(0))]:  # f(x; θ) > 0 is meant for all θ
+                        at.implied.append(e.HasProperty(function, "positive"))
     return e.Optimum(which, at.current(value), bound, tuple(dict.fromkeys(facts)))

@@ -91,6 +91,7 @@ def composed(at: Elaborator, head: s.Syntax, bracket: s.Syntax) -> s.Syntax | No
         if found is None or found.name in at.scope.forms:
             return bool(s.operator_of(item))
         is_customary = found.letter.stem in customs.FUNCTIONS and found.name in at.scope.signatures
+        is_customary |= at.scope.has("composed", found.name)
         return at.scope.is_defined(found.name) or found.name in at.scope.maps or is_customary
 
     leaves = [part for part in inner.walk() if not part.children and not isinstance(part, s.Mark | s.Numeral)]
@@ -101,6 +102,8 @@ def composed(at: Elaborator, head: s.Syntax, bracket: s.Syntax) -> s.Syntax | No
         and all(map(is_function, leaves))
     ):
         return None
+    if isinstance(head, s.Sup) and s.is_mark(head.script, "'") and not plain_reference(s.unbracketed(bracket)):
+        raise bracket.span.error("chalkproof reads such a prime at a plain letter only", "", UnsupportedError)
     factors = s.factors_of(inner)
     if len(factors) > 2 and all(s.is_mark(sign, "∘") for sign in factors[1::2]):
         value = bracket
@@ -109,7 +112,7 @@ def composed(at: Elaborator, head: s.Syntax, bracket: s.Syntax) -> s.Syntax | No
     else:
 
         def applied(item: s.Syntax) -> s.Syntax:
-            if is_function(item):
+            if is_function(item.base if isinstance(item, s.Sup) and s.is_inverse(item.script) else item):
                 return s.Group(item.span, "(", (s.Factors(item.span, (item, bracket)),))
             return item.map_children(applied)
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.references import plain_reference, reference_of
-from derive.elaboration import brackets, definitions, holding, signatures, spectra
+from derive.elaboration import brackets, definitions, holding, signatures, slots, spectra
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.elaboration.differentials import flattened, is_derivative, is_differential, order_of, variables_below
@@ -81,7 +81,7 @@ def derivative(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]:
         if len(inside) == 1 and rest and _are_arguments(at, inside[0], rest[0]):
             inside, rest = [inside[0], rest[0]], rest[1:]
         body, rest, turned = (tuple(inside), rest, False) if inside else _operand(at, head, rest)
-        value = _differentiated(at, body, by)
+        value = _differentiated(at, body, by, is_partial=s.operator_of(first) == "partial")
         return value.T if turned else value, rest
     lower, uppers = s.scripts_of(head)
     if s.operator_of(head) == "partial" and not lower:
@@ -173,15 +173,25 @@ def differential(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]
     return _differential_of(at, value), rest
 
 
-def _differentiated(at: Elaborator, body: s.Items, by: list[s.Syntax], in_block: bool = False) -> e.Expression:
+def _differentiated(
+    at: Elaborator, body: s.Items, by: list[s.Syntax], in_block: bool = False, is_partial: bool = False
+) -> e.Expression:
     cores = [next(filter(None, map(reference_of, s.untransposed(item)[0].walk())), None) for item in by]
     references = [holding.own_reference(at, item, core[0]) for item, core in zip(by, cores, strict=True) if core]
-    body = holding.with_arguments(at, body)
+    is_bare, body = len(body) == 1, holding.with_arguments(at, body)
     call = holding.call_in(at, body)
     held = {each.symbol.name: each for each in filter(None, (holding.hold(at, reference) for reference in references))}
     if call and call[2] and (point := holding.point(at, call[1], call[2], references)):
         held[point[0].symbol.name] = point[0]
         body = (body[0], point[1])
+    if undefined := slots.undefined_call(at, body):
+        # ∂f/∂x holds the other arguments still, even those that depend on x.
+        others = filter(None, map(plain_reference, undefined[1].items)) if is_bare and is_partial else ()
+        held |= {each.symbol.name: each for each in filter(None, (holding.hold(at, other) for other in others))}
+        for reference in dict.fromkeys(references):
+            is_unnamed = reference.letter == slots.new_letter(at, reference.letter.span)
+            if reference.name not in held and (found := slots.at_argument(at, body, reference, is_unnamed)):
+                held[found[0].name], body = holding.Held(*found[:2]), found[2]
     models = holding.models(at, by) if len(body) > 1 or not plain_reference(body[0]) or call else []
     symbols = {each.symbol.name: each.symbol for each in (*models, *held.values())}
     with at.within(arguments=at.frame.arguments | symbols):

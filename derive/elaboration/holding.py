@@ -9,7 +9,7 @@ from derive.binding import customs
 from derive.binding.heads import Definition, without_square
 from derive.binding.references import Reference, plain_reference, reference_of
 from derive.binding.usage import names_in
-from derive.elaboration import definitions, places, signatures, variables
+from derive.elaboration import definitions, places, signatures, slots, variables
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.errors import UnsupportedError
@@ -41,6 +41,8 @@ def parameters_for(at: Elaborator, head: s.Syntax, body: s.Items) -> list[s.Synt
         return [parameter.syntax for parameter in lists.pop()]
     if not lists and len(body) == 2 and isinstance(body[1], s.Group) and all(map(plain_reference, body[1].items)):
         return list(body[1].items)  # of an undefined function
+    if not lists and (call := slots.undefined_call(at, body)) and len(call[1].children) == 1:
+        return [slots.new_letter(at, head.span)]
     for usual in (customs.WEIGHTS, customs.POINTS):
         letters = {part.stem: part for part in parts if isinstance(part, s.Name) and s.is_letter(part, *usual)}
         if len(letters) == 1 and not lists:
@@ -112,7 +114,7 @@ def with_arguments(at: Elaborator, body: s.Items) -> s.Items:
     reference = plain_reference(body[0]) if len(body) == 1 else None
     if not reference or variables.is_known(at, reference) or at.scope.is_defined(reference.name):
         return body
-    bracket = at.scope.signatures.get(reference.name)
+    bracket = at.scope.signatures.get(reference.name) or slots.only_bracket(at, reference.name)
     return (body[0], bracket) if bracket else body
 
 
@@ -173,6 +175,8 @@ def evaluated(at: Elaborator, item: s.Evaluated) -> e.Expression:
             inside = {part.variable for part in value.walk() if isinstance(part, e.Derivative)}
             target = at.read(point)
             free = value.symbols - target.symbols
+            dummies = {s.stem_of(part.variable) for part in at.frame.formula.walk() if isinstance(part, s.Integral)}
+            inside = inside or {each for each in value.symbols if each.name in dummies}
             inside = inside or (set(free) if len(free) == 1 else {each for each in free if each.name in customs.POINTS})
             symbol = inside.pop() if len(inside) == 1 else value
         if not isinstance(symbol, e.Symbol):

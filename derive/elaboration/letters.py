@@ -4,7 +4,7 @@ from derive import expressions as e
 from derive.binding import customs
 from derive.binding.references import Reference, plain_reference
 from derive.binding.usage import names_in
-from derive.elaboration import places, variables
+from derive.elaboration import binders, places, variables
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.expressions.names import LETTERS
@@ -110,8 +110,8 @@ def special(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Gr
         return found
     if len(bracket.children) > 1 or bracket.opening != "(" or reference.letter.accents:
         return None
-    if stem in customs.LANDAU and not (reference.slots or uppers or stem in at.scope.forms):
-        return e.Order(at.read(bracket.items[0]))
+    if stem in customs.LANDAU and not (uppers or stem in at.scope.forms or at.scope.has("alone", stem)):
+        return binders.order(at, reference, bracket)
     if (
         stem not in customs.SPECTRA
         or not reference.slots
@@ -144,7 +144,8 @@ def _one_of(at: Elaborator, spectrum: str, matrix: e.Expression, script: s.Synta
 
 def is_unknown_function(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Group) -> bool:
     scope, stem, first = at.scope, reference.letter.stem, bracket.items[0]
-    if reference.name in scope.maps or (reference.name in at.frame.defining and plain_reference(first)):
+    is_composed = scope.has("composed", stem) and reference.name not in scope.forms
+    if is_composed or reference.name in scope.maps or (reference.name in at.frame.defining and plain_reference(first)):
         return bracket.opening == "("
     is_function = (
         stem in customs.FUNCTIONS and not scope.has("alone", reference.name) and reference.name not in scope.forms

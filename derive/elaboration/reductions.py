@@ -96,6 +96,11 @@ def runs_over_values(at: Elaborator, head: s.Syntax, body: s.Syntax) -> bool:
         return True
     first, last, _ = (None, upper, None) if upper or not lower else _limits(lower, bound_letters(head), strict=False)
     is_subscript = any(("script", name) in usage_of(body) for name in bound_letters(head))
+    is_endless = [
+        part.relations for part in lower if isinstance(part, s.Chain) and isinstance(part.members[-1], s.Numeral)
+    ] == [(">=",)]
+    if not is_subscript and (isinstance(at.frame.arguments.get(s.stem_of(upper)), e.Symbol) if upper else is_endless):
+        return True
     listed = any(isinstance(part, s.Chain) and isinstance(part.members[-1], s.Group) for part in lower)
     is_counter = all(name in customs.INDICES and ("value", name) not in usage_of(body) for name in bound_letters(head))
     is_named = all(index_name(part) or isinstance(part, s.Chain) for part in lower)

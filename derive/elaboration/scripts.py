@@ -70,7 +70,7 @@ def scripted(at: Elaborator, item: s.Syntax) -> e.Expression:
 
 def _are_bounds(at: Elaborator, lower: s.Items, upper: s.Syntax) -> bool:
     """Whether the scripts of [F]_a^b are bounds, and not an entry and its power."""
-    return not (
+    return s.is_mark(upper, "∞") or not (
         s.is_transpose(upper) or s.is_inverse(upper) or any(at.scope.is_index(index_name(part)) for part in lower)
     )
 

@@ -10,7 +10,17 @@ from derive.binding import customs
 from derive.binding.heads import Range, range_of
 from derive.binding.references import plain_reference
 from derive.binding.sets import space_of
-from derive.elaboration import arithmetic, brackets, comparisons, places, proportions, reductions, spectra, undefined
+from derive.elaboration import (
+    antiderivatives,
+    arithmetic,
+    brackets,
+    comparisons,
+    places,
+    proportions,
+    reductions,
+    spectra,
+    undefined,
+)
 from derive.elaboration.context import Elaborator
 from derive.elaboration.probability import independence, laws, outcomes
 from derive.elaboration.properties import perpendicular, properties_of
@@ -103,6 +113,8 @@ def _link(
         raise chain.span.error(
             f"a formula with {_UNCHECKED.get(sign, 'an unnamed constant')} cannot be checked", "", UnsupportedError
         )
+    if sign in comparisons.EQUAL and (slopes := antiderivatives.differentiated(at, left, right, loose, chain.span)):
+        return slopes
     if sign == "propto" or loose:
         return proportions.up_to(at, "term" if loose else "factor", chain, left, right)
     if sign == "approx":

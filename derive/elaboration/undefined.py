@@ -51,7 +51,7 @@ def call(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Group
         raise bracket.span.error("chalkproof does not handle a function with these arguments", "", UnsupportedError)
     is_word = len(stem) > 1 and stem not in LETTERS
     if (
-        is_word or reference.letter.font in ("cal", "bb", "upright") or reference.slots
+        is_word or reference.letter.font in ("cal", "bb", "upright") or len(reference.slots) > len(chosen)
     ) and reference.name not in at.scope.maps:
         hint = f"Define it, as in {reference.text}(x) = …."
         at.doubt(reference.letter.span, f"the function {reference.text} is not defined", hint, (reference.text,))

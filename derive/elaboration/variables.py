@@ -5,7 +5,7 @@ from dataclasses import replace
 from derive import expressions as e
 from derive.binding.heads import Component, Definition, Listing
 from derive.binding.references import Reference, index_name, plain_reference
-from derive.binding.usage import usage_of
+from derive.binding.usage import free_letters, usage_of
 from derive.elaboration import constants, definitions, guesses, places
 from derive.elaboration.context import Elaborator
 from derive.errors import UnsupportedError
@@ -32,6 +32,8 @@ def variable(at: Elaborator, reference: Reference) -> e.Expression:
         reference.letter.font or own_font or name in at.frame.arguments or scope.is_defined(name)
     ):
         return count_of(at, name)
+    if scope.has("sequence", reference.letter.stem) and reference.slots and not scope.is_defined(reference.letter.stem):
+        return _of_sequence(at, reference)
     if name in scope.apart and name not in scope.forms and not reference.split(scope.is_index).places:
         return guesses.symbol_for(at, reference)
     for division in reference.divisions(lambda item: places.can_place(at, item)):
@@ -44,6 +46,21 @@ def variable(at: Elaborator, reference: Reference) -> e.Expression:
     ):
         return places.free_index(at, name)
     return definitions.without_arguments(at, reference) or _as_written(at, reference, guesses.guessed(at, reference))
+
+
+def _of_sequence(at: Elaborator, reference: Reference) -> e.Expression:
+    """A term of an endless sequence is the value of an undefined function at its place."""
+    whole = Reference(reference.letter)
+    declared = [each.axes for (name, _), each in at.scope.declarations.items() if name == whole.name]
+    if reference.marks or any(slot.position != "_" for slot in reference.slots) or any(map(any, declared)):
+        raise UnsupportedError(f"chalkproof does not handle {reference.text} as a term of an endless sequence")
+    arguments = []
+    for slot in reference.slots:
+        letters = {name for name in free_letters(slot.item) if name not in at.frame.indices | at.frame.arguments}
+        with at.within(arguments=at.frame.arguments | {name: e.Symbol(name) for name in letters}):
+            arguments.append(at.read(slot.item))
+    shown = ",".join(f"#{place}" for place in range(1, len(arguments) + 1))
+    return e.Call(e.FunctionSymbol(whole.name, label=f"{whole.label}_{{{shown}}}"), tuple(arguments))
 
 
 def _as_written(at: Elaborator, reference: Reference, value: e.Expression) -> e.Expression:

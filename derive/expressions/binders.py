@@ -27,6 +27,7 @@ class Order(Expression):
     body: Expression
     variable: Symbol | None = None
     point: Expression | None = None
+    is_little: bool = False  # o(body): its ratio to the body tends to 0
 
     def _axes(self) -> Axes:
         return self.body.axes

@@ -21,6 +21,7 @@ class Estimate(NamedTuple):
     gaps: list[Expression]
     allowances: list[Expression]
     approaches: list[dict[Symbol, Expression]]  # the point of each variable; all move together
+    is_little: bool  # the ratio must tend to 0
 
 
 def orders_in(item: Node) -> list[Order]:
@@ -37,12 +38,14 @@ def estimate_of(claim: Relation, hypotheses: Sequence[Statement]) -> Estimate:
         return [substitute(side, zeros | {order: order.body}) - plain for order in orders_in(side)]
 
     wider, other = (claim.right, claim.left) if orders_in(claim.right) else (claim.left, claim.right)
-    approaches = _approaches(orders_in(wider), hypotheses)
+    approaches, kinds = _approaches(orders_in(wider), hypotheses), {order.is_little for order in orders_in(claim)}
+    if len(kinds) > 1 or (True in kinds and orders_in(other)):
+        raise UnsupportedError("o(·) is only checked on one side, and without O(·)")
     for fact in hypotheses:
         moves = any(fact.symbols & approach.keys() for approach in approaches)
         if moves and isinstance(fact, Relation) and fact.operator == "=":
             raise UnsupportedError(f"{fact} ties other symbols to those that tend to a limit; define them as functions")
-    return Estimate([substitute(other - wider, zeros), *effects(other)], effects(wider), approaches)
+    return Estimate([substitute(other - wider, zeros), *effects(other)], effects(wider), approaches, True in kinds)
 
 
 def _is_falling(part: Node) -> bool:

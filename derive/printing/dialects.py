@@ -55,6 +55,7 @@ _SPELLINGS = {
     "argmin": (r"\arg\min", "argmin"),
     "argmax": (r"\arg\max", "argmax"),
     "order": ("O", "O"),
+    "little order": ("o", "o"),
     "up to a factor": (r"#1 \propto #2", "#1 ∝ #2"),
     "up to a term": (r"#1 = #2 + \text{const}", "#1 = #2 + const"),
     "nabla": (r"\nabla", "∇"),

@@ -108,7 +108,7 @@ class Printer:
             case e.Infinity():
                 return Piece(self.spell("infinity"))
             case e.Order(body):
-                return self.call("order", body)
+                return self.call("little order" if item.is_little else "order", body)
             case e.Integral() | e.Series() | e.Limit() | e.Optimum():
                 return self.binder(item)
             case e.Pi():

@@ -10,6 +10,8 @@ from derive.proof.indexform.atoms import POSITIVE, NoProofError
 from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.moments import is_gaussian
 from derive.proof.indexform.ring import Poly
+from derive.proof.indexform.scalars import log_absolute
+from derive.proof.indexform.signs import signs
 from derive.proof.matrix_rules import chain
 from derive.proof.operators.criteria import criteria
 from derive.proof.operators.theorems import theorems
@@ -77,6 +79,8 @@ def _equation(cells: list[Poly], theory: Theory, equivalents: Iterable[e.Express
         return "normal form"
     if not any(map(without_denominators, cells)):
         return "common denominator"
+    if all(map(_vanishes_in_logarithms, cells)):
+        return "logarithms"
     rewriter = theory.rewriter
     if not (cells := list(filter(None, map(rewriter.remainder, cells)))):
         return "rewriting"
@@ -91,6 +95,14 @@ def _equation(cells: list[Poly], theory: Theory, equivalents: Iterable[e.Express
         if not rewriter.complete():
             break
     return None
+
+
+def _vanishes_in_logarithms(cell: Poly) -> bool:
+    """Two products of opposite signs whose logarithms agree, as those of Gaussians do once a square is completed."""
+    terms = cell.summands
+    if len(terms) != 2 or set(map(signs, terms)) != {POSITIVE, frozenset({-1})}:
+        return False
+    return not without_denominators(log_absolute(terms[0]) - log_absolute(terms[1]))
 
 
 def _multiplied_through(claim: e.Relation) -> Iterator[e.Expression]:

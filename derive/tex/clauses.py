@@ -8,6 +8,7 @@ from functools import lru_cache
 from derive.errors import InputError, LimitError
 from derive.tex import syntax as s
 from derive.tex import vocabulary as v
+from derive.tex.arrows import with_approaches
 from derive.tex.cursor import nesting
 from derive.tex.dots import without_dots
 from derive.tex.grammar import Grammar
@@ -220,6 +221,8 @@ def _chain(source: Source, run: _Run) -> s.Chain:
         members[last] = _constrained(members[last], constraints) if last >= 0 else unattached
     signs = tuple(Span(source, lexemes[place].start, lexemes[place].end) for place in places)
     relations = tuple(lexemes[place].text for place in places)
+    if relations[:1] == ("in",) and s.operator_of(s.factors_of(members[1])[0]) in ("argmin", "argmax"):
+        relations = ("=", *relations[1:])  # an argmin is equal to any of its minimisers
     if relations[:1] == ("=",) and lexemes[places[0]].style == "identically" and isinstance(members[0], s.Name | s.Sub):
         relations = (":=", *relations[1:])
     return s.Chain(
@@ -268,7 +271,7 @@ def clauses_of(source: Source) -> s.Items:
                     subjects = (*s.listed(other), *subjects)
                     del found[-2:]
         found.append(s.Property(last.span.to(span), subjects, words))
-    return tuple(found)
+    return tuple(with_approaches(found))
 
 
 @lru_cache(maxsize=1024)

@@ -132,24 +132,33 @@ class Grammar(ScriptGrammar):
 
     def at_differential(self) -> bool:
         awaited = self.integrals[-1:] == [len(self.bars)]
-        return awaited and self.token[:2] == ("name", "d") and self.ahead().kind in ("name", "accent")
+        counted = self.ahead().text == "^" and self.ahead(3).kind in ("name", "accent")  # dⁿx
+        return awaited and self.token[:2] == ("name", "d") and (counted or self.ahead().kind in ("name", "accent"))
+
+    def differential(self) -> s.Syntax:
+        self.take()
+        if self.accept("^"):
+            self.take()  # the dimension, which is the variable's own
+        return self.scripted()
 
     def integral(self, first: Lexeme, head: s.Syntax) -> s.Syntax:
         self.integrals.append(len(self.bars))
         with self:
-            leading = self.take() and self.scripted() if self.at_differential() else None
+            leading = self.differential() if self.at_differential() else None
             place = self.place
             body = self.factors() if leading else self.terms()
+        if not (leading or self.at_differential()) and (found_above := _above_the_line(body)):
+            body, leading = found_above
         if not (leading or self.at_differential()):
             lower = s.scripts_of(head)[0]
             if len(lower) != 1 or isinstance(head, s.Sup):
                 raise self.since(first).error("this integral does not name its variable", r"End it with \, dx.")
             self.place, head, leading = place, s.core_of(head), lower[0]
             body = self.factors()
-        variable = leading or (self.take() and self.scripted())
+        variable = leading or self.differential()
         found: s.Syntax = s.Integral(self.since(first), head, body, variable)
         while len(self.integrals) == 1 and self.at_differential() and not isinstance(head, s.Sub | s.Sup):
-            variable = self.take() and self.scripted()
+            variable = self.differential()
             found = s.Integral(self.since(first), head, found, variable)
         self.integrals.pop()
         return found
@@ -366,6 +375,17 @@ class Grammar(ScriptGrammar):
             raise self.since(opening).error("this matrix is empty")
         table = s.Table(self.since(opening), tuple(tuple(row) for row in rows if row), opening.text in v.CASES)
         return s.Group(table.span, "|", (table,)) if opening.text == "vmatrix" else table
+
+
+def _above_the_line(body: s.Syntax) -> tuple[s.Syntax, s.Syntax] | None:
+    """The integrand and the variable of ∫ dx/x."""
+    *front, last = s.factors_of(body)
+    if not isinstance(last, s.Fraction):
+        return None
+    top = s.factors_of(s.unbracketed(last.top))
+    if len(top) < 2 or not s.is_letter(top[-2], "d") or not isinstance(top[-1], s.Name):
+        return None
+    return s.row_of((*front, replace(last, top=s.row_of(top[:-2] or (s.Numeral(last.span, "1"),))))), top[-1]
 
 
 def _awaits_operand(item: s.Syntax) -> bool:

@@ -123,7 +123,7 @@ class ScriptGrammar(Cursor, ABC):
         marks = [token.is_sign(*_SCRIPT_MARKS) for token in inside]
         is_line = len(inside) == 2 and any(marks) and texts[0] != "-" and texts[1] != "'"
         is_word = len(inside) == 1 and inside[0].kind in ("prose", "operator")
-        if not (inside and (all(marks) or is_line or is_word)):
+        if not (inside and (all(marks) or is_line or is_word)) or texts in (["-", "∞"], ["+", "∞"]):
             return ()
         self.take()
         items = [

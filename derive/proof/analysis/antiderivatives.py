@@ -25,7 +25,7 @@ def height(item: e.Node) -> int:
     return isinstance(item, e.Binder) + max(map(height, item.args), default=0)
 
 
-def as_atoms(lower: Lowering, item: e.Accumulation, parting: Parting) -> Array:
+def as_atoms(lower: Lowering, item: e.Accumulation, parting: Parting, densities: set[e.FunctionSymbol]) -> Array:
     ring, is_series = lower.ring, isinstance(item, e.Series)
     x = Unknown(lower, item.variable, name=f"{type(item).__name__} {height(item)}")
     if is_series:
@@ -51,10 +51,23 @@ def as_atoms(lower: Lowering, item: e.Accumulation, parting: Parting) -> Array:
     start, end = up_to(item.lower, 0), up_to(item.upper, 1)
     is_finite = all(bound is not None and not infinite_side(bound) for bound in (item.lower, item.upper))
 
+    body = e.substitute(item.body, {item.variable: x.symbol})
+    is_whole = not is_series and (
+        item.lower is None or (infinite_side(item.lower), infinite_side(item.upper)) == (-1, 1)
+    )
+    calls = (part for part in body.walk() if isinstance(part, e.Call) and part.function in densities and is_whole)
+    masses = {
+        lower(call, parting).poly
+        for call in calls
+        if call.arguments[:1] == (x.symbol,) and all(x.symbol not in other.symbols for other in call.arguments[1:])
+    }
+
     def of_monomial(monomial: Monomial) -> Poly:
         factors, bound = open_sums(ring, monomial, x.holds)
         varying = ring.product(filter(x.holds, factors))
-        if varying == ring.one and is_finite:
+        if varying in masses:
+            whole = ring.one
+        elif varying == ring.one and is_finite:
             assert item.lower is not None and item.upper is not None
             whole = lower(item.upper - item.lower, parting).poly + int(is_series)
         else:
@@ -69,7 +82,7 @@ def as_atoms(lower: Lowering, item: e.Accumulation, parting: Parting) -> Array:
             total = x.at(steps, lower(item.upper, parting).poly + 1) - x.at(steps, lower(item.lower, parting).poly)
         return total + cell.map_terms(of_monomial)
 
-    return lower(e.substitute(item.body, {item.variable: x.symbol}), parting).map(of_cell)
+    return lower(body, parting).map(of_cell)
 
 
 def _without_steps(k: Unknown, poly: Poly) -> tuple[Poly, Poly]:

@@ -45,20 +45,9 @@ def _accumulated(
         item = with_range(written)
     except UnsupportedError:
         raise NoProofError from None
-    if _is_total_mass(written, facts):
-        return Array.of(lower.ring.one)
     with contextlib.suppress(NoProofError):
         if isinstance(item, e.Series):
             return closed_series(lower, item, parting)
         return Integrator(properties, facts, item, parting).value()
     lower.ring.spend(0)
-    return as_atoms(lower, item, parting)
-
-
-def _is_total_mass(item: e.Accumulation, facts: Sequence[e.Statement]) -> bool:
-    match item:
-        case e.Integral(e.Call(function, (point, *others), False), variable) if point == variable:
-            is_whole = with_range(item) == with_range(e.Integral(item.body, variable))
-            is_fixed = all(variable not in other.symbols for other in others)
-            return is_whole and is_fixed and (function, "density") in classes_in(facts)
-    return False
+    return as_atoms(lower, item, parting, {f for f, name in classes_in(facts) if name == "density"})

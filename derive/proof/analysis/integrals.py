@@ -168,15 +168,35 @@ class Integrator:
     def finite(self, poly: Poly, low: Poly, high: Poly) -> Poly:
         x = self.x
         is_smooth = not any(x.symbol in fact.symbols for fact in domain_conditions(e.Derivative(self.body, x.symbol)))
-        if is_positive(low) and is_positive(high):
-            u = Unknown(self.lower, known=POSITIVE)
-            x, poly, is_smooth = u, x.at(poly, u.poly), True
+        for line in () if is_smooth and x.is_polynomial(poly) else self.lines(poly):
+            # In a line that is positive on the whole range, powers and logarithms have antiderivatives.
+            ends, (constant, slope) = [x.at(line, end) for end in (low, high)], x.line(line)
+            if all(map(is_positive, ends)) and 0 not in signs(slope):
+                u = Unknown(self.lower, known=POSITIVE)
+                x, poly, is_smooth = u, x.at(poly, (u.poly - constant) * slope**-1) * slope**-1, True
+                low, high = ends
+                break
         if is_smooth:
             whole = self.ring.total(self.antiderivative(x, key) * weight for key, weight in x.grouped(poly).items())
             return x.at(whole, high) - x.at(whole, low)
         if not is_positive(high - low):
             raise NoProofError
         return self.over_unit(lambda u: x.at(poly, low + (high - low) * u) * (high - low))
+
+    def lines(self, poly: Poly) -> list[Poly]:
+        """What is affine in the variable and under a power or a logarithm; and the variable."""
+        x = self.x
+        inside = (
+            self.ring.opened(head, slots)[0]
+            for head, slots, _ in factors_within(poly)
+            if head.kind in ("bracket", "log")
+        )
+        affine = [
+            body
+            for body in inside
+            if x.symbol in body.symbols and x.is_polynomial(body) and x.symbol not in x.slope(body).symbols
+        ]
+        return [*(body * way for body in affine[:1] for way in (1, -1)), x.poly]
 
     def antiderivative(self, x: Unknown, key: Monomial) -> Poly:
         """Of a power, of a polynomial times an exponential, or of the derivative of an undefined function."""

@@ -8,7 +8,7 @@ from derive.expressions.ranges import infinite_side
 from derive.proof.analysis.unknowns import Unknown, is_nonsingular, is_positive, term
 from derive.proof.indexform import scalars
 from derive.proof.indexform.arrays import Array
-from derive.proof.indexform.atoms import POSITIVE, Factor, Head, Monomial, NoProofError, Slots, is_natural
+from derive.proof.indexform.atoms import POSITIVE, Factor, Head, Monomial, NoProofError, Signs, Slots, is_natural
 from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.ring import Poly, factors_within
 from derive.proof.indexform.signs import signs
@@ -33,6 +33,13 @@ def lower_limit(lower: Lowering, item: e.Limit, parting: Parting) -> Array:
     return first
 
 
+def _signs(poly: Poly) -> Signs:
+    """Also of a logarithm, from how its argument compares with 1."""
+    if poly.atom and poly.atom[0].kind == "log" and is_positive(body := poly.ring.opened(*poly.atom)[0]):
+        return signs(body - 1)
+    return signs(poly)
+
+
 class _Limiter:
     def __init__(self, lower: Lowering, u: Unknown) -> None:
         self.lower, self.ring, self.u = lower, lower.ring, u
@@ -48,7 +55,7 @@ class _Limiter:
         body, bound, _ = self.ring.opened(head, slots)
         if not all(map(self.is_smooth, (inner for key in body.terms for inner in key))):
             return False
-        if head.kind == "inverse":
+        if head.kind in ("inverse", "determinant"):
             return is_nonsingular(self.lower, self.u.at(body, 0), bound)
         if head.kind in ("bracket", "log", "sign"):
             return 0 not in signs(self.u.at(body, 0))
@@ -79,7 +86,7 @@ class _Limiter:
             return None
         (exponential,) = found
         rate = ring.opened(exponential, ())[0] * u.poly
-        if u.symbol in rate.symbols or len(way := signs(rate)) > 1:
+        if u.symbol in rate.symbols or len(way := _signs(rate)) > 1:
             return None
         small, is_alone = u.poly ** -min(way), True
 

@@ -56,7 +56,7 @@ class Program:
 
 def lower_optimum(properties: Properties, facts: Sequence[e.Statement], item: e.Optimum, parting: Parting) -> Array:
     if len(item.variables) > 1:
-        raise NoProofError
+        return _over_several(properties, item, parting)
     if isinstance(item.variables[0], e.Index):
         return _over_index(properties, item, parting)
     program = Program(properties, item)
@@ -207,6 +207,25 @@ def _as_atom(program: Program, parting: Parting) -> Array:
         body += marked(lower.ring, "entry", 0, x.slots)
     value = _valued(item, objective, called("argmin" if item.is_point else "min", body, x.symbol))
     return Array(lower.parts[item.rows], lower.parts[item.cols], ((value,),))
+
+
+def _over_several(properties: Properties, item: e.Optimum, parting: Parting) -> Array:
+    lower, rows = properties.lower, properties.lower.parts[item.rows]
+    if item.constraints or any(isinstance(variable, e.Index) for variable in item.variables):
+        raise NoProofError
+    unknowns = {x: Unknown(lower, x, name=f"optimum {height(item)}, {k}").symbol for k, x in enumerate(item.variables)}
+    body, hidden = e.substitute(item.body, unknowns), frozenset(unknowns.values())
+    if not all(properties.holds(fact) for fact in domain_conditions(body, lower.integers) if hidden & fact.symbols):
+        raise NoProofError
+    poly = lower(body if item.is_least else -body, parting).poly
+    objective = _Objective(poly, lambda factor: not hidden.isdisjoint(factor[0].symbols), item.is_point)
+
+    def cell(r: int, _: int) -> Poly:
+        entry = marked(lower.ring, "entry", r, slots((ROW, rows[r])))
+        name = f"{item.is_point} {[x.axes for x in item.variables]}"
+        return _valued(item, objective, called(name, argument(0, objective.core) + entry, *hidden))
+
+    return Array.build(rows, lower.parts[None], cell)
 
 
 def _over_index(properties: Properties, item: e.Optimum, parting: Parting) -> Array:

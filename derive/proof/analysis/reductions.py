@@ -6,7 +6,7 @@ from typing import Any
 
 from derive import expressions as e
 from derive.errors import ShapeError
-from derive.expressions.building import count, number
+from derive.expressions.building import count, number, relation
 from derive.expressions.orders import estimate_of, orders_in
 from derive.expressions.proportions import at_two_points
 from derive.expressions.ranges import infinite_side
@@ -43,12 +43,12 @@ def by_restating(claim: e.Statement, facts: Sequence[e.Statement], prove: Prove)
 
 def _of_order(claim: e.Relation, facts: Sequence[e.Statement], prove: Prove) -> Argument | None:
     """Each gap over the allowance has a limit, from each side."""
-    gaps, allowances, approaches = estimate_of(claim, facts)
+    gaps, allowances, approaches, is_little = estimate_of(claim, facts)
     if len(allowances) != 1 or len(approaches[0]) != 1:
         return None
     ((variable, point),), allowance = approaches[0].items(), allowances[0]
     limits: list[e.Expression] = []
-    if variable.is_scalar and allowance.is_scalar:
+    if variable.is_scalar:
         sides: Any = ("",) if infinite_side(point) else ("+", "-")
         limits = [e.Limit(gap / allowance, variable, point, side) for gap in gaps for side in sides]
     elif (order := _power_of_distance(claim, variable, point)) is not None and len(gaps) == 1:
@@ -58,7 +58,7 @@ def _of_order(claim: e.Relation, facts: Sequence[e.Statement], prove: Prove) -> 
         if not any(direction in fact.symbols for fact in domain_conditions(e.Derivative(along, step))):
             limits = [e.Limit(along / step**order, step, number(0), "+")]
     # The index form only has a limit that it could work out.
-    found = [prove(e.Relation(limit, "=", limit), facts) for limit in limits]
+    found = [prove(relation(limit, "=", 0 if is_little else limit), facts) for limit in limits]
     if not found or not all(found):
         return None
     return Argument("Taylor's formula", tuple({fact: None for each in found if each for fact in each.conditions}))

@@ -31,10 +31,12 @@ def argument(place: Hashable, cell: Poly, slots: Slots = ()) -> Poly:
     return summed(marked(cell.ring, "argument", place, slots) * cell, slots)
 
 
-def called(name: Hashable, body: Poly, hidden: Hashable = None) -> Poly:
-    """The value does not depend on the markers, nor on a `hidden` symbol that the body binds."""
-    head, slots = body.ring.enclose("call", body, lambda inside, *_: called(name, inside, hidden), name=name)
-    head.symbols = frozenset(symbol for symbol in head.symbols if not isinstance(symbol, Marker) and symbol != hidden)
+def called(name: Hashable, body: Poly, *hidden: Hashable) -> Poly:
+    """The value does not depend on the markers, nor on the `hidden` symbols that the body binds."""
+    head, slots = body.ring.enclose("call", body, lambda inside, *_: called(name, inside, *hidden), name=name)
+    head.symbols = frozenset(
+        symbol for symbol in head.symbols if not isinstance(symbol, Marker) and symbol not in hidden
+    )
     return body.ring.atom(head, slots)
 
 

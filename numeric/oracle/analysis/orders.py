@@ -58,9 +58,9 @@ def _along(at: Evaluator, estimate: Estimate, approach: dict[e.Symbol, e.Express
         if top is None:
             raise Coarse if any(found.rest for found in known) else Undefined("the bound in O(·) is zero")
         for found in map(germ, gaps):
-            if found.terms and compared(found.terms[0][0], top[0]) > 0:
+            if found.terms and compared(found.terms[0][0], top[0]) > -estimate.is_little:
                 return Comparison(False, power(found.terms[0][0]), power(top[0]), "order")
-            if found.rest and compared(found.rest[0], top[0]) > 0:
+            if found.rest and compared(found.rest[0], top[0]) > -estimate.is_little:
                 raise Coarse
         return Comparison(True, power(top[0]), power(top[0]), "order")
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import sympy
 from flint import arb, fmpq
 
 from derive import expressions as e
@@ -51,6 +52,8 @@ class Program:
             raise Undefined("an optimum has too many variables to be searched")
         if any(type(entry) not in (fmpq, arb) for symbol in node.symbols for entry in at.values[symbol].flat):
             raise Undefined("an optimum is differentiated, averaged or optimised again, which cannot be tested")
+        if node.body.symbols.isdisjoint(self.variables):
+            raise UnsupportedError(f"{node.body} does not depend on {self.variables[0]}")
         self.at, body, is_least = at, bare(node.body), node.is_least
         while isinstance(body, e.Negate):
             body, is_least = bare(body.operand), not is_least
@@ -68,6 +71,9 @@ class Program:
                 self.equations.append(gap - e.building.transpose(gap))
             elif fact.operator == "=":
                 self.equations.append(gap)
+            elif isinstance(norm := bare(fact.left), e.Norm) and norm.order == sympy.oo and "<" in fact.operator:
+                edge = fact.right * e.building.filled(1, norm.operand.axes)  # a box is smooth side by side
+                self.bounds += [edge - norm.operand, edge + norm.operand]
             elif fact.operator != "!=":
                 self.bounds.append(gap if ">" in fact.operator else -gap)
 
@@ -134,7 +140,16 @@ class Program:
                 raise self.absent()
         elif degree(self.objective, unknowns) <= 2 and not self.node.constraints:
             raise self.absent()
+        if self.count > 1 and not (self.equations or self.bounds) and self._ignores_scale():
+            self.equations.append(e.Add((*(e.Inner(part, part) for part in self.variables), e.building.number(-1))))
+            return self._in_space()._replace(is_global=False, is_isolated=False)
         return self._on_line() if self.count == 1 and not self.equations else self._in_space()
+
+    def _ignores_scale(self) -> bool:
+        """As Rayleigh's quotient does. No best point of it is isolated, so it is searched on the unit sphere."""
+        start = next(self._starts(), None)
+        scores = [self.score([entry * scale for entry in start or ()]) for scale in (ONE, fmpq(7, 3)) if start]
+        return bool(scores) and all(score is not None for score in scores) and not is_nonzero(scores[0] - scores[1])
 
     def absent(self) -> Undefined:
         return Undefined(f"no {'minimum' if self.node.is_least else 'maximum'} of {self.node.body} was found")
