@@ -181,7 +181,7 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             following
             and isinstance(item, s.Sup)
             and s.is_mark(item.script, "'")
-            and (not called or isinstance(item.base, s.Group))
+            and (not called or (isinstance(item.base, s.Group) and not any(_composed(item))))
         ):
             yield from _arrays(item.base)
 
