@@ -56,6 +56,8 @@ def _candidates(
     if named:
         return [tuple(sorted(named, key=str))]
     shared = sorted(left.symbols & right.symbols, key=str)
+    if any(symbol.name in customs.WEIGHTS for symbol in shared):
+        shared = [symbol for symbol in shared if symbol.name not in customs.DATA]
     usual = [symbol for stem in customs.UNKNOWNS for symbol in shared if symbol.name == stem]
     return [(symbol,) for symbol in list(dict.fromkeys((*usual, *shared)))[:6]]
 

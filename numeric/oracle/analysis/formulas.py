@@ -16,6 +16,7 @@ _MONOTONE = {"increasing", "decreasing"}
 class Growth(Enum):
     FREE = auto()  # no polynomial, so that no quadrature rule or Taylor polynomial is exact
     POLYNOMIAL = auto()  # so that its integrals and moments are exact
+    QUADRATIC = auto()  # so that the integral of its exponential is a Gaussian's
     DECAYING = auto()  # so that its integral over all values exists
 
 
@@ -91,7 +92,7 @@ class Formula:
 
     def _generic(self, arguments: list[e.Expression], short: bool) -> Iterator[e.Expression]:
         yield self.free(self.axes)
-        short = short or self.growth is Growth.DECAYING
+        short = short or self.growth in (Growth.QUADRATIC, Growth.DECAYING)
         for degree in ((1, 2) if short else (1, 2, 3, 5)) if arguments else ():
             ridge = self.ridge(arguments, self.free)
             is_last = degree == (2 if short else 5) and self.growth is Growth.FREE

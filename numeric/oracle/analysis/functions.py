@@ -94,7 +94,9 @@ class Functions:
             else:
                 classes |= {"strictly_convex"}
         if any(isinstance(part, e.Accumulation) and _is_unbounded(part) for part in binders):
-            return frozenset(classes), Growth.DECAYING
+            parts = (part for binder in binders if isinstance(binder, e.Integral) for part in binder.walk())
+            is_exponent = any(isinstance(part, e.Apply) and part.function == "exp" and uses(part) for part in parts)
+            return frozenset(classes), Growth.QUADRATIC if is_exponent else Growth.DECAYING
         averaged = any(isinstance(part, _MEANS) and uses(part) for part in self._parts)
         is_exact = averaged or any(isinstance(part, e.Integral) for part in binders)
         return frozenset(classes), Growth.POLYNOMIAL if is_exact else Growth.FREE
