@@ -57,7 +57,11 @@ def _candidates(
         return [tuple(sorted(named, key=str))]
     shared = sorted(left.symbols & right.symbols, key=str)
     if any(symbol.name in customs.WEIGHTS for symbol in shared):
-        shared = [symbol for symbol in shared if symbol.name not in customs.DATA]
+        shared = [
+            symbol
+            for symbol in shared
+            if symbol.name in customs.WEIGHTS or not (symbol.name in customs.DATA or symbol.cols)
+        ]
     usual = [symbol for stem in customs.UNKNOWNS for symbol in shared if symbol.name == stem]
     return [(symbol,) for symbol in list(dict.fromkeys((*usual, *shared)))[:6]]
 

@@ -48,7 +48,9 @@ def sites(relation: e.Relation) -> Iterator[Site]:
             yield site
             subject = side == "left" and isinstance(site.part, e.Expectation | e.Covariance)
             if not subject and not isinstance(site.part, _WHOLE):
-                children = site.part.args[:1] if isinstance(site.part, e.Reduction | e.Binder | e.Order) else site.part.args
+                children = (
+                    site.part.args[:1] if isinstance(site.part, e.Reduction | e.Binder | e.Order) else site.part.args
+                )
                 editable = ((k, child) for k, child in enumerate(children) if not isinstance(child, e.FunctionSymbol))
                 pending += [Site(child, site.part, side, _putter(site, k)) for k, child in editable]
 
