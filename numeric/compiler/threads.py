@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # In entries of a block's widest array. The last bounds the blocks that all threads hold at once.
 SMALLEST_BLOCK, CACHED_BLOCK, LARGEST_BLOCK, ALL_BLOCKS = 1 << 15, 5 << 14, 3 << 17, 1 << 22
+_BEYOND_CACHES = 1 << 23  # entries, which then come from memory
 
 
 class BlasGuard:
@@ -108,12 +109,12 @@ class OverRows:
         return totals
 
     def _planned_runs(self, length: int, threads: int) -> list[list[slice]]:
-        """Each thread's blocks. Alone, it is best that a block stays in the core's own cache for its second use.
-        Among others, few and large is best, since each call hands over Python's lock."""
+        """Each thread's blocks. It is best that a block stays in the core's own cache for its second use, unless the
+        shared cache serves nearly as well and there are other threads, to which each call hands Python's lock."""
         width, least_rows = self.work.width, self.work.least_rows
         smallest = max(least_rows, max(SMALLEST_BLOCK, self.work.least_share) // width)
         threads = max(1, min(threads, length // smallest))
-        if threads == 1:
+        if threads == 1 or length * width >= _BEYOND_CACHES:
             largest = max(least_rows, CACHED_BLOCK // width)
         else:
             largest = max(smallest, min(LARGEST_BLOCK, ALL_BLOCKS // threads) // width)
