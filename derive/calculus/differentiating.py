@@ -22,6 +22,7 @@ from derive.errors import ShapeError, UnsupportedError
 from derive.expressions import Context, Expression, Symbol
 from derive.expressions.base import N
 from derive.expressions.building import as_expression, number
+from derive.expressions.randomness import law_depending_on
 from derive.expressions.sizes import describe, length_of
 
 _LONGEST_WRITTEN_OUT = 8
@@ -54,6 +55,8 @@ class Differentiator:
         body = unfolded(body, lambda part: self.symbol in part.symbols or bool(part.free_indices))
         if self.symbol in e.random_symbols(self.facts) and any(isinstance(p, e.Expectation) for p in body.walk()):
             raise UnsupportedError(f"cannot differentiate an expectation by {self.symbol}, which is random")
+        if law := law_depending_on(self.symbol, body, self.context.hypotheses):
+            raise UnsupportedError(f"cannot differentiate a mean or a probability by {self.symbol}, since {law}")
         body = body if same_value else with_logs_split(body, self.symbol, self.facts)
         term = self.read(without_sums(body) if self.in_matrices else body)
         term = bottom_up(limited(term), lambda part: with_identities(part, name_functions=True))

@@ -18,7 +18,7 @@ from derive.expressions.indexed import Product
 from derive.expressions.laws import LAWS, Family
 from derive.expressions.laws.family import ONE
 from derive.expressions.leaves import Index, Symbol
-from derive.expressions.notation import Notation
+from derive.expressions.notation import Named, Notation
 from derive.expressions.operations import Apply, common_axes
 from derive.expressions.sizes import SCALAR, Axes, describe
 from derive.expressions.statements import Statement
@@ -188,20 +188,37 @@ class ConditionalCovariance(Expression):
 
 
 class Information(Notation):
-    """An `Average` of logarithms, in nats."""
+    """Its `average` of logarithms, in nats. Its `body` is a closed form instead, where the table of laws has one."""
 
-    body: Average
+    average: Average
 
     def _axes(self) -> Axes:
-        return self.body.axes
+        return self.average.axes
+
+    def _closed_form(self) -> Expression | None:
+        return None
+
+    @cached_property
+    def body(self) -> Expression:  # type: ignore[override]
+        return self._closed_form() or self.average
 
     @property
     def bound(self) -> tuple[Symbol, ...]:
-        return self.body.bound
+        return self.average.bound
 
     @cached_property
     def symbols(self) -> frozenset[Symbol]:
-        return self.body.symbols
+        return self.average.symbols
+
+
+def _families(*weights: Expression) -> list[Family] | None:
+    """If the weights are named laws of one row, at one point."""
+    found = [weight.body if isinstance(weight, Named) else weight for weight in weights]
+    densities = [weight for weight in found if isinstance(weight, Density)]
+    is_alike = len(densities) == len(found) and len({(x.law.name, x.point) for x in densities}) == 1
+    return (
+        [x.law.family for x in densities] if is_alike and not any(x.point in x.law.symbols for x in densities) else None
+    )
 
 
 @node
@@ -212,8 +229,12 @@ class Divergence(Information):
     right: Expression
 
     @cached_property
-    def body(self) -> Average:  # type: ignore[override]
+    def average(self) -> Average:  # type: ignore[override]
         return Average(Apply("log", self.left) - Apply("log", self.right), self.left)
+
+    def _closed_form(self) -> Expression | None:
+        laws = _families(self.left, self.right)
+        return laws[0].divergence(laws[1]) if laws else None
 
 
 @node
@@ -224,8 +245,14 @@ class CrossEntropy(Information):
     right: Expression
 
     @cached_property
-    def body(self) -> Average:  # type: ignore[override]
+    def average(self) -> Average:  # type: ignore[override]
         return Average(-Apply("log", self.right), self.left)
+
+    def _closed_form(self) -> Expression | None:
+        laws = _families(self.left, self.right)
+        if not laws or (entropy := laws[0].entropy()) is None:
+            return None
+        return entropy if laws[0] == laws[1] else (divergence := laws[0].divergence(laws[1])) and entropy + divergence
 
 
 def _over_all(law: Probability) -> Probability:
@@ -242,7 +269,7 @@ class Entropy(Information):
     law: Probability
 
     @cached_property
-    def body(self) -> Average:  # type: ignore[override]
+    def average(self) -> Average:  # type: ignore[override]
         return Average(-Apply("log", self.law), _over_all(self.law))
 
 
@@ -255,7 +282,7 @@ class MutualInformation(Information):
     given: tuple[Expression, ...] = ()
 
     @cached_property
-    def body(self) -> Average:  # type: ignore[override]
+    def average(self) -> Average:  # type: ignore[override]
         both, first, second = (
             Probability(part, self.given) for part in (self.left + self.right, self.left, self.right)
         )

@@ -9,6 +9,7 @@ from derive.expressions.binders import UpTo
 from derive.expressions.leaves import Index, Symbol
 from derive.expressions.notation import Inner
 from derive.expressions.probability import Distributed, IndependentGiven, Takes, Valued
+from derive.expressions.randomness import law_depending_on, variables_in
 from derive.expressions.statements import Gaussian, Independent, Random, Relation, Statement
 from derive.expressions.substitution import fresh, substitute
 
@@ -25,6 +26,9 @@ def at_two_points(claim: UpTo, hypotheses: Sequence[Statement]) -> TwoPoints:
     twins: dict[Any, Any] = {}
     for variable in claim.variables:
         twins[variable] = _twin(variable, [*taken, *twins.values()])
+    for variable in claim.variables:
+        if variable not in variables_in(claim) and (law := law_depending_on(variable, claim, hypotheses)):
+            raise UnsupportedError(f"{law} makes a mean or a probability depend on {variable}, which it does not show")
     copies = []
     for fact in (fact for fact in hypotheses if fact.symbols & twins.keys() and not _is_of_laws(fact)):
         if isinstance(fact, Relation) and fact.operator == "=" and not fact.symbols <= twins.keys():

@@ -63,10 +63,24 @@ def tied_to(random: Iterable[Symbol], hypotheses: Sequence[Statement]) -> frozen
     comparisons = [
         fact for fact in hypotheses if isinstance(fact, InSet) or (isinstance(fact, Relation) and fact.operator != "!=")
     ]
-    ties = list(map(outside_means, comparisons))
+    # 𝔼[y | x] = ax + b is about every value of x, and leaves a and b constant.
+    ties = [outside_means(fact) - variables_in(fact) for fact in comparisons]
     while more := [tie for tie in ties if tie & found and not tie <= found]:
         found = found.union(*more)
     return found
+
+
+def law_depending_on(symbol: Symbol, item: Node, hypotheses: Sequence[Statement]) -> Statement | None:
+    """A hypothesis by which a mean or a probability in the item depends on a symbol, without showing it."""
+    parts = [part for part in item.walk() if isinstance(part, (*MEANS, Probability))]
+    varying = frozenset[Symbol]().union(*(part.symbols | variables_in(part) for part in parts))
+    for fact in hypotheses if parts else ():
+        laws = [part for part in fact.walk() if isinstance(part, (*MEANS, Probability, Gaussian, Distributed))]
+        shown = [x.symbols for law in laws if isinstance(law, Probability) for x in law.parameters]
+        is_hidden = symbol in fact.symbols.difference(variables_in(fact), *shown)
+        if laws and is_hidden and (fact.symbols | variables_in(fact)) & varying - {symbol}:
+            return fact
+    return None
 
 
 def without_conditions(item: Any) -> Any:

@@ -119,6 +119,10 @@ def domain_conditions(item: e.Node, integers: Integers | None = None) -> tuple[e
                 inside = [outer for name in part.outside if (outer := getattr(part, name))]
             case e.Operation(meaning=e.Expression() as meaning) if not whole.chooses_case(part):
                 inside = [meaning]
+            case e.Density() | e.Information():
+                needs = (x.requires for x in (part, *part.args) if isinstance(x, e.Density))
+                orders = (x for group in needs for x in group if isinstance(x, e.Relation) and x.operator != "=")
+                found, inside = {x: None for x in orders if x.symbols and x.symbols <= part.symbols}, [part.body]
             case e.Notation(body=body) if not isinstance(part, e.ExtremeEntry):
                 inside = [body]
             case e.Power(e.Norm(operand, order), exponent) if constant_value(exponent) == order and order > 1:

@@ -42,6 +42,7 @@ class Lowering:
         patterns = (fact for fact in hypotheses if isinstance(fact, e.HasProperty) and fact.name == "diagonal")
         self._diagonal = {fact.subject for fact in patterns if fact.subject in symmetric}
         self.operators: Callable[[e.Expression, Parting], Array | None] | None = None  # is asked before the rules here
+        self.chances: Callable[[e.Expression, Parting], Array | None] | None = None  # and this, before those
         self.nonsingular: set[Array] = set()
         self._arrays: dict[tuple, Array] = {}
         self._copies = itertools.count()
@@ -52,7 +53,8 @@ class Lowering:
         parting = {index: part for index, part in (parting or {}).items() if part and index in expression.free_indices}
         key = expression, frozenset(parting.items())
         if key not in self._arrays:
-            special = self.operators and self.operators(expression, parting)
+            special = self.chances and self.chances(expression, parting)
+            special = special or (self.operators and self.operators(expression, parting))
             self._arrays[key] = special or self._lower(expression, parting)
         return self._arrays[key]
 
@@ -297,21 +299,25 @@ class Lowering:
         """Work with a copy of the symbol, of which nothing is known, and put the value in afterwards."""
         self._refuse_moving_laws(body, symbol)
         copy = e.Symbol(f"{symbol.name} {next(self._copies)}", symbol.rows, symbol.cols, symbol.family)
+        if value.symbols & self.laws.random:
+            self._refuse_moving_laws(body, next(iter(value.symbols & self.laws.random)))
+        return self(e.substitute(body, {symbol: copy}), parting).map(
+            lambda cell: self.with_value(cell, copy, value, parting)
+        )
 
+    def with_value(self, poly: Poly, copy: e.Symbol, value: e.Expression, parting: Parting) -> Poly:
         def change(head: Head, indices: Slots) -> Poly:
-            if head.kind != "symbol" or (symbol.family and value != symbol):
+            if head.kind != "symbol" or (copy.family and not isinstance(value, e.Symbol)):
                 raise NoProofError
             _, parts, r, c = head.name
             remaining = iter(indices)
             places = tuple(
                 (part, None if self.parts[size][part] is None else next(remaining))
-                for size, part in zip(symbol.family, parts, strict=True)
+                for size, part in zip(copy.family, parts, strict=True)
             )
-            array = self._symbol(symbol, places) if symbol.family else self(value, parting)
+            array = self._symbol(value, places) if isinstance(value, e.Symbol) and copy.family else self(value, parting)
             return array.cells[r][c].renamed(
                 dict(zip(slots((ROW, array.rows[r]), (COL, array.cols[c])), remaining, strict=True))
             )
 
-        if value.symbols & self.laws.random:
-            self._refuse_moving_laws(body, next(iter(value.symbols & self.laws.random)))
-        return self(e.substitute(body, {symbol: copy}), parting).map(lambda cell: replaced(cell, copy, change))
+        return replaced(poly, copy, change)

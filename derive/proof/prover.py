@@ -21,6 +21,7 @@ from derive.proof.preparation import (
     with_names_opaque,
     without_solved_symbols,
 )
+from derive.proof.probability.reductions import by_probability
 from derive.proof.theory import Theory
 
 BUDGET = 120_000  # products and renamings of monomials: about a second
@@ -79,7 +80,7 @@ def prove(
             if tactic := tactic or (outline and _by_outline(outline)) or establish(problem.goal, theory):
                 proof = Proof(tactic, (*theory.conditions, *theory.lower.needed), statement, given)
                 return proof if _holds_for_whole_exponents(proof, theory.lower.integers, brief) else None
-    argument = by_restating(statement, given, further)
+    argument = by_probability(statement, given, further, budget) or by_restating(statement, given, further)
     return None if argument is None else Proof(*argument, statement, given)
 
 

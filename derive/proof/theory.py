@@ -2,7 +2,8 @@
 
 import contextlib
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 from derive import expressions as e
 from derive.expressions.building import filled, transpose
@@ -22,12 +23,22 @@ from derive.proof.tactics.rewriting import Rewriter
 
 
 class Theory:
-    def __init__(self, goal: e.Statement, hypotheses: Sequence[e.Statement], unroll: bool, budget: int) -> None:
+    def __init__(
+        self,
+        goal: e.Statement,
+        hypotheses: Sequence[e.Statement],
+        unroll: bool,
+        budget: int,
+        chances: Callable[[Lowering], Any] | None = None,
+    ) -> None:
         self.ring = Ring(budget, scalars.power)
         self.lower = Lowering(self.ring, goal, hypotheses, symmetric_symbols(hypotheses), unroll)
+        self.lower.chances = chances and chances(self.lower)
         self.properties = Properties(self.lower)
         self.lower.extension = functools.partial(lower_analysis, self.properties, hypotheses)
-        if any(isinstance(part, e.Operation | e.Rank) for item in (goal, *hypotheses) for part in item.walk()):
+        if chances or any(
+            isinstance(part, e.Operation | e.Rank) for item in (goal, *hypotheses) for part in item.walk()
+        ):
             self.use_operators()
         self._has_determinant = any(isinstance(part, e.Determinant) for part in goal.walk())
         # A hypothesis is true, so it is defined.

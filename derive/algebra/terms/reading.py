@@ -205,6 +205,8 @@ class Reader:
                 return op.norm(self(operand), order)
             case e.Inner(left, right):
                 return inner(self(left), self(right), "inner")
+            case e.Density(body=body) | e.Information(body=body) if not isinstance(body, e.Average):
+                return self(body)
             case e.Softmax(operand):
                 return op.softmax(self(operand))
             case e.Block(blocks):

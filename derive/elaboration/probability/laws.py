@@ -205,7 +205,7 @@ def weight(at: Elaborator, item: s.Syntax, variable: e.Expression | None = None,
         return found
     named = written(at, items, is_expected=True)
     if named is None or named.length < len(items):
-        vector = at.read(item) if plain_reference(item) else None
+        vector = at.read(item) if plain_reference(item) or s.operator_of(items[0]) == "softmax" else None
         if vector is None or len(vector.shape) != 1:
             raise item.span.error("chalkproof does not know this distribution", "", UnsupportedError)
         return e.Density(e.Law("categorical", (vector,)), e.Symbol("outcome", vector.rows), False)

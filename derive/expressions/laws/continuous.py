@@ -192,6 +192,9 @@ class Exponential(Family):
     def mean_power(self, s: Expression) -> Expression:
         return gamma(s + 1) / self.rate**s
 
+    def has_mean_exp(self, t: Expression) -> Iterator[Statement]:
+        return positive(self.rate - t)
+
     def mean_exp(self, t: Expression) -> Expression:
         return self.rate / (self.rate - t)
 
@@ -231,6 +234,9 @@ class Gamma(Family):
 
     def mean_power(self, s: Expression) -> Expression:
         return gamma(self.shape + s) / gamma(self.shape) / self.rate**s
+
+    def has_mean_exp(self, t: Expression) -> Iterator[Statement]:
+        return positive(self.rate - t)
 
     def mean_exp(self, t: Expression) -> Expression:
         return (self.rate / (self.rate - t)) ** self.shape
@@ -306,6 +312,9 @@ class ChiSquared(Family):
 
     def mean_power(self, s: Expression) -> Expression:
         return self._gamma.mean_power(s)
+
+    def has_mean_exp(self, t: Expression) -> Iterator[Statement]:
+        return positive(1 - 2 * t)
 
     def mean_exp(self, t: Expression) -> Expression:
         return (1 - 2 * t) ** (-self.freedom / 2)
@@ -424,6 +433,9 @@ class Laplace(Family):
 
     def covariance(self) -> Expression:
         return 2 * self.scale**2
+
+    def has_mean_exp(self, t: Expression) -> Iterator[Statement]:
+        return positive(1 - self.scale**2 * t**2)
 
     def mean_exp(self, t: Expression) -> Expression:
         return exp(t * self.centre) / (1 - self.scale**2 * t**2)

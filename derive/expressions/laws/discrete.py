@@ -223,6 +223,9 @@ class Failures(Family):
     def covariance(self) -> Expression:
         return (1 - self.chance) / self.chance**2
 
+    def has_mean_exp(self, t: Expression) -> Iterator[Statement]:
+        return positive(1 - (1 - self.chance) * exp(t))
+
     def mean_exp(self, t: Expression) -> Expression:
         return self.chance / (1 - (1 - self.chance) * exp(t))
 

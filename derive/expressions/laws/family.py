@@ -63,6 +63,9 @@ class Family:
         """𝔼[exp(tx)], where it is finite."""
         return None
 
+    def has_mean_exp(self, t: Expression) -> Iterator[Statement]:
+        yield from ()
+
     def cdf(self, x: Expression) -> Expression | None:
         """For x in the support."""
         return None

@@ -6,6 +6,7 @@ say which entry of the value is meant, and by which entries of the arguments it 
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from derive.proof.indexform.atoms import Head, NoProofError, Slots
 from derive.proof.indexform.ring import Poly, Ring, factors_within
@@ -15,7 +16,7 @@ from derive.proof.indexform.sums import summed
 @dataclass(frozen=True)
 class Marker:
     role: str
-    place: Hashable
+    place: Any
     axes: tuple[int, ...]
 
 

@@ -11,7 +11,7 @@ from numeric.oracle.values.budget import Budget
 from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.point import Point, Rules
 from numeric.oracle.worlds.building import Builder
-from numeric.oracle.worlds.scene import Scene, mentions, named_by
+from numeric.oracle.worlds.scene import Scene, is_only_pairwise, mentions, named_by
 
 
 class WorldSampler(Sampler):
@@ -52,4 +52,6 @@ def unstated_independence(points: Sequence[Point]) -> str:
         if not any(pair <= names for names in covered):
             names = " and ".join(sorted(map(str, pair))) if len(pair) > 1 else f"the members of {min(pair).name}"
             return f"it could only be tested with {names} independent, which is not given"
+    if is_only_pairwise([pair for point in points for pair in point.world.unstated], covered):
+        return "it could only be tested with its variables mutually independent, and they are so only in pairs"
     return ""

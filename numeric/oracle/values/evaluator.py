@@ -131,6 +131,10 @@ def _mapped(at: Evaluator, function: Callable[[Any], Any], values: Array) -> Arr
     return each(function, values)
 
 
+def applied(at: Evaluator, node: e.Apply) -> Array:
+    return _mapped(at, scalars.elementwise(node.function), at.value(node.operand))
+
+
 def _entry(at: Evaluator, node: e.Entry) -> Array:
     values = at.value(node.operand)
     if node.row is not None:
@@ -297,7 +301,7 @@ _RULES: dict[type, Callable[[Evaluator, Any], Array]] = {
     e.Multiply: lambda at, node: at.value(node.left) * at.value(node.right),
     e.Divide: lambda at, node: at.value(node.numerator) * each(scalars.reciprocal, at.value(node.denominator)),
     e.Power: _power,
-    e.Apply: lambda at, node: _mapped(at, scalars.elementwise(node.function), at.value(node.operand)),
+    e.Apply: applied,
     e.Extremum: _extremum,
     e.MatMul: lambda at, node: _product(at, at.value(node.left), at.value(node.right)),
     e.Transpose: lambda at, node: at.value(node.operand).T,
@@ -321,5 +325,6 @@ _RULES: dict[type, Callable[[Evaluator, Any], Array]] = {
     e.Inner: _notation,
     e.Softmax: _notation,
     e.Probability: _chance_of_events,
-    **dict.fromkeys((e.Density, e.Event, e.Divergence, e.CrossEntropy, e.Entropy, e.MutualInformation), _notation),
+    **dict.fromkeys((e.Density, e.Event), _notation),
+    **dict.fromkeys(e.Information.__subclasses__(), lambda at, node: at.value(node.average)),
 }

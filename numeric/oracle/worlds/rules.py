@@ -12,7 +12,7 @@ from numeric.oracle.points.requirements import is_variable
 from numeric.oracle.values import matrices, scalars
 from numeric.oracle.values.budget import Undefined
 from numeric.oracle.values.comparison import Comparison, entrywise
-from numeric.oracle.values.evaluator import Evaluator
+from numeric.oracle.values.evaluator import Evaluator, applied
 from numeric.oracle.values.jets import ONE, ZERO, primal
 from numeric.oracle.values.matrices import Array, single
 from numeric.oracle.values.point import Rules, in_order
@@ -167,11 +167,37 @@ def under_law(world: World, at: Evaluator, law: e.Law, of: Callable[[Array], Arr
     return draws.averaged(Normals(draws.made).straightened(sum(others, first)))
 
 
+def _has_the_support_of(density: e.Density, weight: e.Expression) -> bool:
+    own = list(density.law.family.support(density.point))
+    return isinstance(weight, e.Density) and own == list(weight.law.family.support(weight.point))
+
+
+def _logarithm(at: Evaluator, node: e.Apply) -> Array:
+    """Of a named density, factor by factor: multiplied out, the powers of a variate could not be told apart."""
+
+    def of(factor: e.Expression) -> Any:
+        match factor:
+            case e.Multiply(left, right):
+                return of(left) + of(right)
+            case e.Divide(top, bottom):
+                return of(top) - of(bottom)
+            case e.Power(base, exponent):
+                return at.number(exponent) * of(base)
+        return scalars.log(at.number(factor))
+
+    density = unwrapped(node.operand)
+    if node.function == "log" and isinstance(density, e.Density) and is_random(at.value(density.point).flat):
+        return single(of(density.body))
+    return applied(at, node)
+
+
 def _average(world: World, at: Evaluator, node: e.Average) -> Array:
     weight = unwrapped(node.weight)
     # The formula of another density is wrong outside its support.
     others = [
-        x for x in node.body.walk() if isinstance(x, e.Density) and x.point.symbols & set(node.bound) and x != weight
+        x
+        for x in node.body.walk()
+        if isinstance(x, e.Density) and x.point.symbols & set(node.bound) and not _has_the_support_of(x, weight)
     ]
     limits = [
         fact
@@ -369,6 +395,7 @@ def rules_in(world: World, otherwise: Rules) -> Rules:
     return {
         **otherwise,
         e.Probability: bound(probability),
+        e.Apply: _logarithm,
         e.Average: bound(_average),
         **dict.fromkeys((e.Expectation, e.ConditionalMean), first_moment),
         **dict.fromkeys((e.Covariance, e.ConditionalCovariance), bound(_covariance)),

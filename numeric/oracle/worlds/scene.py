@@ -1,5 +1,6 @@
 """Sort the hypotheses of a claim about probabilities by how a world meets them."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -85,6 +86,16 @@ def unwrapped(node: e.Expression) -> e.Expression:
     return node
 
 
+def is_only_pairwise(sets: Sequence[frozenset[e.Symbol]], stated: Sequence[frozenset[e.Symbol]]) -> bool:
+    """Whether three variables are together in pairs in the sets, but never all in one of those stated."""
+    triples = map(frozenset, itertools.combinations(frozenset[e.Symbol]().union(*sets), 3))
+    return any(
+        all(any(triple - {left_out} <= each for each in sets) for left_out in triple)
+        and not any(triple <= each for each in stated)
+        for triple in triples
+    )
+
+
 def needs_world(nodes: Sequence[e.Node], facts: Sequence[e.Statement]) -> bool:
     """Otherwise `chance` does it, which can meet any hypotheses on means and covariances, but knows no more laws."""
     parts = [part for node in (*nodes, *facts) for part in node.walk()]
@@ -93,6 +104,9 @@ def needs_world(nodes: Sequence[e.Node], facts: Sequence[e.Statement]) -> bool:
         return True
     random = e.random_symbols(facts)
     if any(isinstance(x, e.Gaussian) and (_values_in(x.mean) | _values_in(x.covariance)) & random for x in facts):
+        return True
+    pairs = [fact.symbols for fact in facts if isinstance(fact, e.Independent)]
+    if is_only_pairwise(pairs, pairs) and not any(has(fact, Mean) for fact in facts):
         return True
     if not (chances := [part for part in parts if isinstance(part, e.Probability)]):
         return False
@@ -207,7 +221,7 @@ class Scene:
     def __init__(self, nodes: Sequence[e.Node], facts: Sequence[e.Statement], coarse: bool) -> None:
         self.nodes, self.facts = nodes, facts
         self.parts = [part for node in (*facts, *nodes) for part in node.walk()]
-        self.parts += [x for part in self.parts if isinstance(part, e.Information) for x in part.body.walk()]
+        self.parts += [x for part in self.parts if isinstance(part, e.Information) for x in part.average.walk()]
         self.random = e.random_symbols(facts)
         self.stated: list[Stated] = []
         self.independences = [fact for fact in facts if isinstance(fact, Independence)]

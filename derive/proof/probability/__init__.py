@@ -1,0 +1,1 @@
+"""What the prover knows of probabilities, conditional means, named laws and information."""
