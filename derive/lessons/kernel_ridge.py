@@ -114,7 +114,7 @@ LESSON = Lesson(
         quadratic,
         """Higher powers give polynomials of higher degree at no further cost. The Gaussian kernel, a bump in the
         distance between the inputs, stands for infinitely many features. KernelRidge in scikit-learn fits no
-        intercept, so far from the data such a fit returns to zero.""",
+        intercept, so such a fit returns to zero away from the data.""",
         Figure("kernel-fits"),
         Pitfall(
             relation(block([[1], [s], [s**2]]) @ block([[1], [t], [t**2]]), "=", quadratic.result),

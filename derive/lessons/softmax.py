@@ -73,11 +73,13 @@ entry = (
     .equals(same * (exp(z[k]) / Z) - exp(z[k]) / Z * (exp(z[j]) / Z), "split the fraction")
     .equals(same * s[k] - s[k] * s[j], "the softmax, three times")
 )
-jacobian = Derivation("The whole Jacobian").start(derivative(s, z)).equals(work_out, "row {} and column {}", k, j)
+jacobian = (
+    Derivation("The whole Jacobian").start(derivative(s, z)).equals(work_out, "that entry in row {}, column {}", k, j)
+)
 
 entropy = -(y @ log(s))
 by_scores = (
-    Derivation("By the scores", given=[one_hot])
+    Derivation("Its gradient by the scores", given=[one_hot])
     .start(entropy)
     .equals((one @ y) * log(normaliser) - y @ z, "the log of a quotient")
     .equals(log(normaliser) - y @ z, "{y} sums to 1")
@@ -87,7 +89,7 @@ by_scores = (
 
 L = function("L", [W], -(y @ log(softmax(W @ x))))
 by_weights = (
-    Derivation("By the weights", given=[one_hot])
+    Derivation("Its gradient by the weights", given=[one_hot])
     .define(L(W), "the scores are {}", W @ x)
     .start(derivative(L(W), W))
     .equals(in_turn(work_out, using(one_hot), simplify), "the chain rule")
@@ -122,10 +124,10 @@ LESSON = Lesson(
         unique without a penalty: adding one vector to every row of {W} changes nothing.""",
         Pitfall(
             relation(softmax(2 * z), "=", s),
-            "A shift changes nothing, but a factor does: it makes the largest probability larger.",
+            "A shift changes nothing, but a factor does: one above 1 makes the largest probability larger.",
         ),
         two,
-        Heading("Derivatives"),
+        Heading("The Jacobian"),
         parts,
         entry,
         jacobian,
@@ -133,6 +135,7 @@ LESSON = Lesson(
             relation(derivative(s[k], z[j]), "=", -(s[k] * s[j])),
             "This holds only off the diagonal. Where {j} is {k}, the numerator depends on the score too.",
         ),
+        Heading("The cross-entropy"),
         "The cross-entropy is the negative logarithm of the probability given to the true class.",
         by_scores,
         by_weights,
