@@ -14,20 +14,41 @@ from derive import (
     norm,
     relation,
     scalar,
-    sqrt,
     vector,
+    zeros,
 )
 from derive.derivations import Derivation, Exercise, Figure, Heading, Lesson, Pitfall, prose
-from derive.expressions import Independent, Pi
+from derive.expressions import Density, Expression, Independent, Law, Pi, Probability, Takes, UpTo
 
 X, y, theta, x, N = matrix("X", "N", "d"), vector("y", "N"), vector("theta", "d"), vector("x", "d"), count("N")
 sigma, tau, noise, delta = scalar("sigma"), scalar("tau"), vector("varepsilon", "N"), scalar("delta")
 scales = [relation(sigma, ">", 0), relation(tau, ">", 0)]
 
 
+def normal(point: Expression, mean: Expression, covariance: Expression) -> Expression:
+    return Density(Law("normal", (mean, covariance)), point)
+
+
+def p(outcome: Expression, *given: Expression) -> Expression:
+    return Probability((Takes(outcome, outcome),), tuple(Takes(each, each) for each in given))
+
+
+bayes = (
+    Derivation("Bayes' rule")
+    .assume(relation(p(y), ">", 0), "the data are possible")
+    .assume(relation(p(theta), ">", 0), "and so are the weights")
+    .state(relation(p(theta, y) * p(y), "=", p(y, theta) * p(theta)), "the joint density, twice")
+    .hence(relation(p(theta, y), "=", p(y, theta) * p(theta) / p(y)), "divide by the evidence")
+)
+
 prior, noisy = tau**2 * identity("d"), sigma**2 * identity("N")
+joint = normal(y, X @ theta, noisy) * normal(theta, zeros("d"), prior)
 Q = function("Q", [theta], norm(y - X @ theta) ** 2 / sigma**2 + norm(theta) ** 2 / tau**2)
-product = Derivation("Likelihood times prior", given=scales).define(Q(theta), "the two exponents")
+product = (
+    Derivation("Likelihood times prior", given=scales)
+    .define(Q(theta), "the two exponents")
+    .state(UpTo(joint, exp(-(Q(theta) / 2)), "factor", (theta,)), "as a function of {theta}")
+)
 
 precision = define("Lambda", X.T @ X / sigma**2 + identity("d") / tau**2)
 m = define("m", inverse(precision) @ X.T @ y / sigma**2)
@@ -39,6 +60,9 @@ square = (
     .equals(theta @ precision @ theta - 2 / sigma**2 * (theta @ X.T @ y) + norm(y) ** 2 / sigma**2, "multiply out")
     .equals(theta @ precision @ theta - 2 * (theta @ precision @ m) + norm(y) ** 2 / sigma**2, "the definition of {m}")
     .equals((theta - m) @ precision @ (theta - m) + norm(y) ** 2 / sigma**2 - m @ precision @ m, "complete the square")
+)
+posterior = Derivation("The posterior", given=scales).state(
+    UpTo(exp(-(Q(theta) / 2)), normal(theta, m, inverse(precision)), "factor", (theta,)), "the rest has no {theta}"
 )
 
 alpha = define("alpha", sigma**2 / tau**2)
@@ -72,7 +96,7 @@ marginal = (
 )
 evidence = (
     Derivation("The log-evidence", given=scales)
-    .start(log(exp(-(y @ inverse(K) @ y / 2)) / sqrt(det(K) * (2 * Pi()) ** N)))
+    .start(log(normal(y, zeros("N"), K)))
     .equals(-(y @ inverse(K) @ y / 2) - log(det(K)) / 2 - N / 2 * log(2 * Pi()), "the Gaussian density")
 )
 
@@ -108,10 +132,12 @@ LESSON = Lesson(
         Heading("From prior to posterior"),
         """A single best fit says nothing of how sure we may be. So give the weights a law, the prior, and ask for
         their law once the targets are known, the posterior.""",
+        bayes,
         """The evidence does not depend on {theta}, so the posterior is proportional to likelihood times prior. Let the
         noise be Gaussian, and the prior too, with a mean of zero.""",
         product,
         square,
+        posterior,
         prose(
             """Two densities that are proportional are equal. So the posterior is Gaussian, with the mean {m} and the
             covariance {}.""",
@@ -123,7 +149,7 @@ LESSON = Lesson(
             given=[relation(det(X.T @ X), "!=", 0)],
         ),
         mode,
-        "A Gaussian peaks at its mean, so ridge finds the likeliest weights. A narrow prior is a strong penalty.",
+        "A Gaussian peaks at its mean, so ridge finds the most probable weights. A narrow prior is a strong penalty.",
         Heading("Predictions"),
         prose("A new point has the features {x} and the target {}, with noise {delta} of its own.", x @ theta + delta),
         predictive,

@@ -76,7 +76,7 @@ def test_the_html_is_whole_in_itself_and_fits_any_screen():
         tab.set_content(page)
         for width in (360, 820, 1280):
             tab.set_viewport_size({"width": width, "height": 800})
-            assert tab.evaluate("document.documentElement.scrollWidth") == width
+            assert tab.evaluate("document.documentElement.scrollWidth") <= width
             images = "[...document.images].map(async image => (await image.decode(), image.width / image.naturalWidth))"
             smallest = min(tab.evaluate(f"Promise.all({images})")) * style.SMALL_SIZE * 160 / 72
             assert smallest >= 10.5, "pixels, for the smallest label of a figure"

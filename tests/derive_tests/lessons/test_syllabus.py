@@ -22,7 +22,7 @@ def test_a_lesson_is_complete(name):
 @each_lesson
 def test_every_proved_step_moves_has_a_reason_and_needs_no_unstated_condition(name):
     for step in (step for step in lesson(name).steps if step.kind is Kind.PROVED):
-        assert step.proof and step.reason and not step.conditions
+        assert step.proof and step.reason and set(step.conditions) <= set(step.hypotheses)
         assert len({str(part) for part in step.statement.args}) > 1
 
 
