@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from derive import expressions as e
 from derive.calculus.differentiating import unworked
 from derive.derivations import Derivation, Kind
-from derive.errors import StepError
+from derive.errors import StepError, UnsupportedError
 from derive.expressions import Expression, Statement
 from numeric.oracle import examine
+
+if TYPE_CHECKING:
+    from derive.calculus.outcomes import Minimisation
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,19 @@ def check_steps(derivation: Derivation) -> Backing:
     """Test each step that is a claim, under its own hypotheses. Raises StepError if one is wrong."""
     claims = (step for step in derivation.steps if step.kind in (Kind.PROVED, Kind.ARGUED))
     return _backing([(step.statement, step.hypotheses) for step in claims])
+
+
+def check_conditions(found: "Minimisation") -> None:
+    """Refuse a solution whose conditions seem to contradict the hypotheses."""
+    for condition in found.conditions if found.solutions else ():
+        trivial = e.Relation(condition.args[0], "=", condition.args[0])
+        if (
+            not examine(trivial, (*found.given, condition), False).points
+            and examine(trivial, found.given, False).points
+        ):
+            raise UnsupportedError(
+                f"the closed form needs {condition}, and no point was found at which that and the hypotheses hold"
+            )
 
 
 def source_of(loss: Expression, variable: Expression, result: Expression, name: str) -> str:

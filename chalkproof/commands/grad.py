@@ -51,7 +51,7 @@ def run(
         print(derive.latex(result) if format is Format.LATEX else f"$$\n{derive.latex(result)}\n$$")
     if not loss.is_scalar:
         shapes = f"The formula is {describe(loss.axes)} and {variable} is {describe(variable.axes)}"
-        typer.echo(f"{shapes}, so this is a Jacobian. Letters without a declared shape are scalars.", err=True)
+        typer.echo(f"{shapes}, so this is a Jacobian.", err=True)
     if not loss.symbols & variable.symbols:
         typer.echo(f"The formula does not depend on {variable}.", err=True)
     if kinks := calculus.kinks(loss, variable, result):

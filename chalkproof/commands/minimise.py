@@ -19,11 +19,23 @@ Given = Annotated[
 
 
 def read_loss(latex: str, given: list[str] | None) -> "Expression":
+    """Also says how it was read, since a result is only right for that reading."""
+    from derive.expressions import Named
+    from derive.expressions.sizes import describe
     from derive.reading import read_expression
 
     if latex.startswith("--"):  # a loss may start with a minus sign, so unknown options end up here
         raise InputError(f"no such option: {latex}")
-    return read_expression(latex, given or []).expression
+    read = read_expression(latex, given or [])
+    loss = read.expression
+    shown = f"{loss} = {loss.body}" if isinstance(loss, Named) else str(loss)
+    shapes: dict[str, list[str]] = {}
+    for symbol in sorted(loss.symbols, key=lambda symbol: (-len(symbol.shape), symbol.name)):
+        shapes.setdefault(describe(symbol.axes), []).append(str(symbol))
+    facts = [f"{name} is {shape}" for shape, names in shapes.items() for name in names]
+    lines = [f"{', '.join(names)}: {shape}" for shape, names in shapes.items()]
+    typer.echo("\n  ".join([f"Read as {shown}", *lines, *(note for note in read.notes if note not in facts)]), err=True)
+    return loss
 
 
 def rendered(derivation: "Derivation", format: str) -> str:
@@ -37,11 +49,12 @@ def run(
     given: Given = None,
     format: Annotated[Format, typer.Option(help="LaTeX needs the packages amsmath and amssymb.")] = Format.TEXT,
 ) -> None:
-    """Minimise a quadratic loss step by step, or give another loss's stationarity condition."""
+    """Minimise a loss step by step. A given equation on the variable is a constraint."""
     from derive.calculus import minimise
-    from numeric.derivatives import check_steps
+    from numeric.derivatives import check_conditions, check_steps
 
     derivation = minimise(read_loss(latex, given), wrt)
+    check_conditions(derivation)
     backing = check_steps(derivation)
     print(rendered(derivation, format))
     typer.echo(backing, err=True)

@@ -76,6 +76,11 @@ def _rank_bound(matrix: Term) -> sympy.Expr | None:
     return sympy.Add(*bounds)
 
 
+def _may_lower_rank(fact: Statement, matrix: Term) -> bool:
+    is_about = bool(fact.symbols & matrix.symbols) and isinstance(fact, Relation)
+    return is_about and (getattr(fact, "operator", "") == "=" or any(isinstance(part, e.Rank) for part in fact.walk()))
+
+
 def sign_of(matrix: Term, hypotheses: Sequence[Statement]) -> Sign:
     if (cells := numbers_of(matrix)) is not None:
         return (
@@ -102,6 +107,17 @@ def curvature(matrix: Term, hypotheses: Sequence[Statement], tidy: Tidier) -> Cu
         return Curvature(sign, null=level)
     if sign is Sign.UNKNOWN and holds(relation(e.Trace(write(matrix)), "=", 0), ()):
         return Curvature(Sign.TRACELESS)
+    if any(_may_lower_rank(fact, matrix) for fact in hypotheses):
+        written = write(matrix)
+        fewer = relation(e.Rank(written), "<", count(matrix.rows))
+        if holds(fewer, hypotheses) or holds(relation(e.Determinant(written), "=", 0), hypotheses):
+            return Curvature(sign, rank=count(length_of(matrix.rows) - 1))
+        for vector in (fact.left for fact in hypotheses if isinstance(fact, Relation) and fact.operator == "!="):
+            is_direction = vector.axes == (matrix.rows, None) and holds(relation(vector, "!=", 0), hypotheses)
+            if is_direction and holds(relation(written @ vector, "=", 0), hypotheses):
+                return Curvature(sign, rank=count(length_of(matrix.rows) - 1))
+        if holds(relation(written @ write(level), "=", 0), hypotheses):
+            return Curvature(sign, null=level)
     if (bound := _rank_bound(matrix)) is not None:
         fewer = relation(count(bound), "<", count(matrix.rows))
         if holds(fewer, hypotheses):

@@ -56,12 +56,12 @@ def continued(derivation: D, side: Expression, reason: str | Prose, *formulas: A
         )
 
 
-def concluded(derivation: D, line: Statement, premise: Statement, reason: str) -> D:
+def concluded(derivation: D, line: Statement, premise: Statement | list[Statement], reason: str | Prose) -> D:
     """A line that follows from an earlier one, on the same terms."""
     if latex(line) == latex(derivation.statement):
         return derivation
     # The premise is enough, and the other equations would only widen the search.
     facts = [fact for fact in derivation.hypotheses if fact in derivation.given or getattr(fact, "operator", "") != "="]
-    proof = prove(line, [*facts, premise])
+    proof = prove(line, [*facts, *(premise if isinstance(premise, list) else [premise])])
     kind = Kind.PROVED if proof else Kind.ARGUED
     return derivation.with_step(Step(line, prose(reason), kind, derivation.hypotheses, proof, Link.FOLLOWS))

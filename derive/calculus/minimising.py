@@ -9,30 +9,29 @@ import sympy
 
 from derive import expressions as e
 from derive.algebra.rewriting import regroup, simplify
-from derive.calculus.curvature import holds
-from derive.calculus.differentiating import Differentiator, gradient, scalar_loss, work_out
+from derive.calculus.differentiating import Differentiator, hessian, scalar_loss, work_out
 from derive.calculus.eliminating import eliminated, with_means
 from derive.calculus.explaining import continued, named_loss, sentence
 from derive.calculus.outcomes import Expansion, Minimisation, Outcome
 from derive.calculus.quadratics import Quadratic, shifted
-from derive.calculus.smoothness import kinks
-from derive.calculus.variables import is_defined, variable_in
+from derive.calculus.stationary import constraints_on, stationary
+from derive.calculus.variables import is_defined, variable_in, with_squares_as_symbols
 from derive.derivations.wording import joined
 from derive.errors import InputError, UnsupportedError
 from derive.expressions import Context, Expression, Named, Relation
-from derive.expressions.building import relation
-from derive.proof import domain_conditions
 
 
 def minimise(loss: Expression, wrt: Expression | str | Sequence[Expression | str]) -> Minimisation:
     """Minimise over all values of a scalar, an entry, a vector or a matrix, the other symbols held fixed.
 
-    Several symbols, as in "w, b", are eliminated from the last to the first.
+    An equation among the hypotheses on the variable is a constraint. Several symbols, as in "w, b", are eliminated
+    one by one.
     """
-    loss = scalar_loss(loss)
+    loss = _objective(scalar_loss(loss))
     if isinstance(wrt, str):
         wrt = re.split(r"\s*,\s*(?![^{]*})", wrt)  # not at the comma of W_{j,k}
     names: Any = [wrt] if isinstance(wrt, sympy.Basic) else wrt
+    loss, names = with_squares_as_symbols(loss, names)
     variables = list(dict.fromkeys(variable_in(loss, name) for name in names))
     if not variables:
         raise InputError("name a symbol to minimise over")
@@ -43,7 +42,14 @@ def minimise(loss: Expression, wrt: Expression | str | Sequence[Expression | str
             raise InputError(f"the loss does not depend on {variable}")
         if len(variables) > 1 and not isinstance(variable, e.Symbol):
             raise UnsupportedError(f"{variable} is part of a symbol; minimise over it alone, or over the whole")
-    found, context = _jointly(loss, variables), e.context_of(loss)
+    context = e.context_of(loss)
+    if constraints_on(variables, context):
+        found = stationary(loss, variables)
+    else:
+        # A mean is found before the variance that is measured from it.
+        order = sorted(variables, key=lambda variable: len(variables) > 1 and _is_quadratic(loss, variable))
+        found = _jointly(loss, order)
+        found = replace(found, solutions=tuple(sorted(found.solutions, key=lambda line: variables.index(line.left))))
 
     def carrying(equation: Relation) -> Relation:
         return Relation(equation.left, "=", e.declared(equation.right, context))
@@ -52,13 +58,28 @@ def minimise(loss: Expression, wrt: Expression | str | Sequence[Expression | str
     return replace(found, normal_equations=equations, solutions=tuple(map(carrying, found.solutions)))
 
 
+def _objective(loss: Expression) -> Expression:
+    """Of a loss that is written as an optimum, with its constraints among the hypotheses."""
+    if not isinstance(loss, e.Optimum):
+        return loss
+    if bounds := [fact for fact in loss.constraints if getattr(fact, "operator", "") not in ("=", ">", "<", "succ")]:
+        raise UnsupportedError(f"minimise cannot impose {joined(bounds)}; it handles equations as constraints")
+    context = e.context_of(loss) | Context(hypotheses=loss.constraints)
+    return e.declared(loss.body if loss.is_least else -loss.body, context)
+
+
+def _is_quadratic(loss: Expression, variable: Expression) -> bool:
+    return len(variable.shape) < 2 and variable.symbols.isdisjoint(hessian(loss, variable).symbols)
+
+
 def _jointly(loss: Expression, variables: list[Expression], used: Sequence[str] = ()) -> Minimisation:
     *others, last = variables
     first = _over_one(loss, last, used)
     if not others:
         return first
-    if first.outcome is Outcome.NO_CLOSED_FORM or any(fact.symbols & set(others) for fact in first.conditions):
-        return _stationary(loss, variables)
+    is_open = first.outcome in (Outcome.NO_CLOSED_FORM, Outcome.STATIONARY)
+    if is_open or any(fact.symbols & set(others) for fact in first.conditions):
+        return stationary(loss, variables)
     if first.solution is None:
         return replace(first, remark=sentence("With {} held fixed: {}", joined(others), first.remark))
     assert isinstance(last, e.Symbol) and isinstance(others[-1], e.Symbol)
@@ -87,7 +108,7 @@ def _over_one(loss: Expression, variable: Expression, used: Sequence[str]) -> Mi
     calculus = Differentiator(variable, context)
     quadratic = Quadratic.of(work_out(loss), calculus)
     if quadratic is None:
-        return _stationary(loss, [variable], used)
+        return stationary(loss, [variable], used)
     named = named_loss(e.declared(loss, replace(context, hypotheses=tuple(calculus.facts))), variable, used)
     opening = Minimisation("The minimum of a quadratic loss", calculus.facts)
     found = _expanded(
@@ -113,46 +134,3 @@ def _expanded(steps: Minimisation, named: Named, quadratic: Quadratic) -> Expans
     steps = continued(steps, quadratic.beside(named, *quadratic.linear, quadratic.remainder), "multiply out")
     collected = quadratic.beside(named, quadratic.cross_term, quadratic.remainder)
     return Expansion(continued(steps, collected, "collect the terms linear in {}", step), quadratic, named, moved)
-
-
-def _stationary(loss: Expression, variables: list[Expression], used: Sequence[str] = ()) -> Minimisation:
-    named = named_loss(loss, variables[0], used)
-    named = named if len(variables) == 1 else Named(named.name, named.body, tuple(variables))
-    steps = Minimisation("Stationary points", e.context_of(loss).hypotheses).define(named, "the loss")
-    slopes = [gradient(loss, variable) for variable in variables]
-    for variable, slope in zip(variables, slopes, strict=True):
-        steps = continued(steps.start(e.Derivative(named, variable)), slope, "differentiate")
-    for slope in slopes:
-        steps = steps.assume(relation(slope, "=", 0), "the stationarity condition")
-    corners = dict.fromkeys(corner for pair in zip(variables, slopes, strict=True) for corner in kinks(loss, *pair))
-    if corners:
-        meaning = sentence(
-            "A minimiser meets the stationarity condition, or lies where {}; there the derivative may not exist.",
-            joined(corners, " or "),
-        )
-    elif len(variables) == 1 and _is_convex(loss, variables[0]):
-        meaning = sentence("The Hessian is positive semidefinite, so the minimisers are the stationary points, if any.")
-    else:
-        meaning = sentence("A minimiser inside the domain meets the stationarity condition, but so may other points.")
-    remark = sentence("The loss is not quadratic in {}, and no closed form was found. {}", joined(variables), meaning)
-    return replace(steps, remark=remark, normal_equations=relation(slopes[0], "=", 0))
-
-
-def _is_convex(loss: Expression, variable: Expression) -> bool:
-    """Only a loss that is defined everywhere counts: 1/t² curves upwards on both sides of its pole."""
-    facts = tuple(fact for fact in e.context_of(loss).hypotheses if not fact.symbols & variable.symbols)
-    limits = [limit for limit in domain_conditions(loss) if limit.symbols & variable.symbols]
-    if len(variable.shape) > 1 or not all(holds(limit, facts) for limit in limits):
-        return False
-    second = Differentiator(variable, Context(hypotheses=facts)).of(work_out(loss), order=2)
-    # A search for a proof that does not exist is slow, so a Hessian with a difference in it is not tried.
-    return not _has_difference(second) and holds(relation(second, ">=" if second.is_scalar else "succeq", 0), facts)
-
-
-def _has_difference(item: e.Node) -> bool:
-    match item:
-        case e.Apply() | e.Norm() | e.Power(exponent=e.Number(2)):
-            return False
-        case e.Add((e.Ones() | e.Number(1), e.Negate(e.Apply() | e.Power(e.Apply())))):
-            return False
-    return isinstance(item, e.Negate) or any(map(_has_difference, item.args))

@@ -23,6 +23,7 @@ class Outcome(StrEnum):
     UNIQUE = "unique"  # where the `conditions` hold
     NOT_UNIQUE = "not unique"
     UNBOUNDED = "unbounded"  # likewise
+    STATIONARY = "stationary"  # the solution was not shown to be a minimum
     NO_CLOSED_FORM = "no closed form"
 
 

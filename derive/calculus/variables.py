@@ -3,10 +3,12 @@
 import importlib
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions import Context, Expression
+from derive.printing import label_of
 
 
 def variable_in(item: Expression, wrt: Expression | str) -> Expression:
@@ -21,6 +23,22 @@ def variable_in(item: Expression, wrt: Expression | str) -> Expression:
     if not is_defined(variable):
         e.base_symbol(variable)
     return variable
+
+
+def with_squares_as_symbols(loss: Expression, names: Sequence[Any]) -> tuple[Expression, list[Any]]:
+    """For a name such as σ², the loss in a positive symbol of that name, of which σ is the root."""
+    found = []
+    for name in names:
+        square = re.fullmatch(r"(.+?)\s*(\^\s*(2|\{\s*2\s*\})|²)", name) if isinstance(name, str) else None
+        root = variable_in(loss, square[1]) if square else None
+        if isinstance(root, e.Symbol) and root.is_scalar:
+            name, context = e.Symbol(f"{root.name}_squared", label=f"{label_of(root)}^{{2}}"), e.context_of(loss)
+            facts = [fact for fact in context.hypotheses if root not in fact.symbols]
+            symbols = [symbol for symbol in context.symbols if symbol != root]
+            body = e.substitute(e.unfold(loss, e.Named), {root**2: name, root: e.Apply("sqrt", name)})
+            loss = e.declared(body, Context((*symbols, name), (*facts, e.building.relation(name, ">", 0))))
+        found.append(name)
+    return loss, found
 
 
 def is_defined(variable: Expression) -> bool:

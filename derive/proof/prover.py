@@ -1,6 +1,7 @@
 """Prove a statement for all sizes, or say nothing."""
 
 import contextlib
+import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +10,7 @@ from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.randomness import has_means
 from derive.proof.analysis.arguments import Argument
+from derive.proof.analysis.candidates import is_best_point
 from derive.proof.analysis.classes import with_classes_used
 from derive.proof.analysis.reductions import by_reduction, by_restating
 from derive.proof.indexform.atoms import NoProofError
@@ -60,11 +62,7 @@ def prove(
     if not isinstance(statement, e.Statement):
         raise InputError(f"only a statement can be proved, such as derive.relation(a, '=', b), not {statement!r}")
     given = tuple(e.context_of(statement).hypotheses if hypotheses is None else hypotheses)
-
-    def further(claim: e.Statement, facts: Sequence[e.Statement], briefly: bool = False) -> Argument | None:
-        found = prove(claim, facts, brief=brief or briefly)
-        return None if found is None else Argument(found.tactic, found.conditions)
-
+    further = functools.partial(_further, brief)
     if argument := by_reduction(statement, given, further):
         return Proof(*argument, statement, given)
     stated = restricted(with_classes_used(Problem(statement, given), _plainly))
@@ -82,6 +80,18 @@ def prove(
                 return proof if _holds_for_whole_exponents(proof, theory.lower.integers, brief) else None
     argument = by_probability(statement, given, further, budget) or by_restating(statement, given, further)
     return None if argument is None else Proof(*argument, statement, given)
+
+
+def prove_best(claim: e.Relation, hypotheses: Sequence[e.Statement]) -> Proof | None:
+    """That an argmin or an argmax is a point, with the reason why it is the best as the tactic."""
+    assert isinstance(claim.left, e.Optimum)
+    argument = is_best_point(claim.left, claim.right, hypotheses, functools.partial(_further, False))
+    return None if argument is None else Proof(*argument, claim, tuple(hypotheses))
+
+
+def _further(brief: bool, claim: e.Statement, facts: Sequence[e.Statement], briefly: bool = False) -> Argument | None:
+    found = prove(claim, facts, brief=brief or briefly)
+    return None if found is None else Argument(found.tactic, found.conditions)
 
 
 def _holds_for_whole_exponents(proof: Proof, integers: Integers, brief: bool) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive import expressions as e
 from derive.expressions.building import relation
@@ -13,6 +14,7 @@ from derive.proof.indexform.atoms import POSITIVE, NoProofError
 from derive.proof.theory import Theory
 
 _BUDGET = 20_000
+_STRICT = (">", "<", "!=", "succ")
 
 
 def is_best_point(item: e.Optimum, point: e.Expression, facts: Sequence[e.Statement], prove: Prove) -> Argument | None:
@@ -20,8 +22,49 @@ def is_best_point(item: e.Optimum, point: e.Expression, facts: Sequence[e.Statem
         return None
     with contextlib.suppress(NoProofError):
         theory = Theory(e.Relation(item, "=", point), facts, unroll=False, budget=_BUDGET)
-        return _argued(Program(theory.properties, item), theory, point, facts, prove)
+        program, defined = Program(theory.properties, item), list(theory.conditions)
+        found = _argued(program, theory, point, facts, prove) or _in_another_variable(item, point, facts, prove)
+        # That the point is feasible may be a condition only if otherwise there is no optimum.
+        if found and (
+            set(found.conditions) <= set(defined) or _is_only_candidate(program, point, [*facts, *defined], prove)
+        ):
+            return found
     return None
+
+
+def _is_only_candidate(program: Program, point: e.Expression, facts: Sequence[e.Statement], prove: Prove) -> bool:
+    """Whether the feasible set is open, and no other point of it is stationary."""
+    x, feasible = program.x.symbol, [*program.constraints, *program.domain]
+    slope = e.Derivative(program.objective, x)
+    smooth = (prove(fact, [*facts, *feasible], briefly=True) for fact in domain_conditions(slope) if x in fact.symbols)
+    if not all(fact.operator in _STRICT for fact in feasible) or not all(smooth):
+        return False
+    return bool(prove(e.Relation(x, "=", point), [*facts, *feasible, relation(slope, "=", 0)]))
+
+
+def _in_another_variable(
+    item: e.Optimum, point: e.Expression, facts: Sequence[e.Statement], prove: Prove
+) -> Argument | None:
+    """A Gaussian's likelihood is simpler in its precision or its variance, which range over the same open set."""
+    (x,) = item.variables
+    changes: dict[e.Expression, e.Expression]
+    new: e.Expression
+    if x.rows == x.cols and item.constraints == (relation(x, "succ", 0),) and e.Inverse(x) in item.body.walk():
+        name, changes, new, inner = "inverse", {e.Inverse(x): x, x: e.Inverse(x)}, e.Inverse(point), point
+    elif item.constraints == (relation(x, ">", 0),) and isinstance(point, e.Apply) and point.function == "sqrt":
+        name, changes, new, inner = "square", {x: e.Apply("sqrt", x)}, point.operand, point.operand
+    else:
+        return None
+    changed, inside = (
+        replace(item, body=e.substitute(item.body, changes)),
+        e.substitute(item.constraints[0], {x: inner}),
+    )
+    theory = Theory(e.Relation(changed, "=", new), [*facts, inside], unroll=False, budget=_BUDGET)
+    if (found := _argued(Program(theory.properties, changed), theory, new, [*facts, inside], prove)) is None:
+        return None
+    needed = (*domain_conditions(inner), inside)
+    unknown = [fact for fact in needed if not (known := prove(fact, facts, briefly=True)) or known.conditions]
+    return Argument(f"{found.tactic}, as a function of the {name}", tuple(dict.fromkeys((*unknown, *found.conditions))))
 
 
 def _argued(
@@ -38,18 +81,11 @@ def _argued(
             and claim not in found.conditions
         )
 
-    def at_point(fact: e.Statement) -> e.Statement:
-        return e.substitute(fact, {x: point})
-
-    # Where the only candidate is outside the open domain of the objective, there is no optimum.
-    for fact in domain_conditions(program.body, theory.lower.integers):
-        if x in fact.symbols and not shown(at_point(fact)):
-            if getattr(fact, "operator", "") not in (">", "<", "!="):
-                return None
-            conditions.append(at_point(fact))
-            known.append(at_point(fact))
-    if not all(shown(at_point(fact)) for fact in program.constraints):
-        return None
+    needs = [fact for fact in domain_conditions(program.body, theory.lower.integers) if x in fact.symbols]
+    for fact in (e.substitute(fact, {x: point}) for fact in (*program.constraints, *needs)):
+        if not shown(fact):
+            conditions.append(fact)
+            known.append(fact)
     feasible, slope = [*program.constraints, *program.domain], e.Derivative(objective, x)
     rules, is_least = Convexity(theory.properties, facts, program.x), program.item.is_least
     is_convex = rules.of(objective) <= UP
@@ -57,10 +93,10 @@ def _argued(
         is_convex = rules.of_log(program.body) <= DOWN
     rise = e.Inner(e.At(slope, x, point), x - point)
     if is_convex and any(shown(relation(rise, operator, 0), *feasible) for operator in ("=", ">=")):
-        return Argument("convexity, and no feasible direction of descent", tuple(conditions))
+        return Argument("convexity", tuple(conditions))
     with contextlib.suppress(NoProofError):
         if is_interval(program) and shown(relation(slope * (x - point), ">=", 0), *feasible):
-            return Argument("the sign of the slope on each side", tuple(conditions))
+            return Argument("the sign of the slope on either side", tuple(conditions))
     if shown(e.Relation(objective, ">=", e.substitute(objective, {x: point})), *feasible):
         return Argument("a bound that holds everywhere", tuple(conditions))
     return None

@@ -135,6 +135,13 @@ class Convexity:
                 return self.of(operand)
             case e.Apply("sigmoid", operand) | e.Add((e.Number(1), e.Negate(e.Apply("sigmoid", operand)))):
                 return DOWN if self.of(operand) == FLAT else UNKNOWN
+            case e.Determinant(matrix) if self.properties.definiteness(matrix) == POSITIVE:
+                scalars, (first, *others) = chain(matrix)
+                if isinstance(first, e.Inverse) and not others and all(map(self.is_fixed, scalars)):
+                    return UP if self.of(first.operand) == FLAT else UNKNOWN
+                return DOWN if self.of(matrix) == FLAT else UNKNOWN
+            case e.Apply("sqrt", operand):
+                return self.of_log(operand)
             case e.Multiply(left, right) | e.Divide(left, right) if is_split:
                 second = self.of_log(right)
                 return of_sum([self.of_log(left), second if isinstance(item, e.Multiply) else _turned(second)])

@@ -104,6 +104,7 @@ class _Summer:
         if count is not None:
             if alpha + beta * (count - 1) or 0 in signs(rest):  # it is the binomial theorem, or has no formula
                 raise NoProofError
+            need_positive(self.lower, count, may_list)
             whole = scalars.counted_power(rest, count - 1)
         elif not beta:
             whole = scalars.exp(alpha)

@@ -84,7 +84,7 @@ class Functions:
             classes = classes - {"positive", "non_negative"} | {"invertible"}
         binders = [part for part in self._parts if isinstance(part, e.Binder) and uses(part.body, part.bound)]
         logged = (part.operand for binder in binders for part in binder.walk() if _needs_positive(part))
-        is_logged = any(map(uses, logged))
+        is_logged = any(call.function == function for operand in logged for call in _factors(operand))
         if not classes and is_logged:
             classes = {"positive"}
         optimum = next((part for part in binders if isinstance(part, e.Optimum)), None)
@@ -114,6 +114,16 @@ class Functions:
 
 def _needs_positive(part: Any) -> bool:
     return isinstance(part, e.Apply) and part.function in ("log", "sqrt")
+
+
+def _factors(product: e.Node) -> Iterator[e.Call]:
+    match product:
+        case e.Call():
+            yield product
+        case e.Notation(body=inner) | e.Product(inner) | e.Power(inner):
+            yield from _factors(inner)
+        case e.Multiply() | e.Divide():
+            yield from (call for part in product.args for call in _factors(part))
 
 
 def _is_unbounded(part: e.Accumulation) -> bool:

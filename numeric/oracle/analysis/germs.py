@@ -26,7 +26,7 @@ Scale: TypeAlias = tuple[tuple[Key, Any], ...]  # with the fastest growing first
 Term: TypeAlias = tuple[Scale, Any]
 LOG: Key = (ZERO, ONE)
 _LOG_LOG: Key = (ZERO, ZERO)
-_TERM_STEPS = 40
+_TERM_STEPS = 100
 BITS = 108  # of an integral or a series; enough for a comparison at the first precision
 
 

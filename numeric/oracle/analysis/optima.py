@@ -101,10 +101,10 @@ def compare_optima(at: Evaluator, claim: e.Relation) -> Comparison | None:
     node, is_left = optima[0], optima[0] is left
     other = at.value(right if is_left else left)
     program = Program(at, _joined(node))
-    best = program.best()
     if node.is_point:
-        found = _reaches(program, best, other)
+        found = _in_its_place(program, other) or _reaches(program, program.best(), other)
     else:
+        best = program.best()
         found = entrywise(_value(program, best), claim.operator if is_left else MIRRORED[claim.operator], other)
         beaten = entrywise(found.left, "<" if node.is_least else ">", other)
         # The true minimum is at most the value found, so a claim that it is higher is certainly false.
@@ -113,6 +113,17 @@ def compare_optima(at: Evaluator, claim: e.Relation) -> Comparison | None:
             raise Undefined(f"{node} could not be enclosed")
         at.budget.is_sure &= best.is_global or is_too_high or found.holds
     return found if is_left else dataclasses.replace(found, left=found.right, right=found.left)
+
+
+def _in_its_place(program: Program, candidate: Array) -> Comparison | None:
+    """Without a search: a step shows that a feasible candidate is not the best, or it is stationary and none does."""
+    entries = list(candidate.flat)
+    if not program.needs_descent or (score := program.score(entries)) is None:
+        return None
+    if better := program.better_than(entries, score):
+        return Comparison(False, _shaped(program.at, program.node, better), candidate)
+    down = program.descent(entries)
+    return Comparison(True, candidate, candidate) if down and all(map(matrices.vanishes, down)) else None
 
 
 def _reaches(program: Program, best: Best, candidate: Array) -> Comparison:

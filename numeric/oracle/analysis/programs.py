@@ -1,8 +1,9 @@
 """Find the best point of an optimum at one point of the other symbols, and say how sure that is."""
 
+import itertools
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from flint import arb, fmpq
 from derive import expressions as e
 from derive.errors import UnsupportedError
 from numeric.oracle.analysis.convexity import Convexity
-from numeric.oracle.points.equations import Equation, System, degree, linearised
+from numeric.oracle.points.equations import Equation, System, degree, linearised, shortest_step
 from numeric.oracle.points.requirements import bare, difference
 from numeric.oracle.values import matrices
 from numeric.oracle.values.budget import Imprecise, NoValue, Undefined
@@ -26,7 +27,8 @@ from numeric.oracle.values.scalars import is_nonzero, sign, to_float
 
 Entries = Sequence[Any]  # of all variables, one after the other
 _MOST_ENTRIES, _STARTS, _ITERATIONS, _SECANTS = 40, 3, 100, 16
-_FAR = 1e7
+_FAR, _FAR_POINTS = 1e7, 6
+_DESCENT_STEPS = 700_000
 _GRID = [ZERO, *(fmpq(way) * fmpq(2) ** k for way in (1, -1) for k in (-24, -16, *range(-10, 11), 14, 18, 24, 40))]
 _GRID += [1 - fmpq(2) ** -k for k in (2, 3, 5, 8, 16)] + [fmpq(k, 2) for k in (-5, -3, 3, 5, 6, -6)]
 _WIDTH = fmpq(2) ** -116
@@ -250,10 +252,12 @@ class Program:
     def _descended(self, start: list[fmpq]) -> tuple[float, list[float]] | None:
         from scipy.optimize import minimize  # it is slow to load, and quadratics do not need it
 
-        size, known = self.count, dict[bytes, Any]()
+        size, known, floor = self.count, dict[bytes, Any](), self.at.budget.left - _DESCENT_STEPS
 
         def measured(point: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
             """The objective, the equations and the bounds, with their gradients."""
+            if self.at.budget.left < floor:
+                raise self.absent()
             if point.tobytes() not in known:
                 known[point.tobytes()] = None
                 if np.abs(point).max() < 1e3 * _FAR:
@@ -306,11 +310,49 @@ class Program:
             return None
         return float(last[0][0]), end.tolist()
 
+    @cached_property
+    def needs_descent(self) -> bool:
+        """Whether `best` is slow, and a point can be moved along the equations exactly."""
+        unknowns = frozenset(self.variables)
+        is_affine = all(degree(equation, unknowns) <= 1 for equation in self.equations)
+        return self.count > 1 and is_affine and degree(self.objective, unknowns) > 2
+
+    def _along_equations(self, entries: Entries) -> Callable[[Entries], Entries]:
+        """The orthogonal projection on the directions that keep affine equations met."""
+        inner = self.varied(self.placed(entries))
+        normals = [row for row, _ in linearised(self.entries_of(self.equations, inner), inner.level)]
+
+        def projected(direction: Entries) -> Entries:
+            rows = [(row, -sum((part * direction[key] for key, part in row.items()), ZERO)) for row in normals]
+            step = shortest_step(rows, [ONE] * self.count) or {}
+            return [entry + step.get(key, ZERO) for key, entry in enumerate(direction)]
+
+        return projected
+
+    def descent(self, entries: Entries) -> Entries | None:
+        """The steepest way down along the equations; None at a kink."""
+        inner = self.varied(self.placed(entries))
+        try:
+            slopes = split(inner.number(self.objective), inner.level)[1]
+        except NoValue:
+            return None
+        return self._along_equations(entries)([-slopes.get(key, ZERO) for key in range(self.count)])
+
     def better_than(self, entries: Entries, score: Any) -> Entries | None:
-        """A better feasible point, one step along an axis away."""
-        for step in (fmpq(way) * fmpq(2) ** k for k in (2, -3, -10, -32) for way in (1, -1)):
-            for key in range(self.count):
-                moved = [entry + step if k == key else entry for k, entry in enumerate(entries)]
+        """A better feasible point: down the slope, along an axis, or far away."""
+        projected, drawer = self._along_equations(entries), random.Random(2)
+        axes = ([fmpq(way * (k == key)) for k in range(self.count)] for key in range(self.count) for way in (1, -1))
+        far = ([fmpq(drawer.randint(-64, 64), 32) for _ in entries] for _ in range(_FAR_POINTS))
+        down = self.descent(entries)
+        is_sloping = down is not None and any(map(is_nonzero, down))
+        tries = itertools.chain(
+            [(down, range(2, -40, -3))] if down is not None and is_sloping else [],
+            ((projected(axis), (1, -4, -32) if down is None or is_sloping else (-4,)) for axis in axes),
+            ((projected(direction), (1, -1)) for direction in far),
+        )
+        for direction, powers in tries:
+            for step in (fmpq(2) ** power for power in powers):
+                moved = [entry + part * step for entry, part in zip(entries, direction, strict=True)]
                 if (found := self.score(moved)) is not None and found < score:
                     return moved
         return None

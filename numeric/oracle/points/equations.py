@@ -119,14 +119,14 @@ class System:
 
     def solve_nearby(self, weights: Sequence[Any]) -> dict[e.Symbol, Array] | None:
         """Affine equations, by moving each entry in proportion to its weight."""
-        step = _shortest_step(self._rows(self.start), weights)
+        step = shortest_step(self._rows(self.start), weights)
         return None if step is None else self.values(self._moved(self.start, step))
 
     def solve_by_newton(self) -> dict[e.Symbol, Array] | None:
         entries, close = [arb(entry).mid() for entry in self.start], arb((1, -ctx.prec * 3 // 4))
         floor, last = self.at.budget.left - _NEWTON_WORK, arb.pos_inf()
         for count in range(_NEWTON_STEPS):
-            step = _shortest_step(self._rows(entries), [ONE] * len(entries))
+            step = shortest_step(self._rows(entries), [ONE] * len(entries))
             if not step:
                 return None
             entries = [entry.mid() for entry in self._moved(entries, step)]
@@ -163,7 +163,7 @@ def _rational(midpoint: arb) -> fmpq:
     return fmpq(mantissa) * fmpq(2) ** int(exponent) if abs(exponent) < 10 * ctx.prec else ZERO
 
 
-def _shortest_step(rows: list[Row], weights: Sequence[Any]) -> dict[int, Any] | None:
+def shortest_step(rows: list[Row], weights: Sequence[Any]) -> dict[int, Any] | None:
     reduced = matrices.echelon(rows)
     if reduced is None:
         return None

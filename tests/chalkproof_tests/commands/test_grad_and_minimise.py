@@ -69,3 +69,17 @@ def test_bad_input_exits_with_its_cause(arguments, message):
     run = chalkproof(*arguments, *GIVEN)
     assert (run.status, run.out) == (2, "")
     assert message in run.err
+
+
+@pytest.mark.parametrize("command", ["grad", "minimise"])
+def test_the_loss_is_shown_as_it_was_read(command):
+    run = chalkproof(command, r"1/2N \sum_{i=1}^N (x_i - m)^2", "--wrt", "m")
+    assert "Read as (1/2)N ∑ᵢ (xᵢ − m)²" in run.err
+    assert "x: a vector of length N" in run.err
+    assert "/ divides by 2 only" in run.err
+
+
+def test_minimise_offers_no_formula_under_a_condition_that_no_point_meets():
+    run = chalkproof("minimise", r"\|Xw - y\|^2", "--wrt", "w", *GIVEN, "--given", "Xu = Xv", "--given", r"u \neq v")
+    assert (run.status, run.out) == (2, "")
+    assert "no point was found" in run.err

@@ -3,6 +3,7 @@ import pytest
 
 import derive
 import numeric
+from numeric.derivatives import check_steps
 from tests.derive_tests.algebra.notation import CLASSES, DATA, FAMILY, ROWS, SQUARE, SUM, compact, read, real
 
 PLANE = [real("x", "2")]
@@ -45,6 +46,15 @@ def test_a_quadratic_has_its_closed_form_and_condition(latex, wrt, given, soluti
         (r"(x_1 + x_2 - 1)^2", "x", PLANE, "not unique"),
         (r"(v^\top w - 1)^2", "w", DATA, "not unique"),
         (r"\|Xw - y\|^2", "w", [*DATA, "N < p"], "not unique"),
+        (r"\|Xw - y\|^2", "w", [*DATA, r"\operatorname{rank}(X) < p"], "not unique"),
+        (r"\|Xw - y\|^2", "w", [*DATA, r"\operatorname{rank}(X) = p - 1"], "not unique"),
+        (r"\|Xw - y\|^2", "w", [*DATA, r"\det(X^\top X) = 0"], "not unique"),
+        (r"\|Xw - y\|^2", "w", [*DATA, "Xv = 0", r"v \neq 0"], "not unique"),
+        (r"\|Xw - y\|^2", "w", [*DATA, r"X\mathbf{1} = 0"], "not unique"),
+        (r"\|Ax - b\|^2", "x", [*SQUARE, r"A \text{ is singular}"], "not unique"),
+        (r"x^3 - 3x", "x", [], "no closed form"),
+        (r"c(t - \log t)", "t", [r"c \ge 0"], "no closed form"),
+        (r"x^\top A x", "x", [*SQUARE, r"x^\top x = 1"], "no closed form"),
         (r"\sum_{i=1}^n \sum_{j=1}^n A_{ij} (x_i - x_j)^2", "x", [*SQUARE, r"A = A^\top"], "not unique"),
         (r"\|AB - BA\|_F^2 + \|B - A\|_F^2", "B", SQUARE, "no closed form"),
         (r"\|Xw - y\|^2 + \|w\|_1", "w", DATA, "no closed form"),
@@ -68,8 +78,10 @@ def test_a_loss_with_a_pole_is_not_called_convex():
 
 
 def test_a_constraint_is_not_silently_dropped():
-    found = derive.minimise(read(r"\|Xw - y\|^2", [*DATA, r"v^\top w = 1"]), "w")
-    assert "No constraint is imposed, not even vᵀw = 1" in str(found.remark)
+    found = derive.minimise(read(r"\|Xw - y\|^2", [*DATA, r"v^\top w \ge 1"]), "w")
+    assert "No constraint is imposed, not even vᵀw ≥ 1" in str(found.remark)
+    with pytest.raises(derive.InputError, match="cannot impose"):
+        derive.minimise(read(r"\min_{w : v^\top w \ge 1} \|Xw - y\|^2"), "w")
 
 
 def test_slopes_and_intercept_agree_with_a_direct_solve():
@@ -93,3 +105,54 @@ def test_the_best_entry_does_not_depend_on_its_old_value():
 def test_a_symbol_that_the_loss_lacks_is_refused():
     with pytest.raises(derive.InputError, match="does not depend on v"):
         derive.minimise(read(r"\|Xw - y\|^2"), "v")
+
+
+GAUSSIAN = r"\frac{N}{2}\log(2\pi\sigma^2) + \frac{1}{2\sigma^2}" + SUM + r"(x_i - \mu)^2"
+DEFINITE = [real("S", "d", "d"), real("P", "d", "d"), r"S \succ 0", r"P \succ 0"]
+SIMPLEX = [real("q", "K"), real("n", "K"), r"\sum_k q_k = 1"]
+
+
+@pytest.mark.parametrize(
+    ("latex", "wrt", "given", "solution", "conditions"),
+    [
+        (GAUSSIAN, r"\sigma^2", [], "‖x−μ𝟏‖²/N", ["‖x−μ𝟏‖²/N>0"]),
+        (GAUSSIAN, "sigma", [r"\sigma > 0"], "√(‖x−μ𝟏‖²/N)", ["‖x−μ𝟏‖²/N>0"]),
+        (SUM + r"(\lambda x_i - \log\lambda)", "lambda", ["x_i > 0"], "N/(𝟏ᵀx)", []),
+        (SUM + r"(\lambda - x_i\log\lambda)", "lambda", [], "𝟏ᵀx/N", ["𝟏ᵀx/N>0"]),
+        (r"-a\log p - b\log(1 - p)", "p", ["a > 0", "b > 0"], "a/(b+a)", []),
+        (r"\operatorname{tr}(SP) - \log\det P", "P", DEFINITE, "S⁻¹", []),
+        (r"\operatorname{tr}(SP^{-1}) + \log\det P", "P", DEFINITE, "S", []),
+        (r"\|w\|^2", "w", [*DATA, "Xw = y"], "Xᵀ(XXᵀ)⁻¹y", ["det(XXᵀ)≠0"]),
+        (r"\min_w \|w\|^2 \text{ s.t. } Xw = y", "w", DATA, "Xᵀ(XXᵀ)⁻¹y", ["det(XXᵀ)≠0"]),
+        (r"x^\top A x", "x", [*SQUARE, r"A \succ 0", r"\mathbf{1}^\top x = 1"], "A⁻¹𝟏/(𝟏ᵀA⁻¹𝟏)", []),
+        (r"-\sum_k n_k\log q_k", "q", [*SIMPLEX, "n_k > 0"], "n/(∑ₖnₖ)", []),
+        (r"\sum_k q_k\log q_k - n^\top q", "q", SIMPLEX, "exp(n)/(∑ₖexp(nₖ))", []),
+    ],
+)
+def test_a_likelihood_or_a_constrained_loss_has_its_closed_form_and_a_reason(latex, wrt, given, solution, conditions):
+    found = derive.minimise(read(latex, given), wrt)
+    assert (found.outcome, compact(found.solution)) == ("unique", solution)
+    assert [compact(condition) for condition in found.conditions] == conditions
+    assert "It is a minimum by" in str(found.remark)
+    assert check_steps(found).doubts == ()
+
+
+def test_a_mean_and_a_variance_are_found_together_in_either_order():
+    found = derive.minimise(read(GAUSSIAN, []), r"\mu, \sigma^2")
+    values = numeric.lambdify(["x"], [line.right for line in found.solutions])([1.0, 2.0, 6.0])
+    assert np.allclose(values, [3, 14 / 3])
+    assert derive.minimise(read(GAUSSIAN, []), r"\sigma^2, \mu").solutions == found.solutions[::-1]
+
+
+@pytest.mark.parametrize(
+    ("latex", "wrt", "given", "words"),
+    [
+        (SUM + r"(\log\lambda - \lambda x_i)", "lambda", ["x_i > 0"], "is the maximum"),
+        (r"\operatorname{tr}(SP) - \log\det P", "P", DEFINITE[:3], "not shown to be a minimum"),
+        (r"a\log t + bt", "t", [], "not shown to be a minimum"),
+    ],
+)
+def test_a_stationary_point_is_not_called_a_minimiser(latex, wrt, given, words):
+    found = derive.minimise(read(latex, given), wrt)
+    assert found.outcome == "stationary"
+    assert words in str(found.remark)

@@ -166,3 +166,11 @@ def test_a_stationary_point_is_not_yet_the_best(claim):
 @pytest.mark.parametrize("claim", [eq(best("argmax", (x - a) ** 2, x), a), eq(best("argmin", x**3, x), 0)])
 def test_what_has_no_optimum_is_unchecked(claim):
     assert "was found" in verdict(claim)
+
+
+@pytest.mark.parametrize(
+    ("body", "point", "given"),
+    [(log(t) - t * a, -1 / a, [gt(a)]), (log(t) - fn("abs", t * a), 1 / a, [])],
+)
+def test_a_wrong_point_is_not_excused_by_the_condition_that_it_is_feasible(body, point, given):
+    assert verdict(eq(best("argmax", body, t, gt(t)), point), given) == "refuted"
