@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from derive.binding import customs
+from derive.binding.chance import with_its_point
 from derive.binding.usage import Usage
 from derive.tex import syntax as s
 
@@ -54,4 +55,4 @@ def spelt_out(item: s.Syntax, usage: Usage, bound: Container[str]) -> s.Syntax:
         return s.row_of(joined)
     if isinstance(item, s.Sup) and not isinstance(item.base, s.Sup) and _is_label(item, s.stem_of(item), usage):
         return s.Sup(item.span, item.base, s.Group(item.script.span, "(", (item.script,)))
-    return item
+    return with_its_point(item)

@@ -219,7 +219,12 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
         if reference.slots and all(slot.position == "_" for slot in reference.slots):
             yield "lowered", found[0].name
         for slot in reference.slots:
-            yield "script", index_name(slot.item)
+            # The θ of p_θ or f_θ is a parameter, and no index.
+            if not (
+                s.stem_of(slot.item) in customs.LAW_PARAMETERS
+                and reference.letter.stem in (*customs.DENSITIES, *customs.OTHER_DENSITIES, customs.EXPECTATION)
+            ):
+                yield "script", index_name(slot.item)
             if isinstance(slot.item, s.Numeral):
                 yield f"entry:{slot.item.digits}", reference.letter.stem
             if isinstance(slot.item, s.Terms):

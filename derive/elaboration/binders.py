@@ -13,6 +13,7 @@ from derive.elaboration import arithmetic, guesses
 from derive.elaboration.context import Elaborator
 from derive.errors import UnsupportedError
 from derive.expressions.building import number
+from derive.expressions.sizes import size
 from derive.tex import syntax as s
 
 _OPTIMA = {"sup": "max", "inf": "min"}
@@ -72,6 +73,23 @@ def integral(at: Elaborator, item: s.Integral) -> e.Expression:
     return e.Integral(at.current(body), variable, *ends)
 
 
+def _over_data(at: Elaborator, head: s.Syntax, letter: s.Name, data: s.Name, body: s.Syntax) -> e.Expression:
+    """∑_{x ∈ D}, as a sum over the points x₁, x₂, … of a data set."""
+    with binding(at, (letter,)) as (variable,):
+        axes = at.current(variable).axes
+    taken = [
+        index for value in (*at.frame.indices.values(), *at.frame.arguments.values()) for index in value.free_indices
+    ]
+    index = e.fresh(e.Index("n", size(f"N_{data.stem}")), taken)
+    points = e.Symbol(f"{letter.stem}_in_{data.stem}", *axes, family=(index.size,), label=f"{variable.label}_{{#1}}")
+    parts = list(at.frame.formula.walk())
+    if parts.count(data) > sum(isinstance(part, s.Chain) and part.members[1:] == (data,) for part in parts):
+        at.doubt(head.span, f"it is not known how {data.stem} is made of its points")
+    with at.within(arguments=at.frame.arguments | {letter.stem: e.Member(points, (index,))}):
+        value = at.current(at.read(body))
+    return (e.Sum if s.operator_of(head) == "sum" else e.Product)(value, index)
+
+
 def series(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
     """A sum over the values of letters that are no subscripts: all of them, or the integers between two bounds."""
     lower, upper = limits_of(head)
@@ -83,6 +101,10 @@ def series(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
             lower, ends = (letter,), (at.read(start), e.Infinity())
         case [s.Chain(members=(letter, space), relations=("in",))] if not upper and _is_everything(space, letter):
             lower = (letter,)
+        case [s.Chain(members=(s.Name() as letter, s.Name(stem=customs.DATA_SET) as data), relations=("in",))] if (
+            not upper
+        ):
+            return _over_data(at, head, letter, data, body)
         case _ if upper or any(isinstance(part, s.Chain) for part in lower):
             raise head.span.error("chalkproof does not handle a sum over these values", "", UnsupportedError)
     if s.operator_of(head) != "sum":

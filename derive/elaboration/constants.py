@@ -129,8 +129,13 @@ def constant(at: Elaborator, reference: Reference) -> e.Expression | None:
     items = tuple(slot.item for slot in reference.slots)
     if reference.name == customs.PI and not (reference.letter.font or at.scope.has("variable", customs.PI)):
         return e.Pi()
-    if is_euler(at, reference) and (
-        not at.scope.has("form:_", customs.EULER) or not at.scope.has("array", customs.EULER)
+    is_value = at.scope.has("value", customs.EULER) and not any(
+        isinstance(x, s.Sup) and x.base == reference.letter for x in at.frame.formula.walk()
+    )
+    if (
+        is_euler(at, reference)
+        and not is_value
+        and (not at.scope.has("form:_", customs.EULER) or not at.scope.has("array", customs.EULER))
     ):
         return e.Apply("exp", number(1))
     if (

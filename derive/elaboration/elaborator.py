@@ -16,6 +16,7 @@ from derive.elaboration import (
     variables,
 )
 from derive.elaboration.context import Elaborator
+from derive.elaboration.probability import outcomes
 from derive.errors import InputError, UnsupportedError
 from derive.tex import syntax as s
 from derive.tex.limits import MAX_DEFINITIONS, MAX_DEPTH, MAX_EFFORT, past
@@ -45,7 +46,7 @@ class Rules(Elaborator):
             case s.Numeral():
                 return constants.numeral(self, item)
             case s.Name() | s.Sub() | s.Sup() if not s.operator_of(item):
-                return scripts.scripted(self, item)
+                return outcomes.indicator_of(self, item) or scripts.scripted(self, item)
             case s.Factors() | s.Operator() | s.Sub() | s.Sup():
                 return products.product(self, s.factors_of(item))
             case s.Terms():

@@ -92,7 +92,7 @@ def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
     symbol = e.Symbol(key[0], *_axes(at, reference), label=reference.label)
     if reference.slots and not at.scope.has("given", key[0]) and _has_recurrence(at, letter.stem):
         at.doubt(letter.span, "chalkproof does not unroll a recurrence", f"Define {reference.text} itself.")
-    if key[0] == customs.IMAGINARY and symbol.is_scalar:
+    if key[0] == customs.IMAGINARY and symbol.is_scalar and not at.scope.has("value", key[0]):
         at.doubt(letter.span, "this i is neither an index nor declared", r"All values are real; give i \in \mathbb{R}.")
     at.guessed[key] = reference.text, symbol
     return symbol

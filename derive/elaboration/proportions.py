@@ -34,6 +34,11 @@ def without_constant(at: Elaborator, member: s.Syntax) -> tuple[s.Syntax, bool]:
     return s.Terms(member.span, tuple(term for term, _ in kept), tuple(sign for _, sign in kept)), True
 
 
+def _value_in(item: s.Syntax) -> s.Syntax:
+    """The c of p(y = c | x)."""
+    return item.members[1] if isinstance(item, s.Chain) and item.relations == ("=",) else item
+
+
 def subjects_of(member: s.Syntax) -> s.Items:
     """What a function or a density is of: the θ of log p(θ | y)."""
     brackets = [
@@ -43,9 +48,9 @@ def subjects_of(member: s.Syntax) -> s.Items:
         if s.stem_of(first)
         and isinstance(second, s.Group)
         and second.opening == "("
-        and all(map(plain_reference, second.items))
+        and all(plain_reference(_value_in(item)) for item in second.items)
     ]
-    return brackets[0].items if len(brackets) == 1 and not isinstance(member, s.Terms) else ()
+    return tuple(map(_value_in, brackets[0].items)) if len(brackets) == 1 and not isinstance(member, s.Terms) else ()
 
 
 def _candidates(

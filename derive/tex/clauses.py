@@ -19,7 +19,8 @@ from derive.tex.source import Source, Span
 
 _BETWEEN_TERMS = ("+", "-", "·", "×", "±", "/", "⊙", "*")
 _PREDICATE = re.compile(
-    r"(?:is|are|has|have|be)\b.*\w\.?|(?:(?:real|square|mutually|jointly|pairwise|strictly|matrix|matrices|variables?"
+    r"(?:is|are|has|have|be|form|partition(?= the))\b.*\w\.?|"
+    r"(?:(?:real|square|mutually|jointly|pairwise|strictly|matrix|matrices|variables?"
     r"|vectors?|and|of|with|skew|symmetric|positive|semi|definite|semidefinite|p\.?s\.?d\.?|s\.?p\.?d\.?|invertible|non"
     r"|singular|nonsingular|orthogonal|orthonormal|diagonal|idempotent|full|column|row|rank|independent|identically"
     r"|distributed|uncorrelated|i\.?i\.?d\.?|random|constant|fixed|deterministic|convex|concave)(?:[ ,-]+|\.?$))+"
@@ -251,7 +252,9 @@ def clauses_of(source: Source) -> s.Items:
     for run in list(_with_constraints(_merged_prose(_runs(rows_of(lexemes), source)))):
         if isinstance(run, _Run):
             match found[-1:], chain := _chain(source, run):
-                case [s.Property(owner=None) as said], s.Chain(members=(owner,)) if said.words.endswith(" of"):
+                case [s.Property(owner=None) as said], s.Chain(members=(owner,)) if said.words.endswith(
+                    (" of", " given")
+                ):
                     found[-1] = replace(said, span=said.span.to(owner.span), owner=owner)
                 case _:
                     found.append(chain)

@@ -345,6 +345,8 @@ class Grammar(ScriptGrammar):
         averaged = accent.text == "bar" and isinstance(operand, s.Sup) and isinstance(operand.script, s.Numeral)
         if isinstance(core, s.Name) and not averaged:
             return s.with_core(operand, s.Name(span, core.stem, core.font, (*core.accents, accent.text)))
+        if accent.text == "bar" and isinstance(s.unbracketed(operand), s.Logic):  # the complement of an event
+            return s.Logic(span, "¬", (operand,))
         stem = re.sub(r"\\(math|text|operator|bold)[a-z]*|[^A-Za-z0-9]", "", operand.span.text)
         plain = s.Name | s.Numeral | s.Sup | s.Factors | s.Operator
         if not stem[:1].isalpha() or not all(isinstance(part, plain) for part in operand.walk()):

@@ -6,6 +6,7 @@ from itertools import combinations
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.references import plain_reference
+from derive.elaboration import places
 from derive.elaboration.context import Elaborator
 from derive.elaboration.probability.outcomes import event, outcomes
 from derive.expressions.building import number
@@ -18,12 +19,19 @@ _OF_LAWS = re.compile(
 _OF_EVENTS = re.compile(
     r"((is|are|forms?)( an?)? )?(pairwise |mutually )?"
     r"(events?|partition|(disjoint|exclusive)( events)?( and (collectively )?exhaustive)?( events)?)"
-    r"( of( the)?( sample space)?)?"
+    r"( of)?( the)?( sample space)?"
 )
+
+
+_GIVEN = re.compile(r"are( conditionally| mutually)* (independent|i\.?i\.?d\.?) given")
 
 
 def _variables(at: Elaborator, item: s.Syntax) -> tuple[e.Expression, ...]:
     item = s.unbracketed(item)
+    if isinstance(item, s.Run):  # any member
+        index = places.free_index(at, item.index.stem)
+        with at.within(indices=at.frame.indices | {index.name: index}):
+            return (at.read(item.template),)
     items = item.items if isinstance(item, s.Group) and not item.given else (item,)
     found = (
         outcomes(at, [each], s.stem_of(each) in customs.EVENTS) if plain_reference(each) else (at.read(each),)
@@ -54,6 +62,9 @@ def in_words(at: Elaborator, item: s.Property) -> list[e.Statement] | None:
     )
     if is_law and _OF_LAWS.fullmatch(words):
         return []
+    if item.owner and _GIVEN.fullmatch(words):
+        groups = tuple(_variables(at, subject) for subject in item.subjects)
+        return [e.IndependentGiven(groups, _variables(at, item.owner), "independent" not in words)]
     if not _OF_EVENTS.fullmatch(words):
         return None
     if not re.search("partition|disjoint|exclusive", words) or at.scope.has("disjoint", stems[0]):

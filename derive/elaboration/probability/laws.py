@@ -19,6 +19,7 @@ from derive.expressions.laws import Family
 from derive.expressions.laws.continuous import Beta, Dirichlet
 from derive.expressions.names import LETTERS
 from derive.expressions.randomness import is_variable
+from derive.expressions.sizes import describe
 from derive.tex import syntax as s
 
 _LONGEST_NAME = 12  # letters, where they stand apart in italics
@@ -62,11 +63,15 @@ def written(at: Elaborator, items: s.Items, is_expected: bool) -> Written | None
         first, given = first[:1], first[1:]
     has_freedom = rows[0] in ("chi-squared", "Student's t")
     point, parameters = (first[0], given) if given and len(first) == 1 else (None, first)
+    parameters = tuple(x.members[1] if isinstance(x, s.Chain) and x.relations == ("=",) else x for x in parameters)
     if has_freedom and lower:
         if not (is_expected or given) and len(first) == 1:
             point, parameters = first[0], ()
         parameters = (s.joined_digits(lower), *parameters)
     if not is_expected:
+        letters = "".join(map(s.stem_of, heads))
+        if len(heads) > 1 and not (len(heads) > 2 and letters.istitle()):
+            return None  # a product, such as b𝔼[y | z]
         is_word = len(spelling) > 1 and (
             getattr(core, "stem", "") not in LETTERS or has_freedom or s.stem_of(core) == "Gamma"
         )
@@ -90,6 +95,12 @@ def written(at: Elaborator, items: s.Items, is_expected: bool) -> Written | None
     rows = ("categorical",) if rows == ("multinomial",) and len(parameters) == 1 else rows
     length = len(heads) + bool(bracket)
     return Written(rows, point, parameters, length, items[0].span.to(items[length - 1].span))
+
+
+def _parameter(at: Elaborator, item: s.Syntax) -> e.Expression:
+    value = at.read(item)
+    # The k of χ²ₖ stands as a subscript, but is no index.
+    return e.Symbol(value.name) if isinstance(value, e.Index) and value.name not in at.frame.indices else value
 
 
 def _in_order(at: Elaborator, name: str, values: list[e.Expression], found: Written) -> list[e.Expression]:
@@ -138,7 +149,7 @@ def _last_parameter(at: Elaborator, row: type[Family], value: e.Expression, item
 def law_for(at: Elaborator, found: Written, value: e.Expression | None) -> tuple[e.Law, e.Expression | None]:
     """The law, and the value with the sizes that they give each other."""
     name = at.choose(("law", *found.rows), *found.rows, others=Others.UNUSUAL) if found.rows[1:] else found.rows[0]
-    row, values = e.LAWS[name], _in_order(at, name, list(map(at.read, found.parameters)), found)
+    row, values = e.LAWS[name], _in_order(at, name, [_parameter(at, item) for item in found.parameters], found)
     if found.rows[1:]:
         at.note(f"the {found.rows[0]} law counts from {int(name == found.rows[0])}")
     if len(values) != len(dataclasses.fields(row)):
@@ -206,6 +217,8 @@ def weight(at: Elaborator, item: s.Syntax, variable: e.Expression | None = None,
     named = written(at, items, is_expected=True)
     if named is None or named.length < len(items):
         vector = at.read(item) if plain_reference(item) or s.operator_of(items[0]) == "softmax" else None
+        if vector is not None and vector.is_scalar and at.scope.has("form:_", s.stem_of(item)):
+            raise ShapeError(f"{vector} has entries, so it is a vector")
         if vector is None or len(vector.shape) != 1:
             raise item.span.error("chalkproof does not know this distribution", "", UnsupportedError)
         return e.Density(e.Law("categorical", (vector,)), e.Symbol("outcome", vector.rows), False)
@@ -280,5 +293,7 @@ def _drawn(at: Elaborator, variable: e.Expression, item: s.Syntax, name: s.Synta
     if law is None or at.frame.formula not in at.scope.hypotheses:
         hint = "The laws that it knows are: " + ", ".join(row.name for row in e.LAWS.values() if "from" not in row.name)
         raise item.span.error("chalkproof does not know this distribution", hint, UnsupportedError)
+    if law.shape:
+        raise ShapeError(f"{law} is {describe(law.axes)}, and a density is a scalar")
     at.chance.drawn[e.base_symbol(variable)] = law
     return [e.Random(variable)]

@@ -7,7 +7,7 @@ from functools import reduce
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.chance import complemented
-from derive.binding.references import Reference, index_name, plain_reference
+from derive.binding.references import Reference, Slot, index_name, plain_reference
 from derive.elaboration import comparisons, places, reductions
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
@@ -36,6 +36,8 @@ def _outcome(at: Elaborator, item: s.Syntax, of_events: bool) -> list[e.Expressi
             return list(outcomes(at, items, of_events))
         case s.Chain(members=(left, right), relations=("=",)) if found := _valued(at, left, right, of_events):
             return [found]
+    if members := _stretch(at, item):
+        return [takes(at, member, is_apart=True) for member in members]
     if (reference := plain_reference(item)) and _is_class(at, reference, of_events):
         return [_class(at, reference)]
     if reference and not complemented(item) and not _is_event(at, reference, of_events):
@@ -43,33 +45,78 @@ def _outcome(at: Elaborator, item: s.Syntax, of_events: bool) -> list[e.Expressi
     return [event(at, item)]
 
 
-def takes(at: Elaborator, item: s.Syntax) -> e.Takes:
-    """A variable, at the value that its letter has here."""
-    value, reference = at.read(item), plain_reference(item)
+def takes(at: Elaborator, item: s.Syntax, is_apart: bool = False) -> e.Takes:
+    """A variable, at the value that its letter has here. It `is_apart` if no other name shares entries with it."""
+    reference = plain_reference(item)
     if reference is None:
         raise item.span.error("this is not the name of a variable", "", UnsupportedError)
-    name, variable = at.scope.name_of(reference), value
-    if reference.slots and name in at.frame.arguments:
+    name = at.scope.name_of(reference)
+    is_passed, is_defined = name in at.frame.arguments, at.scope.is_defined(reference.name)
+    variable = value = (
+        at.frame.arguments.get(name) or e.Symbol(name, label=reference.label) if is_apart else at.read(item)
+    )
+    if reference.slots and is_passed and not is_apart:
         with at.within(arguments={key: each for key, each in at.frame.arguments.items() if key != name}):
             variable, value = at.alike((at.read(item), value))
-    while isinstance(variable, e.Named) and not at.scope.is_defined(reference.name):
+    while isinstance(variable, e.Named) and not is_defined:
         variable = variable.body
-    if not is_variable(variable) or (not reference.slots and name in at.frame.arguments):
+    is_clear = is_apart or all(map(_is_one_place, reference.slots))
+    if not is_variable(variable) or (is_passed and not reference.slots):
         variable = e.Symbol(name, *value.axes, label=reference.label)
-        if isinstance(value, e.Named) and at.scope.is_defined(reference.name) and not value.free_indices:
-            at.implied.append(e.Relation(variable, "=", value.body))
-        elif reference.slots:
-            at.doubt(item.span, f"it is not known which variables {reference.text} stands for")
-    elif any(
-        not (index_name(slot.item) or isinstance(slot.item, s.Numeral | s.Name) or _is_shift(slot.item))
-        for slot in reference.slots
-    ):
+        is_tied = isinstance(value, e.Named) and is_defined and not value.free_indices
+        at.implied += [e.Relation(variable, "=", value.args[0])] if is_tied else []
+        is_clear = is_tied or not reference.slots
+    if not is_clear:
         at.doubt(item.span, f"it is not known which variables {reference.text} stands for")
     return e.Takes(at.current(variable), at.current(value))
 
 
-def _is_shift(item: s.Syntax) -> bool:
-    return isinstance(item, s.Terms) and len(item.items) == 2 and isinstance(item.items[1], s.Numeral)
+def _is_one_place(slot: Slot) -> bool:
+    """Unlike the subscripts of x₋ᵢ and x_{1:t}."""
+    return not (
+        s.is_mark(s.factors_of(slot.item)[0], "-∖")
+        or isinstance(slot.item, s.Group | s.Logic)
+        or getattr(slot.item, "signs", "+")[0] == "-"
+    )
+
+
+def _offset(script: s.Syntax) -> tuple[str, int] | None:
+    """Of t, t − 1 or t + 2."""
+    match script:
+        case s.Name(stem=stem):
+            return stem, 0
+        case s.Terms(items=(s.Name(stem=stem), s.Numeral(digits=digits)), signs=("+", sign)) if digits.isdigit():
+            return stem, int(sign + digits)
+    return None
+
+
+def _stretch(at: Elaborator, item: s.Syntax) -> list[s.Syntax] | None:
+    """x_{1:t} as the shortest such stretch in the formula, and the members after it. So too for those members."""
+    if not isinstance(item, s.Sub) or not isinstance(item.base, s.Name) or len(item.items) > 1 or at.frame.indices:
+        return None
+    others = [x for x in at.frame.formula.walk() if isinstance(x, s.Sub) and x.base == item.base]
+    spans = {x: script for x in others if isinstance(script := x.items[0], s.Group) and script.separators == (":",)}
+    ends = {x: _offset(spans[x].given[0] if x in spans else s.row_of(x.items)) for x in others}
+    offsets = {x: end[1] for x, end in ends.items() if end}
+    if (
+        not spans
+        or item not in offsets
+        or len(offsets) < len(ends)
+        or len({end[0] for end in ends.values() if end}) > 1
+    ):
+        return None
+    shortest = min(spans, key=offsets.__getitem__)
+    if len({span.items for span in spans.values()}) > 1 or any(
+        offsets[x] <= offsets[shortest] for x in offsets.keys() - spans.keys()
+    ):
+        return None
+    letter = next(part for part in spans[shortest].given[0].walk() if isinstance(part, s.Name))
+
+    def member(offset: int) -> s.Syntax:
+        step = s.Terms(item.span, (letter, s.Numeral(item.span, str(abs(offset)))), ("+", "+" if offset > 0 else "-"))
+        return s.Sub(item.span, item.base, (step if offset else letter,))
+
+    return [shortest, *map(member, range(offsets[shortest] + 1, offsets[item] + 1))] if item in spans else [item]
 
 
 def _valued(at: Elaborator, left: s.Syntax, right: s.Syntax, of_events: bool) -> e.Expression | None:
@@ -122,6 +169,10 @@ def _is_class(at: Elaborator, reference: Reference, of_events: bool) -> bool:
         return False
     if at.scope.has("disjoint", stem):
         return True
+    if at.scope.has("repeated", stem):
+        return False
+    if at.scope.has("enumerated", stem) and not _is_event(at, reference, of_events):
+        return not at.scope.has("outside", stem)
     if at.scope.has("event", stem) or at.scope.has("valued", stem):
         return False
     if stem in customs.CLASSES:
@@ -131,7 +182,9 @@ def _is_class(at: Elaborator, reference: Reference, of_events: bool) -> bool:
 
 def _class(at: Elaborator, reference: Reference) -> e.Takes:
     stem, script = reference.letter.stem, reference.slots[0].item
-    variable = e.Symbol(f"{stem}_class", label=reference.placing([True]).bare.label)
+    name = stem if at.scope.has("enumerated", stem) else f"{stem}_class"
+    variable = e.Symbol(name, label=reference.placing([True]).bare.label)
+    at.chance.classes[variable] = at.scope.has("covering", stem)
     is_closed = at.scope.has("covering", stem) or not at.scope.has("disjoint", stem)
     if not at.scope.has("disjoint", stem):
         at.note(f"exactly one of the {reference.placing([True]).label.replace('#1', 'k')} holds".replace("\\", ""))
@@ -175,8 +228,8 @@ def event(at: Elaborator, item: s.Syntax) -> e.Expression:
             (found.value,),
             found.label.replace("#2", "#1"),
         )
-    is_word = not reference.slots and len(reference.letter.stem) > 1
-    value = e.Symbol(at.scope.name_of(reference), label=reference.label) if is_word else at.read(item)
+    is_new = not (reference.slots or reference.name in at.scope.forms or reference.name in at.frame.arguments)
+    value = e.Symbol(at.scope.name_of(reference), label=reference.label) if is_new else at.read(item)
     if not is_variable(value) or value.shape:
         raise item.span.error(f"{item.span.text} is not an event", "", UnsupportedError)
     at.implied += [e.Random(value), e.InSet(e.base_symbol(value), (number(0), number(1)))]
@@ -240,3 +293,13 @@ def about_events(at: Elaborator, chain: s.Chain) -> list[e.Statement]:
             e.Probability((left if right == event(at, s.Mark(chain.span, "∅")) else differ,), label="P"), "=", number(0)
         )
     ]
+
+
+def indicator_of(at: Elaborator, item: s.Syntax) -> e.Expression | None:
+    """𝟙_A, for an A that stands in a probability."""
+    if not isinstance(item, s.Sub) or len(item.items) > 1:
+        return None
+    is_one = (isinstance(item.base, s.Numeral) and item.base.digits == "1") or s.is_letter(item.base, *customs.IDENTITY)
+    stem = s.stem_of(item.items[0])
+    is_event = stem in customs.EVENTS and (at.scope.has("value", stem) or at.scope.has("event", stem))
+    return event(at, item.items[0]) if is_one and is_event else None

@@ -88,12 +88,7 @@ def probability(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Exp
     found = e.Probability(
         outcomes(at, first, of_events), outcomes(at, given, of_events), name, tuple(map(at.current, parameters)), label
     )
-    if of_events:
-        at.implied += [
-            e.Valued(part.variable, True)
-            for part in found.outcomes
-            if isinstance(part, e.Takes) and part.variable != part.value
-        ]
+    at.chance.masses += [part for part in found.outcomes if of_events and isinstance(part, e.Takes)]
     return found
 
 
@@ -170,7 +165,11 @@ def weight(at: Elaborator, item: s.Syntax, variables: s.Items = ()) -> e.Express
             bracket = replace(bracket, items=variables)
         is_defined = signatures.definition_for(at, reference, bracket)
         return at.read(s.Factors(item.span, (head, bracket))) if is_defined else probability(at, reference, bracket)
-    if reference.name in at.scope.forms:
+    if reference.name in at.scope.forms or (
+        at.scope.has("form:_", reference.name)
+        and not at.scope.has("called", reference.name, "_")
+        and reference.name not in at.scope.signatures
+    ):
         return None
     calls = {fact for fact, name in at.scope.usage if name == reference.name and fact.startswith("call:")}
     usual = at.scope.signatures.get(reference.name)

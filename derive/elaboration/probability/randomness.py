@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 from derive import expressions as e
 from derive.binding import customs
 from derive.elaboration.context import Elaborator
+from derive.elaboration.probability.formula import Formula, symbols_of, within
 from derive.expressions.randomness import MEANS, conditions_of, operands_of, outside_means, tied_to, variables_in
 from derive.tex.source import Span
 
@@ -99,41 +100,40 @@ def _guessed_random(
     return random
 
 
-def random_hypotheses(
-    at: Elaborator, hypotheses: Sequence[e.Statement], claimed: Sequence[e.Node]
-) -> list[e.Statement]:
-    """The `Random` statements that the moments and events in the formula and in what is given call for."""
-    parts = [part for node in (*claimed, *hypotheses) for part in node.walk()]
-    conditions = {x for part in parts if isinstance(part, (*MEANS, e.Distributed)) for x in conditions_of(part)}
-    # A condition varies if the claim averages over it, or has means both with and without it.
-    means = [part for node in claimed for part in node.walk() if isinstance(part, MEANS)]
-    inside = {x for mean in means for x in mean.symbols - conditions_of(mean) if len(x.shape) < 2}
-    own = {conditions_of(mean) for mean in means}
-    varying = (conditions & inside) - outside_means(*claimed) | (set().union(*own) if len(own) > 1 else set())
-    held = at.chance.fixed | (conditions - varying)
-    stated = _stated_random(hypotheses, held)
-    lawful = {
-        x
-        for node in claimed
-        if isinstance(node, e.Gaussian | e.Distributed) and isinstance(node.variable, e.Symbol)
-        for x in node.variable.symbols
-    }
-    lawful &= {x for part in parts if isinstance(part, e.Takes) for x in part.variable.symbols}
-    # What a variable is defined from is random, if it is a variable too.
-    variables = variables_in(*claimed, *hypotheses)
-    lawful |= {
-        x
-        for fact in at.implied
-        if isinstance(fact, e.Relation) and fact.left in variables
-        for x in fact.right.symbols & variables
-    }
-    first = _in_events(at, stated) | lawful
-    guessed = _guessed_random(at, stated | first, held, hypotheses, claimed) | (varying - at.chance.fixed)
-    added = sorted((stated | first | guessed) - e.random_symbols(hypotheses), key=lambda symbol: symbol.name)
-    for symbol in added:
+def _conditions(formula: Formula) -> tuple[frozenset[e.Symbol], frozenset[e.Symbol]]:
+    """Those that are held, and those that vary: the claim averages over them, or has means with and without them."""
+    conditions = frozenset[e.Symbol]().union(*map(conditions_of, formula.parts((*MEANS, e.Distributed))))
+    means = within(MEANS, *formula.claimed)
+    averaged = {x for mean in means for x in mean.symbols - conditions_of(mean) if len(x.shape) < 2}
+    own = set(map(conditions_of, means))
+    if own == {frozenset()}:  # only what is given has conditions, and a plain mean averages over a single variable
+        averaged |= {x for x in conditions if x.is_scalar and not x.family}
+    varying = (conditions & averaged) - outside_means(*formula.claimed)
+    varying = varying.union(*(mean.symbols for mean in means if mean.symbols <= conditions_of(mean)))
+    varying = (varying.union(*own) if len(own) > 1 else varying) - formula.at.chance.fixed
+    return (conditions - varying) | formula.at.chance.fixed, varying
+
+
+def _with_a_density(formula: Formula) -> frozenset[e.Symbol]:
+    """The variables of probabilities that the claim gives a law, or that another variable is defined from."""
+    variables = variables_in(*formula.claimed, *formula.hypotheses)
+    found = [x.variable for x in formula.claimed if isinstance(x, e.Gaussian | e.Distributed)]
+    found = [x for x in found if isinstance(x, e.Symbol)]
+    sources = [x.right for x in formula.at.implied if isinstance(x, e.Relation) and x.left in variables]
+    outcomes = variables_in(*(x for part in formula.parts(e.Probability) for x in part.outcomes))
+    return (symbols_of(*found) & variables) | (symbols_of(*sources) & outcomes)
+
+
+def find_what_is_random(formula: Formula) -> None:
+    """Add the `Random` statements that the moments and events in the formula and in what is given call for."""
+    at, (held, varying) = formula.at, _conditions(formula)
+    stated = _stated_random(formula.hypotheses, set(held))
+    evident = stated | _in_events(at, stated) | _with_a_density(formula)
+    guessed = _guessed_random(at, evident, set(held), formula.hypotheses, formula.claimed) | varying
+    for symbol in sorted(guessed - formula.random, key=lambda symbol: symbol.name):
+        formula.hypotheses.append(e.Random(symbol))
         if symbol not in stated:
             at.note(f"{symbol} is random")
-    return [e.Random(symbol) for symbol in added]
 
 
 def _unclear(operand: e.Node, span: Span) -> Exception:

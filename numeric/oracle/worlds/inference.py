@@ -17,7 +17,7 @@ from numeric.oracle.worlds.constructions import CONSTRUCTIONS, Draws, Options, w
 from numeric.oracle.worlds.gaussians import Made, Normals
 from numeric.oracle.worlds.kernels import is_nil
 from numeric.oracle.worlds.scene import Kind, Measure
-from numeric.oracle.worlds.weights import Weights, plainly, smooth
+from numeric.oracle.worlds.weights import Weights, is_random, plainly, smooth
 from numeric.oracle.worlds.world import Case, Factor, State, World, placed
 
 Leaf = Callable[[State], Array]
@@ -147,6 +147,7 @@ class Inference:
         if stated.kind is Kind.LAW:
             return built(stated.content[0], inner, draws)
         inputs, length = [state[slot] for slot in factor.parents], len(factor.targets)
+        inputs = [] if is_random(inputs) else inputs  # a variance that varied with them could not be averaged
         drawn = matrices.array((smooth(f"{factor.salt} {n}", inputs) for n in range(length)), -1, 1)
         mean, covariance = (None if part is None else inner.value(part) for part in stated.content)
         skew = fmpq((-3, 2, 5)[self.world.seed % 3], 2)

@@ -41,6 +41,7 @@ class Stated:
     facts: tuple[e.Statement, ...]
     measure: Measure = MODEL
     parameters: tuple[e.Expression, ...] = ()
+    particular: frozenset[e.Symbol] = frozenset()  # the symbols that the claim has too
 
     @cached_property
     def targets(self) -> frozenset[e.Symbol]:
@@ -52,9 +53,13 @@ class Stated:
 
     @cached_property
     def bound(self) -> frozenset[e.Symbol]:
-        """The symbols that stand for any value, as the k of P(X = k) = pᵏ. Another value is only that value."""
+        """The symbols that stand for any value, as the k of P(X = k) = pᵏ, and not for one that the claim has."""
         takes = [part for part in takes_in(*self.outcomes, *self.given) if is_variable(part.value)]
-        named = [part.value for part in takes if part.value == part.variable or part.value.symbols & self.uses]
+        named = [
+            part.value
+            for part in takes
+            if part.value == part.variable or part.value.symbols & self.uses or not part.value.symbols & self.particular
+        ]
         return frozenset(e.base_symbol(value) for value in (*named, *filter(is_variable, self.parameters)))
 
 
@@ -247,12 +252,13 @@ class Scene:
             for fact in self.facts
             if fact not in self.plain and not isinstance(fact, Independence | e.Valued | e.Random)
         ]
-        found = {fact: _stated(fact, self.random) for fact in rest}
+        claimed = frozenset[e.Symbol]().union(*(node.symbols for node in self.nodes))
+        found = {fact: replace(part, particular=claimed) for fact in rest if (part := _stated(fact, self.random))}
         for part in found.values():
-            if part and part.kind is not Kind.MOMENTS:
+            if part.kind is not Kind.MOMENTS:
                 self._admit(part)
         self._find_ties()
-        moments = [part for part in found.values() if part and part.kind is Kind.MOMENTS]
+        moments = [part for part in found.values() if part.kind is Kind.MOMENTS]
         for variable in dict.fromkeys(part.outcomes for part in moments):
             self._admit_moments([part for part in moments if part.outcomes == variable])
         used = {fact for part in self.stated for fact in part.facts}

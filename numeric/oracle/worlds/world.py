@@ -24,7 +24,7 @@ from numeric.oracle.worlds.scene import Chancy, Kind, Measure, Scene, Stated, ha
 Slots: TypeAlias = tuple[int, ...]  # entries of the variables, all numbered in one row
 State: TypeAlias = Mapping[int, Any]  # the values of some entries
 Places: TypeAlias = dict[e.Index, int]
-_MOST_ENTRIES = 400
+_MOST_ENTRIES, _MOST_VALUES = 400, 12
 
 
 class Case(NamedTuple):
@@ -242,6 +242,19 @@ class World:
         for fact in self.scene.plain:
             if isinstance(fact, e.InSet) and is_variable(fact.element) and fact.element.symbols <= self.scene.variables:
                 yield fact.element, list(map(at.number, fact.values))
+            if isinstance(fact, e.HasProperty) and fact.name == "integer" and fact.subject in self.scene.names:
+                limits = {
+                    x.operator: x.right
+                    for x in self.scene.plain
+                    if isinstance(x, e.Relation) and x.left == fact.subject
+                }
+                ends = [limits.get(sign) for sign in (">=", "<=")]
+                if all(
+                    end is not None and not end.free_indices and not end.symbols & self.scene.variables for end in ends
+                ):
+                    low, high = (at.number(end) for end in ends)  # type: ignore[arg-type]
+                    if type(low) is type(high) is fmpq and high - low < _MOST_VALUES:
+                        yield fact.subject, [fmpq(n) for n in range(int(low.ceil()), int(high.floor()) + 1)]
 
     def choices(self, slots: Iterable[int]) -> Iterator[tuple[dict[int, Any], fmpq]]:
         """Each way to give values to some atoms, with its width."""

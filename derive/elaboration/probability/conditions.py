@@ -1,0 +1,89 @@
+"""Conditions that authors leave out, or write only to say that something is fixed."""
+
+from dataclasses import replace
+from typing import Any
+
+from derive import expressions as e
+from derive.elaboration.choices import Others
+from derive.elaboration.probability.formula import Formula, listed, symbols_of, within
+from derive.expressions.randomness import MEANS, conditions_of, variables_in, without_conditions
+
+_CONDITIONAL = (*MEANS, e.Distributed, e.Gaussian)
+
+
+def _has_any_value(condition: e.Expression) -> bool:
+    found = within(e.Takes, condition)
+    return bool(found) and all(takes.variable == takes.value for takes in found)
+
+
+def hold_conditions(formula: Formula) -> None:
+    """Where every mean in the claim is under the same conditions, and those are not random, they are constants."""
+    conditions = [condition for part in formula.parts(_CONDITIONAL) for condition in getattr(part, "given", ())]
+    held = variables_in(*conditions)
+    is_alike = len(set(map(conditions_of, within(_CONDITIONAL, *formula.claimed)))) <= 1
+    is_constant = not held & formula.random and not formula.parts(e.Probability)
+    if held and is_alike and is_constant and all(map(_has_any_value, conditions)):
+        formula.at.note(f"{listed(held)} is held fixed")
+        formula.rewrite(without_conditions)
+
+
+def condition_samples(formula: Formula) -> None:
+    """Samples are independent given the parameters of their law."""
+    changed = {}
+    for fact in formula.facts(e.Independent):
+        if len(fact.variables) == 1 and fact.free_indices:
+            laws = [law for law in formula.laws if law.variable == fact.variables[0]]
+            laws += [x for x in formula.parts(e.Probability) if variables_in(*x.outcomes) == fact.symbols]
+            given = [x.variable for law in laws for x in getattr(law, "given", ()) if isinstance(x, e.Takes)]
+            given += sorted(symbols_of(*laws) & formula.random - symbols_of(*given), key=str)
+            if given := [x for x in dict.fromkeys(given) if not x.symbols & fact.symbols]:
+                changed[fact] = e.IndependentGiven((fact.variables,), tuple(given), fact.identical)
+    if changed:
+        formula.rewrite(lambda part: changed.get(part, part))
+
+
+def allow_for_independence(formula: Formula) -> None:
+    """A model that states p(y | X, w) and p(w) has fixed inputs X. Running text leaves more independence unsaid."""
+    at, chances = formula.at, formula.parts(e.Probability)
+    inputs = variables_in(*chances) - variables_in(*(x for part in chances for x in part.outcomes)) - formula.random
+    stated = [
+        x.left
+        for x in formula.facts(e.Relation)
+        if isinstance(x.left, e.Probability) and not within(e.Probability, x.right)
+    ]
+    ties = [
+        x for x in formula.facts(e.Relation) if x in at.implied and x.operator == "=" and x.symbols & formula.random
+    ]
+    if tied := inputs & symbols_of(*ties):
+        _without_inputs(formula, tied)
+        return
+    if {bool(inputs & variables_in(law)) for law in stated} == {True, False}:
+        _without_inputs(formula, inputs)
+        return
+    names = [] if stated or formula.laws else _variables(formula)
+    ways = ["", *["inputs"] * bool(inputs), *["all"] * (len(names) > 1 or any(name.free_indices for name in names))]
+    way = at.choose(("independence",), *ways, others=Others.UNUSUAL | Others.SLOPPY) if ways[1:] else ""
+    if way == "inputs":
+        _without_inputs(formula, inputs)
+    elif way:
+        at.note(f"{listed(names)} are independent")
+        formula.hypotheses.append(e.Independent(tuple(names)))
+
+
+def _without_inputs(formula: Formula, inputs: frozenset[e.Symbol]) -> None:
+    def change(part: Any) -> Any:
+        if not isinstance(part, e.Probability | e.Distributed):
+            return part
+        return replace(part, given=tuple(x for x in part.given if not (variables_in(x) & inputs and _has_any_value(x))))
+
+    formula.at.note(f"{listed(inputs)} is held fixed")
+    formula.rewrite(change)
+
+
+def _variables(formula: Formula) -> list[e.Expression]:
+    """Those of the claim's probabilities. One member with an index stands for all parts of its symbol."""
+    chances = within(e.Probability, *formula.claimed)
+    found = [takes.variable for takes in within(e.Takes, *chances)]
+    found += sorted(symbols_of(*chances) & formula.random - symbols_of(*found), key=str)
+    runs = {name.symbols: name for name in found if name.free_indices}
+    return list(dict.fromkeys(runs.get(name.symbols, name) for name in found))
