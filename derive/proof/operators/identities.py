@@ -10,6 +10,7 @@ from derive.expressions.building import count, filled, identity, number, times, 
 from derive.expressions.sizes import length_of
 from derive.proof.domain import constant_value
 from derive.proof.matrix_rules import chain, determinant_factors, product, square_factors, terms_of
+from derive.proof.operators.series import matrix_series
 from derive.proof.properties import Properties
 
 _MULTIPLICATIVE = ("spectral_norm", "nuclear_norm")  # over a Kronecker product
@@ -48,6 +49,8 @@ def restated(item: e.Expression, known: Properties) -> e.Expression | None:
             return operation("eigenvalue_max" if name == "eigenvalues" else "spectral_norm", *operands)
         case e.ExtremeEntry("max", vector) if -1 not in known.signs(vector):
             return e.Norm(vector, sympy.oo)
+        case e.Series() as plain:
+            return matrix_series(plain, known)
         case e.Reduction(conditions=()) as plain:
             return _over_spectrum(plain, known)
     return None
@@ -232,8 +235,8 @@ def _lifted(body: e.Expression, value: e.Entry, matrix: e.Expression, squared: b
             return matrix
         case e.Power(base, e.Number(order)) if squared and base == value and order % 2 == 0 and order:
             return matrix ** (order // 2)
-        case e.Power(e.Apply("sqrt", inner), e.Number(2)):
-            return _lifted(inner, value, matrix, squared)
+        case e.Power(e.Apply("sqrt", square), e.Number(2)):
+            return _lifted(square, value, matrix, squared)
         case e.Power(base, exponent) if value.row not in exponent.free_indices:
             inner = _lifted(base, value, matrix, squared)
             is_whole = isinstance(exponent, e.Number) and exponent.value.is_Integer
