@@ -21,8 +21,10 @@ def _proof(statement: Statement, hypotheses: Sequence[Statement], brief: bool) -
 
 
 def decide(statement: Statement, hypotheses: Sequence[Statement], cross_check: bool) -> tuple[Result, Evidence]:
-    """With `cross_check`, the prover is asked even about a statement that already has a counterexample."""
+    """With `cross_check`, the prover is asked even about a refuted statement, and the oracle gives up later."""
     evidence = examine(statement, hypotheses, thorough=False)
+    if cross_check and not (evidence.points or evidence.counterexample):
+        evidence = examine(statement, hypotheses)  # which looks for a point for longer
     # Only a statement that has passed so far is worth the prover's whole budget.
     passed = evidence.points > 0 and not evidence.counterexample
     proof = (

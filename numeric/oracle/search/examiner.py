@@ -90,7 +90,8 @@ class Examiner:
             styles = _BRIEF * (3 if thorough else 1)
         else:
             styles = _BRIEF + _CORNERS * (1 if not thorough else 2 if smooth else 6)
-        for recipe, found in self.explorer.visit(styles, self.test, attempts=3 if is_constant else 150 + len(styles)):
+        attempts = 3 if is_constant else 150 + len(styles)
+        for recipe, found in self.explorer.visit(styles, self.test, attempts, brief=not thorough):
             yield Visit(recipe, *found)
             if len(self.held) >= 2 and self.budget.left < floor:
                 break

@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 STEPS = 6_000_000  # for all the points of one statement
 STEPS_A_POINT = 2_500_000
+_STEPS_IN_VAIN = 200_000
 # When the style that is due finds no point, these are the likeliest to.
 _FALLBACKS = (
     *(Style.GENERIC, Style.POSITIVE, Style.COMMUTING, Style.UNIT),
@@ -93,12 +94,19 @@ class Explorer:
         return None
 
     def visit(
-        self, styles: Sequence[Style], task: Callable[[Evaluator], T], attempts: int, **settings: object
+        self,
+        styles: Sequence[Style],
+        task: Callable[[Evaluator], T],
+        attempts: int,
+        brief: bool = False,
+        **settings: object,
     ) -> Iterator[tuple[Recipe, T]]:
         """A point for each style in turn, or for a likelier style where that one finds none."""
-        due, misses = 0, 0
+        due, misses, start = 0, 0, self.budget.left
         for _ in range(attempts):
             if due == len(styles) or not self.sizes or self.budget.left < 1000:
+                return
+            if brief and not due and _is_hopeless(misses, start - self.budget.left):
                 return
             self.seed += 1
             sizes = min(self.sizes, key=self._fatigue)
@@ -145,6 +153,11 @@ class Explorer:
         stated = [fact for fact, _ in self._unmet.most_common() if fact not in self.sampler.domain]
         hardest = f" ({stated[0]} could not be met)" if stated else ""
         return f"no point was found that meets all the hypotheses{hardest}; they may contradict each other"
+
+
+def _is_hopeless(misses: int, steps: int) -> bool:
+    """Hypotheses that can be met nearly always are within a few draws, so a brief search soon gives up on the rest."""
+    return misses >= 3 * len(_FALLBACKS) or (misses >= 6 and steps > _STEPS_IN_VAIN)
 
 
 def _components(nodes: Sequence[e.Node], hypotheses: list[e.Statement]) -> list[tuple[e.Statement, ...]]:
