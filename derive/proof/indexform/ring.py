@@ -124,10 +124,12 @@ def exact_power(value: Rational, exponent: int) -> Rational:
 
 def _accumulate(terms: dict[Monomial, Rational], more: dict[Monomial, Rational], scale: Rational) -> None:
     for monomial, value in more.items():
-        if total := terms.get(monomial, 0) + value * scale:
+        if scale != 1:
+            value = value * scale
+        if total := terms[monomial] + value if monomial in terms else value:
             terms[monomial] = total
         else:
-            del terms[monomial]
+            terms.pop(monomial, None)
 
 
 class Ring:

@@ -7,20 +7,33 @@ from derive.proof.indexform.atoms import ANY_SIGN, POSITIVE, Head, Monomial, Rat
 from derive.proof.indexform.factoring import factorise, primitive
 from derive.proof.indexform.ring import Poly
 
+_SINGLE = {side: frozenset({side}) for side in ANY_SIGN}
+
 
 def sign_of(value: Rational) -> Signs:
-    return frozenset({(value > 0) - (value < 0)})
+    return _SINGLE[(value.numerator > 0) - (value.numerator < 0)]
+
+
+@functools.cache
+def _times(left: Signs, right: Signs) -> Signs:
+    return frozenset(a * b for a in left for b in right)
+
+
+@functools.cache
+def _plus(left: Signs, right: Signs) -> Signs:
+    return frozenset().union(*(ANY_SIGN if a == -b != 0 else {a or b} for a in left for b in right))
 
 
 def of_product(parts: Iterable[Signs]) -> Signs:
-    return functools.reduce(lambda left, right: frozenset(a * b for a in left for b in right), parts, POSITIVE)
+    return functools.reduce(_times, parts, POSITIVE)
 
 
 def of_sum(parts: Iterable[Signs]) -> Signs:
-    def add(left: Signs, right: Signs) -> Signs:
-        return frozenset().union(*(ANY_SIGN if a == -b != 0 else {a or b} for a in left for b in right))
-
-    return functools.reduce(add, parts, sign_of(0))
+    total = _SINGLE[0]
+    for part in parts:
+        if (total := _plus(total, part)) == ANY_SIGN:
+            break
+    return total
 
 
 def of_power(base: Signs, exponent: Rational) -> Signs:

@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 STEPS = 6_000_000  # for all the points of one statement
 STEPS_A_POINT = 2_500_000
+_STEPS_A_BRIEF_POINT = 500_000  # past that, smaller sizes will do
 _STEPS_IN_VAIN = 200_000
 # When the style that is due finds no point, these are the likeliest to.
 _FALLBACKS = (
@@ -66,9 +67,15 @@ class Explorer:
         self._successes: Counter[int] = Counter()
         self._outside = 0  # points that met the hypotheses but were outside the domain
 
-    def attempt(self, recipe: Recipe, task: Callable[[Evaluator], T], bits: Sequence[int] = PRECISIONS) -> T | None:
+    def attempt(
+        self,
+        recipe: Recipe,
+        task: Callable[[Evaluator], T],
+        bits: Sequence[int] = PRECISIONS,
+        steps: int = STEPS_A_POINT,
+    ) -> T | None:
         """The task's result at the recipe's point; None if there is no such point, or no value at it."""
-        allowance = Budget(min(self.budget.left, STEPS_A_POINT))
+        allowance = Budget(min(self.budget.left, steps))
         granted = allowance.left
         try:
             self._verify_aside(recipe.sizes)
@@ -113,7 +120,8 @@ class Explorer:
             style = styles[due] if misses < 3 else _FALLBACKS[self.seed % len(_FALLBACKS)]
             steered = self._outside > 1 and self.seed % 5 > 1 and bool(self.sampler.domain)
             recipe = replace(Recipe(sizes, style, self.seed, in_domain=steered), **settings)  # type: ignore[arg-type]
-            found = self.attempt(recipe, task)
+            has_smaller = any(sum(other.named.values()) < sum(sizes.named.values()) for other in self.sizes)
+            found = self.attempt(recipe, task, steps=_STEPS_A_BRIEF_POINT if brief and has_smaller else STEPS_A_POINT)
             self._tries[id(sizes)] += 1
             if found is None:
                 misses += 1
