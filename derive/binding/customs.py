@@ -64,6 +64,7 @@ SOME_CONSTANT = words("C")
 TRANSPOSES = words("t H")  # as superscripts of an array
 SPECIAL_FUNCTIONS = {"Gamma": "gamma", "Phi": "normal_cdf", "psi": "digamma"}  # of one scalar
 BETA_FUNCTION = "B"  # of two scalars
+SPECTRAL_RADIUS = "rho"  # of a matrix
 NORMAL_CDF = "Phi"
 NORMAL_PDF = words("phi varphi")  # only beside Φ
 SPECTRA = {

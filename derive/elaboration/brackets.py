@@ -10,7 +10,7 @@ from derive import expressions as e
 from derive.binding import customs
 from derive.binding.references import spoken
 from derive.binding.usage import names_in
-from derive.elaboration import arithmetic, comparisons, reductions
+from derive.elaboration import arithmetic, comparisons, reductions, spectra
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.errors import InputError, UnsupportedError
@@ -79,6 +79,8 @@ def _spaced(item: s.Group) -> s.Items:
 
 
 def _barred(at: Elaborator, item: s.Group, value: e.Expression) -> e.Expression:
+    if modulus := spectra.modulus(value):
+        return modulus
     if value.is_scalar:
         return e.Apply("abs", value)
     if len(value.shape) == 1:

@@ -122,6 +122,8 @@ def composed(at: Elaborator, head: s.Syntax, bracket: s.Syntax) -> s.Syntax | No
 
 def called(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items] | None:
     """The value of a call and the items after it; None if the head is just a factor."""
+    if isinstance(items[0], s.Table) and isinstance(head, s.Sub) and s.stem_of(head.items[0]) in ("max", "min"):
+        items = (s.Group(items[0].span, "(", items[:1]), *items[1:])  # λ_max of a matrix that is written out
     bracket, found, value = s.bracket_of(items[0]), reference_of(head), None
     is_indicator = s.is_letter(head, *customs.IDENTITY, customs.KRONECKER) or (
         isinstance(head, s.Numeral) and head.digits == "1"

@@ -110,6 +110,10 @@ def special(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Gr
         return found
     if len(bracket.children) > 1 or bracket.opening != "(" or reference.letter.accents:
         return None
+    is_free = not (reference.slots or uppers or stem in at.scope.forms or stem in at.scope.maps)
+    if stem == customs.SPECTRAL_RADIUS and is_free and not at.scope.has("alone", stem):
+        matrix = at.read(bracket.items[0])
+        return e.operation("spectral_radius", at.square(matrix)) if len(matrix.shape) == 2 else None
     if stem in customs.LANDAU and not (uppers or stem in at.scope.forms or at.scope.has("alone", stem)):
         return binders.order(at, reference, bracket)
     if (

@@ -124,7 +124,7 @@ def _applied(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expressi
             name, uppers = inverse, uppers[1:]
         value = _function(at, name, operands, lower, head.span)
     for script in uppers:
-        entrywise = name in e.FUNCTIONS and not s.is_transpose(script)
+        entrywise = name in e.FUNCTIONS and not isinstance(value, e.Operation) and not s.is_transpose(script)
         value = e.Power(value, at.read(script)) if entrywise else scripts.raised(at, value, script)
     return (rescripted(at, value, items[0]) if bracketed else value), rest
 

@@ -9,7 +9,7 @@ from derive import expressions as e
 from derive.elaboration import spectra
 from derive.elaboration.context import Elaborator
 from derive.errors import ShapeError, UnsupportedError
-from derive.expressions.building import count, filled, number, relation
+from derive.expressions.building import count, filled, number, relation, times
 from derive.tex import syntax as s
 from derive.tex.vocabulary import words
 
@@ -30,6 +30,11 @@ def _unit_triangular(matrix: Any, pattern: str) -> list[e.Statement]:
     return [e.HasProperty(matrix, pattern), e.Relation(e.Diag(matrix), "=", filled(1, (matrix.rows, None)))]
 
 
+def _stochastic(matrix: Any) -> list[e.Statement]:
+    ones = filled(1, (matrix.rows, None))
+    return [relation(matrix, ">=", 0), e.Relation(times(matrix, ones), "=", ones)]
+
+
 # What each phrase says of one value. Those of the first table are said of square matrices.
 _OF_SQUARES: dict[str, Callable[[Any], list[e.Statement]]] = {
     "square": lambda a: [],
@@ -43,6 +48,9 @@ _OF_SQUARES: dict[str, Callable[[Any], list[e.Statement]]] = {
     "singular": lambda a: [relation(e.Determinant(a), "=", 0)],
     "unitlowertriangular|lowerunittriangular|lowerunitriangular": lambda a: _unit_triangular(a, "lower_triangular"),
     "unituppertriangular|upperunittriangular|upperunitriangular": lambda a: _unit_triangular(a, "upper_triangular"),
+    "stochastic|rowstochastic": lambda a: _stochastic(a),
+    "columnstochastic": lambda a: _stochastic(a.T),
+    "doublystochastic": lambda a: _stochastic(a) + _stochastic(a.T),
     "involutory": lambda a: [e.Relation(e.MatMul(a, a), "=", e.Identity(a.rows))],
     "idempotent": lambda a: [e.Relation(e.MatMul(a, a), "=", a)],
     "orthogonal": lambda a: _orthonormal(a) if len(a.shape) == 2 else [],

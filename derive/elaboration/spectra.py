@@ -1,6 +1,7 @@
 """What is said of eigenvalues in words, and sums and products over all of them."""
 
 from derive import expressions as e
+from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.errors import UnsupportedError
 from derive.expressions.building import count, identity, relation
@@ -64,3 +65,33 @@ def refuse_rising_order(links: list[e.Statement], span: s.Span) -> None:
             case e.Relation(e.Entry(e.Operation(name), e.Number(first)), sign, e.Entry(e.Operation(), e.Number(last))):
                 if name in SPECTRA and ("<" if first < last else ">") in sign:
                     raise span.error("chalkproof numbers a spectrum from its largest value down", "", UnsupportedError)
+
+
+def modulus(value: e.Expression) -> e.Expression | None:
+    """|λᵢ(A)|, which has a value even where λᵢ is not real."""
+    match e.unfold(value):
+        case e.Operation("eigenvalues", operands):
+            return e.Operation("eigenvalue_moduli", operands)
+        case e.Entry(e.Operation("eigenvalues", operands), row):
+            return e.Entry(e.Operation("eigenvalue_moduli", operands), row)
+    return None
+
+
+def _as_column(value: e.Expression) -> e.Expression | None:
+    if value.is_scalar and len(value.free_indices) == 1:
+        (index,) = value.free_indices
+        return e.Sum(value * e.Entry(e.Identity(index.size), None, index), index)
+    return e.operation("vec", value) if value.shape and not value.free_indices else None
+
+
+def in_any_order(at: Elaborator, left: e.Expression, right: e.Expression) -> e.Relation | None:
+    """An equation such as λᵢ(A⁻¹) = 1/λᵢ(A) may say only that two lists have the same numbers."""
+    for side, other in ((left, right), (right, left)):
+        values = side.operand if isinstance(side, e.Entry) and isinstance(side.row, e.Index) else side
+        if not (isinstance(values, e.Operation) and values.name in SPECTRA and (column := _as_column(other))):
+            continue
+        is_listed = side.axes != other.axes
+        if column.rows == values.rows and (is_listed or at.choose(("any order",), False, True, others=Others.USUAL)):
+            at.note("the values may stand in any order")
+            return e.Relation(values, "=", e.operation("eigenvalues", e.Diag(column)))
+    return None

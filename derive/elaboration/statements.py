@@ -117,6 +117,8 @@ def _link(
         return slopes
     if sign == "propto" or loose:
         return proportions.up_to(at, "term" if loose else "factor", chain, left, right)
+    if sign == "=" and chain not in at.scope.hypotheses and (found := spectra.in_any_order(at, left, right)):
+        return found
     if sign == "approx":
         at.doubt(chain.span, "an approximation without a stated error cannot be checked", code="approximate")
     return comparisons.compare(at, left, "=" if sign == "approx" else sign, right, chain.span)

@@ -116,6 +116,10 @@ def _scalar_of_square(title: str, matrix: Expression) -> Axes:
     return SCALAR
 
 
+def _one_a_row(title: str, matrix: Expression) -> Axes:
+    return _square(title, matrix)[0], None
+
+
 def _kronecker(_: str, left: Expression, right: Expression) -> Axes:
     return axis(length_of(left.rows) * length_of(right.rows)), axis(length_of(left.cols) * length_of(right.cols))
 
@@ -194,6 +198,11 @@ def _pinv_adjoint(weight: Expression, matrix: Expression) -> tuple[Expression]:
     )
 
 
+def _adjugate_adjoint(weight: Expression, matrix: Expression) -> tuple[Expression]:
+    turned = Inverse(matrix).T
+    return (Determinant(matrix) * (Trace(_times(weight, turned)) * turned - _times(turned, weight, turned)),)
+
+
 def _eigenvalue_slope(matrix: Expression, value: Expression) -> Expression:
     return operation("eigenprojector", matrix, value).T
 
@@ -213,6 +222,11 @@ def _through(name: str, slope: Callable[[Expression, Expression], Expression]) -
         )
 
     return adjoint
+
+
+def _moduli_adjoint(weight: Expression, matrix: Expression) -> tuple[Expression]:
+    signed = weight * Apply("sign", operation("eigenvalues", matrix))
+    return _through("eigenvalues", _eigenvalue_slope)(signed, matrix)
 
 
 def _frechet(name: str) -> Callable[..., tuple[Expression, ...]]:
@@ -302,9 +316,11 @@ OPERATORS = {row.name: row for row in (
              numpy="vec({0})"),
     Operator("pinv", "the pseudo-inverse", ("pinv",), "#1^{+}", "#1⁺", lambda _, a: (a.cols, a.rows),
              smooth=_full_rank, adjoint=_pinv_adjoint, numpy="numpy.linalg.pinv({0}, 1e-13)"),
+    Operator("adjugate", "the adjugate", ("adj",), r"\operatorname{adj}(#1)", "adj(#1)", _square,
+             _of_scalar(lambda _: _ONE), smooth=_invertible, adjoint=_adjugate_adjoint, numpy="adjugate({0})"),
     # Eigenvalues and singular values are columns, in decreasing order.
     Operator("eigenvalues", "the eigenvalues", ("eig", "eigvals"), r"\operatorname{eig}(#1)", "eig(#1)",
-             lambda title, a: (_square(title, a)[0], None), _of_scalar(lambda a: a), _real_spectrum,
+             _one_a_row, _of_scalar(lambda a: a), _real_spectrum,
              adjoint=_through("eigenvalues", _eigenvalue_slope), entry=r"\lambda_{#1}(#2)", numpy="eigenvalues({0})"),
     Operator("eigenvalue_max", "the largest eigenvalue", (), r"\lambda_{\max}(#1)", "λₘₐₓ(#1)", _scalar_of_square,
              _of_scalar(lambda a: a), _real_spectrum, lambda a: _untied(operation("eigenvalues", a)),
@@ -312,6 +328,13 @@ OPERATORS = {row.name: row for row in (
     Operator("eigenvalue_min", "the least eigenvalue", (), r"\lambda_{\min}(#1)", "λₘᵢₙ(#1)", _scalar_of_square,
              _of_scalar(lambda a: a), _real_spectrum, lambda a: _untied(operation("eigenvalues", -a)),
              _through("eigenvalue_min", _eigenvalue_slope), numpy="eigenvalues({0})[..., -1]"),
+    # In the order of the real parts. Unlike the eigenvalues themselves, they are real for any matrix.
+    Operator("eigenvalue_moduli", "the moduli of the eigenvalues", ("abseig",), r"\operatorname{abseig}(#1)",
+             "abseig(#1)", _one_a_row, _of_scalar(lambda a: Apply("abs", a)), smooth=_real_spectrum,
+             adjoint=_moduli_adjoint,
+             entry=r"|\lambda_{#1}(#2)|", numpy="abs(numpy.sort(numpy.linalg.eigvals({0}))[..., ::-1])"),
+    Operator("spectral_radius", "the spectral radius", (), r"\rho(#1)", "ρ(#1)", _scalar_of_square,
+             lambda a: Norm(operation("eigenvalue_moduli", a), sympy.oo)),
     # For a simple eigenvalue of a symmetric matrix it is vvᵀ, with v its unit eigenvector.
     Operator("eigenprojector", "the projector on an eigenvector", ("eigproj",), r"\operatorname{eigproj}(#1, #2)",
              "eigproj(#1, #2)", _square, domain=lambda a, value: [
@@ -331,6 +354,8 @@ OPERATORS = {row.name: row for row in (
     Operator("spectral_norm", "the spectral norm", (), r"\|#1\|_{2}", "‖#1‖₂", _scalar, _of_vector(Norm),
              smooth=lambda a: _untied(operation("singular_values", a)),
              adjoint=_through("spectral_norm", _singular_slope), numpy="numpy.linalg.norm({0}, 2, (-2, -1))"),
+    Operator("condition_number", "the condition number", ("cond",), r"\operatorname{cond}(#1)", "cond(#1)", _scalar,
+             lambda a: operation("spectral_norm", a) / operation("singular_min", a)),
     Operator("nuclear_norm", "the nuclear norm", (), r"\|#1\|_{*}", "‖#1‖_*", _scalar, _of_vector(Norm),
              smooth=_full_rank, adjoint=lambda weight, a: (weight * operation("polar", a),),
              numpy='numpy.linalg.norm({0}, "nuc", (-2, -1))'),

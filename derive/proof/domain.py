@@ -1,5 +1,6 @@
 """The conditions under which an expression is defined. They are read off before anything can cancel."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -18,6 +19,10 @@ def constant_value(expression: e.Expression) -> Fraction | None:
             return constant_value(body)
         case e.Negate(inner) if (value := constant_value(inner)) is not None:
             return -value
+        case e.Add() | e.Multiply() if not expression.symbols:
+            parts = [part for part in map(constant_value, expression.args) if part is not None]
+            whole = sum(parts, Fraction()) if isinstance(expression, e.Add) else math.prod(parts, start=Fraction(1))
+            return whole if len(parts) == len(expression.args) else None
         case e.Divide(top, bottom) if (above := constant_value(top)) is not None and (below := constant_value(bottom)):
             return above / below
     return None
@@ -61,7 +66,9 @@ def _own_conditions(item: e.Node, smooth: bool, integers: Integers) -> Iterator[
             yield relation(operand if operand.is_scalar else e.Determinant(operand), "!=", 0)
         case e.Power(base, exponent):
             value = constant_value(exponent)
-            if exponent in integers:
+            if value is not None and value.denominator == 1:
+                yield from [_each(base, "!=")] * (value < 0)
+            elif exponent in integers:
                 if _may_be_negative(exponent, integers):
                     yield _each(base, "!=")
             else:

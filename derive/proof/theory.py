@@ -14,7 +14,7 @@ from derive.proof.indexform.atoms import Head, NoProofError, Rational
 from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.ring import Poly, Ring
 from derive.proof.lowering import Lowering
-from derive.proof.matrix_rules import chain, product
+from derive.proof.matrix_rules import chain, determinant_factors, product
 from derive.proof.operators.lemmas import Lemma
 from derive.proof.operators.lowering import lower_operators
 from derive.proof.patterns import consequences
@@ -88,6 +88,13 @@ class Theory:
     def _refuse_hidden_conditions(self, goal: e.Statement) -> None:
         """Give up where the index form would need more than makes the claim defined."""
         if is_masked(goal) and any(condition.free_indices for condition in self.conditions):
+            raise NoProofError
+        # ∑ λᵢ² has a real value for any matrix, so its sign must not be proved from real eigenvalues.
+        spectra = (
+            part.operands[0] for part in goal.walk() if isinstance(part, e.Operation) and part.name == "eigenvalues"
+        )
+        is_bound = isinstance(goal, e.Relation) and goal.operator != "="
+        if is_bound and any(e.HasProperty(matrix, "real_spectrum") in self.conditions for matrix in spectra):
             raise NoProofError
         for matrix in (matrix for item in (goal, *self.facts) for matrix in _varied_determinants(item)):
             if None not in self.lower.parts[matrix.rows] and not self.properties.is_invertible(matrix):
@@ -196,7 +203,10 @@ def _varied_determinants(item: e.Node) -> set[e.Expression]:
                     found = {e.substitute(matrix, {symbol: value}) for matrix in inside} | visit(value, varied)
                 case _:
                     found = set().union(*(visit(child, varied) for child in part.args))
-                    found |= {part.operand} if isinstance(part, e.Determinant) and varied & part.symbols else set()
+                    factors = (
+                        determinant_factors(part.operand, lambda _: False) if isinstance(part, e.Determinant) else []
+                    )
+                    found |= {factor for factor, _ in factors if varied & factor.symbols}
             done[part, varied] = found
         return done[part, varied]
 

@@ -33,7 +33,8 @@ def decide(statement: Statement, hypotheses: Sequence[Statement], cross_check: b
     if passed and not proof:
         evidence = examine(statement, hypotheses)
     if found := evidence.counterexample:
-        if proof:
+        # A proof for x > 0 says nothing of the values that xᵃ has, for some a, at a negative x.
+        if proof and not any(map(found.breaks, proof.conditions)):
             raise Disagreement(f"{statement} was proved ({proof.tactic}), yet it fails {found}")
         return Result(Verdict.REFUTED, "it does not hold", statement, counterexample=found), evidence
     if evidence.doubt:

@@ -16,6 +16,14 @@ def vec(matrix: np.ndarray) -> np.ndarray:
     return np.swapaxes(matrix, -1, -2).reshape(*matrix.shape[:-2], -1)
 
 
+def adjugate(matrix: np.ndarray) -> np.ndarray:
+    """From the singular value decomposition, so that a singular matrix has one too."""
+    left, values, right = np.linalg.svd(matrix)
+    others = np.where(np.eye(values.shape[-1], dtype=bool), 1.0, values[..., None, :]).prod(axis=-1)
+    sides = np.sign(np.linalg.det(left) * np.linalg.det(right))[..., None, None]
+    return sides * np.swapaxes((left * others[..., None, :]) @ right, -1, -2)
+
+
 def eigenvalues(matrix: np.ndarray) -> np.ndarray:
     """In decreasing order."""
     if np.array_equal(matrix, np.swapaxes(matrix, -1, -2)):
@@ -73,5 +81,5 @@ def root(base: np.ndarray, order: np.ndarray) -> np.ndarray:
 
 MATRIX_FUNCTIONS = {
     function.__name__: function
-    for function in (kron, vec, eigenvalues, eigenprojector, polar, expm, logm, matrix_power, root)
+    for function in (kron, vec, adjugate, eigenvalues, eigenprojector, polar, expm, logm, matrix_power, root)
 }

@@ -9,7 +9,7 @@ from numeric.compiler.tensors import Tensor
 
 # All that generated code refers to by name.
 _RESERVED = {"np", "special", "kernels", "constant", "programs", "general", "ndarray", "float64", "double", "reals"}
-_RESERVED |= {"scipy", *MATRIX_FUNCTIONS, "float", "int", "len", "type", "isinstance", "ValueError"}
+_RESERVED |= {"scipy", "abs", *MATRIX_FUNCTIONS, "float", "int", "len", "type", "isinstance", "ValueError"}
 _BY_OPERATION = {
     "exp": "exponential",
     "inverse": "inverse",

@@ -39,6 +39,7 @@ def _of_side(
         case e.Determinant(matrix), "!=" if constant_value(other) == 0 and has_ranks:
             yield "full rank", [e.Relation(e.Rank(matrix), ">=", length(matrix.rows))]
         case e.Determinant(matrix), "=" if constant_value(other) == 0 and matrix.shape:
+            yield "its square", [relation(side * side, "=", 0)]
             yield "a rank below the size", [e.Relation(e.Rank(matrix), "<", length(matrix.rows))]
             symbols = dict.fromkeys(part for fact in facts for part in fact.walk() if isinstance(part, e.Symbol))
             for vector in (symbol for symbol in symbols if symbol.axes == (matrix.rows, None) and not symbol.family):

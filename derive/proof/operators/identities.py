@@ -47,6 +47,8 @@ def restated(item: e.Expression, known: Properties) -> e.Expression | None:
             return _by_factors([(factor, 1) for factor in square_factors(matrix)[::-1]], _inverse, e.Inverse)
         case e.Entry(e.Operation("eigenvalues" | "singular_values" as name, operands), e.Number(1)):
             return operation("eigenvalue_max" if name == "eigenvalues" else "spectral_norm", *operands)
+        case e.ExtremeEntry(which, e.Operation("eigenvalues", operands)):
+            return operation(f"eigenvalue_{which}", *operands)
         case e.ExtremeEntry("max", vector) if -1 not in known.signs(vector):
             return e.Norm(vector, sympy.oo)
         case e.Series() as plain:
@@ -135,6 +137,10 @@ def _operation(item: e.Operation, known: Properties) -> e.Expression | None:
             return number(1) / operation("singular_min", inner)
         case e.Operation("spectral_norm", (matrix,)) if factor := gram_factor(matrix, known):
             return operation("spectral_norm", factor) ** 2
+        case e.Operation("eigenvalue_moduli", (matrix,)) if known.holds(e.HasProperty(matrix, "real_spectrum")):
+            return e.Apply("abs", operation("eigenvalues", matrix))
+        case e.Operation("adjugate", (matrix,)) if known.is_invertible(matrix):
+            return e.Determinant(matrix) * e.Inverse(matrix)
         case e.Operation("polar", (matrix,)) if known.has_full_column_rank(matrix):
             return matrix @ e.Inverse(operation("sqrtm", matrix.T @ matrix))
     return None
@@ -209,7 +215,7 @@ def _over_spectrum(item: e.Reduction, known: Properties) -> e.Expression | None:
         if body == value and is_square(matrix):
             return e.Apply("abs", e.Determinant(matrix))
         # AᵀA has their squares, and perhaps some more zeros.
-        if item.index.size != matrix.cols and not (is_sum and _vanishes_at_zero(body, value, known)):
+        if item.index.size != matrix.cols and not _vanishes_at_zero(body if is_sum else body - 1, value, known):
             return None
         matrix = matrix.T @ matrix
     if is_sum and isinstance(body, e.Apply) and body.function == "log":
@@ -222,7 +228,8 @@ def _over_spectrum(item: e.Reduction, known: Properties) -> e.Expression | None:
 def _vanishes_at_zero(body: e.Expression, value: e.Expression, known: Properties) -> bool:
     at_zero = e.substitute(body, {value: number(0)})
     below = (part.args[-1] for part in at_zero.walk() if isinstance(part, e.Divide | e.Inverse))
-    plain = not any(isinstance(part, e.Apply | e.Negate) for part in at_zero.walk())
+    plain = not any(isinstance(part, e.Apply) for part in at_zero.walk())
+    plain &= all((constant_value(part.exponent) or 0) > 0 for part in at_zero.walk() if isinstance(part, e.Power))
     return plain and all(0 not in known.signs(part) for part in below) and not known.lower(at_zero).poly
 
 

@@ -82,7 +82,15 @@ def lemmas_about(part: e.Expression, parts: Parts) -> Iterator[Lemma]:
                 yield from _matrix_function(part, matrix, parts)
             if name in _NORMS or name == "singular_max":
                 yield from _norm("spectral_norm" if name == "singular_max" else name, matrix, parts)
-            if name.startswith("eigenvalue"):
+            if name.startswith("induced") and sum(isinstance(other, e.Operation | e.Norm) for other in parts) == 2:
+                yield from _norm("spectral_norm", matrix, parts)  # through which any two norms compare
+            if name == "adjugate":
+                yield from (
+                    equal(side, e.Determinant(matrix) * one_like(matrix)) for side in (part @ matrix, matrix @ part)
+                )
+            if name == "spectral_radius":
+                yield from (at_most(part, operation(norm, matrix)) for norm in _NORMS)
+            if name in ("eigenvalues", "eigenvalue_max", "eigenvalue_min"):
                 yield from _spectrum(matrix, parts)
             if name == "singular_min":
                 yield from _least_singular_value(part, matrix, parts)

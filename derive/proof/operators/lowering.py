@@ -10,8 +10,8 @@ from derive.proof.operators.identities import restated
 from derive.proof.partitions import Parting
 from derive.proof.properties import Properties
 
-_SQUARE = ("expm", "sinm", "cosm", "logm", "sqrtm", "polar", "pinv", "whole_power", "real_power")
-_SPECTRA = ("eigenvalues", "singular_values")
+_SQUARE = ("expm", "sinm", "cosm", "logm", "sqrtm", "polar", "adjugate", "pinv", "whole_power", "real_power")
+_SPECTRA = ("eigenvalues", "eigenvalue_moduli", "singular_values")
 
 
 def lower_operators(known: Properties, item: e.Expression, parting: Parting) -> Array | None:

@@ -18,7 +18,7 @@ from numeric.oracle.analysis.functions import shown_values
 from numeric.oracle.search.sampler import Recipe
 from numeric.oracle.values import matrices
 from numeric.oracle.values.budget import PRECISIONS, Budget, precision
-from numeric.oracle.values.comparison import Comparison
+from numeric.oracle.values.comparison import Comparison, compare
 from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.matrices import Array
 from numeric.oracle.values.point import Point, in_order
@@ -84,6 +84,13 @@ class Counterexample:
     @property
     def right(self) -> Array:
         return self.comparison.right
+
+    def breaks(self, condition: e.Statement) -> bool:
+        """Whether a condition surely fails here, though both sides have a value."""
+        with contextlib.suppress(InputError), precision(PRECISIONS[0]):
+            is_known = condition.symbols <= self.point.values.keys() and not self.point.variates
+            return is_known and not compare(condition, Evaluator(self.point, Budget(10**6))).holds
+        return False
 
     def settings(self) -> list[tuple[str, Array]]:
         """Each size, index and symbol, by its LaTeX, with its value. A random symbol is told by its law."""

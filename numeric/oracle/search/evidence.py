@@ -74,6 +74,10 @@ def _evidence(examiner: Examiner, thorough: bool) -> Evidence:
         return Evidence(len(held), doubt="no proof was found, and only a few special points could be tested")
     if thorough and (unmet := never_met(examiner.statement, [visit.point for visit in held])):
         return Evidence(len(held), doubt=f"no proof was found, and no point was found at which {unmet}")
+    if thorough and examiner.explorer.met_complex and not examiner.is_equation:
+        return Evidence(
+            len(held), doubt="no proof was found, and it could be tested only where the eigenvalues are real"
+        )
     if thorough and (thin := _on_thin_sets(examiner)):
         return thin
     is_uncertain = examiner.sampler.chance.uncertain and (thorough or moments_in(examiner.statement))

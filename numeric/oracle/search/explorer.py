@@ -18,7 +18,7 @@ from numeric.oracle.points.settler import Unmet
 from numeric.oracle.points.sizes import SizeChooser
 from numeric.oracle.search.sampler import Recipe, Sampler, is_guard
 from numeric.oracle.search.world_sampler import WorldSampler
-from numeric.oracle.values.budget import PRECISIONS, Budget, Imprecise, NoValue, Undefined, precision
+from numeric.oracle.values.budget import PRECISIONS, Budget, Imprecise, NotReal, NoValue, Undefined, precision
 from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.point import Sizes
 from numeric.oracle.worlds.scene import Scene, mentions, needs_world
@@ -65,6 +65,7 @@ class Explorer:
         self._unmet: Counter[e.Statement] = Counter(() if self.sizes else constraints[-1:])
         self._tries: Counter[int] = Counter()
         self._successes: Counter[int] = Counter()
+        self.met_complex = False  # at some point that met the hypotheses
         self._outside = 0  # points that met the hypotheses but were outside the domain
 
     def attempt(
@@ -96,6 +97,7 @@ class Explorer:
         except NoValue as error:
             self.obstacles[str(error)] += 1
             self._outside += isinstance(error, Undefined)
+            self.met_complex |= isinstance(error, NotReal)
         finally:
             self.budget.left -= granted - allowance.left
         return None

@@ -50,6 +50,11 @@ def _meetings(examiner: Examiner) -> Iterator[list[e.Statement]]:
         yield [e.Relation(statement.left, "=", statement.right)]
         squared: list[e.Statement] = [relation(part, "=", 0) for part in _squared(statement)[:_MOST_SQUARES]]
         yield from [[fact] for fact in squared] + [squared] * (len(squared) > 1)
+        # Sides that only touch, as sin x and 1 do, meet where their difference is stationary.
+        gap = difference(statement.left, statement.right)
+        scalars = [symbol for symbol in examiner.sampler.symbols if symbol in gap.symbols - examiner.sampler.whole]
+        if gap.is_scalar and 0 < len(scalars) <= _MOST_SQUARES and not any(x.shape or x.family for x in scalars):
+            yield [relation(e.Derivative(gap, symbol), "=", 0) for symbol in scalars]
 
 
 def _whole_exponents(examiner: Examiner) -> Iterator[list[e.Statement]]:

@@ -20,6 +20,10 @@ class Undefined(NoValue):
     """The point is outside the domain, or at a kink of something that is differentiated."""
 
 
+class NotReal(Undefined):
+    """There is a value, but it is complex."""
+
+
 class Imprecise(NoValue):
     """A ball is too wide to decide; more bits may help."""
 

@@ -131,6 +131,12 @@ VALUES: dict[str, Callable[..., Array]] = {
     "eigenvalues": lambda call, matrix: spectra.eigenvalues(matrix, call.spend),
     "eigenvalue_max": lambda call, matrix: spectra.eigenvalues(matrix, call.spend, _FIRST),
     "eigenvalue_min": lambda call, matrix: spectra.eigenvalues(matrix, call.spend, _LAST),
+    "eigenvalue_moduli": lambda call, matrix: spectra.moduli(matrix, call.spend),
+    "spectral_radius": lambda call, matrix: single(reduce(scalars.maximum, spectra.moduli(matrix, call.spend).flat)),
+    "condition_number": lambda call, matrix: (
+        _singular_values(call, matrix, _FIRST) * each(scalars.reciprocal, _singular_values(call, matrix, _LAST))
+    ),
+    "adjugate": lambda call, matrix: matrices.leverrier(matrix, call.spend)[0],
     "eigenprojector": lambda call, matrix, value: spectra.projector(matrix, value[0, 0], call.spend),
     "singular_values": _singular_values,
     "singular_max": lambda call, matrix: _singular_values(call, matrix, _FIRST),

@@ -8,10 +8,10 @@ from flint import acb, acb_mat, acb_poly, arb, arb_mat, fmpq, fmpq_mat
 
 from derive.errors import UnsupportedError
 from numeric.oracle.values import matrices
-from numeric.oracle.values.budget import Imprecise, Undefined
+from numeric.oracle.values.budget import Imprecise, NotReal, Undefined
 from numeric.oracle.values.jets import ONE, ZERO, Jet, primal
 from numeric.oracle.values.matrices import Array, Spend, each, single
-from numeric.oracle.values.scalars import is_nonzero, reciprocal, sign
+from numeric.oracle.values.scalars import absolute, is_nonzero, reciprocal, sign
 from numeric.oracle.values.variates import Variate
 
 _MOST_BITS = 1500  # with longer coefficients, FLINT can take minutes to part a cluster of roots
@@ -84,12 +84,21 @@ def eigenvalues(matrix: Array, spend: Spend, wanted: slice = slice(None)) -> Arr
     """Some of them, in decreasing order, as a column."""
     found = roots(matrix, spend)
     if any(type(root.value) is acb for root in found):
-        raise Undefined("a matrix has eigenvalues that are not real")
+        raise NotReal("a matrix has eigenvalues that are not real")
     found.sort(key=lambda root: -arb(root.value).mid())
     if not all(first.value > second.value for first, second in pairwise(found)):
         raise Imprecise("its eigenvalues cannot be told apart")
     chosen = [root for root in found for _ in range(root.times)][wanted]
     return matrices.array([_following(matrix, root, spend) for root in chosen], -1, 1)
+
+
+def moduli(matrix: Array, spend: Spend) -> Array:
+    """Of the eigenvalues, in the decreasing order of their real parts."""
+    found = roots(matrix, spend)
+    if order_of(matrix) or not any(type(root.value) is acb for root in found):
+        return each(absolute, eigenvalues(matrix, spend))
+    found.sort(key=lambda root: -acb(root.value).real.mid())
+    return matrices.array([abs(root.value) for root in found for _ in range(root.times)], -1, 1)
 
 
 def _following(matrix: Array, root: Root, spend: Spend) -> Any:
