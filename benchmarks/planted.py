@@ -1,108 +1,107 @@
-"""Plant a wrong sign or factor in the steps that `chalkproof check` accepts, and count how many it then refutes.
+"""Plant one slip in the steps that `chalkproof check` accepts, and count how many it then finds.
 
     python benchmarks/planted.py FOLDER [--each N] [--misses]
 
-One mistake is planted at a time, in memory, on the right of an accepted equation. The formula is then checked
-again, with everything before that step as it was. Some changes leave a step true, so those
- "still accepted" need reading.
+A slip is planted in memory, on the right of an accepted step, which is then judged with everything before it as
+it was. Some changes leave a step true, so those that are "still accepted" need reading.
 """
 
 import argparse
 import copy
 import random
-import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from derive.documents.facts import Knowledge
 from derive.documents.forms import is_zero
-from derive.documents.passages import Passage, syntax_of, text_of
-from derive.documents.scanning import scan
-from derive.documents.sources import documents_in
-from derive.documents.tokens import Token, joined, nesting, tokenise
+from derive.documents.statements import Statement, entries_of
+from derive.scanning import scan
+from derive.scanning.files import documents_in
+from derive.tex import syntax as s
 from numeric.checking import Verdict
-from numeric.documents.walking import read_through
+from numeric.documents.walking import Walk
+from numeric.oracle import hurried
 
 
-def with_mistake(latex: str, chance: random.Random) -> str:
-    """Flip one of the signs between terms, or if there is none, the first sign; or double one term."""
-    tokens, depth, scripted, signs = tokenise(latex), 0, [], []
-    for place, token in enumerate(tokens):
-        if token == "{":
-            scripted.append(place > 0 and tokens[place - 1] in "^_")
-        elif token == "}" and scripted:
-            scripted.pop()
-        elif token in ("+", "-") and not any(scripted):
-            signs += [(place, depth)] if not place or tokens[place - 1] not in "^_" else []
-        depth += nesting(token)
-    if re.search(r"\\dots|\\begin", latex):  # a change within a pattern would only make it unreadable
-        signs = []
-    if chance.random() < 0.5:
-        if not signs:
-            return latex[1:] if latex[0] == "-" else f"-{latex}"
-        place, _ = chance.choice(signs)
-        tokens[place] = Token("+" if tokens[place] == "-" else "-", spaced=True)
-    else:
-        place = chance.choice([place + 1 for place, level in signs if not level] + [int(tokens[0] == "-")])
-        tokens.insert(place, Token(r"2 \cdot ", spaced=True))
-    return joined(tokens)
+def edits(part: s.Syntax) -> Iterator[tuple[str, s.Syntax]]:
+    """The slips that one part can have, each with its kind."""
+    if isinstance(part, s.Terms):
+        for place, sign in enumerate(part.signs):
+            signs = (*part.signs[:place], "+" if sign == "-" else "-", *part.signs[place + 1 :])
+            yield "sign", replace(part, signs=signs)
+        if len(part.items) > 2:
+            yield "term", replace(part, items=part.items[:-1], signs=part.signs[:-1])
+    if isinstance(part, s.Numeral) and part.digits.isdigit():
+        yield "number", replace(part, digits=str(int(part.digits) + 1))
+    if isinstance(part, s.Fraction) and not any(s.operator_of(each) == "partial" for each in part.walk()):
+        yield "fraction", replace(part, top=part.bottom, bottom=part.top)
+    if isinstance(part, s.Sup) and (s.is_transpose(part.script) or isinstance(part.script, s.Numeral | s.Terms)):
+        yield "transpose" if s.is_transpose(part.script) else "power", part.base
 
 
-def forked(knowledge: Knowledge) -> Knowledge:
+def slips(member: s.Syntax) -> Iterator[tuple[str, s.Syntax]]:
+    """The member with one slip, outside its subscripts and runs of dots."""
+    yield from edits(member)
+    for child in () if isinstance(member, s.Run) else member.children[: 1 if isinstance(member, s.Sub) else None]:
+        for kind, new in slips(child):
+            yield kind, member.map_children(lambda each, old=child, new=new: new if each is old else each)
+
+
+def forked(walk: Walk) -> Walk:
     """A copy that can go on without changing the original."""
-    twin = copy.copy(knowledge)
-    vars(twin).update({name: copy.copy(value) for name, value in vars(twin).items() if isinstance(value, list | dict)})
+    twin = copy.copy(walk)
+    twin.ledger, twin.findings, twin.announced = copy.copy(walk.ledger), {}, []
+    vars(twin.ledger).update(
+        {name: copy.copy(value) for name, value in vars(walk.ledger).items() if isinstance(value, list | dict)}
+    )
     return twin
 
 
-def targets(passage: Passage, findings: list) -> list[int]:
-    accepted = {finding.latex for finding in findings if finding.verdict in (Verdict.PROVED, Verdict.TESTED)}
-    return [
-        last
-        for last in range(1, len(passage.members))
-        if passage.latex(last - 1, last) in accepted
-        and passage.relations[last - 1] == "="
-        and not any(is_zero(member.syntax) for member in passage.members[last - 1 : last + 1])
-    ]
+def sites_in(path: Path) -> Iterator[tuple[Walk, Statement, tuple[int, int, int]]]:
+    """Each accepted equation, with the state before its statement."""
+    entries = entries_of(scan(path).pieces)
+    walk = Walk(entries)
+    for entry in entries:
+        before, known = forked(walk), set(walk.findings)
+        walk.take(entry)
+        for key in sorted(set(walk.findings) - known) if isinstance(entry, Statement) else ():
+            is_accepted = walk.findings[key].verdict in (Verdict.PROVED, Verdict.TESTED)
+            if is_accepted and key[:2] == (entry.region.block, entry.clause.span.start):
+                link = entry.clause.between(key[2], key[2] + 1)
+                if link.relations == ("=",) and not any(map(is_zero, link.members)):
+                    yield before, entry, key
 
 
 def measure(path: Path, each: int, misses: bool) -> Counter:
-    text = text_of(scan(path).formulas)
-    knowledge, chance, sites = Knowledge(text), random.Random(0), []
-    for passage in text.passages:
-        before = forked(knowledge)
-        findings = read_through(passage, knowledge)
-        if not any(finding.verdict is Verdict.REFUTED for finding in findings):
-            sites += [(before, passage, last) for last in targets(passage, findings)]
-    tally = Counter()
-    for before, passage, last in chance.sample(sites, min(each, len(sites))):
-        latex = with_mistake(passage.members[last].latex, chance)
-        members = list(passage.members)
-        members[last] = replace(members[last], latex=latex, syntax=syntax_of(latex))
-        findings = read_through(replace(passage, members=tuple(members)), forked(before))
-        caught = any(finding.verdict is Verdict.REFUTED for finding in findings)
-        accepted = any(each.latex.endswith(latex) and each.result and each.result.ok for each in findings)
-        tally.update(planted=1, caught=caught, accepted=accepted and not caught)
-        if misses and not caught:
-            for finding in [finding for finding in findings if finding.latex.endswith(latex)][:1]:
-                print(f"{finding.place}: {finding.verdict}: {finding.latex}\n    {finding.message.splitlines()[0]}")
+    chance, tally, sites = random.Random(0), Counter(), list(sites_in(path))
+    for before, statement, key in chance.sample(sites, min(each, len(sites))):
+        members = list(statement.clause.members)
+        right = members[key[2] + 1]
+        doubled = s.row_of((s.Numeral(right.span, "2"), s.Group(right.span, "(", (right,))))
+        kind, members[key[2] + 1] = chance.choice([*slips(right), ("factor", doubled)])
+        before.take(replace(statement, clause=replace(statement.clause, members=tuple(members))))
+        finding = before.findings.get(key)
+        verdict = finding.verdict if finding else Verdict.UNCHECKED
+        tally.update(["planted", "accepted" if verdict in (Verdict.PROVED, Verdict.TESTED) else str(verdict)])
+        if misses and finding and verdict not in (Verdict.REFUTED, Verdict.DOUBTFUL):
+            print(f"{finding.place}: {kind}: {verdict}: {finding.latex}\n    {finding.message.splitlines()[0]}")
     return tally
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("paths", nargs="*", type=Path, default=[Path(__file__).parent.parent / "docs"])
-    parser.add_argument("--each", type=int, default=10, help="the most mistakes planted in one document")
-    parser.add_argument("--misses", action="store_true", help="list those that were not caught")
+    parser.add_argument("--each", type=int, default=10, help="the most slips planted in one document")
+    parser.add_argument("--misses", action="store_true", help="list those that were not found")
     arguments = parser.parse_args()
-    rows = {path.name: measure(path, arguments.each, arguments.misses) for path in documents_in(arguments.paths)}
+    with hurried():
+        rows = {path.name: measure(path, arguments.each, arguments.misses) for path in documents_in(arguments.paths)}
     rows["all"] = sum(rows.values(), Counter())
-    print("| Document | Planted | Caught | Still accepted |\n|---|---:|---:|---:|")
+    print("| Document | Planted | Refuted | Doubtful | Still accepted |\n|---|---:|---:|---:|---:|")
     for name, tally in rows.items():
         if tally["planted"]:
-            caught = f"{tally['caught']} ({tally['caught'] / tally['planted']:.0%})"
-            print(f"| {name} | {tally['planted']} | {caught} | {tally['accepted']} |")
+            print(f"| {name} | {tally['planted']} | {tally['refuted']} | {tally['doubtful']} | {tally['accepted']} |")
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from chalkproof.progress import tracked
-from derive.documents.scanning import Document, scan
-from derive.documents.sources import documents_in
 from derive.errors import InputError
+from derive.scanning import documents_in, scan
+from derive.scanning.document import Document
 from numeric.checking import Verdict
 from numeric.documents.findings import Report
 from numeric.documents.walking import check_scanned
@@ -28,7 +28,7 @@ def check_files(
             errors.append(str(error))
     report = Report()
     for path in _roots(documents):
-        progress = partial(tracked, action="Checking", label=lambda passage: str(passage.place))
+        progress = partial(tracked, action="Checking", label=lambda entry: str(getattr(entry, "span", "")))
         report += check_scanned(documents[path], given, progress)
     for kind, messages in (("warning", report.warnings), ("error", errors)):
         for message in messages:
@@ -40,7 +40,9 @@ def check_files(
     counts = report.counts
     if errors:
         return 2
-    if counts[Verdict.REFUTED] or (strict and (counts[Verdict.UNCHECKED] or report.warnings)):
+    if counts[Verdict.REFUTED] or (
+        strict and (counts[Verdict.UNCHECKED] or counts[Verdict.DOUBTFUL] or report.warnings)
+    ):
         return 1
     if report.checked or allow_empty:
         return 0

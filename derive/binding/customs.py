@@ -71,3 +71,5 @@ SPECTRA = {
     "lambda": ("eigenvalues", "eigenvalue_max", "eigenvalue_min"),
     "sigma": ("singular_values", "singular_max", "singular_min"),
 }
+ITERATES = words("old new")  # labels that tell the steps of an iteration apart
+LOSSES = words("L J E ell l Q R S C F f")

@@ -17,7 +17,9 @@ def _is_label(item: s.Sup, stem: str, usage: Usage) -> bool:
     letter = s.stem_of(first)
     is_word = len(letter) > 1 and letter not in customs.INDICES
     is_like_others = ("label", letter) in usage and (f"equated with {letter}", stem) in usage
-    return ((kind, stem) in usage or is_like_others) and not (s.is_transpose(first) or is_word)
+    return (
+        (kind, stem) in usage or is_like_others or (("layer", letter) in usage and stem not in ("", customs.EULER))
+    ) and not (s.is_transpose(first) or is_word)
 
 
 def _joined(items: s.Items, bound: Container[str]) -> Iterator[s.Syntax]:

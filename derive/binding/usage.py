@@ -138,6 +138,15 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
         if isinstance(s.core_of(item), s.Name):
             if before in ("partial", "nabla") and not called:
                 yield from _marked("variable", item)
+                script = getattr(item, "script", item)
+                first = script.items[0] if isinstance(script, s.Terms) else script
+                if (
+                    before == "partial"
+                    and first is not item
+                    and isinstance(first, s.Name)
+                    and not s.is_transpose(first)
+                ):
+                    yield "layer", first.stem  # nobody differentiates by a power with a letter
             else:
                 yield from _marked("called" if called else "alone", item)
             if called and isinstance(item, s.Name):

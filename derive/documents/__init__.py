@@ -1,1 +1,1 @@
-"""Read the mathematics of a whole document: its formulas, what kind each is, and what is in scope for it."""
+"""A scanned document as statements: what the prose says of them, the role of each, and the facts in force."""

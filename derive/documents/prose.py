@@ -1,87 +1,164 @@
-"""What the words around a formula say about it. Only English is known; without cues, less is refuted."""
+"""What English words round a formula say about it. In other languages, only the form of a statement counts."""
 
 import re
-from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
 
 
 def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})\b", re.I)
 
 
-SUPPOSES = _words(
-    r"if|iff|when|whenever|suppos\w+|assum\w+|such that|so that|satisf\w+|subject to|s\.t|provided|condition\w*"
-    r"|constraints?|require\w*|need|want|solve|set|setting|equating|unless|is called|said to be"
+class Cue(Enum):
+    NONE = auto()
+    DEFINES = auto()
+    SUPPOSES = auto()  # from here on
+    RESTRICTS = auto()  # for this sentence
+    CONCLUDES = auto()
+
+
+_CUES = {
+    Cue.DEFINES: _words(
+        r"let(?! us|'s)|letting|(?:re)?defin\w+(?! of)|denot\w+|where|here|with(?= ∎?$)|call|called|introduc\w+"
+        r"|consider|instead|now use|another|choos\w+|take|taking(?= ∎?$)|put|writing(?= ∎?$)|model(?:l?ed)? as"
+    ),
+    Cue.SUPPOSES: _words(
+        r"suppos\w+|assum\w+|such that|satisf\w+|subject to|s\.t|constraints?|conditions?|requir\w+|need|want|solves?"
+        r"|set|sets|setting|equat(?:e|ing)|impos\w+|enforc\w+|given(?: that)?(?=\W*$)"
+        r"|at (?:the|an?|its) (?:mini|maxi|opti)mum"
+    ),
+    Cue.RESTRICTS: _words(
+        r"if|iff|when|whenever|unless|provided|in (?:the )?case|for(?= (?:all |any |each )?$)|at(?= $)"
+    ),
+    Cue.CONCLUDES: _words(
+        r"conclud\w+|see that|(?:we|one) (?:\w+ )?ha(?:ve|s)|arriv\w+ at|show[sn]? that|thus|hence|therefore|so|then"
+        r"|giving|yield\w*|gets?|obtain\w*|find|follows|impl(?:y|ies|ying)|becomes?|lead\w* to|results? in|rewrit\w+"
+        r"|written|expand\w*|simplif\w+|reduces? to|rearrang\w+|solving|solutions?|substitut\w+|plugging"
+        r"|gives?|equivalent(?:ly)?"
+        r"|consequently|note that|notice that|observe that|fact that|known that|we know|identity|because|since|finally"
+    ),
+}
+_RESULT = _words(r"thus|hence|therefore|gives|yield\w*|get|obtain\w*|find|follows|implies|arrive at|conclude|solving")
+_VARIABLE = re.compile(r"(?:function of|depend\w* on|independent of|involv\w+|terms in|constant in)\s*$")
+MARKS_ASSUMPTION = re.compile(r"\W*(?:assum(?:e|ed|ption)|suppose)\b(?:\W*$|:)", re.I)  # in the margin of a row
+STANDS = _words(r"throughout|from (?:now|here) on|henceforth|in what follows|in this (?:section|chapter)|assum\w+")
+DENIES = _words(
+    r"not (?:true|hold|equal|the same|generally|in general|necessarily|be possible|always)|true or false|whether"
+    r"|disprove|\w+n't hold|if we try|guess|tempting|naively|wrong|incorrect|mistake|hypothesis"
+    r"|might (?:think|expect|guess|hope)"
 )
-RESTRICTS = _words(r"if|when|whenever|such that|satisf\w+|case that|case where|unless|subject to|s\.t")
-DEFINES = _words(r"let|defin\w+|denot\w+|where|call|called|introduc\w+|consider|instead|now use|redefin\w+|new|another")
-CONCLUDES = _words(
-    r"conclude|see that|we have|arrive at|shows? that|"
-    r"thus|hence|therefore|so|then|gives?|giving|yields?|yielding|get|obtain\w*|find|follows|implies|becomes|leads? to"
-    r"|(?:re)?written|(?:re)?write|rewriting|expand\w*|simplif\w+|rearrang\w+|solving|solution|substitut\w+|equivalently"
+# The step may then rest on something that no formula states.
+APPEALS = _words(
+    r"orthogonal\w*|orthonormal\w*|independen\w+|uncorrelated|commut\w+|diagonal|idempotent|pythagor\w+|null|symmetr\w+"
+    r"|convex\w*|concav\w+|lipschitz|monoton\w+|jensen\w*|markov|stationar\w+|normali[sz]\w+|cent(?:er|r)ed|vanish\w*"
+    r"|approximat\w+|taylor|first.order(?! cond)|roughly|asymptotic\w*|in the limit|neglect\w*|up to|ignor\w+|drop\w*"
+    r"|absorb\w*|proportional|omit\w*|discard\w*|rescal\w+|convenience|irrelevant|abus\w+|repeated ind\w+|einstein"
 )
-DOUBTS = _words(
-    r"not (?:true|hold|equal|the same|generally|in general|necessarily|be possible)|true or false"
-    r"|whether|disprove|n't hold"
-    r"|if we try|guess|tempting|naively|might (?:think|expect|guess)"
+SETS_TO_ZERO = re.compile(
+    r"\b(?:to|equals?|is|be|at) (?:zero|0|∎)\W|vanish|first.order cond|stationar|critical point|normal equations", re.I
 )
-APPEALS = _words(r"orthogonal\w*|orthonormal|independen\w+|uncorrelated|commut\w+|diagonal|idempotent|pythagor\w+|null")
-APPROXIMATES = _words(r"approximat\w+|taylor|first.order|roughly|asymptotic\w*|in the limit|neglect\w*")
-RESCALES = _words(r"up to|ignor\w+|drop\w*|absorb\w*|proportional|omit\w*|discard\w*|rescal\w+|convenience|irrelevant")
-SINGLES_OUT = re.compile(
-    r"\W*(?:\w+ ){0,4}?(?:minimi[sz]|maximi[sz]|solves|satisf|solution|optim|eigen|orthogonal|orthonormal|unit|centred"
-    r"|centered|standardi[sz]|normali[sz]|projection|residual|one.hot|indicator|probabilit|mean|average)",
-    re.I,
+OPTIMISES = _words(r"(?:mini|maxi)m(?:i[sz]\w+|um|al)|optim(?:um|al)|closed.form|solution|solving")
+# Words that say more of a letter than its shape, and that are not understood.
+_SINGLES_OUT = _words(
+    r"minimi[sz]\w+|maximi[sz]\w+|solves|satisf\w+|solution|optim\w+|eigen\w+|singular|orthogonal|orthonormal|unitary|unit"
+    r"|cent(?:er|r)ed|standardi[sz]ed|normali[sz]\w+|projection|residuals?|one.hot|indicator|probabilit\w+|means?|average"
+    r"|expect\w+|variance|deviation|inverse|derivative|gradient|hessian|jacobian|density|distribution|sum|number|rank"
+    r"|sigmoid|logistic|softmax|linear|affine|estimat\w+|median|mode|rotation|permutation|stochastic|triangular|ones|zero"
 )
-ORTHOGONALITY = _words(r"orthogonal|orthonormal|unitary|svd|singular value|eigen\w*")
-SYMMETRY = _words(r"symmetr\w+|covariance|variance|definite|semidefinite|hessian|precision|kernel|gram|projection|psd")
-
-_PROPERTY = re.compile(
-    r"symmetric|positive[ -](?:semi[ -]?)?definite|orthogonal(?= matri|;|$)|diagonal(?! (?:entr|elem|of))|idempotent",
-    re.I,
+_PROPERTIES = {
+    r"(?:skew|anti)[ -]?symmetric": "skew symmetric",
+    r"(?<!skew.)(?<!anti.)symmetric|(?:kernel|gram|hessian) matri\w+": "symmetric",
+    r"positive[ -]definite|(?:covariance|precision)(?: matri\w+)?(?=\W*(?:;|$))": "positive definite",
+    r"positive[ -]semi[ -]?definite": "positive semidefinite",
+    r"(?:orthogonal|orthonormal|unitary)(?= matri|\W*$)": "orthogonal",
+    r"orthonormal columns": "orthonormal columns",
+    r"diagonal(?= matri|\W*$)": "diagonal",
+    r"idempotent": "idempotent",
+    r"positive(?= (?:real|numb|const|scal|integ)|\W*$)": "positive",
+    r"non-?negative(?! def)": "nonnegative",
+    r"i\.?i\.?d\.?|independent and identically distributed": "iid",
+    r"(?<!linearly )(?<!conditionally )independent(?! (?:of|and id|given|vari|cond))": "independent",
+    r"convex(?= function|\W*$)": "convex",
+    r"concave(?= function|\W*$)": "concave",
+    r"random (?:variable|vector)s?": "random",
+}
+_AHEAD = re.compile(
+    r"(?:\b(?!(?:of|with|by|and|to|in|for|that|if|is|are|let|where|on)\b)[A-Za-z-]+[*_}]* +){1,4}$", re.I
 )
-_COPULA = re.compile(r"\s*,?\s*(?:is|be|are|being|denotes?)\b([^.;,]*)")
-_NOUN = re.compile(r"\b(matrix|vector|scalar)\b(?! (?:of ones|product|norm|form|notation))", re.I)
+_BEHIND = re.compile(r"\s*,?\s*(?:is|be|are|being|denotes?|has|have|represents?|the(?= \w+))\b((?:i\.i\.d\.|[^.;:])*)")
+_NEGATION = re.compile(r"\b(?:not|non(?!.?(?:singular|negative|zero|empty))|never|nor|neither|need\w*|n't)\W")
+_NOUN = re.compile(r"\b(matri(?=x|ces)|vector|scalar)\w*\b(?! (?:of ones|product|norm|form|notation|function))", re.I)
+_SENTENCE_END = re.compile(
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!i\.i\.d)(?<!r\.t)(?<![Ee]q)(?<!cf)[.?!](?=\s|$)|[。？]|\n\s*\n"
+)
 
 
-def concludes(cue: str) -> bool:
-    """Whether the words lead to a result. In "let …, then …" the later word decides."""
-    ends = ([match.end() for match in pattern.finditer(cue)] or [0] for pattern in (CONCLUDES, DEFINES))
-    return next(ends)[-1] > next(ends)[-1]
+def sentences(text: str) -> list[str]:
+    """The pieces of text between the ends of sentences."""
+    return _SENTENCE_END.split(text)
 
 
-def restricts(cue: str) -> bool:
-    """Whether the last few words make a condition of what follows."""
-    return bool(RESTRICTS.search(" ".join(cue.split()[-6:]))) and not concludes(" ".join(cue.split()[-3:]))
-
-
-def last_sentence(prose: str) -> str:
-    return re.split(r"(?<=[a-z)\s][.?!])\s+(?=[A-Z*#])", " ".join(prose[-400:].split()))[-1]
-
-
-def first_sentence(prose: str) -> str:
-    return re.split(r"[.?!](?:\s|$)|\n\s*\n", prose[:300])[0]
-
-
-def _description(before: str, after: str) -> str:
-    """The words that describe a symbol: "a symmetric matrix $A$", or "$A$ is symmetric"."""
-    ahead = re.search(
-        r"(?:\b(?!of\b|with\b|by\b|and\b|to\b|in\b)[A-Za-z-]+[*_}]* +){1,4}$", " ".join(before[-80:].split()) + " "
+def cue_of(sentence: str) -> Cue:
+    """The last cue in the words that lead to a formula. ∎ stands for each formula among them."""
+    sentence = " ".join(sentence[-400:].split()) + " "
+    found = [(match.end(), cue) for cue, pattern in _CUES.items() for match in pattern.finditer(sentence)]
+    end, cue = max(found, key=lambda each: each[0], default=(0, Cue.NONE))
+    # "If x is small, ∎" and "setting it to zero, ∎": the comma ends what is supposed.
+    is_over = re.search(r"\w.*[,:](?!.*\b(?:and|or)\b)|∎ ?, *$", sentence[end:]) and not re.search(
+        r"^\W*$", sentence[end:]
     )
-    behind = _COPULA.match(after)
-    said = re.split(" (?:of|with|that|which|whose|if|then) ", behind[1])[0] if behind else ""
-    words = f"{ahead[0] if ahead else ''}; {said}"
-    return "" if re.search(r"\bno[nt]\b(?!.?singular)", words) else words
+    return Cue.CONCLUDES if cue is Cue.RESTRICTS and is_over else cue
 
 
-def properties(before: str, after: str) -> Iterator[str]:
-    words = _description(before, after)
-    yield from (found.lower().replace("-", " ") for found in _PROPERTY.findall(words))
-    if re.search(r"covariance matrix", words, re.I):
-        yield "symmetric"
+def gives_result(sentence: str) -> bool:
+    """Whether the last few words announce something that was derived."""
+    return bool(_RESULT.search(" ".join(sentence.split()[-7:])))
 
 
-def noun(before: str, after: str) -> str:
-    """ "matrix", "vector" or "scalar", if the prose calls the symbol one."""
-    ahead, _, behind = _description(before, after).partition(";")
-    found = _NOUN.search(" ".join(ahead.split()[-1:])) or _NOUN.search(behind)
-    return found[1].lower() if found else ""
+def has_cases(sentence: str) -> bool:
+    return bool(_CUES[Cue.RESTRICTS].search(sentence))
+
+
+def names_variable(before: str) -> bool:
+    return bool(_VARIABLE.search(before))
+
+
+class Description(NamedTuple):
+    properties: tuple[str, ...]  # in the words that the reader knows
+    denied: tuple[str, ...]
+    kind: str  # "matrix", "vector", "scalar" or ""
+    is_special: bool  # it also says something that is not understood
+    varies: bool  # what follows is taken as a function of it
+
+
+def description(before: str, after: str) -> Description:
+    """What is said in "a symmetric matrix ∎", or in "∎ is symmetric"."""
+    ahead = _AHEAD.search(" ".join(before[-80:].split()) + " ")
+    behind = _BEHIND.match(after)
+    said = (
+        re.split(r" (?:of|that|which|whose|if|then|so|we|for|to|and (?=the|let|∎))\b|, (?!not|and|\w+ and)", behind[1])[
+            0
+        ]
+        if behind
+        else ""
+    )
+    parts = [ahead[0] if ahead else "", *re.split(r",| but ", said)]
+    found = [
+        (name, bool(_NEGATION.search(part.lower()[: match.start()] + " ")))
+        for part in parts
+        for pattern, name in _PROPERTIES.items()
+        if (
+            match := re.search(
+                rf"\b(?:{pattern})",
+                part.lower().strip().replace(" and ", "; ") if name == "symmetric" else part.lower().strip(),
+            )
+        )
+    ]
+    noun = _NOUN.search(" ".join(parts[0].split()[-1:])) or _NOUN.search(said)
+    return Description(
+        tuple(name for name, denied in found if not denied),
+        tuple(name for name, denied in found if denied),
+        noun[1].lower().replace("matri", "matrix") if noun else "",
+        bool(_SINGLES_OUT.search(f"{parts[0]} {said}") or _SINGLES_OUT.match(after.lstrip(" ,"))),
+        names_variable(before),
+    )

@@ -101,7 +101,7 @@ def _extended(at: Elaborator, item: s.Terms, place: int) -> tuple[s.Syntax, int]
             elif not is_closed and taken < len(later) and not _has_sum(later[taken]):
                 taken = at.choose(("reach", factor.span), taken, taken + 1, others=Others.SLOPPY | Others.UNUSUAL)
         elif s.operator_of(factor) in _OVER_TERMS and (letters := _bound_by(factor)):
-            uses = [count for count, term in enumerate(later, 1) if letters & names_in(term) and not _binds(term)]
+            uses = [count for count, term in enumerate(later, 1) if letters & _unbound_in(term) and not _binds(term)]
             taken = (
                 len(later)
                 if s.operator_of(factor).startswith("arg") and not any(map(_binds, later))
@@ -132,6 +132,11 @@ def _bound_by(operator: s.Syntax) -> set[str]:
         for part in limits_of(operator)[0]
         for name in names_in(part.members[0] if isinstance(part, s.Chain) else part)
     }
+
+
+def _unbound_in(term: s.Syntax) -> set[str]:
+    small = {name for name in names_in(term) if len(name) == 1 and name.islower()}
+    return set(names_in(term)) - small | set(free_letters(term))
 
 
 def _binds(term: s.Syntax) -> bool:

@@ -38,7 +38,10 @@ def parameters_for(at: Elaborator, head: s.Syntax, body: s.Items) -> list[s.Synt
         (definition.parameters or ())[: len(definition.squared) - definition.conditioned] for _, definition, _ in called
     }
     if len(lists) == 1 and not any(any(definition.squared) for _, definition, _ in called):
-        return [parameter.syntax for parameter in lists.pop()]
+        arguments = [parameter.syntax for parameter in lists.pop()]
+        scripts = [slot.item for slot in called[0][0].slots if s.is_letter(slot.item, *customs.WEIGHTS)]
+        options = [arguments, *[scripts] * bool(scripts)]  # ∇f_θ(x) is taken by either
+        return at.choose(("gradient", head.span), *options, others=Others.USUAL)
     if not lists and len(body) == 2 and isinstance(body[1], s.Group) and all(map(plain_reference, body[1].items)):
         return list(body[1].items)  # of an undefined function
     if not lists and (call := slots.undefined_call(at, body)) and len(call[1].children) == 1:

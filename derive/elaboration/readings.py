@@ -7,13 +7,14 @@ from typing import Any
 
 from derive import expressions as e
 from derive.binding import customs
-from derive.binding.scope import Scope
+from derive.binding.scope import Key, Scope
 from derive.elaboration import definitions, statements, variables
 from derive.elaboration.choices import Choice, Choices, Failure, Search
 from derive.elaboration.context import Doubt, Elaborator
 from derive.elaboration.definitions import GivenError
 from derive.elaboration.elaborator import Rules
 from derive.elaboration.expansion import check_expansion
+from derive.elaboration.guesses import kind_of
 from derive.elaboration.open_sizes import settle_sizes
 from derive.elaboration.probability.probabilities import read_definitions
 from derive.elaboration.probability.settling import settled
@@ -37,7 +38,7 @@ class Manner:
 
 
 CAREFUL = Manner()
-RUNNING_TEXT = Manner(tries=30, sloppy=True, whole_scope=False)
+RUNNING_TEXT = Manner(tries=20, sloppy=True, whole_scope=False)
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Reading:
     choices: Choices = field(default_factory=dict)  # the layout of derivatives, to keep for the rest of a chain
     doubts: tuple[Doubt, ...] = ()
     unusual: bool = False  # a claim that holds only under such readings is doubtful
-    undeclared: frozenset[e.Symbol] = frozenset()
+    kinds: Mapping[Key, str] = field(default_factory=dict)  # of the undeclared names
 
 
 @dataclass
@@ -180,9 +181,9 @@ def _finished(built: Pass, span: s.Span) -> Reading:
     layout = {choice.key: at.choices.get(choice.key, 0) for choice in at.trail if choice.key[0] in _LAYOUTS}
     links = tuple(e.declared(link, context) for link in built.links)
     note = "; ".join([*notes, *merged, *at.notes])
-    undeclared = frozenset[e.Symbol]().union(*(value.symbols for _, value in at.guessed.values()))
+    kinds = {key: kind_of(value.axes) for key, (_, value) in at.guessed.items()}
     return Reading(
-        links, context, note, tuple(built.members), guessed, at.sources, layout, tuple(at.doubts), False, undeclared
+        links, context, note, tuple(built.members), guessed, at.sources, layout, tuple(at.doubts), False, kinds
     )
 
 

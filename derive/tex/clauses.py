@@ -52,6 +52,18 @@ def _leads_on(lexemes: list[Lexeme]) -> bool:
 
 def _with_notes(row: list[Lexeme], source: Source) -> list[Lexeme]:
     """A note beside a step is prose, whatever mathematics it holds: one after &&, or one in brackets after a gap."""
+
+    def as_note(rest: list[Lexeme]) -> Lexeme:
+        words = re.sub(r"\\text\w*|\\mbox|[{}&]", "", source.text[rest[0].start : rest[-1].end])
+        return Lexeme("prose", f"({words.strip('()[] ')})", rest[0].start, rest[-1].end)
+
+    def is_text(lexeme: Lexeme) -> bool:
+        return lexeme.kind == "prose" or (len(lexeme.text) > 3 and source.text.startswith(r"\text", lexeme.start))
+
+    shown = [each for each in row if not each.is_sign("&", "gap")]
+    is_indented = [each.text for each in row[:2]] == ["&", "gap"] and not (_leads_on(shown) or relations_in(shown))
+    if is_indented and any(each.kind == "prose" and " " in each.text for each in shown):
+        return [as_note(shown)]
     for place, lexeme in outermost(row):
         rest = [each for each in row[place + 1 :] if not each.is_sign("&", "gap")]
         if not (lexeme.is_sign("&", "gap") and relations_in(row[:place]) and rest) or _awaits(row[:place]):
@@ -62,8 +74,9 @@ def _with_notes(row: list[Lexeme], source: Source) -> list[Lexeme]:
             bracketed and len(rest) < 7 and all(each.kind == "digit" or each.is_sign(*"*.†") for each in rest[1:-1])
         )
         if is_label or ((doubled or bracketed) and any(each.kind == "prose" for each in rest)):
-            words = re.sub(r"\\text\w*|\\mbox|[{}&]", "", source.text[rest[0].start : rest[-1].end])
-            return [*row[:place], Lexeme("prose", f"({words.strip('()[] ')})", rest[0].start, rest[-1].end)]
+            return [*row[:place], as_note(rest)]
+        if doubled and is_text(rest[0]) and not relations_in(rest):
+            return [*row[:place], as_note(rest)]
     return row
 
 

@@ -114,6 +114,10 @@ def reshapings(site: Site) -> Iterator[Edit]:
             yield "power", "{} lacks a square", lambda: power(part, number(2))
 
 
+def _is_name(part: e.Node) -> bool:
+    return (isinstance(part, e.Symbol) and not part.family) or (isinstance(part, e.Named) and not part.arguments)
+
+
 def substitutions(site: Site, relation: e.Relation) -> Iterator[Edit]:
     """A wrong index, or a wrong symbol in place of another that the claim has."""
     part = site.part
@@ -121,13 +125,17 @@ def substitutions(site: Site, relation: e.Relation) -> Iterator[Edit]:
         return
     usable = {symbol for symbol in relation.symbols if not symbol.family}
     others = dict.fromkeys(
-        other for other in relation.walk() if other in usable or isinstance(other, e.Count | e.Index)
-    )
+        other for other in relation.walk() if other in usable or isinstance(other, e.Count | e.Index) or _is_name(other)
+    ) | dict.fromkeys(map(e.Count, sorted(e.size_symbols(relation), key=str)))
     for other in others:
         if isinstance(other, e.Index):
             for index in sorted(part.free_indices - {other}, key=str):
                 if index.size == other.size:
                     changed = e.substitute(part, {index: other})
                     yield "index", f"{{}} should be {changed}", lambda changed=changed: changed  # type: ignore[misc]
-        elif type(other) is type(part) and other != part and other.axes == part.axes:
+        elif (
+            (type(other) is type(part) or (_is_name(other) and _is_name(part)))
+            and other != part
+            and other.axes == part.axes
+        ):
             yield "symbol", f"{{}} should be {other}", lambda other=other: other  # type: ignore[misc]

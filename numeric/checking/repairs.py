@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from derive import algebra, calculus
 from derive import expressions as e
 from derive.errors import InputError
-from derive.expressions.building import count, filled, relation
+from derive.expressions.building import filled
 from derive.expressions.statements import Operator
+from numeric.checking.conditions import conditions_for
 from numeric.checking.edits import Candidate, reshapings, sites, substitutions, unsigned
 from numeric.checking.factors import rescalings
 from numeric.checking.results import Repair
@@ -40,6 +41,21 @@ def repairs_for(
     return tuple(filter(None, found))
 
 
+def edit_for(
+    statement: e.Statement, hypotheses: Sequence[e.Statement], counterexample: Counterexample | None, terms: bool
+) -> Repair | None:
+    """One small edit that makes it hold. With `terms`, that may be a missing term, which takes longer to find."""
+    if counterexample is None or sum(1 for _ in statement.walk()) > _LARGEST:
+        return None
+    probe = Probe(counterexample)
+    if isinstance(statement, e.Gaussian):
+        return _first_that_holds(_other_laws(statement, probe), hypotheses)
+    if not isinstance(statement, e.Relation):
+        return None
+    missing = (each for each in _worked_out(statement, hypotheses, probe) if each.kind == "term") if terms else ()
+    return _first_that_holds(_edits(statement, probe), hypotheses) or _first_that_holds(missing, hypotheses)
+
+
 def _other_laws(claim: e.Gaussian, probe: Probe) -> Iterator[Repair]:
     variable, spread = claim.variable, "variance" if claim.variable.is_scalar else "covariance"
     for name, moment, stated in (
@@ -64,8 +80,9 @@ def _edits(claim: e.Relation, probe: Probe) -> Iterator[Repair]:
     for kind, words, edited in _candidates(claim, probe):
         if probe.exhausted:
             return
-        # An edit that makes the two sides the same words, or brings in a new index, explains nothing.
-        if edited and edited.left != edited.right and edited.free_indices <= claim.free_indices and probe.holds(edited):
+        # An edit that makes the two sides the same words, or frees a bound letter, explains nothing.
+        is_new = edited and not (edited.free_indices <= claim.free_indices and edited.symbols <= claim.symbols)
+        if edited and edited.left != edited.right and not is_new and probe.holds(edited):
             yield Repair(kind, words, edited)
 
 
@@ -121,25 +138,6 @@ def _gaps(difference: e.Expression) -> Iterator[e.Expression]:
 
 
 def _assumptions(claim: e.Relation, hypotheses: Sequence[e.Statement]) -> Iterator[Repair]:
-    if claim.operator != "=":
-        return
-    symbols = sorted(claim.symbols - e.random_symbols(hypotheses), key=str)
-    symbols = [symbol for symbol in symbols if not symbol.family]
-    structures = [fact for fact in hypotheses if isinstance(fact, e.Relation) and len(fact.left.shape) == 2]
-    shaped = {symbol for fact in structures if len(fact.symbols) == 1 for symbol in fact.symbols}
-    square = [symbol for symbol in symbols if len(symbol.shape) == 2 and symbol.rows == symbol.cols]
-    loose = [symbol for symbol in square if symbol not in shaped]
-    options: list[tuple[str, list[e.Relation]]] = [(f"{A} is symmetric", [relation(A.T, "=", A)]) for A in loose]
-    for A, B in itertools.combinations(square, 2):
-        if A.rows == B.rows and len(square) == 2:
-            options.append((f"{A} and {B} commute", [relation(A @ B, "=", B @ A)]))
-    if len(loose) > 1:
-        options.append((f"{' and '.join(map(str, loose))} are symmetric", [relation(A.T, "=", A) for A in loose]))
-    if any(isinstance(part, e.Apply) and part.function in ("abs", "sqrt", "sign", "relu") for part in claim.walk()):
-        options += [(str(fact), [fact]) for fact in (relation(symbol, ">", 0) for symbol in symbols)]
-    for first, second in itertools.combinations(sorted(e.size_symbols(claim), key=str), 2):
-        if e.Count(first) in claim.walk() or e.Count(second) in claim.walk():
-            options.append((f"{count(first)} = {count(second)}", [relation(count(first), "=", count(second))]))
-    for words, facts in options:
-        if not any({fact.left, fact.right} == {claim.left, claim.right} for fact in facts):
-            yield Repair("assumption", f"it holds if {words}", claim, tuple(facts))
+    for words, _, facts, _ in conditions_for(claim, hypotheses) if claim.operator == "=" else ():
+        if not any(set(fact.args) == {claim.left, claim.right} for fact in facts):
+            yield Repair("assumption", f"it holds if {words}", claim, facts)

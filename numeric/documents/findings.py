@@ -5,38 +5,70 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from derive.documents.sources import Place
+from derive.documents.ledger import Sort
+from derive.printing import text
+from derive.tex import syntax as s
+from derive.tex.source import Span
 from numeric.checking import Result, Verdict
+from numeric.documents.verdicts import Outcome
 
-_COUNTED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED, Verdict.UNCHECKED)
+_COUNTED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED, Verdict.DOUBTFUL, Verdict.UNCHECKED)
 
 
 @dataclass(frozen=True)
 class Finding:
-    place: Place
-    latex: str
+    span: Span  # from the step's relation to the end of its right side
+    latex: str  # the step, with its macros expanded
     verdict: Verdict
-    message: str
+    code: str
+    cause: str
     result: Result | None = None
+    readings: tuple[str, ...] = ()  # the definitions, shapes and choices that it was read with
+    assuming: tuple[Span, ...] = ()
     missing: tuple[str, ...] = ()  # the LaTeX of the names whose declaration or definition would help
+    link: s.Chain | None = None  # `.span.origin` of each part is its place in the author's text
+    outcome: Outcome | None = None
 
     @property
-    def file(self) -> Path:
-        return self.place.file
+    def file(self) -> Path | None:
+        return self.span.source.file
 
     @property
     def cell(self) -> int | None:
-        return self.place.cell
+        return self.span.source.cell
 
     @property
     def line(self) -> int:
-        return self.place.line
+        return self.span.line
+
+    @property
+    def column(self) -> int:
+        return self.span.source.position(self.span.start)[1]
+
+    @property
+    def end_line(self) -> int:
+        return self.span.source.position(self.span.end)[0]
+
+    @property
+    def end_column(self) -> int:
+        return self.span.source.position(self.span.end)[1]
+
+    @property
+    def message(self) -> str:
+        places = " and ".join(dict.fromkeys(span.seen_from(self.span) for span in self.assuming))
+        lines, result = [self.cause + f", assuming {places}" * bool(places)], self.result
+        if result and result.conditions:
+            lines.append(f"conditions: {', '.join(map(text, result.conditions))}")
+        lines += [f"repair: {repair}" for repair in (result.repairs if result else ()) if not repair.assuming]
+        if result and result.counterexample:
+            lines.append("counterexample: " + result.counterexample.to_text().replace("\n", "\n  "))
+        return "\n".join([*lines, *[f"reading: {'; '.join(self.readings)}"] * bool(self.readings)])
 
     def to_text(self) -> str:
         headline, *details = self.message.split("\n")
-        brief = self.verdict is not Verdict.REFUTED and len(self.latex) > 110
+        brief = self.verdict is Verdict.UNCHECKED and len(self.latex) > 110
         step = f"{self.latex[:70]} … {self.latex[-37:]}" if brief else self.latex
-        return "\n    ".join(filter(None, [f"{self.place}: {self.verdict}: {headline}", step, *details]))
+        return "\n    ".join(filter(None, [f"{self.span}: {self.verdict}: {headline}", step, *details]))
 
     def to_json(self) -> dict[str, Any]:
         found = self.result.to_json() if self.result else {}
@@ -44,12 +76,44 @@ class Finding:
             "file": str(self.file),
             "cell": self.cell,
             "line": self.line,
+            "column": self.column,
+            "end_line": self.end_line,
+            "end_column": self.end_column,
             "latex": self.latex,
             "verdict": str(self.verdict),
+            "code": self.code,
             "message": self.message,
             "counterexample": found.get("counterexample"),
             "repairs": found.get("repairs", []),
         }
+
+
+def finding_of(link: s.Chain, outcome: Outcome) -> Finding:
+    (left, right), sign = link.members, link.signs[0]
+    span = sign.to(right.span).origin
+    latex = " ".join(f"{left.span.text} {sign.text} {right.span.text}".split())
+    found = outcome.trial if outcome.verdict is not Verdict.UNCHECKED else None
+    used = found.used if found else ()
+    readings = [
+        f"{min(fact.subjects)} from {fact.span.seen_from(span)}"
+        for fact in used
+        if fact.sort in (Sort.DEFINITION, Sort.VALUE)
+    ]
+    readings += found.reading.note.split("; ") if found and found.reading and found.reading.note else []
+    assuming = tuple(fact.span for fact in used if fact.sort in (Sort.PROPERTY, Sort.EQUATION))
+    return Finding(
+        span,
+        latex,
+        outcome.verdict,
+        outcome.code,
+        outcome.cause,
+        outcome.result,
+        tuple(readings),
+        assuming,
+        outcome.missing,
+        link,
+        outcome,
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,7 +141,7 @@ class Report:
     @property
     def advice(self) -> str:
         """Which declaration would unlock the most lines."""
-        wanted = {(name, finding.place) for finding in self.findings for name in finding.missing}
+        wanted = {(name, str(finding.span)) for finding in self.findings for name in finding.missing}
         ranked = Counter(name for name, _ in sorted(wanted, key=str)).most_common(1)
         if not ranked:
             return ""
@@ -91,7 +155,7 @@ class Report:
         """The unchecked steps, then the refuted ones, which are thus the last thing on the screen, then the counts."""
         shown = [
             finding.to_text()
-            for verdict in (Verdict.UNCHECKED, Verdict.REFUTED)
+            for verdict in (Verdict.UNCHECKED, Verdict.DOUBTFUL, Verdict.REFUTED)
             for finding in self.findings
             if finding.verdict is verdict
         ]
@@ -115,7 +179,3 @@ class Report:
 
 def _several(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
-
-
-def internal_error(error: Exception) -> str:
-    return f"internal error, please report it: {type(error).__name__}: {error}"

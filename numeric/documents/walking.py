@@ -1,165 +1,206 @@
-"""Go through a document as a reader does: sort each statement, check the claims, and remember the rest."""
+"""Go through a document's statements in order: judge the claims, and keep the ledger."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
-from derive.documents import forms, prose
-from derive.documents.facts import Knowledge, Role, definition_of, fact_of
-from derive.documents.passages import Passage, given_in, text_of
-from derive.documents.scanning import Document, scan
-from derive.old_reading import syntax as s
-from derive.old_reading.references import INDEX_LETTERS, plain_reference
-from derive.old_reading.usage import free_letters
+from derive.binding.usage import names_in
+from derive.documents import forms, prose, recording
+from derive.documents.ledger import Ledger, Sort, key_of
+from derive.documents.malformations import malformation_in, sum_limits
+from derive.documents.prose import Cue
+from derive.documents.roles import EQUAL, THEOREMS, Plan, Role, plan_for
+from derive.documents.statements import Entry, Mention, Region, Statement, entries_of, given_in, is_missing
+from derive.errors import InputError
+from derive.scanning import scan
+from derive.scanning.document import Document, Gap
+from derive.tex import syntax as s
+from derive.tex.source import Source
 from numeric.checking import Verdict
-from numeric.documents import naming
-from numeric.documents.evidence import only_repeats, verdict
-from numeric.documents.findings import Finding, Report, internal_error
-from numeric.documents.linking import CHECKABLE, ORDERS, is_premise, steps_of
-from numeric.documents.steps import Kind, Step
+from numeric.documents.findings import Finding, Report, finding_of
+from numeric.documents.unknowns import of_error
+from numeric.documents.verdicts import Outcome, Step
+from numeric.oracle import hurried
+
+Progress = Callable[[Sequence[Entry]], Iterable[Entry]]
+_VALUED = (Role.DEFINES, Role.DERIVES, Role.STATES)  # roles that say what the left side is
 
 
-def check_document(path: str | os.PathLike[str], given: Sequence[str] = ()) -> Report:
-    """Check a LaTeX, Markdown or notebook file. `given` holds declarations in LaTeX, which hold throughout."""
-    return check_scanned(scan(Path(path)), [given] if isinstance(given, str) else given)
+def _entered(verdict: Verdict, error: InputError | None = None, kind: str = "") -> Outcome:
+    kind = kind or ("a definition" if verdict is Verdict.DEFINITION else "an assumption")
+    return Outcome(verdict, str(verdict), f"{kind}, which is not used: {of_error(error).cause}" if error else kind)
 
 
-def check_scanned(
-    document: Document, given: Sequence[str], progress: Callable[[Sequence[Passage]], Iterable[Passage]] = iter
-) -> Report:
-    text = text_of(document.formulas)
-    text.declarations[:0] = [each for latex in given for each in given_in(latex, None, -1)]
-    knowledge = Knowledge(text)
-    found = [(number, Finding(place, latex, Verdict.UNCHECKED, cause)) for number, place, latex, cause in text.problems]
-    for passage in progress(text.passages):
+class Walk:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.ledger = Ledger.of(entries)
+        self.findings: dict[tuple[int, int, int], Finding] = {}  # by formula, place in it, and link
+        self.announced: list[tuple[Statement, Plan]] = []  # the undecided parts of the theorem being proved
+        self.limits: dict[str, set[s.Syntax]] = {}
+        for entry in entries:
+            for letter, last in sum_limits(entry.clause) if isinstance(entry, Statement) else ():
+                self.limits.setdefault(letter, set()).add(last)
+
+    def take(self, entry: Entry) -> None:
+        ledger = self.ledger
+        if isinstance(entry, Gap):
+            finding = Finding(entry.span, entry.span.text[:200], Verdict.UNCHECKED, entry.code, entry.cause)
+            self.findings[ledger.region.block + 1, -1, len(self.findings)] = finding
+            return
+        if ledger.region.is_in("proof") and not entry.region.is_in("proof"):
+            self.end_proof()
+        ledger.move_to(entry.region, counts=isinstance(entry, Statement) and not entry.is_aside)
+        if isinstance(entry, Mention):
+            ledger.describe(entry)
+        elif isinstance(entry.clause, s.Property):
+            recording.suppose(entry, entry.clause, ledger)
+        else:
+            recording.note_covariances(entry.clause, ledger)
+            self._chain(entry, entry.clause)
+
+    def end_proof(self) -> None:
+        """A theorem is judged where its proof ends, by what the proof has found."""
+        for statement, plan in self.announced:
+            left, span = plan.link.members[0], plan.link.span
+            found = self.ledger.binding(("stated", left))
+            if plan.definition and (not found or found.clause.span == statement.clause.span):
+                continue
+            self.ledger.drop(lambda fact: fact.clause.span in (span, statement.clause.span))  # noqa: B023
+            outcome = self._claim(statement, Plan(Role.DERIVES, plan.link, restates=found), None)
+            if outcome.verdict is not Verdict.UNCHECKED:
+                self._report(statement, 0, outcome)
+        self.announced.clear()
+
+    def _report(self, statement: Statement, place: int, outcome: Outcome) -> None:
+        if not statement.given and isinstance(chain := statement.clause, s.Chain):
+            key = statement.region.block, chain.span.start, place
+            self.findings[key] = finding_of(chain.between(place, place + 1), outcome)
+
+    def _chain(self, statement: Statement, chain: s.Chain) -> None:
+        anchor: s.Syntax | None = None  # the last member before one that is wrong or unread
+        roles = []
+        for place in range(len(chain.relations)):
+            plan = plan_for(statement, place, self.ledger)
+            roles.append(plan.role)
+            if plan.role is Role.NOTHING or is_missing(plan.link.members[1]):
+                continue
+            outcome = self._guarded(statement, plan, anchor)
+            if outcome is None:
+                continue
+            if not (outcome.is_flagged or (outcome.ok and outcome.is_identity)):
+                link = replace(plan.link, members=(chain.members[0], chain.members[place + 1]))
+                if found := malformation_in(link, self.limits):
+                    outcome = Outcome(Verdict.DOUBTFUL, found.code, found.cause)
+            self._report(statement, place, outcome)
+            is_open = not (outcome.ok or outcome.is_flagged or statement.is_aside or place)
+            if is_open and statement.region.is_in(*THEOREMS) and plan.role in _VALUED:
+                self.announced.append((statement, plan))
+            is_broken = outcome.is_flagged or outcome.verdict is Verdict.UNCHECKED
+            anchor = plan.link.members[0] if is_broken and plan.link.relations[0] in EQUAL else None
+        self._note_value(statement, chain, roles)
+
+    def _note_value(self, statement: Statement, chain: s.Chain, roles: Sequence[Role]) -> None:
+        """Keep the last form of the left side, from which a later line may go on."""
+        last = 0
+        while last < len(roles) and roles[last] in _VALUED and chain.relations[last] in EQUAL:
+            last += 1
+        if (last or not roles) and not statement.continued and not s.unread_in(chain.members[0]):
+            stated = s.Chain(chain.span, (chain.members[0], chain.members[last]), ("=",))
+            self.ledger.add(Sort.STATED, stated, (), ("stated", chain.members[0]))
+
+    def _guarded(self, statement: Statement, plan: Plan, anchor: s.Syntax | None) -> Outcome | None:
         try:
-            findings = read_through(passage, knowledge)
-        except Exception as error:  # a fault of ours in one formula must not hide the others
-            findings = [Finding(passage.place, passage.latex(0, 1), Verdict.UNCHECKED, internal_error(error))]
-        found += [(passage.number, finding) for finding in findings]
-    found.sort(key=lambda pair: pair[0])
-    return Report(tuple(finding for _, finding in found), tuple(document.warnings))
+            return self._link(statement, plan, anchor)
+        except Exception as error:
+            if statement.given and isinstance(error, InputError):
+                raise
+            cause = f"internal error, no fault of the text; please report it: {type(error).__name__}: {error}"
+            return Outcome(Verdict.UNCHECKED, "internal-error", cause)
+
+    def _link(self, statement: Statement, plan: Plan, anchor: s.Syntax | None) -> Outcome | None:
+        link, ledger, step = plan.link, self.ledger, Step(statement, plan, self.ledger)
+        match plan.role:
+            case Role.DECLARES:
+                recording.declare(statement, link, ledger)
+                return None
+            case Role.UPDATES:
+                is_step = link.relations == ("gets",) or isinstance(link.members[1], s.Terms)
+                error = recording.fault_in(statement, replace(link, relations=("=",)), ledger) if is_step else None
+                return step.clash(link, error) or _entered(Verdict.DEFINITION, kind="an update rule")
+            case Role.EXEMPLIFIES:
+                recording.exemplify(statement, plan, ledger)
+                return _entered(Verdict.DEFINITION, kind="a value in an example")
+            case Role.DEFINES:
+                error = recording.define(statement, plan, ledger)
+                if statement.display and statement.cue is Cue.CONCLUDES and prose.gives_result(statement.words):
+                    cause = "it is given as a result, but no earlier line was found that it follows from"
+                    return step.clash(link, error) or Outcome(Verdict.UNCHECKED, "no-premise", cause)
+                return step.clash(link, error) or _entered(Verdict.DEFINITION, error)
+            case Role.SUPPOSES:
+                return _entered(Verdict.ASSUMPTION, recording.suppose(statement, link, ledger))
+            case Role.CONSTRAINS:
+                return _entered(Verdict.ASSUMPTION, recording.constrain(statement, link, ledger))
+        outcome = self._claim(statement, plan, anchor)
+        self._keep(statement, plan, outcome)
+        return outcome
+
+    def _claim(self, statement: Statement, plan: Plan, anchor: s.Syntax | None) -> Outcome:
+        """The link as written. If that is not accepted, its right side against what its left was last said to be."""
+        step, link = Step(statement, plan, self.ledger), plan.link
+        stated = self.ledger.binding(("stated", link.members[0])) if plan.restates else None
+        earlier = stated.clause.children[1] if stated else anchor
+        outcome = step.judge(link)
+        if outcome.ok or earlier is None or s.unread_in(earlier) or earlier == link.members[1]:
+            return outcome
+        is_next = stated is not None and stated.number == self.ledger.number - 1 and statement.display
+        step = replace(step, plan=replace(plan, role=Role.DERIVES)) if is_next and not plan.definition else step
+        bridged = step.judge(
+            replace(link, members=(earlier, link.members[1])), explain=not outcome.is_flagged and bool(stated)
+        )
+        if bridged.ok and stated and any(fact.failed and fact.number == stated.number for fact in self.ledger.facts):
+            cause = f"it follows from {stated.span.seen_from(statement.span)}, which does not hold"
+            return Outcome(Verdict.UNCHECKED, "after-slip", cause)
+        if bridged.ok:
+            return bridged if not outcome.is_flagged or anchor or plan.definition else outcome
+        return bridged if bridged.is_flagged and not outcome.is_flagged else outcome
+
+    def _keep(self, statement: Statement, plan: Plan, outcome: Outcome) -> None:
+        """What a claim leaves behind for later steps."""
+        link, ledger, definition, found = plan.link, self.ledger, plan.definition, outcome.trial
+        is_first = link.members[0] is statement.clause.children[0] and not statement.continued
+        is_read = found and found.reading and not found.reading.doubts
+        if found and found.reading and (outcome.ok or outcome.is_flagged):
+            ledger.settle(found.reading.kinds)
+        if link.relations[0] in ("approx", "!="):
+            return
+        if outcome.is_flagged or outcome.code == "after-slip":
+            if is_first and link.relations[0] in EQUAL:
+                ledger.add(Sort.EQUATION, link, names_in(link), failed=True)
+        elif definition and not (plan.solves and not forms.is_decorated(definition.reference)):
+            if not (outcome.ok and plan.restates and ledger.binding(key_of(definition))):
+                (recording.exemplify if forms.is_constant(link.members[1]) else recording.define)(
+                    statement, plan, ledger
+                )
+        elif link.relations[0] == "~":
+            if not outcome.ok and not ledger.reach([link.members[0]]) - names_in(link.members[0]):
+                recording.suppose(statement, link, ledger)
+        elif is_read and not outcome.is_identity and (is_first or forms.is_constant(link.members[1])):
+            ledger.add(Sort.EQUATION, link, names_in(link))
 
 
-def read_through(passage: Passage, knowledge: Knowledge) -> list[Finding]:
-    """Check one chain, and add what it says to the knowledge."""
-    knowledge.advance(passage)
-    members = [member.syntax for member in passage.members]
-    all_equal = set(passage.relations) == {"="}
-    if (
-        all_equal
-        and len(members) > 2
-        and all(isinstance(each, s.Numeral | s.Mark) or plain_reference(each) for each in members)
-    ):
-        return [_set_equal(passage, knowledge)]
-    opening = naming.opening(passage, knowledge)
-    steps = steps_of(passage, 1 if opening else 0, knowledge)
-    findings = [*filter(None, [opening]), *_settled(steps)]
-    if opening or (passage.relations[0] == "=" and forms.unlogged(*members[:2])):
-        naming.define(passage, steps, knowledge)
-    results = [member for member in members[1:] if not forms.is_zero(member)]
-    if all_equal and results and not opening and not passage.continued:
-        knowledge.worked_out[members[0]] = passage.section, results[-1]
-    return findings
+def check_scanned(document: Document, given: Sequence[str] = (), progress: Progress = iter) -> Report:
+    entries = entries_of(document.pieces)
+    walk = Walk(entries)
+    for statement in (each for latex in given for each in given_in(Source(latex), Region())):
+        walk.take(statement)
+    with hurried():
+        for entry in progress(entries):
+            walk.take(entry)
+        walk.end_proof()
+    return Report(tuple(walk.findings[key] for key in sorted(walk.findings)), tuple(document.warnings))
 
 
-def _set_equal(passage: Passage, knowledge: Knowledge) -> Finding:
-    """As in n = m = 2."""
-    last = len(passage.members) - 1
-    for place in range(last):
-        if (fact := definition_of(passage, place, last)) and fact.role is Role.VALUE:
-            knowledge.add(fact)
-    return Finding(passage.place, passage.latex(0, last), Verdict.ASSUMPTION, "it sets letters equal")
-
-
-def _settled(steps: list[Step]) -> Iterator[Finding]:
-    blamed = -1
-    for step in steps:
-        finding = _stated(step) or _claimed(step)
-        # Both links of a bad member fail, but it is one mistake.
-        if blamed != step.last - 1 or finding.verdict not in (Verdict.REFUTED, Verdict.UNCHECKED):
-            blamed = step.last if finding.verdict is Verdict.REFUTED else -1
-            yield finding
-
-
-def _stated(step: Step) -> Finding | None:
-    """The finding for a step that is plainly no claim to check."""
-    passage, knowledge, relation = step.passage, step.knowledge, step.link.relations[0]
-    if relation in (":=", "=:"):
-        return _named(step, *((step.last - 1, step.last) if relation == ":=" else (step.last, step.last - 1)))
-    if is_premise(step):
-        # Prose mentions α < 0 mostly to rule it out, so that does not last.
-        negative = relation in ("<", "<=") and forms.is_zero(step.link.members[1])
-        knowledge.add(fact_of(Role.ASSUMPTION if negative else Role.PROPERTY, step.link, passage))
-        return step.finding(Verdict.ASSUMPTION, "it is used for later steps")
-    if relation not in CHECKABLE:
-        return step.finding(Verdict.UNCHECKED, f"a step with {passage.written[step.last - 1]} states nothing exact")
-    if any(fact.syntax == step.link for fact in knowledge.assumptions) or (
-        step.kind is Kind.EQUATION and only_repeats(step)
-    ):
-        _assume(step, derived=False)
-        return step.finding(Verdict.ASSUMPTION, "it repeats an earlier one")
-    return None
-
-
-def _named(step: Step, name: int, body: int) -> Finding:
-    if fact := definition_of(step.passage, name, body):
-        step.knowledge.add(fact)
-    return step.finding(Verdict.DEFINITION, f"it defines {step.passage.members[name].latex}")
-
-
-def _claimed(step: Step) -> Finding:
-    """The verdict, unless the step turns out to name its result, to give a moment, or to be a condition."""
-    passage, knowledge, (left, right) = step.passage, step.knowledge, step.link.members
-    finding, held = verdict(step), step.trial.held
-    is_equation = step.kind is Kind.EQUATION and step.link.relations[0] in ("=", *ORDERS)
-    gives_moment = (
-        step.last == 1 and forms.is_moment(left) and len(forms.letters(left)) <= 2 and not forms.has_moment(right)
-    )
-    is_new = not any(knowledge.meanings(letter) for letter in forms.letters(left))
-    # The first word on the noise is the author's assumption, whether or not it is the usual one.
-    is_custom = (
-        gives_moment
-        and is_new
-        and len(passage.members) == 2
-        and not any(knowledge.properties_of(forms.letters(left)))
-        and forms.is_symbol(s.unbracketed(s.factors_of(left)[1]))
-    )
-    if (held or finding.verdict is Verdict.REFUTED) and not is_custom:
-        if is_equation and (not held or held.supposition.premises):
-            _assume(step, derived=True)
-        return finding
-    head = forms.head(right, left)
-    ends_chain = step.last == len(passage.members) - 1 > 1 and step.link.relations == ("=",)
-    if ends_chain and head and head.letters.isdisjoint(forms.letters(left)) and not knowledge.earlier(head):
-        return _named(step, step.last, step.last - 1)
-    if gives_moment:
-        # Cov(yᵢ, yⱼ) = 0 comes with "i ≠ j" in the prose, and would be false without it.
-        if len(INDEX_LETTERS.intersection(free_letters(left))) < 2:
-            knowledge.add(fact_of(Role.PROPERTY, step.link, passage))
-        if is_new:
-            return step.finding(Verdict.ASSUMPTION, "it is used for later steps")
-    if not is_equation or isinstance(left, s.Unread) or isinstance(right, s.Unread):
-        return finding
-    if not prose.DOUBTS.search(passage.cue):
-        _assume(step, derived=False)
-    if _is_condition(step):
-        return step.finding(Verdict.ASSUMPTION, "it is no identity, so it is taken as a condition for the next steps")
-    return finding
-
-
-def _is_condition(step: Step) -> bool:
-    passage, (left, right) = step.passage, step.link.members
-    if forms.variables(left) is not None and forms.is_zero(right):
-        return True
-    supposed = prose.SUPPOSES.search(passage.cue) or forms.is_zero(right) or forms.is_zero(left)
-    like_an_identity = passage.display and forms.letters(left) == forms.letters(right)
-    return not passage.implied and bool(supposed or (step.trial.failed and not like_an_identity))
-
-
-def _assume(step: Step, derived: bool) -> None:
-    link, knowledge = step.link, step.knowledge
-    if (known := knowledge.worked_out.get(link.members[0])) and not step.trial.failed:
-        link = forms.equation(known[1], link.members[1], link.relations[0])
-    knowledge.assumptions = [fact for fact in knowledge.assumptions if fact.syntax != link]
-    knowledge.add(fact_of(Role.ASSUMPTION, link, step.passage, derived))
+def check_document(path: str | PathLike[str], given: Sequence[str] | str = ()) -> Report:
+    """Check every step of a file. `given` holds further shapes, definitions and hypotheses."""
+    return check_scanned(scan(Path(path)), [given] if isinstance(given, str) else list(given))

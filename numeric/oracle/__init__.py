@@ -8,6 +8,7 @@ from numeric.oracle.search.evidence import Evidence, examine
 from numeric.oracle.search.floats import evaluate, sample
 from numeric.oracle.search.probe import Probe
 from numeric.oracle.search.small_counterexamples import shrunk
+from numeric.oracle.values.budget import hurried
 from numeric.oracle.values.point import Point
 
-__all__ = ["Counterexample", "Evidence", "Point", "Probe", "evaluate", "examine", "sample", "shrunk"]
+__all__ = ["Counterexample", "Evidence", "Point", "Probe", "evaluate", "examine", "hurried", "sample", "shrunk"]

@@ -41,7 +41,7 @@ def test_the_exit_status_tells_the_outcome(run, text, options, status):
 def test_the_report_names_the_place_and_ends_with_the_counts(run):
     _, out, _ = run({"a.md": f"{RIGHT}\n{WRONG}\n{UNREAD}"})
     assert "a.md:2: refuted" in out and "a.md:3: unchecked" in out
-    assert out.splitlines()[-1].startswith("1 proved, 0 tested, 1 refuted, 1 unchecked")
+    assert out.splitlines()[-1].startswith("1 proved, 0 tested, 1 refuted, 0 doubtful, 1 unchecked")
 
 
 def test_json_gives_the_cell_and_the_line(run):

@@ -18,7 +18,7 @@ from numeric.oracle.points.settler import Unmet
 from numeric.oracle.points.sizes import SizeChooser
 from numeric.oracle.search.sampler import Recipe, Sampler, is_guard
 from numeric.oracle.search.world_sampler import WorldSampler
-from numeric.oracle.values.budget import PRECISIONS, Budget, Imprecise, NotReal, NoValue, Undefined, precision
+from numeric.oracle.values.budget import PRECISIONS, Budget, Imprecise, NotReal, NoValue, Undefined, allowed, precision
 from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.point import Sizes
 from numeric.oracle.worlds.scene import Scene, mentions, needs_world
@@ -40,7 +40,7 @@ class Explorer:
     def __init__(
         self, nodes: Sequence[e.Node], hypotheses: Sequence[e.Statement], seed: int = 0, coarse: bool = False
     ) -> None:
-        self.budget, self.seed = Budget(STEPS), 1000 * seed
+        self.budget, self.seed = Budget(allowed(STEPS)), 1000 * seed
         self.functions = Functions(nodes, hypotheses)
         nodes = list(map(self.functions.drawn, nodes))
         hypotheses = [self.functions.drawn(fact) for fact in dict.fromkeys(hypotheses) if not is_class(fact)]

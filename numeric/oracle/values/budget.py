@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 from flint import ctx
@@ -10,6 +11,23 @@ from derive.errors import InputError, LimitError
 
 PRECISIONS = (192, 768, 4096)  # bits, tried in turn until the balls are tight
 EXACT_BITS = 20_000  # a longer rational becomes a ball
+
+
+_HASTE = ContextVar("haste", default=1)
+
+
+@contextmanager
+def hurried() -> Iterator[None]:
+    """Give each statement a tenth of the usual steps, as a document with hundreds of them must."""
+    token = _HASTE.set(10)
+    try:
+        yield
+    finally:
+        _HASTE.reset(token)
+
+
+def allowed(steps: int) -> int:
+    return steps // _HASTE.get()
 
 
 class NoValue(InputError):

@@ -48,6 +48,11 @@ def test_a_wrong_solution_is_refuted(check):
     assert refuted(check(r"$$X^T(Xw - y) + \lambda w = 0$$", r"So $$w = (X^T X - \lambda I)^{-1} X^T y.$$")) == [2]
 
 
+def test_a_gradient_of_a_wrong_expansion_is_not_a_second_finding(check):
+    report = check(LOSS, r"So $$L(w) = w^TX^TXw - w^TX^Ty + y^Ty$$", r"Then $$\nabla_w L = 2X^TXw - X^Ty$$")
+    assert [finding.code for finding in report.findings[1:]] == ["counterexample", "after-slip"]
+
+
 def test_a_bad_member_of_a_chain_is_one_finding(check):
     report = check(r"\begin{align} (a+b)^2 &= (a+b)(a+b) \\", r"&= a^2 - 2ab + b^2 \\", r"&= a(a+2b) + b^2 \end{align}")
     assert verdicts(report) == [(1, "proved"), (2, "refuted"), (3, "proved")]
@@ -67,7 +72,7 @@ def test_a_definition_may_follow_its_use(check):
 
 
 def test_a_redefinition_is_followed_and_not_refuted(check):
-    report = check(LOSS, r"We can write $$L(w) = \frac12 \|Xw - y\|^2$$", GRADIENT.replace("2X", "X"))
+    report = check(LOSS, r"Now define $$L(w) = \frac12 \|Xw - y\|^2$$", GRADIENT.replace("2X", "X"))
     assert verdicts(report) == [(1, "definition"), (2, "definition"), (3, "proved")]
 
 
@@ -101,6 +106,8 @@ def test_an_assumption_does_not_rescue_a_step_by_making_both_sides_vanish(check)
         [r"Start at $w^0 = -3$, and step to $$\|w^{k-1}\| = \|2w\| = 1.$$"],
         [r"$$(A_i + AB_{ij})^2 = (A_i + AB_{ij})(A_i + AB_{ij}) = A_i^2 + AB_{ij}^2 + 2A_i AB_{ij}$$"],
         [r"$$S(b) = \|y - Xb\|^2$$ $$\frac{\partial^2 S(\hat b)}{\partial \beta \partial \beta^T} = 2X^TX$$"],
+        [r"$$\mathbb{E}[(z - c)^2] = \mathbb{E}[(z - \bar z)^2] + (\bar z - c)^2$$"],
+        [r"$$(X^TX)^{-1}X^T y = \beta + (X^TX)^{-1}X^T \varepsilon$$"],
         [r"It is not true that $(a+b)^2 = a^2 - 2ab + b^2$."],
         [r"$$\frac{\partial L}{\partial w} = X^T(Xw - y)$$"],
     ],
@@ -136,7 +143,7 @@ def test_common_slips_are_refuted(check, lines):
 
 def test_symmetry_counts_only_if_the_document_speaks_of_it(check):
     step = r"$$\nabla_x (x^T A x) = 2Ax$$"
-    assert refuted(check(step)) == [1]
+    assert verdicts(check(step)) == [(1, "doubtful")]
     assert verdicts(check("Here $A$ is symmetric.", step)) == [(2, "proved")]
 
 
@@ -146,17 +153,15 @@ def test_symmetry_counts_only_if_the_document_speaks_of_it(check):
         r"\log \prod_{i=1}^n p(y_i \mid x_i) = \sum_{i=1}^n \log p(y_i \mid x_i)",
         r"\log \mathcal{N}(y \mid w^T x, \sigma^2) = -\frac{(y - w^T x)^2}{2\sigma^2} + \text{const}",
         r"\mathcal{N}(x \mid \mu, 1) \propto \exp(\mu x - x^2/2)",
-        r"\mathbb{E}[(z - c)^2] = \mathbb{E}[(z - \bar z)^2] + (\bar z - c)^2",
-        r"(X^TX)^{-1}X^T y = \beta + (X^TX)^{-1}X^T \varepsilon",
     ],
 )
 def test_what_derivations_lean_on_is_understood(check, step):
     assert verdicts(check(f"$${step}$$")) in ([(1, "proved")], [(1, "tested")])
 
 
-def test_a_decomposition_has_orthonormal_factors(check):
+def test_a_condition_that_is_not_stated_is_named_and_not_assumed(check):
     (finding,) = check("By the SVD, $$V S^T U^T U S V^T = V S^T S V^T$$").findings
-    assert finding.verdict == "proved" and "orthonormal" in finding.message
+    assert finding.verdict in ("doubtful", "unchecked") and "orthonormal" in finding.message
 
 
 def test_a_law_is_carried_through_a_model(check):
@@ -191,14 +196,14 @@ def test_a_skipped_formula_is_not_reported(check):
 
 
 def test_a_fault_in_one_formula_does_not_hide_the_rest(check, monkeypatch):
-    judge = trials.judge
+    judge = trials.judged
 
-    def faulty(statement, *arguments, **options):
-        if any(symbol.name == "q" for symbol in statement.symbols):
+    def faulty(reading):
+        if any(symbol.name == "q" for symbol in reading.links[0].symbols):
             raise KeyError("broken")
-        return judge(statement, *arguments, **options)
+        return judge(reading)
 
-    monkeypatch.setattr(trials, "judge", faulty)
+    monkeypatch.setattr(trials, "judged", faulty)
     report = check("$$q + q = 2q$$", "$$a + a = 2a$$")
     assert verdicts(report) == [(1, "unchecked"), (2, "proved")]
     assert "internal error" in report.findings[0].message

@@ -1,0 +1,255 @@
+"""The facts that are in force at one place in a document, and the scope that they give a step."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+
+from derive.binding.heads import Definition, head_of, listing_of
+from derive.binding.references import plain_reference
+from derive.binding.scope import Key, Scope
+from derive.binding.usage import Usage, names_in, usage_of
+from derive.documents.prose import Cue
+from derive.documents.statements import Entry, Mention, Region, Statement
+from derive.errors import InputError
+from derive.tex import syntax as s
+from derive.tex.source import Span
+
+_NEAR = 14  # statements, within which a fact is surely still meant
+_LOCAL = ("example", "exercise", "problem", "solution", "remark", "question", "proof")
+# What other formulas of a section show about a letter, and still holds here.
+_SHARED_USAGE = (
+    "array",
+    "matrix",
+    "random",
+    "array valued",
+    "lettered",
+    "numbered",
+    "label",
+    "layer",
+    "conditional",
+    "set",
+)
+
+
+class Sort(Enum):
+    DECLARATION = auto()
+    DEFINITION = auto()
+    PROPERTY = auto()  # a hypothesis that lasts: a law, a bound, a symmetry
+    EQUATION = auto()  # a hypothesis that is used only by the steps that need it
+    VALUE = auto()  # a number for a letter, in an example
+    STATED = auto()  # the last value that a left side was said to have
+    REMARK = auto()  # something about these letters that was not understood
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    sort: Sort
+    clause: s.Syntax
+    region: Region
+    number: int  # how many statements came before
+    subjects: frozenset[str]  # the names that it is about
+    key: tuple = ()  # a later fact with the same key replaces it
+    extent: str = ""  # the part of the text that it ends with, such as "sentence"
+    given: bool = False
+    failed: bool = False  # it stands in a step that was refuted or doubtful
+
+    @property
+    def span(self) -> Span:
+        return self.clause.span.origin
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return names_in(self.clause)
+
+    @property
+    def is_function(self) -> bool:
+        return self.sort is Sort.DEFINITION and isinstance(self.key[-1], tuple)
+
+    @property
+    def is_brief(self) -> bool:
+        return self.extent == "sentence"
+
+    def lasts_to(self, region: Region) -> bool:
+        own = [each for each in self.region.enclosures if each[0] in _LOCAL]
+        is_within = all(each in region.enclosures for each in own)
+        return self.given or (
+            is_within and (not self.extent or getattr(self.region, self.extent) == getattr(region, self.extent))
+        )
+
+
+def _folded(names: Iterable[str]) -> set[str]:
+    """x_i may be a row of X, so a name stands for both cases of its letter."""
+    return {name.lower() for name in names}
+
+
+def reach(items: Iterable[s.Syntax], definitions: Sequence[Fact]) -> set[str]:
+    """The names that the items use, also through definitions."""
+    names, pending = set[str]().union(*map(names_in, items)), list(definitions)
+    while (folded := _folded(names)) and (used := [fact for fact in pending if _folded(fact.subjects) & folded]):
+        pending = [fact for fact in pending if fact not in used]
+        names.update(*(fact.names for fact in used))
+    return names
+
+
+def definition_in(chain: s.Chain) -> Definition | None:
+    if "definition" not in chain.__dict__:
+        scope = Scope().noting([chain])
+        chain.__dict__["definition"] = head_of(scope.spelt_out(chain), scope.is_index)
+    return chain.__dict__["definition"]
+
+
+def key_of(definition: Definition) -> tuple:
+    reference = definition.reference
+    return reference.name, reference.form, None if definition.parameters is None else definition.signature
+
+
+@dataclass
+class Ledger:
+    usage: dict[int, Usage]  # by section
+    facts: list[Fact] = field(default_factory=list)
+    kinds: dict[Key, str] = field(default_factory=dict)  # the shapes of undeclared letters, each settled once
+    denied: dict[str, set[str]] = field(default_factory=dict)  # the properties that a letter is said not to have
+    confirmed: dict[Fact, int] = field(default_factory=dict)  # the last statement that held by each definition
+    lapsed: list[Fact] = field(default_factory=list)  # the last equations to go out of force
+    region: Region = field(default_factory=Region)
+    number: int = 0
+    varying: s.Items = ()  # what this sentence takes its formulas as functions of
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry]) -> "Ledger":
+        usage: dict[int, set[tuple[str, str]]] = {}
+        for entry in entries:
+            if isinstance(entry, Statement):
+                shared = (
+                    fact for fact in usage_of(entry.clause) if fact[0] in _SHARED_USAGE or fact[0].startswith("equated")
+                )
+                usage.setdefault(entry.region.section, set()).update(shared)
+        return cls({section: frozenset(facts) for section, facts in usage.items()})
+
+    def move_to(self, region: Region, counts: bool) -> None:
+        if region.section != self.region.section:
+            self.kinds, self.denied = {}, {}
+        self.varying = self.varying if region.sentence == self.region.sentence else ()
+        self.region, self.number = region, self.number + counts
+        ending = [
+            fact for fact in self.having(Sort.EQUATION) if not (self.is_near(fact) or fact.failed or fact.is_brief)
+        ]
+        self.lapsed = [*self.lapsed, *ending][-_NEAR:]
+        self.drop(
+            lambda fact: (
+                not fact.lasts_to(region) or (fact.sort in (Sort.EQUATION, Sort.STATED) and not self.is_near(fact))
+            )
+        )
+
+    def drop(self, ends: Callable[[Fact], bool]) -> None:
+        self.facts = [fact for fact in self.facts if fact.given or not ends(fact)]
+
+    def settle(self, kinds: Mapping[Key, str]) -> None:
+        """The first formula that shows a letter to be an array decides its kind for the section."""
+        self.kinds = {key: kind for key, kind in kinds.items() if kind != "scalar"} | self.kinds
+
+    def parameters(self) -> set[str]:
+        definitions = (
+            definition_in(fact.clause) for fact in self.having(Sort.DEFINITION) if isinstance(fact.clause, s.Chain)
+        )
+        return {each.letter.stem for found in definitions if found for each in found.parameters or ()}
+
+    def properties_said(self) -> list[str]:
+        return [
+            fact.clause.words
+            for fact in self.having(Sort.PROPERTY)
+            if isinstance(fact.clause, s.Property) and self.is_near(fact)
+        ]
+
+    def is_near(self, fact: Fact) -> bool:
+        is_standing = fact.sort is Sort.EQUATION and fact.extent == "section"
+        is_recent = is_standing or self.number - fact.number <= _NEAR
+        return fact.given or (is_recent and fact.region.section == self.region.section)
+
+    def add(
+        self, sort: Sort, clause: s.Syntax, subjects: Iterable[str], key: tuple = (), extent: str = "", **flags: bool
+    ) -> Fact:
+        fact = Fact(sort, clause, self.region, self.number, frozenset(subjects), key, extent, **flags)
+        if key and not extent:
+            self.facts = [old for old in self.facts if old.key != key or (old.given and not fact.given)]
+        self.facts.append(fact)
+        return fact
+
+    def forget(self, name: str, *sorts: Sort) -> None:
+        """A letter is used afresh."""
+        self.facts = [fact for fact in self.facts if fact.given or not (fact.sort in sorts and name in fact.subjects)]
+
+    def having(self, *sorts: Sort) -> list[Fact]:
+        return [fact for fact in self.facts if fact.sort in sorts]
+
+    def binding(self, key: tuple) -> Fact | None:
+        return next((fact for fact in reversed(self.facts) if fact.key == key and not fact.failed), None)
+
+    def describe(self, mention: Mention) -> None:
+        references = [plain_reference(getattr(each, "template", each)) for each in mention.subjects]
+        scope = Scope().noting(mention.subjects)
+        keys = [scope.key_of(found.split(scope.is_index)) for found in references if found]
+        names, said = {name for name, _ in keys}, mention.description
+        span = mention.subjects[0].span
+        extent = "sentence" if mention.cue is Cue.RESTRICTS else ""
+        for words in said.properties:
+            groups = [mention.subjects] if words in ("independent", "iid") else [(each,) for each in mention.subjects]
+            for group in groups:
+                self.add(Sort.PROPERTY, s.Property(span, group, words), names, (words, group), extent)
+        self.varying = mention.subjects if said.varies else self.varying
+        if said.is_special:
+            self.add(Sort.REMARK, mention.subjects[0], names, extent="section")
+        for name in names if said.denied else ():
+            self.denied.setdefault(name, set()).update(said.denied)
+            self.facts = [
+                fact
+                for fact in self.facts
+                if not (name in fact.subjects and fact.key[:1] in [(each,) for each in said.denied])
+            ]
+        self.kinds |= dict.fromkeys(keys if said.kind else (), said.kind)
+
+    def reach(self, items: Iterable[s.Syntax]) -> set[str]:
+        return reach(items, self.having(Sort.DEFINITION))
+
+    def is_current(self, definition: Fact) -> bool:
+        """Whether a definition is surely still meant: it was made, or borne out by a step, not long ago."""
+        age = self.number - self.confirmed.get(definition, definition.number)
+        return definition.given or age <= _NEAR * (3 if definition.region.section == self.region.section else 1)
+
+    def about(self, names: Iterable[str], *sorts: Sort) -> list[Fact]:
+        folded = _folded(names)
+        exact = set(names)
+        return [
+            fact
+            for fact in self.having(*sorts)
+            if not fact.failed
+            and (
+                fact.subjects & exact
+                if fact.sort in (Sort.PROPERTY, Sort.REMARK, Sort.VALUE)
+                else _folded(fact.subjects) & folded
+            )
+        ]
+
+    def scope(self, items: Sequence[s.Syntax], facts: Sequence[Fact]) -> Scope:
+        """The declarations that the items need, and these further facts."""
+        clauses = [*items, *(fact.clause for fact in facts)]
+        names = set[str]().union(*map(names_in, clauses))
+        scope = Scope(usage=self.usage.get(self.region.section, frozenset()), kinds=self.kinds).noting(clauses)
+        latest = {fact.key or id(fact): fact for fact in (*self.about(names, Sort.DECLARATION), *facts)}
+        for fact in sorted(latest.values(), key=lambda fact: (fact.sort.value, _is_listing(fact.clause))):
+            with suppress(InputError):  # a definition that a later one has made circular
+                scope = _with(scope, fact)
+        return scope
+
+
+def _is_listing(clause: s.Syntax) -> bool:
+    return isinstance(clause, s.Chain) and len(clause.members) == 2 and listing_of(clause) is not None
+
+
+def _with(scope: Scope, fact: Fact) -> Scope:
+    if fact.sort in (Sort.DEFINITION, Sort.VALUE) and isinstance(fact.clause, s.Chain):
+        defined = scope.add(fact.clause)
+        return defined if defined.hypotheses == scope.hypotheses else scope.define(fact.clause)
+    return scope.add(fact.clause) if fact.sort is Sort.DECLARATION or fact.given else scope.assume(fact.clause)

@@ -1,0 +1,137 @@
+"""The facts and the earlier lines that a step may rest on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from derive.binding import customs
+from derive.binding.references import plain_reference
+from derive.binding.usage import names_in
+from derive.documents import forms, prose
+from derive.documents.ledger import Fact, Ledger, Sort, definition_in, key_of, reach
+from derive.documents.objectives import objectives_for, stationary
+from derive.documents.roles import Plan
+from derive.documents.statements import Statement
+from derive.tex import syntax as s
+
+_MOST = 4  # equations that are used together
+
+
+def _needed(items: Sequence[s.Syntax], definitions: Sequence[Fact]) -> list[Fact]:
+    """The definitions that a reader would write out: those of functions, and of names that not every side has."""
+    sides = [set(names_in(side)) for side in (*items[0].children, *items[1:])]
+    varied = {
+        name for item in items for by in forms.derivatives_in(item) for each in by or (item,) for name in names_in(each)
+    }
+    chosen: list[Fact] = []
+
+    def is_needed(fact: Fact) -> bool:
+        having = [side for side in sides if fact.subjects & side]
+        if len(fact.subjects) > 1 or not having:  # a listing ties two names
+            return fact.subjects <= set[str]().union(*sides)
+        return (
+            fact.is_function or len(having) < len(sides) or bool(varied & reach([fact.clause.children[1]], definitions))
+        )
+
+    while fact := next((each for each in reversed(definitions) if each not in chosen and is_needed(each)), None):
+        chosen.append(fact)
+        for side in sides:
+            side |= fact.names if fact.subjects & side else set()
+    return [fact for fact in definitions if fact in chosen]
+
+
+def _in_other_font(fact: Fact, items: Sequence[s.Syntax]) -> bool:
+    """Whether it defines a plain y, and these formulas have only a bold one."""
+    head = plain_reference(fact.clause.children[0])
+    uses = [each for item in items for each in forms.letters_of(item) if head and each.name == head.name]
+    is_plain = not any(each.letter.font for each in forms.letters_of(fact.clause))
+    return bool(uses) and is_plain and all(each.letter.font in ("bold", "vec") for each in uses)
+
+
+def lasting_facts(plan: Plan, premises: Sequence[Fact], ledger: Ledger, fully: bool = False) -> list[Fact]:
+    """The definitions and properties that a link and its premises need, or `fully` all that bear on them."""
+    own = {name for fact in premises if fact.sort in (Sort.DEFINITION, Sort.VALUE) for name in fact.subjects}
+    own |= forms.solved_names(plan.definition.reference) if plan.solves and plan.definition else set()
+    items = [plan.link, *(fact.clause for fact in premises)]
+    definitions = [
+        fact for fact in ledger.having(Sort.DEFINITION) if not (fact.subjects & own or _in_other_font(fact, items))
+    ]
+    definitions = definitions if fully or forms.is_of_chance(plan.link) else _needed(items, definitions)
+    names = reach(items, definitions)
+    # Algebra does not depend on how its letters are distributed.
+    is_of_chance = any(
+        map(forms.is_of_chance, (*items, *(fact.clause for fact in definitions if fact.subjects & names)))
+    )
+    for _ in range(2):
+        properties = [
+            fact for fact in ledger.about(names, Sort.PROPERTY) if is_of_chance or not forms.is_of_chance(fact.clause)
+        ]
+        names = reach([*items, *(fact.clause for fact in properties)], definitions)
+    return [*(fact for fact in ledger.about(names, Sort.DEFINITION) if fact in definitions), *properties, *premises]
+
+
+def _identified(link: s.Chain, premises: list[Fact], ledger: Ledger) -> Iterator[Fact]:
+    """ŵ and w* are the w of the premises."""
+    stated = ledger.reach(fact.clause for fact in premises)
+    own = {reference.name for reference in forms.letters_of(link.members[0])}
+    defined = set[str]().union(*(fact.subjects for fact in ledger.having(Sort.DEFINITION))) - own
+    for reference in {each.name: each for each in forms.letters_of(link) if forms.is_decorated(each)}.values():
+        plain = forms.undecorated(reference)
+        if plain.name in stated and reference.name not in stated:
+            sides = (plain.syntax, reference.syntax) if reference.name in defined else (reference.syntax, plain.syntax)
+            sort = Sort.EQUATION if reference.name in defined else Sort.DEFINITION
+            clause = s.Chain(premises[-1].clause.span, sides, ("=",))
+            yield replace(premises[-1], sort=sort, clause=clause, subjects=names_in(sides[0]), key=())
+
+
+def _usable(link: s.Chain, equations: list[Fact]) -> list[Fact]:
+    """At a point where it vanishes, any multiple of a gradient would pass for it."""
+    if not forms.is_derivative(link.members[0]) or forms.is_zero(link.members[1]):
+        return equations
+    return [fact for fact in equations if not (fact.failed or any(map(forms.is_zero, fact.clause.children)))]
+
+
+def _equations(statement: Statement, plan: Plan, ledger: Ledger) -> list[Fact]:
+    link, left = plan.link, plan.link.members[0]
+    names = ledger.reach([link, *(forms.undecorated(each).syntax for each in forms.letters_of(link))]) - customs.INDICES
+    found = [
+        fact
+        for fact in ledger.having(Sort.EQUATION)
+        if ledger.reach([fact.clause]) & names and (forms.is_of_chance(link) or not forms.is_of_chance(fact.clause))
+    ]
+    found = _usable(link, found)
+    if plan.solves or prose.SETS_TO_ZERO.search(statement.words):
+        own = forms.solved_names(plan.definition.reference) if plan.solves and plan.definition else names
+        objectives = objectives_for(own, ledger)
+        is_stated = objectives and any(fact.names & own and fact.number >= objectives[-1].number for fact in found)
+        if objectives and not is_stated and not forms.is_derivative(left):
+            found += [each for objective in objectives for each in stationary(objective, own)]
+    return found[-_MOST:]
+
+
+def premise_sets(statement: Statement, plan: Plan, ledger: Ledger) -> Iterator[list[Fact]]:
+    """The sets of premises to try: the latest equation; all that bear on the step; and then a failed one."""
+    found = _equations(statement, plan, ledger)
+    sound, failed = ([fact for fact in found if fact.failed == flag] for flag in (False, True))
+    for premises in [sound[-1:], sound][: len(sound)] + [failed[-1:]] * bool(failed):
+        yield [*premises, *_identified(plan.link, premises, ledger)]
+    for fact in ledger.having(Sort.EQUATION)[-_MOST:]:
+        definition = definition_in(fact.clause) if fact.failed and isinstance(fact.clause, s.Chain) else None
+        if definition and definition.reference.name in names_in(plan.link) and ledger.binding(key_of(definition)):
+            yield [
+                replace(
+                    fact, sort=Sort.DEFINITION, subjects=frozenset({definition.reference.name}), key=key_of(definition)
+                )
+            ]
+
+
+def lapsed_premises(link: s.Chain, ledger: Ledger) -> list[Fact]:
+    """The last equations about these letters that are out of force, and that the author may still have in mind."""
+    names = ledger.reach([link])
+    return _usable(link, [fact for fact in ledger.lapsed if fact.names <= names])[-2:]
+
+
+def example_values(link: s.Chain, ledger: Ledger) -> list[Fact]:
+    """The numbers that an example has just given its letters, for a step that ends in a number."""
+    if not any(map(forms.is_constant, link.members)) or any(map(plain_reference, link.members)):
+        return []
+    return [fact for fact in ledger.about(ledger.reach([link]), Sort.VALUE) if ledger.is_near(fact)]

@@ -1,0 +1,96 @@
+"""The one table of conditions that authors leave unstated. None depends on the name of a letter."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from derive import expressions as e
+from derive.expressions.building import count, number, relation
+
+
+class Condition(NamedTuple):
+    words: str
+    name: str  # of the property, so that a text that denies it can be heeded
+    facts: tuple[e.Statement, ...]
+    is_rare: bool = False  # authors state it when they mean it, so a slip is the better explanation
+
+
+def _said(subjects: Sequence[e.Expression], name: str) -> str:
+    return f"{' and '.join(map(str, subjects))} {'is' if len(subjects) == 1 else 'are'} {name}"
+
+
+def _each_then_all(subjects: Sequence[e.Symbol]) -> list[Sequence[e.Symbol]]:
+    return [*([each] for each in subjects), *([subjects] if len(subjects) > 1 else [])]
+
+
+def _of_matrices(symbols: Sequence[e.Symbol], hypotheses: Sequence[e.Statement]) -> Iterator[Condition]:
+    structures = [fact for fact in hypotheses if isinstance(fact, e.Relation) and len(fact.left.shape) == 2]
+    shaped = {symbol for fact in structures if len(fact.symbols) == 1 for symbol in fact.symbols}
+    square = [symbol for symbol in symbols if len(symbol.shape) == 2 and symbol.rows == symbol.cols]
+    for chosen in _each_then_all([symbol for symbol in square if symbol not in shaped]):
+        members = [
+            each[tuple(e.Index(name, size) for name, size in zip("ijk", each.family, strict=False))]
+            if each.family
+            else each
+            for each in chosen
+        ]
+        yield Condition(_said(members, "symmetric"), "symmetric", tuple(relation(A.T, "=", A) for A in members))
+    if len(square) == 2 and square[0].rows == square[1].rows and not any(each.family for each in square):
+        A, B = square
+        yield Condition(f"{A} and {B} commute", "commute", (relation(A @ B, "=", B @ A),), is_rare=True)
+
+
+def _is_gram(part: e.Node, symbol: e.Symbol) -> bool:
+    """Whether the part is a product that ends in UᵀU."""
+    if not isinstance(part, e.MatMul):
+        return False
+    before = part.left.right if isinstance(part.left, e.MatMul) else part.left
+    return {before, part.right} == {symbol, symbol.T}
+
+
+def conditions_for(claim: e.Relation | e.UpTo, hypotheses: Sequence[e.Statement]) -> Iterator[Condition]:
+    """Those that could bear on the claim, the likeliest first."""
+    parts = list(claim.walk())
+    random = e.random_symbols(hypotheses)
+    symbols = sorted(claim.symbols - random, key=str)
+    yield from _of_matrices(symbols, hypotheses)
+    plain = [symbol for symbol in symbols if not symbol.family]
+    for chosen in _each_then_all(
+        [each for each in plain if len(each.shape) == 2 and any(_is_gram(part, each) for part in parts)]
+    ):
+        facts = tuple(e.Relation(U.T @ U, "=", e.Identity(U.cols)) for U in chosen)
+        if any(len({symbol in side.symbols for side in claim.args[:2]}) > 1 for symbol in chosen):
+            yield Condition(_said(chosen, "orthonormal"), "orthogonal", facts)
+    has_sign = any(isinstance(part, e.Apply) and part.function in ("abs", "sqrt", "sign", "relu") for part in parts)
+    if has_sign or getattr(claim, "operator", "=") != "=":
+        for chosen in _each_then_all([each for each in plain if len(each.shape) < 2]):
+            facts = tuple(relation(symbol, ">", 0) for symbol in chosen)
+            yield Condition(" and ".join(map(str, facts)), "positive", facts)
+    for first, second in itertools.combinations(sorted(e.size_symbols(claim), key=str), 2):
+        if e.Count(first) in parts or e.Count(second) in parts:
+            fact = relation(count(first), "=", count(second))
+            yield Condition(str(fact), "equal", (fact,), is_rare=True)
+    varying = sorted(claim.symbols & random, key=str)
+    if (
+        varying
+        and not any(symbol.family for symbol in varying)
+        and not any(isinstance(fact, e.Independent) for fact in hypotheses)
+    ):
+        picked = {part.operand: part for part in parts if isinstance(part, e.Entry) and part.free_indices}
+        variables = tuple(picked.get(symbol, symbol) for symbol in varying)
+        if len(variables) > 1 or variables[0].free_indices:
+            yield Condition(_said(variables, "independent"), "independent", (e.Independent(variables),))
+    exponents = frozenset[e.Symbol]().union(*(part.exponent.symbols for part in parts if isinstance(part, e.Power)))
+    weights = {
+        each for part in parts if isinstance(part, e.Add) and part.terms[0] == number(1) for each in part.symbols
+    }
+    for symbol in (
+        each
+        for each in plain
+        if len(each.shape) < 2 and len(plain) > 1 and any(isinstance(part, e.Apply | e.Power) for part in parts)
+    ):
+        if symbol in exponents or symbol in weights:
+            for values in ((0, 1), (-1, 1)):
+                yield Condition(
+                    f"{symbol} is {values[0]} or 1", "binary", (e.InSet(symbol, tuple(map(number, values))),)
+                )

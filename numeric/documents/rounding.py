@@ -1,0 +1,49 @@
+"""Arithmetic with decimals: a rounded number is right to the digits shown, or it is wrong."""
+
+import numpy as np
+import sympy
+
+from derive import expressions as e
+from derive.errors import InputError
+from numeric.oracle import evaluate, sample
+
+
+def _half_unit(number: e.Number) -> sympy.Rational:
+    return sympy.Rational(1, 2 * 10 ** len(number.written.partition(".")[2]))
+
+
+def _lone(side: e.Expression) -> e.Number | None:
+    match side:
+        case e.Negate(operand) | e.Divide(operand, e.Number(100)):
+            return _lone(operand)
+    return side if isinstance(side, e.Number) else None
+
+
+def excess(claim: e.Statement, approximate: bool) -> tuple[float, float] | None:
+    """How far apart the sides of a sum with numbers are, in two measures of what rounding allows.
+
+    The first allows only for the rounding of a result, and the second also for that of every decimal that went in.
+    None if the claim has letters, or nothing in it is rounded.
+    """
+    if not (isinstance(claim, e.Relation) and claim.operator == "=") or claim.symbols or e.size_symbols(claim):
+        return None
+    decimals = {part for part in claim.walk() if isinstance(part, e.Number) and "." in part.written}
+    results = {found for found in map(_lone, (claim.left, claim.right)) if found and (approximate or found in decimals)}
+    if not decimals | results:
+        return None
+    try:
+        point = sample(claim.left, claim.right)
+
+        def gap(shifts: dict[e.Number, e.Expression]) -> float:
+            return float(np.max(np.abs(evaluate(e.substitute(claim.left - claim.right, shifts), point) - at_rest)))
+
+        at_rest = evaluate(claim.left - claim.right, point)
+        slack = {each: gap({each: e.Number(each.value + _half_unit(each))}) for each in decimals | results}
+    except InputError:
+        return None
+    distance = float(np.max(np.abs(at_rest)))
+    if results == {claim.left, claim.right} or not results:
+        own = max((slack[each] for each in results), default=0) or 1e-300
+    else:
+        own = sum(slack[each] for each in results)
+    return distance / own, distance / (2 * sum(slack.values()) or 1e-300)

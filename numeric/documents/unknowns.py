@@ -1,0 +1,143 @@
+"""What takes part in a step without being known. A failure then need not be the author's."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from derive import expressions as e
+from derive.binding import customs
+from derive.documents import forms, prose
+from derive.documents.ledger import Ledger, Sort
+from derive.documents.roles import Plan
+from derive.documents.statements import Statement
+from derive.printing import latex
+from derive.tex import syntax as s
+from derive.tex.source import fault_of
+from numeric.documents.trials import Trial, relevant
+
+
+class Unknown(NamedTuple):
+    code: str
+    cause: str
+    missing: tuple[str, ...] = ()  # the LaTeX of the names whose definition would help
+
+
+def of_error(error: Exception) -> Unknown:
+    if fault := fault_of(error):
+        return Unknown(fault.code, fault.cause, fault.missing)
+    return Unknown(getattr(error, "code", "unread"), str(error))
+
+
+def _letters(item: e.Node) -> set[e.Expression]:
+    counts = {e.Count(size) for part in item.walk() if isinstance(part, e.Count) for size in part.size.free_symbols}
+    return {*item.symbols, *(e.Symbol(function.name) for function in e.function_symbols(item)), *counts}
+
+
+def _sizes(*items: e.Node) -> set[e.Expression]:
+    return {e.Count(size) for size in e.size_symbols(*items)}
+
+
+def _may_lose_letters(side: e.Node) -> bool:
+    return any(isinstance(part, e.Derivative | e.Expectation | e.Covariance | e.Binder) for part in side.walk())
+
+
+def _equations(found: Trial) -> list[e.Statement]:
+    """The hypotheses that tie letters together."""
+    assert found.reading
+    ties = [fact for fact in relevant(found.reading) if not isinstance(fact, e.Random | e.HasProperty)]
+    return [fact for fact in ties if len(_letters(fact)) > 1]
+
+
+def one_sided(found: Trial) -> tuple[list[e.Expression], list[e.Expression]]:
+    """The letters that only the left side has, and those that only the right has, apart from those of the premises."""
+    assert found.reading
+    link, equations = found.reading.links[-1], _equations(found)
+    left, right = (link.left, link.right) if isinstance(link, e.Relation | e.UpTo) else (link.args[0], link)
+    tied = set[e.Expression]().union(*map(_letters, equations), _sizes(*equations))
+    gone = (
+        set()
+        if _may_lose_letters(left) or isinstance(link, e.UpTo)
+        else _letters(left) - _letters(right) - _sizes(right)
+    )
+    is_backwards = _may_lose_letters(right) and not (gone or _may_lose_letters(left))
+    come = set() if is_backwards else _letters(right) - _letters(left) - _sizes(left)
+    return sorted(gone - tied, key=str), sorted(come - tied, key=str)
+
+
+def could_cancel(found: Trial, unknowns: Sequence[Unknown], ledger: Ledger) -> bool:
+    """Whether the only unknown is that letters go which were just declared as arbitrary, as X does in tr(H) = p."""
+    gone, come = one_sided(found)
+    declared = set[str]().union(*(fact.names for fact in ledger.having(Sort.DECLARATION) if ledger.is_near(fact)))
+    names = {letter.name if isinstance(letter, e.Symbol) else str(letter) for letter in (*gone, *come)}
+    is_only = all(unknown.code == "one-sided" for unknown in unknowns)
+    return is_only and names <= declared and not any(isinstance(each, e.Symbol) for each in come)
+
+
+def idle_derivative(found: Trial, ledger: Ledger) -> Unknown | None:
+    """A derivative that is zero only because the letters in it are not known to depend on its variable."""
+    links = found.reading.links if found.reading else ()
+    derivatives = [part for link in links for part in link.walk() if isinstance(part, e.Derivative)]
+    derivatives = [part for part in derivatives if not isinstance(part.body, e.Derivative)]
+    idle = [part for part in derivatives if part.body.symbols and not part.body.symbols & part.variable.symbols]
+    declared = set[str]().union(*(fact.subjects for fact in ledger.having(Sort.DECLARATION)))
+    for part in idle if len(idle) == len(derivatives) else ():
+        if not {symbol.name for symbol in part.body.symbols} <= declared:
+            return Unknown("unknown-dependence", f"it is not known how {part.body} depends on {part.variable}")
+    return None
+
+
+def _eliminated(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
+    """The other variables of a solved equation, which further equations may have removed."""
+    assert found.reading
+    kept = frozenset[e.Symbol]().union(*(link.symbols for link in found.reading.links))
+    for symbol in frozenset[e.Symbol]().union(*(fact.symbols for fact in _equations(found))) - kept:
+        if symbol.name.partition("_")[0] in (*customs.WEIGHTS, *ledger.parameters()):
+            yield Unknown("eliminated", f"it is not known how {symbol} was eliminated")
+
+
+def _in_words(found: Trial, statement: Statement, ledger: Ledger) -> Iterator[Unknown]:
+    assert found.reading
+    nodes = [part for link in found.reading.links for part in link.walk()]
+    free = {part.name.removesuffix("_i") for part in nodes if isinstance(part, e.Symbol | e.FunctionSymbol)}
+    for fact in reversed(ledger.about(free, Sort.REMARK)):
+        name = e.Symbol(min(fact.subjects & free))
+        yield Unknown("not-understood", f"what {fact.span.seen_from(statement.span)} says of {name} was not understood")
+    understood = " ".join([*(name for names in ledger.denied.values() for name in names), *ledger.properties_said()])
+    for appeal in prose.APPEALS.findall(f"{statement.words} {statement.after}"):
+        if appeal[:6].lower() not in understood:
+            yield Unknown("not-understood", f"the text says '{appeal}', which was not understood")
+
+
+def _two_letter_names(link: s.Chain) -> Iterator[Unknown]:
+    """AB_{ij}^2 may be the square of one thing, as in the analysis of variance."""
+    for part in link.walk():
+        for first, second in pairwise(s.factors_of(part)):
+            name = s.stem_of(first) + s.stem_of(second)
+            is_pair = isinstance(first, s.Name) and first.span.end == second.span.start and len(name) == 2
+            lower, uppers = s.scripts_of(second)
+            if is_pair and name.isupper() and lower and uppers and isinstance(uppers[0], s.Numeral):
+                yield Unknown("two-letter-name", f"{name} may be one name")
+
+
+def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) -> Iterator[Unknown]:
+    assert found.reading
+    yield from (of_error(doubt.error) for doubt in found.reading.doubts)
+    yield from filter(None, [idle_derivative(found, ledger)])
+    gone, come = one_sided(found)
+    for letter in (*come, *gone):
+        cause = f"{letter} stands only on the {'left' if letter in gone else 'right'}, and nothing defines it"
+        yield Unknown("one-sided", cause, (latex(letter),))
+    yield from _in_words(found, statement, ledger)
+    yield from _two_letter_names(found.link)
+    only, *others = _letters(found.reading.links[-1]) or {e.building.number(0)}
+    if len(only.shape) == 2 and not (others or forms.is_operation(found.link.members[0])):
+        yield Unknown("undefined", f"it may state a property of {only}, which nothing defines", (latex(only),))
+    for fact in found.used:
+        if fact.sort is Sort.DEFINITION and not ledger.is_current(fact):
+            name, place = e.Symbol(min(fact.subjects)), fact.span.seen_from(statement.span)
+            yield Unknown("distant-definition", f"{name} may no longer mean what it did at {place}")
+    for function in sorted(e.function_symbols(*found.reading.links), key=str):
+        name = e.Symbol(function.name)
+        yield Unknown("undefined", f"the function {name} is not defined", (latex(name),))
+    if plan.solves:
+        yield from _eliminated(found, ledger)
