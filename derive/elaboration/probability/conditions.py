@@ -27,6 +27,31 @@ def hold_conditions(formula: Formula) -> None:
         formula.rewrite(without_conditions)
 
 
+def tell_samples_apart(formula: Formula) -> None:
+    """Cov(yᵢ, yⱼ) = c is said of two different samples. For i = j it would also fix the variance."""
+
+    limits: list[e.Statement] = []
+
+    def apart(fact: e.Statement) -> e.Statement:
+        if not isinstance(fact, e.Relation) or fact.operator != "=" or len(fact.free_indices) != 2:
+            return fact
+        mean, value = sorted((fact.left, fact.right), key=lambda side: not side.free_indices)
+        i, j = sorted(fact.free_indices, key=str)
+        pair = [x for x in within(e.Entry | e.Member, mean) if x.free_indices]
+        is_pair = len(symbols_of(*pair)) == 1 and {x.free_indices for x in pair} == {frozenset({i}), frozenset({j})}
+        if value.free_indices or not isinstance(mean, MEANS) or not is_pair or i.size != j.size:
+            return fact
+        formula.at.note(f"{fact} holds for {i} ≠ {j}")
+        differ = e.Indicator(e.Relation(i, "!=", j))
+        if any({i, j} <= link.free_indices for link in formula.claimed):
+            limits.append(differ.condition)
+        return e.Relation(e.Multiply(differ, mean), "=", e.Multiply(differ, value))
+
+    changed = {fact: new for fact in formula.hypotheses if (new := apart(fact)) is not fact}
+    formula.at.sources |= {new: formula.at.sources[old] for old, new in changed.items() if old in formula.at.sources}
+    formula.hypotheses = [changed.get(fact, fact) for fact in formula.hypotheses] + limits
+
+
 def condition_samples(formula: Formula) -> None:
     """Samples are independent given the parameters of their law."""
     changed = {}

@@ -18,6 +18,7 @@ _STEPS = (
     conditions.hold_conditions,
     values.tell_masses_from_densities,
     values.close_ranges,
+    conditions.tell_samples_apart,
     conditions.condition_samples,
     conditions.allow_for_independence,
     doubts.doubt_what_is_not_given,
