@@ -136,6 +136,11 @@ def test_a_matrix_loss_has_its_textbook_gradient(loss, variable, expected):
     assert str(found).replace(" ", "") == expected
 
 
+def test_a_matrix_function_is_differentiated_along_a_line():
+    slope = derive.jacobian(operation("expm", A + a * A.T), a)
+    assert str(slope) == "Dexpm(A + aAᵀ, Aᵀ)"
+
+
 def test_an_operator_is_compiled_for_each_member_of_a_family():
     members = e.Symbol("M", *A.axes, family=(y.rows,))[i := derive.index("i", "N")]
     for name in ("nuclear_norm", "eigenvalue_max"):

@@ -242,6 +242,9 @@ class Adjoint:
     def through_operator(self, atom: Operator, weight: Term) -> Flow:
         read, row, parts = Reader(), e.OPERATORS[atom.name], atom.parts
         operands = [read.stand_in(part) for part in parts]
+        if atom.name.endswith("_frechet") and not any(map(self.varies, (parts[0], *parts[2:]))):  # linear in E
+            yield parts[1], read(e.operation(atom.name, operands[0].T, read.stand_in(weight), *operands[2:]))
+            return
         meaning = e.Operation(atom.name, tuple(map(write, parts))).meaning
         if meaning is not None:
             plain = [write(part) if part.is_constant else node for part, node in zip(parts, operands, strict=True)]
