@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from chalkproof.commands import check, explore, fit, grad, handout, list, minimise, show, verify
+from chalkproof.commands import check, explore, fit, grad, handout, list, lsp, mark, minimise, show, verify
 from derive.errors import InputError, StepError
 
 _CLOSED_PIPE = 141  # as shells report it: 128 + SIGPIPE
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for command in (list, show, verify, check, grad, minimise, fit, handout, explore):
+for command in (list, show, verify, check, mark, lsp, grad, minimise, fit, handout, explore):
     # A formula may start with a minus sign, and is then no option.
     settings = {"ignore_unknown_options": command in (grad, minimise)}
     app.command(command.__name__.rpartition(".")[2], context_settings=settings)(command.run)

@@ -26,15 +26,24 @@ def run(
     allow_empty: Annotated[
         bool, typer.Option("--allow-empty", help="Succeed even if no claim in the files could be checked.")
     ] = False,
+    lists_all: Annotated[bool, typer.Option("--all", help="List each unchecked step, not only the causes.")] = False,
+    page: Annotated[
+        Path | None, typer.Option("--html", metavar="FILE", help="Also write a page with every step typeset.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace a page that was edited, or is not chalkproof's.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
 ) -> None:
     """Prove or refute a formula, or the formulas in your notes."""
     if bool(files) == (claim is not None):
         raise InputError("give either files or --claim, as in: chalkproof check --claim '(a+b)^2 = a^2 + b^2'")
     if files:
-        from chalkproof.documents import check_files
+        from chalkproof.documents import Options, check_files
 
-        raise typer.Exit(check_files(files, given or [], strict, as_json, allow_empty=allow_empty))
+        raise typer.Exit(check_files(files, Options(given or [], strict, as_json, allow_empty, lists_all, page, force)))
+    if page:
+        raise InputError("--html writes the report on files; it does not go with --claim")
 
     from numeric.checking import check
 

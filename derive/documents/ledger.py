@@ -232,12 +232,15 @@ class Ledger:
             )
         ]
 
+    def needed(self, items: Sequence[s.Syntax], facts: Sequence[Fact]) -> list[Fact]:
+        names = set[str]().union(*map(names_in, items), *(fact.names for fact in facts))
+        return [*self.about(names, Sort.DECLARATION), *facts]
+
     def scope(self, items: Sequence[s.Syntax], facts: Sequence[Fact]) -> Scope:
         """The declarations that the items need, and these further facts."""
         clauses = [*items, *(fact.clause for fact in facts)]
-        names = set[str]().union(*map(names_in, clauses))
         scope = Scope(usage=self.usage.get(self.region.section, frozenset()), kinds=self.kinds).noting(clauses)
-        latest = {fact.key or id(fact): fact for fact in (*self.about(names, Sort.DECLARATION), *facts)}
+        latest = {fact.key or id(fact): fact for fact in self.needed(items, facts)}
         for fact in sorted(latest.values(), key=lambda fact: (fact.sort.value, _is_listing(fact.clause))):
             with suppress(InputError):  # a definition that a later one has made circular
                 scope = _with(scope, fact)

@@ -2,15 +2,19 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from derive.documents.ledger import Sort
+from derive.elaboration.readings import Reading
 from derive.printing import text
 from derive.tex import syntax as s
 from derive.tex.source import Span
-from numeric.checking import Result, Verdict
+from numeric.checking import Repair, Result, Verdict
+from numeric.documents.fixes import Fix, fixes_for
 from numeric.documents.verdicts import Outcome
+from numeric.documents.wording import causes_text, finding_text, several
 
 _COUNTED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED, Verdict.DOUBTFUL, Verdict.UNCHECKED)
 
@@ -54,6 +58,49 @@ class Finding:
         return self.span.source.position(self.span.end)[1]
 
     @property
+    def is_flagged(self) -> bool:
+        return self.verdict in (Verdict.REFUTED, Verdict.DOUBTFUL)
+
+    @property
+    def extent(self) -> Span:
+        """The step with its left side."""
+        return self.span.to(self.link.members[0].span.origin) if self.link else self.span
+
+    @property
+    def reading(self) -> Reading | None:
+        return self.outcome.trial.reading if self.outcome and self.outcome.trial else None
+
+    @property
+    def repair(self) -> Repair | None:
+        return next((each for each in (self.result.repairs if self.result else ()) if not each.assuming), None)
+
+    @cached_property
+    def fixes(self) -> tuple[Fix, ...]:
+        """Edits of the author's text that may carry out the repair, the smallest first."""
+        if not (self.link and self.repair and self.result and self.result.statement):
+            return ()
+        return tuple(dict.fromkeys(fixes_for(self.link, self.result.statement, self.repair.statement)))
+
+    @property
+    def wrong(self) -> Span | None:
+        return self.fixes[0].span if self.fixes else None
+
+    @property
+    def premises(self) -> list[str]:
+        """The assumptions that were used, as they were written."""
+        return [f"{' '.join(span.text.split())[:100]} ({span.seen_from(self.span)})" for span in self.assuming]
+
+    @cached_property
+    def evidence(self) -> dict[str, Any]:
+        found = self.result.to_json() if self.result and self.is_flagged else {}
+        return {"counterexample": found.get("counterexample"), "repairs": found.get("repairs", [])}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process gets the finding's words, without the engine's objects."""
+        worded = {"message": self.message, "fixes": self.fixes, "evidence": self.evidence}
+        return self.__dict__ | worded | dict.fromkeys(("result", "link", "outcome"))
+
+    @cached_property
     def message(self) -> str:
         places = " and ".join(dict.fromkeys(span.seen_from(self.span) for span in self.assuming))
         lines, result = [self.cause + f", assuming {places}" * bool(places)], self.result
@@ -65,13 +112,10 @@ class Finding:
         return "\n".join([*lines, *[f"reading: {'; '.join(self.readings)}"] * bool(self.readings)])
 
     def to_text(self) -> str:
-        headline, *details = self.message.split("\n")
-        brief = self.verdict is Verdict.UNCHECKED and len(self.latex) > 110
-        step = f"{self.latex[:70]} … {self.latex[-37:]}" if brief else self.latex
-        return "\n    ".join(filter(None, [f"{self.span}: {self.verdict}: {headline}", step, *details]))
+        premises = [f"assuming: {each}" for each in self.premises] if self.is_flagged else []
+        return finding_text(self.span, self.wrong, self.verdict, self.code, self.message, premises)
 
     def to_json(self) -> dict[str, Any]:
-        found = self.result.to_json() if self.result else {}
         return {
             "file": str(self.file),
             "cell": self.cell,
@@ -83,8 +127,7 @@ class Finding:
             "verdict": str(self.verdict),
             "code": self.code,
             "message": self.message,
-            "counterexample": found.get("counterexample"),
-            "repairs": found.get("repairs", []),
+            **self.evidence,
         }
 
 
@@ -147,24 +190,22 @@ class Report:
             return ""
         name, lines = ranked[0]
         return (
-            f"Declaring or defining {name} could unlock {_several(lines, 'line')}: "
+            f"Declaring or defining {name} could unlock {several(lines, 'line')}: "
             "use --given, or a comment 'chalkproof: given …' in the file."
         )
 
-    def to_text(self) -> str:
-        """The unchecked steps, then the refuted ones, which are thus the last thing on the screen, then the counts."""
-        shown = [
-            finding.to_text()
+    def to_text(self, lists_all: bool = False) -> str:
+        """What is unchecked, then the doubtful and the refuted steps, which thus stay in view, then the counts."""
+        unchecked, *flagged = (
+            [finding for finding in self.findings if finding.verdict is verdict]
             for verdict in (Verdict.UNCHECKED, Verdict.DOUBTFUL, Verdict.REFUTED)
-            for finding in self.findings
-            if finding.verdict is verdict
-        ]
+        )
+        shown = [causes_text(unchecked)] if unchecked and not lists_all else [each.to_text() for each in unchecked]
+        shown += [finding.to_text() for group in flagged for finding in group]
         counts = self.counts
         totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _COUNTED)
-        others = " and ".join(_several(counts[kind], kind) for kind in (Verdict.DEFINITION, Verdict.ASSUMPTION))
-        return "\n\n".join(
-            filter(None, ["\n".join(shown), "\n".join(filter(None, [self.advice, f"{totals} ({others})"]))])
-        )
+        others = " and ".join(several(counts[kind], kind) for kind in (Verdict.DEFINITION, Verdict.ASSUMPTION))
+        return "\n\n".join([*shown, "\n".join(filter(None, [self.advice, f"{totals} ({others})"]))])
 
     __str__ = __repr__ = to_text
 
@@ -175,7 +216,3 @@ class Report:
             "advice": self.advice or None,
             "warnings": list(self.warnings),
         }
-
-
-def _several(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

@@ -8,12 +8,13 @@ from dataclasses import replace
 from derive import expressions as e
 from derive.documents.ledger import Fact, Ledger
 from derive.tex import syntax as s
-from numeric.checking import Repair
+from numeric import oracle
+from numeric.checking import Repair, repairs
 from numeric.checking.conditions import conditions_for
-from numeric.checking.repairs import edit_for
+from numeric.documents.memory import remembered
 from numeric.documents.trials import Trial, relevant
-from numeric.oracle import examine
 
+edit_for, examine = remembered(repairs.edit_for), remembered(oracle.examine)
 _MOST_CONDITIONS = 8
 _MOST_RESPELLINGS = 14
 

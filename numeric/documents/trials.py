@@ -1,6 +1,6 @@
 """Judge one link under one set of facts."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -11,6 +11,7 @@ from derive.errors import InputError
 from derive.tex import syntax as s
 from numeric.checking import Result, Verdict
 from numeric.checking.judging import judge_reading
+from numeric.documents.memory import recalled
 
 _MOST_READINGS = 5
 
@@ -76,6 +77,26 @@ def relevant(reading: Reading) -> tuple[e.Statement, ...]:
 
 def trial(link: s.Chain, facts: Sequence[Fact], ledger: Ledger, varying: s.Items = ()) -> Trial:
     """The first usual reading that holds; or else an unusual one that holds; or else the most telling failure."""
+
+    def question() -> Hashable:
+        """All that the reading depends on, without its place in the text."""
+        known = [(fact.sort, fact.given, fact.key, *_written(fact.clause)) for fact in ledger.needed([link], facts)]
+        usage = ledger.usage.get(ledger.region.section)
+        return _written(link), tuple(known), len(facts), varying, usage, frozenset(ledger.kinds.items())
+
+    found = recalled(question, lambda: _tried(link, facts, ledger, varying))
+    if found.reading is None:
+        return replace(found, link=link, facts=tuple(facts))
+    moved = {old.clause.span: new.clause.span for old, new in zip(found.facts, facts, strict=True)}
+    sources = {key: moved.get(span, span) for key, span in found.reading.sources.items()}
+    return replace(found, link=link, facts=tuple(facts), reading=replace(found.reading, sources=sources))
+
+
+def _written(clause: s.Syntax) -> tuple[Hashable, ...]:
+    return clause, *(part.span.text for part in clause.children)
+
+
+def _tried(link: s.Chain, facts: Sequence[Fact], ledger: Ledger, varying: s.Items) -> Trial:
     found: list[Trial] = []
     try:
         scope = ledger.scope([link], facts).changed(varying=varying)

@@ -15,6 +15,7 @@ from derive.errors import InputError, ShapeError
 from derive.tex import syntax as s
 from numeric.checking import Repair, Result, Verdict, repairs_for
 from numeric.documents import rounding
+from numeric.documents.memory import remembered
 from numeric.documents.slips import rescue_of, slip_in
 from numeric.documents.trials import Trial, relevant, trial
 from numeric.documents.unknowns import Unknown, could_cancel, idle_derivative, of_error, one_sided, unknowns_in
@@ -49,10 +50,14 @@ def _unchecked(unknown: Unknown, found: Trial | None = None) -> Outcome:
 def _flagged(verdict: Verdict, code: str, cause: str, found: Trial, repair: Repair | None) -> Outcome:
     """A failure, with a small counterexample."""
     assert found.result and found.result.statement and found.reading
-    evidence = examine(found.result.statement, relevant(found.reading), thorough=False)
-    small = evidence.counterexample and evidence.examiner and shrunk(evidence.counterexample, evidence.examiner)
+    evidence = remembered(examine)(found.result.statement, relevant(found.reading), thorough=False)
+    small = (
+        evidence.counterexample and evidence.examiner and remembered(shrunk)(evidence.counterexample, evidence.examiner)
+    )
     repairs: tuple[Repair, ...] = (repair,) if repair and not repair.assuming else ()
-    repairs = repairs or repairs_for(found.result.statement, relevant(found.reading), found.result.counterexample)
+    repairs = repairs or remembered(repairs_for)(
+        found.result.statement, relevant(found.reading), found.result.counterexample
+    )
     result = replace(found.result, counterexample=small or found.result.counterexample, repairs=repairs)
     return Outcome(verdict, code, cause, found, result)
 
@@ -152,7 +157,9 @@ class Step:
         claim = found.reading.links[-1]
         if not isinstance(claim, e.Relation) or any(map(forms.is_zero, found.link.members)) or self.plan.solves:
             return False
-        return examine(e.building.relation(claim.left, "=", 0), relevant(found.reading), thorough=False).holds
+        return remembered(examine)(
+            e.building.relation(claim.left, "=", 0), relevant(found.reading), thorough=False
+        ).holds
 
     def _rejected(self, tried: Sequence[Trial]) -> Outcome:
         for each in tried:

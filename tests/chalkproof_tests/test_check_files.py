@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from chalkproof.documents import check_files
+from chalkproof.documents import Options, check_files
 from derive.lessons import CORE, lesson
 from numeric.documents import check_document
 
@@ -18,7 +18,7 @@ def run(tmp_path, capsys):
     def run(files, strict=False, as_json=False, **options):
         for name, text in files.items():
             (tmp_path / name).write_text(text, "utf-8")
-        status = check_files([tmp_path], [], strict, as_json, **options)
+        status = check_files([tmp_path], Options([], strict, as_json, lists_all=True, **options))
         return status, *capsys.readouterr()
 
     return run

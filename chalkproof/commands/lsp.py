@@ -1,0 +1,12 @@
+"""`chalkproof lsp`: the language server."""
+
+from typing import Annotated
+
+import typer
+
+
+def run(stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True) -> None:
+    """Check LaTeX and Markdown while you type: a language server for your editor, on standard input and output."""
+    from chalkproof.editor.server import serve
+
+    serve()

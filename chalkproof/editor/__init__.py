@@ -1,0 +1,1 @@
+"""A language server, which checks a document while it is typed."""
