@@ -194,7 +194,7 @@ class Comparison:
             sides = [self._trial(*pair, definitions) for pair in zip(wanted.members, given.members, strict=True)]
             if all(side.holds for side in sides):
                 return self._judged(sides[1], definitions)
-            is_identity = self._trial(*wanted.members, []).holds  # type: ignore[call-arg]
+            is_identity = self._trial(wanted.members[0], wanted.members[1], []).holds
             for sign, factors in itertools.product("+-" if given.relations == ("=",) else "+", ("11", "12", "21")):
                 gaps = _gap(wanted, "+", factors[0]), _gap(given, sign, factors[1])
                 if not is_identity and self._trial(*gaps, definitions).holds:
