@@ -5,7 +5,7 @@ from typing import Any
 from derive import expressions as e
 from derive.algebra.indices.vectorising import without_sums
 from derive.algebra.polynomials import matrix_of
-from derive.algebra.rewriting import fold, opened, unfolded, with_names
+from derive.algebra.rewriting import fold, opened, simplify, unfolded, with_names
 from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.atoms import Block, Leaf, Sum, Term, Unit
 from derive.algebra.terms.blocks import block
@@ -17,6 +17,7 @@ from derive.algebra.terms.rebuilding import bottom_up, entry
 from derive.algebra.terms.tidying import Tidier, content_outside, limited
 from derive.algebra.terms.writing import write
 from derive.calculus.logarithms import with_logs_split
+from derive.calculus.tangents import calls_through, is_bare_slope, with_tangents
 from derive.calculus.variables import is_defined, variable_in
 from derive.errors import ShapeError, UnsupportedError
 from derive.expressions import Context, Expression, Symbol
@@ -148,7 +149,19 @@ def derivative(body: Expression, variable: Expression, context: Context, order: 
         outer = [named for named in names_in(body) if named != variable and variable in named.walk()]
         return fold(found, *outer) if outer else found
     unworked(body, variable, order)  # checks the shapes
-    return Differentiator(variable, context).of(_worked_out(body, context), order)
+    body, symbol = _worked_out(body, context), e.base_symbol(variable)
+    if order == 1 and calls_through(body, symbol):
+        frozen = e.fresh(symbol, body.symbols)
+        found = Differentiator(variable, context).of(with_tangents(body, symbol, frozen), order)
+        rows = {named.body: named for named in names_in(body) if named.free_indices and symbol not in named.symbols}
+        return simplify(e.declared(_renamed(e.substitute(found, {frozen: symbol}), rows), context))
+    return Differentiator(variable, context).of(body, order)
+
+
+def _renamed(item: Any, names: dict[Expression, e.Named]) -> Any:
+    if isinstance(item, e.Named) or item in names:
+        return names.get(item, item)
+    return item.map_children(lambda child: _renamed(child, names))
 
 
 def _with_stand_in(item: Any, named: e.Named, symbol: Symbol) -> Any:
@@ -164,6 +177,8 @@ def _worked_out(item: Any, context: Context, outermost: bool = False) -> Any:
 
     def visit(part: Any, known: Context) -> Any:
         match part:
+            case _ if is_bare_slope(part):
+                return part
             case e.Derivative(e.Derivative(body, inner), variable) if inner == variable:
                 return derivative(body, variable, known, order=2)
             case e.Derivative(body, variable):

@@ -27,11 +27,11 @@ def minimise(loss: Expression, wrt: Expression | str | Sequence[Expression | str
     An equation among the hypotheses on the variable is a constraint. Several symbols, as in "w, b", are eliminated
     one by one.
     """
-    loss = _objective(scalar_loss(loss))
+    loss = scalar_loss(loss)
     if isinstance(wrt, str):
         wrt = re.split(r"\s*,\s*(?![^{]*})", wrt)  # not at the comma of W_{j,k}
     names: Any = [wrt] if isinstance(wrt, sympy.Basic) else wrt
-    loss, names = with_squares_as_symbols(loss, names)
+    loss, names = with_squares_as_symbols(_objective(loss, names), names)
     variables = list(dict.fromkeys(variable_in(loss, name) for name in names))
     if not variables:
         raise InputError("name a symbol to minimise over")
@@ -58,10 +58,12 @@ def minimise(loss: Expression, wrt: Expression | str | Sequence[Expression | str
     return replace(found, normal_equations=equations, solutions=tuple(map(carrying, found.solutions)))
 
 
-def _objective(loss: Expression) -> Expression:
+def _objective(loss: Expression, names: Sequence[Any]) -> Expression:
     """Of a loss that is written as an optimum, with its constraints among the hypotheses."""
     if not isinstance(loss, e.Optimum):
         return loss
+    if {variable_in(loss.body, name) for name in names} != set(loss.variables):
+        raise UnsupportedError(f"{loss} can only be minimised over {joined(loss.variables)}")
     if bounds := [fact for fact in loss.constraints if getattr(fact, "operator", "") not in ("=", ">", "<", "succ")]:
         raise UnsupportedError(f"minimise cannot impose {joined(bounds)}; it handles equations as constraints")
     context = e.context_of(loss) | Context(hypotheses=loss.constraints)

@@ -173,7 +173,7 @@ def _is_convex(loss: Expression, variable: Expression) -> bool:
     """Only a loss that is defined everywhere counts: 1/t² curves upwards on both sides of its pole."""
     facts = tuple(fact for fact in e.context_of(loss).hypotheses if not fact.symbols & variable.symbols)
     limits = [limit for limit in domain_conditions(loss) if limit.symbols & variable.symbols]
-    if len(variable.shape) > 1 or not all(holds(limit, facts) for limit in limits):
+    if len(variable.shape) > 1 or e.function_symbols(loss) or not all(holds(limit, facts) for limit in limits):
         return False
     second = Differentiator(variable, Context(hypotheses=facts)).of(work_out(loss), order=2)
     # A search for a proof that does not exist is slow, so a Hessian with a difference in it is not tried.

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import reduce
+from itertools import pairwise
 
 from derive import expressions as e
 from derive.binding import customs
@@ -10,9 +12,11 @@ from derive.binding.heads import without_square
 from derive.binding.references import Reference, index_name, plain_reference, references_in
 from derive.binding.usage import limits_of, names_in, usage_of
 from derive.elaboration import arithmetic, guesses
+from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.errors import UnsupportedError
 from derive.expressions.building import number
+from derive.expressions.orders import grows
 from derive.expressions.sizes import size
 from derive.tex import syntax as s
 
@@ -62,7 +66,11 @@ def integral(at: Elaborator, item: s.Integral) -> e.Expression:
     whole = not lower or (upper is None and len(lower) == 1 and _is_everything(lower[0], item.variable))
     if whole != (upper is None):
         raise item.head.span.error("chalkproof integrates between two bounds, or over everything", "", UnsupportedError)
-    ends = () if upper is None else (at.read(s.joined_digits(lower)), at.read(upper))
+    ends: tuple[e.Expression, ...] = () if upper is None else (at.read(s.joined_digits(lower)), at.read(upper))
+    for first, second in (pair for part in item.body.walk() for pair in pairwise(s.factors_of(part))):
+        is_dirac = s.stem_of(first) == customs.DIRAC and not at.scope.has("given", customs.DIRAC)
+        if is_dirac and s.bracket_of(second) and item.variable in second.walk():
+            raise first.span.error("chalkproof does not handle Dirac's δ", "", UnsupportedError)
     with binding(at, (item.variable,)) as (variable,):
         body = at.read(item.body)
     variable = at.current(variable)
@@ -70,6 +78,12 @@ def integral(at: Elaborator, item: s.Integral) -> e.Expression:
         ends = ()
     elif lower and whole and variable.is_scalar and s.stem_of(lower[0]) == "R":
         ends = (e.Negate(e.Infinity()), e.Infinity())
+    elif (
+        not lower
+        and variable.is_scalar
+        and not any(isinstance(part, e.Probability | e.Density) for part in body.walk())
+    ):
+        ends = _given_range(at, variable)
     return e.Integral(at.current(body), variable, *ends)
 
 
@@ -148,12 +162,56 @@ def order(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Expressio
             target = target.base if isinstance(target, s.Sup) and s.is_mark(target.script, "+") else target
             return e.Order(body, variable, arithmetic.spread(at.read(target), variable.axes), is_little)
         case []:
-            growing = [symbol for symbol in body.symbols if symbol.name in customs.GROWING and symbol.is_scalar]
-            if len(growing) == len(body.symbols) == 1:
-                at.note(f"{growing[0]} tends to ∞")
-                return e.Order(body, growing[0], e.Infinity(), is_little)
-            return e.Order(body, is_little=is_little)
+            return _inferred(at, e.Order(body, is_little=is_little), bracket)
     return None
+
+
+def _inferred(at: Elaborator, order: e.Order, bracket: s.Group) -> e.Order:
+    """With the limit that its letter suggests. Alone on a side, it could be meant for the other limit too."""
+    symbols = sorted(order.symbols, key=str)
+    growing = [symbol for symbol in symbols if symbol.name in customs.GROWING and symbol.is_scalar]
+    if len(symbols) != 1 or not symbols[0].is_scalar:
+        if len(growing) > 1:
+            at.doubt(bracket.span, "it is not said how the letters of this O(·) grow together")
+        return order
+    is_alone = any(s.factors_of(member)[1:] == (bracket,) for member in at.frame.formula.children)
+    is_far = bool(growing)
+    if not (growing or symbols[0].name in customs.SHRINKING):
+        if not is_alone:
+            return order
+        is_far = grows(order, symbols[0])
+        is_far = at.choose(("approach", symbols[0].name), is_far, not is_far, others=Others.UNUSUAL)
+    at.note(f"{symbols[0]} tends to {'∞' if is_far else '0'}")
+    return replace(order, variable=symbols[0], point=e.Infinity() if is_far else number(0))
+
+
+def _given_about(at: Elaborator, variables: Sequence[e.Symbol]) -> list[e.Statement]:
+    """What is given about some variables alone, such as λ > 0, is where they may range."""
+    facts, own = [], {symbol.name for symbol in variables}
+    for clause in at.scope.hypotheses if not at.frame.defining else ():
+        named = {found.split(at.scope.is_index).name for found in map(plain_reference, references_in(clause)) if found}
+        if clause is at.frame.formula or not named & own:
+            continue
+        with at.within(formula=clause):
+            if named <= own:
+                facts += at.statements(clause)
+            elif isinstance(clause, s.Chain) and clause.relations == (">",):
+                match at.statements(clause):
+                    case [e.Relation(e.Call(function), ">", e.Number(0))]:  # f(x; θ) > 0 is meant for all θ
+                        at.implied.append(e.HasProperty(function, "positive"))
+    return facts
+
+
+def _given_range(at: Elaborator, variable: e.Symbol) -> tuple[e.Expression, ...]:
+    """The bounds that are given for the variable of an integral without any."""
+    ends: dict[bool, e.Expression] = {}
+    for fact in _given_about(at, [variable]):
+        if isinstance(fact, e.Relation) and fact.operator in ("<", "<=", ">", ">=") and variable in fact.args:
+            is_left = fact.left == variable
+            ends[("<" in fact.operator) == is_left] = fact.right if is_left else fact.left
+    if not ends or not at.choose(("range", variable.name), True, False, others=Others.USUAL):
+        return ()
+    return ends.get(False, e.Negate(e.Infinity())), ends.get(True, e.Infinity())
 
 
 def _optimised(at: Elaborator, head: s.Syntax, body: s.Syntax) -> tuple[list[s.Syntax], list[s.Syntax]]:
@@ -207,17 +265,9 @@ def optimum(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
     bound = tuple(at.current(squares.get(variable, variable)) for variable in variables)
     if value.symbols and value.symbols.isdisjoint(bound) and not at.sizes.changes:
         at.doubt(head.span, f"it is not known how {value} depends on {bound[0]}")
-    # What is given about a variable alone, such as λ > 0, is where it may range.
-    stated = [clause for clause in at.scope.hypotheses if clause is not at.frame.formula and not at.frame.defining]
-    own = {symbol.name for symbol in bound}
-    for clause in stated:
-        named = {found.split(at.scope.is_index).name for found in map(plain_reference, references_in(clause)) if found}
-        if named and named <= own:
-            with at.within(formula=clause):
-                facts += at.statements(clause)
-        elif named & own and isinstance(clause, s.Chain) and clause.relations == (">",):
-            with at.within(formula=clause):
-                match at.statements(clause):
-                    case [e.Relation(e.Call(function), ">", e.Number(0))]:  # f(x; θ) > 0 is meant for all θ
-                        at.implied.append(e.HasProperty(function, "positive"))
+    facts += _given_about(at, bound)
+    for count in sorted(value.symbols - set(bound), key=str):
+        if count.name in customs.COUNTS and count.is_scalar and count.name not in at.scope.forms:
+            at.note(f"{count} is a count")
+            at.implied.append(e.Relation(count, ">", number(0)))
     return e.Optimum(which, at.current(value), bound, tuple(dict.fromkeys(facts)))

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.errors import UnsupportedError
+from derive.expressions.analysis import Derivative
 from derive.expressions.base import Expression, Node
-from derive.expressions.binders import Infinity, Order
+from derive.expressions.binders import Binder, Infinity, Order
 from derive.expressions.building import filled
-from derive.expressions.leaves import Symbol
+from derive.expressions.leaves import Number, Symbol
 from derive.expressions.operations import Add, Apply, Divide, Inverse, Negate, Power
 from derive.expressions.properties import HasProperty
 from derive.expressions.statements import Relation, Statement
@@ -31,6 +32,8 @@ def orders_in(item: Node) -> list[Order]:
 def estimate_of(claim: Relation, hypotheses: Sequence[Statement]) -> Estimate:
     if claim.operator != "=":
         raise UnsupportedError("O(·) is only checked in an equation")
+    if any(isinstance(part, Binder | Derivative) and orders_in(part) for part in claim.walk()):
+        raise UnsupportedError("O(·) is not checked inside a limit, an integral or a derivative")
     zeros = {order: filled(0, order.axes) for order in orders_in(claim)}
 
     def effects(side: Expression) -> list[Expression]:
@@ -48,11 +51,15 @@ def estimate_of(claim: Relation, hypotheses: Sequence[Statement]) -> Estimate:
     return Estimate([substitute(other - wider, zeros), *effects(other)], effects(wider), approaches, True in kinds)
 
 
-def _is_falling(part: Node) -> bool:
-    """Such a part belongs to an estimate for large values."""
-    match part:
-        case Divide(denominator=below) | Inverse(below) | Power(below, Negate()) | Apply("log" | "exp", below):
-            return bool(below.symbols)
+def grows(order: Order, symbol: Symbol) -> bool:
+    """Whether the symbol stands where it belongs to an estimate for large values, as in 1/n and log n."""
+    for part in unfold(order.body).walk():
+        match part:
+            case Divide(denominator=below) | Inverse(below) | Power(below, Negate()) | Apply("log" | "exp", below):
+                if symbol in below.symbols:
+                    return True
+            case Power(below, Number(value)) if value < 0 and symbol in below.symbols:
+                return True
     return False
 
 
@@ -68,7 +75,7 @@ def _approaches(orders: list[Order], hypotheses: Sequence[Statement]) -> list[di
     symbols = sorted(frozenset[Symbol]().union(*(order.symbols for order in orders)), key=str)
     if not symbols or any(symbol.family for symbol in symbols):
         raise UnsupportedError(f"it is not known what tends to a limit in {orders[0]}")
-    falling = frozenset[Symbol]().union(*(part.args[-1].symbols or part.symbols for part in parts if _is_falling(part)))
+    falling = [symbol for symbol in symbols if any(grows(order, symbol) for order in orders)]
     points = {
         symbol: Infinity()
         if symbol.is_scalar and (symbol in falling or HasProperty(symbol, "integer") in hypotheses)

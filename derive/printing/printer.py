@@ -183,9 +183,11 @@ class Printer:
             case e.Derivative():
                 return self.derivative(item)
             case e.At(e.Derivative(e.Call(function, (argument,), False), by), symbol, value) if (
-                argument == by == symbol and symbol.is_scalar
+                argument == by == symbol and (symbol.is_scalar or function.is_scalar)
             ):
-                return self.label(f"{default_label(function.name)}'(#1)", self.show(value))
+                if symbol.is_scalar:
+                    return self.label(f"{default_label(function.name)}'(#1)", self.show(value))
+                return Piece(f"{self.spell('nabla')} {self.show(e.Call(function, (value,)))}", Binding.OPEN)
             case e.At(body, symbol, e.Named(name, arguments=())) if name == symbol.name:
                 return self.piece(body)
             case e.At(body, symbol, value):

@@ -156,6 +156,8 @@ class Grammar(ScriptGrammar):
             self.place, head, leading = place, s.core_of(head), lower[0]
             body = self.factors()
         variable = leading or self.differential()
+        if not leading and self.at("(") and variable not in body.walk():
+            raise self.since(first).error("chalkproof does not integrate against a measure", "", UnsupportedError)
         found: s.Syntax = s.Integral(self.since(first), head, body, variable)
         while len(self.integrals) == 1 and self.at_differential() and not isinstance(head, s.Sub | s.Sup):
             variable = self.differential()

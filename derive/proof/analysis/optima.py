@@ -165,11 +165,21 @@ class _Objective:
         groups = self._grouped(poly)
         offset = groups.pop((), self.ring.zero)
         sizes = (groups[key] * min(signs(groups[key])) for key in sorted(groups) if signs(groups[key]) in ({1}, {-1}))
-        scale = next((size for size in sizes if len(size.terms) == 1 or len(groups) == 1), self.ring.one)
-        if len(groups) == 1 and scale != self.ring.one:
+        scale = next((size for size in sizes if len(size.terms) == 1 or len(groups) == 1), None)
+        is_whole = scale is not None and len(groups) == 1
+        scale = self._positive_part(groups) if scale is None else scale
+        if is_whole:
             ((key, weight),) = groups.items()
             return offset, scale, term(self.ring, key) * min(signs(weight))
         return offset, scale, (poly - offset) * scale**-1
+
+    def _positive_part(self, groups: dict[Monomial, Poly]) -> Poly:
+        """Of the first coefficient that is one product."""
+        for key in (key for key in sorted(groups) if len(groups[key].terms) == 1):
+            ((factors, value),) = groups[key].terms.items()
+            positive = tuple(factor for factor in factors if is_positive(term(self.ring, (factor,))))
+            return term(self.ring, positive) * max(value, -value)
+        return self.ring.one
 
     def _unwrapped(self) -> Poly | None:
         if len(self.core.terms) != 1:

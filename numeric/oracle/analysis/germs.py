@@ -220,6 +220,8 @@ def _exp(germ: Germ) -> Germ:
     for scale, value in (term for term in germ.terms if trend(term[0]) > 0):
         k, m = (dict(scale).get(key, ZERO) for key in (LOG, _LOG_LOG))
         if not dict(scale).keys() <= {LOG, _LOG_LOG} or type(k) is not fmpq or type(m) is not fmpq:
+            if germ.sign() < 0 and (_reciprocal(germ) * germ.frame.variable()).reach() < 1:
+                return germ.frame.germ((), [((((ONE, ZERO), -ONE),), arb(1))])  # it is below exp(−t)
             raise UnsupportedError("the numeric check cannot follow the exponential of an exponential to a limit")
         exponents = times(exponents, (((k, m), value),))
     bounded = Germ(germ.frame, [term for term in germ.terms if trend(term[0]) <= 0], germ.rest)

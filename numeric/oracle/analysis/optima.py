@@ -129,10 +129,10 @@ def _in_its_place(program: Program, candidate: Array) -> Comparison | None:
 def _reaches(program: Program, best: Best, candidate: Array) -> Comparison:
     """It fails where the candidate is not feasible, or another feasible point is better."""
     entries, rival = list(candidate.flat), best.entries
-    score = program.score(entries)
-    is_beaten = score is None
-    if score is not None and (other := program.score(rival)) is not None:
-        is_beaten = not entrywise(matrices.single(score), "<=", matrices.single(other)).holds
+    score, other = program.score(entries), program.score(rival)
+    if other is None:
+        raise program.absent()
+    is_beaten = score is None or not entrywise(matrices.single(score), "<=", matrices.single(other)).holds
     if not is_beaten and not best.is_global and (better := program.better_than(entries, score)):
         is_beaten, rival = True, better
     return Comparison(not is_beaten, _shaped(program.at, program.node, rival), candidate)

@@ -182,3 +182,18 @@ def test_a_likelihood_switched_by_its_label_has_the_textbook_derivatives():
     loss = derive.parse(loss, given=[*ROWS, r"y_i \in \{0, 1\}"])
     assert str(derive.gradient(loss, "w")) == "Xᵀ(σ(Xw) − y)"
     assert numeric.lambdify(["X", "y", "w"], derive.hessian(loss, "w"))([[1000], [-1000]], [0, 1], [1]) == 0
+
+
+@pytest.mark.parametrize(
+    ("latex", "wrt", "expected"),
+    [
+        ("f(Xw)", "w", "Xᵀ∇f(Xw)"),
+        ("f(g(t))", "t", "f'(g(t))g'(t)"),
+        (r"\|Xw - y\|^2 + R(w)", "w", "2Xᵀ(Xw−y)+∇R(w)"),
+        (SUM + r"g(x_i^\top w)", "w", "∑ᵢg'(xᵢᵀw)xᵢ"),
+    ],
+)
+def test_an_undefined_function_gets_the_chain_rule(latex, wrt, expected):
+    found = derive.gradient(read(latex, ROWS), wrt)
+    assert compact(found) == expected
+    assert_equal(found, derive.parse(rf"\nabla_{wrt} \left[{latex}\right]", given=ROWS))

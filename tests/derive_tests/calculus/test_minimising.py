@@ -156,3 +156,8 @@ def test_a_stationary_point_is_not_called_a_minimiser(latex, wrt, given, words):
     found = derive.minimise(read(latex, given), wrt)
     assert found.outcome == "stationary"
     assert words in str(found.remark)
+
+
+def test_a_minimum_over_one_letter_is_not_minimised_over_another():
+    with pytest.raises(derive.InputError, match="only be minimised over z"):
+        derive.minimise(read(r"\min_z (z - t)^2 + z^2", []), "t")
