@@ -10,6 +10,7 @@ from derive import expressions as e
 from derive.expressions import operation
 from numeric import oracle
 from numeric.compiler import lambdify
+from numeric.derivatives import check_derivative
 from numeric.oracle.points.requirements import PROPERTY_TARGETS
 from numeric.oracle.values.operators import VALUES
 from numeric.oracle.values.properties import PROPERTY_TESTS
@@ -139,6 +140,12 @@ def test_a_matrix_loss_has_its_textbook_gradient(loss, variable, expected):
 def test_a_matrix_function_is_differentiated_along_a_line():
     slope = derive.jacobian(operation("expm", A + a * A.T), a)
     assert str(slope) == "Dexpm(A + aAᵀ, Aᵀ)"
+
+
+def test_a_gradient_by_a_covariance_matrix_passes_the_numeric_check():
+    given = [r"w \in \mathbb{R}^p", r"C \in \mathbb{S}^p_{++}"]
+    loss = derive.parse(r"D_{\mathrm{KL}}(\mathcal{N}(w, C) \| \mathcal{N}(0, I))", given)
+    assert check_derivative(loss, e.context_of(loss).symbol("C"), derive.gradient(loss, "C")).points
 
 
 def test_an_operator_is_compiled_for_each_member_of_a_family():

@@ -44,6 +44,7 @@ class Draws:
 
 def factorised(covariance: Array) -> tuple[Array, list[Any]]:
     """As `matrices.factorised`, for entries that may be jets or variates."""
+    covariance = (covariance + covariance.T) * fmpq(1, 2)  # or a derivative would see one triangle only
     rest, lower = covariance.copy(), matrices.identity(len(covariance))
     for k in range(len(rest)):
         pivot = primal(rest[k, k])
