@@ -105,7 +105,7 @@ class Parts:
                 "conditions",
                 self.formula(r",\quad ".join(map(latex, result.conditions))) if result and result.conditions else "",
             ),
-            ("assuming", "<br>".join(map(escape, finding.premises))),
+            ("assuming", "<br>".join(f"<code>{escape(premise)}</code>" for premise in finding.premises)),
             ("reading", escape("; ".join(finding.readings))),
         ]
         source = self.excerpt(finding.span, finding.wrong) if finding.is_flagged else ""

@@ -20,7 +20,7 @@ from numeric.documents import rounding
 from numeric.documents.trials import Trial, relevant, trial
 from numeric.documents.unknowns import of_error
 from numeric.marking.keys import Key, Question
-from numeric.marking.lines import Line, is_name, names, rewritten, stems
+from numeric.marking.lines import DERIVATIVE, Line, gist, is_name, names, rewritten, stems
 
 _MOST_RENAMINGS, _LARGEST = 120, 5000
 _THOROUGH = Manner(whole_scope=False)
@@ -186,7 +186,13 @@ class Comparison:
             if len(ours) != len(theirs) or {s.stem_of(law[0])[:1] for law in laws} != {s.stem_of(laws[0][0])[:1]}:
                 return Answer(Mark.UNCHECKED, "it names another law")
             pairs = list(zip(ours, theirs, strict=True))
-        return worst([self._judged(self._trial(*pair, definitions), definitions) for pair in pairs])
+        answer = worst([self._judged(self._trial(*pair, definitions), definitions) for pair in pairs])
+        if answer.mark is Mark.WRONG and answer.result is None and DERIVATIVE in gist(self.question.line.subject):
+            row = s.Sup(value.span, s.Group(value.span, "(", (value,), closing=")"), s.Mark(value.span, "⊤"))
+            found = self._trial(wanted, row, definitions)
+            if found.reading and len(found.reading.members[0].shape) == 1:  # a derivative by a vector may be a row
+                return self._judged(found, definitions)
+        return answer
 
     def _compared_whole(self, wanted: s.Chain, given: s.Chain, definitions: Sequence[s.Syntax]) -> Answer:
         """An equation or an inequality is the key's if its sides are, or if it is a rearrangement or a multiple."""

@@ -13,6 +13,7 @@ from derive.tex.clauses import clauses_of
 from derive.tex.lexer import expansion
 from derive.tex.source import Span
 
+DERIVATIVE = "∇"
 SAMENESS = ("=", ":=", "approx", "gets")
 _TURNED = {">": "<", ">=": "<=", "<": ">", "<=": ">=", "succeq": "preceq", "preceq": "succeq"}
 
@@ -122,12 +123,16 @@ def is_name(item: s.Syntax | None) -> bool:
 def gist(subject: s.Syntax | None) -> frozenset[str]:
     """What a left side is about, however it is decorated: ŵ is w*, and ∇_w J is ∂J/∂w."""
     found: set[str] = set()
+    if subject and s.operator_of(head := s.factors_of(subject)[0]) in ("argmin", "argmax"):
+        return frozenset(stems(s.scripts_of(head)[0][:1]))
     for part in subject.walk() if subject else ():
         match part:
             case s.Name(stem=stem, words="") if stem not in ("d", "T"):
                 found.add(stem)
             case s.Operator(name=name):
-                found.add({"nabla": "∇", "partial": "∇", "cov": "var"}.get(name, name))
+                found.add({"nabla": DERIVATIVE, "partial": DERIVATIVE, "cov": "var"}.get(name, name))
+            case s.Factors(items=(s.Sup(script=s.Mark(sign="'")), s.Group(opening="("))):
+                found.add(DERIVATIVE)
             case s.Numeral(digits=digits):
                 found.add(digits)
-    return frozenset(found | {"∇"} if subject and forms.is_derivative(subject) else found)
+    return frozenset(found | {DERIVATIVE} if subject and forms.is_derivative(subject) else found)
