@@ -55,4 +55,5 @@ from .lessons import lesson as lesson
 from .printing import latex as latex
 from .printing import text as text
 from .proof import prove as prove
+from .reading import from_sympy as from_sympy
 from .reading import parse as parse

@@ -55,7 +55,6 @@ SIGMOID = "sigma"
 EXPECTATION = "E"
 VARIANCE = "V"
 NORMAL = words("N Normal normal MVN Gaussian Norm")
-BETA_FUNCTION = "B"
 DATA_SET = "D"
 DISTRIBUTION = "F"
 ENTROPIES = words("H h")

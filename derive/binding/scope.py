@@ -188,13 +188,6 @@ class Scope:
             raise chain.span.error("this cannot be a definition", "Its left side must be a name that the right lacks.")
         return defined
 
-    def forgetting(self, name: str) -> Scope:
-        """Without the definitions of a name."""
-        return self.changed(
-            definitions={key: each for key, each in self.definitions.items() if key[0] != name},
-            functions={key: each for key, each in self.functions.items() if key[0] != name},
-        )
-
     def _defining_backwards(self, clause: s.Chain) -> Scope | None:
         """1 − p = q defines q, if nothing else says what q is."""
         left, right = clause.members[:2]

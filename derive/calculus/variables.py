@@ -1,11 +1,11 @@
 """What a derivative is taken by."""
 
-import importlib
 import re
 from collections.abc import Sequence
 from typing import Any
 
 from derive import expressions as e
+from derive.binding.naming import plain_name
 from derive.errors import InputError
 from derive.expressions import Context, Expression
 from derive.printing import label_of
@@ -54,18 +54,12 @@ def _named(name: str, item: Expression, context: Context) -> Expression:
     stem, _, subscript = name.rpartition("_")
     letters = re.sub(r"[{}\s]", "", subscript)
     if ":" in letters:
-        return _indexed(_plain(stem), letters, item, context) or context.symbol(name)
-    name = _plain(name)
+        return _indexed(plain_name(stem), letters, item, context) or context.symbol(name)
+    name = plain_name(name)
     for candidate in (*context.symbols, *context.definitions, *item.walk()):
         if isinstance(candidate, e.Symbol | e.Named) and candidate.name == name and not candidate.args[1:]:
             return context.symbol(name) if isinstance(candidate, e.Symbol) else candidate
-    return _indexed(_plain(stem) if stem else "", letters, item, context) or context.symbol(name)
-
-
-def _plain(name: str) -> str:
-    if re.fullmatch(r"\w+", name):
-        return e.names.checked_name(name)
-    return importlib.import_module("derive.reading").plain_name(name)  # the reader is slow to load
+    return _indexed(plain_name(stem) if stem else "", letters, item, context) or context.symbol(name)
 
 
 def _indexed(stem: str, subscript: str, item: Expression, context: Context) -> Expression | None:

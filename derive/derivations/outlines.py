@@ -7,12 +7,15 @@ from derive.derivations.blocks import Block, Bullets, Display, Fold, Heading, Pa
 from derive.derivations.derivation import Derivation
 from derive.derivations.introductions import Introduced, key_of, mentioned
 from derive.derivations.lesson import Exercise, Lesson, Pitfall
+from derive.derivations.printable import blocks_of
 from derive.derivations.steps import Kind
 from derive.derivations.verbatim import Unread
 from derive.derivations.wording import Declaration, Prose, joined, prose, with_maths
 from derive.expressions import Named, Statement, Symbol
 
 
+@blocks_of.register(Derivation)
+@blocks_of.register(Lesson)
 def outline(item: Any, exercises: bool = True, folded: bool = False) -> list[Block]:
     """The blocks of a lesson or of a derivation. Where a solution can be `folded`, it stands under its question."""
     if isinstance(item, Derivation):

@@ -1,28 +1,35 @@
 """Printing for whatever has an outline."""
 
-import importlib
+from functools import singledispatch
 from typing import Any
+
+from derive.derivations.blocks import Block
+from derive.derivations.markdown import MarkdownWriter
+from derive.derivations.writers import LatexWriter, TextWriter, Writer
 
 NOTEBOOK_WIDTH = 62  # what JupyterLab has room for in a window of 1024 pixels, beside its file browser
 
 
+@singledispatch
+def blocks_of(item: Any, exercises: bool = True, folded: bool = False) -> list[Block]:
+    """`outlines` registers the kinds that it knows."""
+    raise NotImplementedError
+
+
 class Printable:
-    def _written(self, writer: str, width: int | None) -> str:
-        # Outlines are built on derivations and lessons, so they load late.
-        package: Any = importlib.import_module("derive.derivations")
-        chosen = getattr(package, writer)(width)
-        return chosen.write(package.outline(self, folded=chosen.folds))
+    def _written(self, writer: Writer) -> str:
+        return writer.write(blocks_of(self, folded=writer.folds))
 
     def to_text(self, width: int | None = None) -> str:
         """Unicode for a terminal that is `width` columns wide."""
-        return self._written("TextWriter", width)
+        return self._written(TextWriter(width))
 
     def to_latex(self, width: int | None = None) -> str:
         """LaTeX that needs amsmath and amssymb. `width` counts half-ems, which are about one character each."""
-        return self._written("LatexWriter", width)
+        return self._written(LatexWriter(width))
 
     def to_markdown(self, width: int | None = None) -> str:
-        return self._written("MarkdownWriter", width)
+        return self._written(MarkdownWriter(width))
 
     def _repr_markdown_(self) -> str:
         return self.to_markdown(NOTEBOOK_WIDTH)

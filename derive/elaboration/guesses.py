@@ -13,8 +13,6 @@ from derive.expressions.names import LETTERS
 from derive.expressions.sizes import SCALAR, Axes
 from derive.tex import syntax as s
 
-KINDS = ("scalar", "vector", "matrix", "row")
-
 
 def kind_of(axes: Axes) -> str:
     return {(False, False): "scalar", (True, False): "vector", (True, True): "matrix", (False, True): "row"}[

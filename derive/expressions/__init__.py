@@ -9,6 +9,7 @@ from derive.expressions.functions import FUNCTIONS
 from derive.expressions.indexed import Entry, Indicator, Member, Place, Product, Reduction, Sum
 from derive.expressions.laws import LAWS
 from derive.expressions.leaves import Count, Identity, Index, Number, Ones, Pi, Symbol, Zeros
+from derive.expressions.methods import set_methods
 from derive.expressions.notation import Bracket, ExtremeEntry, Inner, Named, Notation, Softmax
 from derive.expressions.operations import (
     Add,
@@ -52,6 +53,8 @@ from derive.expressions.probability import (
 from derive.expressions.properties import PROPERTIES, HasProperty
 from derive.expressions.statements import Gaussian, Independent, InSet, Random, Relation, Statement
 from derive.expressions.substitution import fresh, resize, size_symbols, substitute, unfold
+
+set_methods()
 
 __all__ = [
     "FUNCTIONS",

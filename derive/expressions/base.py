@@ -1,4 +1,4 @@
-"""What all nodes share: equality, traversal, Python's operators and SymPy's protocols.
+"""What all nodes share: equality, traversal and SymPy's protocols.
 
 Nodes are frozen dataclasses on `sympy.Basic`. They keep the order in which they were written, and never simplify.
 """
@@ -6,14 +6,14 @@ Nodes are frozen dataclasses on `sympy.Basic`. They keep the order in which they
 from __future__ import annotations
 
 import dataclasses
-import importlib
 import operator
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import sympy
 
+from derive import ports
 from derive.errors import ShapeError
 from derive.expressions.sizes import SCALAR, Axes, Axis, Size, describe
 
@@ -28,12 +28,6 @@ def node(cls: type[N]) -> type[N]:
     made: Any = dataclasses.dataclass(frozen=True, eq=False, repr=False)(cls)
     made._compared = tuple(field.name for field in dataclasses.fields(made) if field.compare)
     return made
-
-
-@cache
-def _later(module: str) -> Any:
-    """Modules that are built on the nodes, and that the nodes' methods call in turn."""
-    return importlib.import_module(f"derive.{module}")
 
 
 def _nodes_in(value: object) -> Iterator[Node]:
@@ -118,11 +112,8 @@ class Node(sympy.Basic):
     def free_indices(self) -> frozenset[Index]:
         return frozenset().union(*(child.free_indices for child in self.args))
 
-    def subs(self, *replacements: Any) -> Any:
-        """As SymPy's, but all at once. A key is a part of the expression, a size, or the plain name of either."""
-        return _later("expressions.substitution").subs(self, *replacements)
-
-    xreplace = subs
+    subs: ClassVar[Callable[..., Any]]  # set in `methods`
+    xreplace: ClassVar[Callable[..., Any]]
 
     # SymPy's protocols.
 
@@ -150,24 +141,15 @@ class Node(sympy.Basic):
         return self._content
 
     def _latex(self, printer: object = None) -> str:
-        return _later("printing").latex(self)
+        return ports.latex(self)
 
     def _sympystr(self, printer: object = None) -> str:
-        return _later("printing").text(self)
+        return ports.text(self)
 
     __str__ = __repr__ = _sympystr
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self._latex()}$"
-
-
-def _operator(name: str, reflected: bool = False) -> Callable[[Expression, Any], Expression]:
-    def method(self: Expression, other: Any) -> Expression:
-        build = _later("expressions.building")
-        other = build.as_expression(other)
-        return getattr(build, name)(other, self) if reflected else getattr(build, name)(self, other)
-
-    return method
 
 
 class Expression(Node):
@@ -198,22 +180,16 @@ class Expression(Node):
     def is_scalar(self) -> bool:
         return self.rows is None and self.cols is None
 
-    @property
-    def T(self) -> Expression:
-        return _later("expressions.building").transpose(self)
+    if TYPE_CHECKING:  # `methods` supplies these, since they build nodes of the classes that stand on this one
 
-    def __neg__(self) -> Expression:
-        return _later("expressions.operations").Negate(self)
+        @property
+        def T(self) -> Expression: ...
+        def __neg__(self) -> Expression: ...
+        def __getitem__(self, key: Any) -> Expression: ...
+        def __add__(self, other: Any) -> Expression: ...
 
-    def __getitem__(self, key: Any) -> Expression:
-        return _later("expressions.building").entry(self, *(key if isinstance(key, tuple) else (key,)))
-
-    __add__, __radd__ = _operator("add"), _operator("add", True)
-    __sub__, __rsub__ = _operator("subtract"), _operator("subtract", True)
-    __mul__, __rmul__ = _operator("multiply"), _operator("multiply", True)
-    __truediv__, __rtruediv__ = _operator("divide"), _operator("divide", True)
-    __pow__, __rpow__ = _operator("power"), _operator("power", True)
-    __matmul__, __rmatmul__ = _operator("matmul"), _operator("matmul", True)
+        __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __add__
+        __pow__ = __rpow__ = __matmul__ = __rmatmul__ = __add__
 
 
 def clash(action: str, *operands: Expression, hint: str = "") -> ShapeError:

@@ -1,6 +1,5 @@
 """Build expressions in Python: symbols, operators and functions."""
 
-import importlib
 import math
 import numbers
 from collections.abc import Callable, Sequence
@@ -8,6 +7,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
+from derive import ports
 from derive.errors import InputError, ShapeError
 from derive.expressions.analysis import Covariance, Derivative, Expectation
 from derive.expressions.base import Expression
@@ -54,8 +54,7 @@ def as_expression(value: Any) -> Expression:
         digits = repr(float(value))
         return Number(sympy.Rational(digits), "" if "e" in digits else digits.removesuffix(".0"))
     if isinstance(value, sympy.Basic | sympy.MatrixBase):
-        # The reader is built on this module.
-        return importlib.import_module("derive.reading").from_sympy(value)
+        return ports.from_sympy(value)
     raise InputError(f"{value!r} is not an expression or a finite number; for LaTeX, call derive.parse")
 
 

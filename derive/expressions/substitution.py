@@ -149,7 +149,10 @@ def size_symbols(*items: Node) -> set[sympy.Symbol]:
 
 
 def subs(item: Node, *arguments: Any) -> Node:
-    """`Node.subs`: takes (old, new), a dict or a list of pairs, and keeps the declarations that still apply."""
+    """As SymPy's, but all at once. A key is a part of the expression, a size, or the plain name of either.
+
+    Takes (old, new), a dict or a list of pairs, and keeps the declarations that still apply.
+    """
     context = context_of(item)
     size_names = {symbol.name for symbol in size_symbols(item, *context.symbols)}
     sizes, parts = {}, {}

@@ -83,7 +83,7 @@ def lesson(source: Source) -> Lesson:
     """The lesson of that name, or the one that a Python file assigns to LESSON, with every step proved."""
     found = _known(source)
     if isinstance(found, str):
-        return importlib.import_module(f"{__name__}.{found.replace('-', '_')}").LESSON
+        return importlib.import_module(f"derive.lessons.{found.replace('-', '_')}").LESSON
     from derive.derivations import Lesson
     from derive.derivations.loading import load
 
