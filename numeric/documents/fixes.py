@@ -14,6 +14,7 @@ from derive.tex.source import Source, Span
 
 _LAYOUT = re.compile(r"[{}&]|\\(?:[ ,;!\\]|left|right|[bB]igg?[lr]?|math(?:bf|rm|sf)|boldsymbol|bm|vec|operatorname)")
 _SAME = {r"\top": "T", r"\intercal": "T", r"\lVert": r"\|", r"\rVert": r"\|", r"\Vert": r"\|", r"\ln": r"\log"}
+_SAME |= {"[": "(", "]": ")", r"\begin{bmatrix}": r"\begin{pmatrix}", r"\end{bmatrix}": r"\end{pmatrix}"}
 _NESTING = {"{": 1, "}": -1, r"\left": 1, r"\right": -1}
 _LONGEST, _WIDEST = 400, 8  # tokens of a side, and those taken in on each side of the change
 

@@ -1,5 +1,6 @@
 """What one check of a document has worked out, for the check after an edit. Outside an editor nothing is kept."""
 
+import sys
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,6 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 from derive import expressions as e
 from derive.printing import latex
 
+_CHECKS_BETWEEN_SWEEPS = 20
 Value = TypeVar("Value")
 Given = ParamSpec("Given")
 _in_use: ContextVar["Memory | None"] = ContextVar("memory", default=None)
@@ -19,6 +21,7 @@ _in_use: ContextVar["Memory | None"] = ContextVar("memory", default=None)
 class Memory:
     earlier: dict[Hashable, Any] = field(default_factory=dict)
     recent: dict[Hashable, Any] = field(default_factory=dict)
+    checks: int = 0
 
     @contextmanager
     def in_use(self, forgets: bool = True) -> Iterator[None]:
@@ -32,6 +35,17 @@ class Memory:
             _in_use.reset(token)
         if forgets:
             self.earlier = {}
+            self.checks += 1
+            if self.checks % _CHECKS_BETWEEN_SWEEPS == 0:
+                _sweep()
+
+
+def _sweep() -> None:
+    """Empty the bounded caches of the reader and the engine, whose keys keep old versions of the text alive."""
+    for name, module in list(sys.modules.items()):
+        for function in vars(module).values() if name.startswith(("derive.", "numeric.")) else ():
+            if hasattr(type(function), "cache_clear") and function.cache_info().maxsize:
+                function.cache_clear()
 
 
 def recalled(question: Callable[[], Hashable], work: Callable[[], Value]) -> Value:

@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import pytest
 
 from chalkproof.editor.drafts import Draft, Outdated
@@ -87,3 +90,12 @@ def test_a_check_that_remembers_finds_what_a_fresh_one_does_and_reads_less(tmp_p
         each.verdict for each in fresh
     ]
     assert (len(memory.recent), len(memory.earlier)) == (size, 0)
+
+
+def test_old_versions_of_the_text_are_let_go(tmp_path):
+    memory, versions = Memory(), []
+    for number in range(20):
+        (finding,) = Draft.checked(tmp_path / "a.md", f"So ${number}(a + b) = {number}a + {number}b$", memory).findings
+        versions.append(weakref.ref(finding.span.source))
+    gc.collect()
+    assert sum(version() is not None for version in versions) <= 2
