@@ -87,6 +87,9 @@ def _checked(options: Options, path: Path, progress: Progress = iter) -> Checked
         report = check_scanned(scan(path), options.given, progress)
     except InputError as error:
         return Checked(Report(), error=str(error))
+    except Exception as error:
+        cause = f"chalkproof failed, through no fault of the text; please report it: {error!r}"
+        return Checked(Report(), error=f"{path}: {cause}")
     if options.page is None:
         return Checked(report)
     from chalkproof.pages.reports import cards_of
@@ -108,7 +111,7 @@ def _roots(paths: Sequence[Path]) -> list[Path]:
     for path in sorted(paths, key=lambda path: not _is_book(path)):
         if path.resolve() not in covered:
             included[path] = set()
-            with suppress(InputError):  # reported when it is checked
+            with suppress(Exception):  # reported when it is checked
                 included[path] = scan(path).included
             covered |= {path.resolve(), *included[path]}
     roots: set[Path] = set()

@@ -52,6 +52,10 @@ class Draft:
                 report = check_scanned(scan(path, text), progress=watched)
         except InputError as error:
             return cls(path, text, error=str(error))
+        except Exception as error:
+            return cls(
+                path, text, error=f"chalkproof failed, through no fault of the text; please report it: {error!r}"
+            )
         return cls(path, text, [finding for finding in report.findings if finding.file == path], memory=memory)
 
     @property

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from derive.scanning import packages
 from derive.scanning.expansion import Expander, Meaning, Primitives
@@ -75,17 +76,20 @@ def _branch(tex: Expander, token: Token, holds: bool | None) -> None:
         tex.conditions.append(holds is not None)
 
 
-def _conditional(test: Test) -> Callable[[Expander, Token], None]:
-    def conditional(tex: Expander, token: Token) -> None:
-        _branch(tex, token, test(tex))
+@dataclass(frozen=True)
+class Conditional:
+    test: Test
 
-    conditional.test = test  # type: ignore[attr-defined]
-    return conditional
+    def __call__(self, tex: Expander, token: Token) -> None:
+        _branch(tex, token, self.test(tex))
 
 
-_CONDITIONALS = {name: _conditional(test) for name, test in _TESTS.items()}
-for _name, _function in _CONDITIONALS.items():
-    PRIMITIVES.named(_name[1:])(_function)
+PRIMITIVES.update({name: Conditional(test) for name, test in _TESTS.items()})
+
+
+def _outcome(tex: Expander, name: str) -> bool | None:
+    meaning = tex.meanings.get(name)
+    return meaning.test(tex) if isinstance(meaning, Conditional) else None
 
 
 def is_foreign(tex: Expander, name: str) -> bool:
@@ -102,7 +106,7 @@ def _pass_branch(tex: Expander, start: Token, endings: Sequence[str]) -> str:
         if text == r"\newif":
             tex.stream.next()
         elif text[0] == "\\":
-            opens = hasattr(tex.meanings.get(text), "test") or text == r"\ifcase" or is_foreign(tex, text)
+            opens = isinstance(tex.meanings.get(text), Conditional) or text == r"\ifcase" or is_foreign(tex, text)
             depth += opens - (text == r"\fi")
     raise ScanError("unclosed", rf"{start.text} has no \fi, so the rest was not read")
 
@@ -110,8 +114,8 @@ def _pass_branch(tex: Expander, start: Token, endings: Sequence[str]) -> str:
 @PRIMITIVES.named("unless")
 def _unless(tex: Expander, token: Token) -> None:
     following = tex.stream.next()
-    test = getattr(tex.meanings.get(following.text if following else ""), "test", lambda tex: None)
-    _branch(tex, token, None if (holds := test(tex)) is None else not holds)
+    holds = _outcome(tex, following.text if following else "")
+    _branch(tex, token, None if holds is None else not holds)
 
 
 @PRIMITIVES.named("ifcase")
@@ -136,7 +140,7 @@ def _end_of_branch(tex: Expander, token: Token) -> None:
 
 
 def _switch(tex: Expander, name: str, value: bool) -> None:
-    tex.define(rf"\if{name}", _CONDITIONALS[r"\iftrue" if value else r"\iffalse"])
+    tex.define(rf"\if{name}", PRIMITIVES[r"\iftrue" if value else r"\iffalse"])
 
 
 @PRIMITIVES.named("newif newboolean provideboolean newbool providebool newtoggle providetoggle")
@@ -168,8 +172,7 @@ def _change_counter(tex: Expander, token: Token) -> None:
 
 
 def _is_on(tex: Expander) -> bool | None:
-    test = getattr(tex.meanings.get(rf"\if{tex.word()}"), "test", None)
-    return test(tex) if test else None
+    return _outcome(tex, rf"\if{tex.word()}")
 
 
 def _within(test: Test, count: int = 1) -> Test:
@@ -208,6 +211,11 @@ def _negated(test: Test) -> Test:
 def _bracketed(tex: Expander) -> bool | None:
     value = _expression(tex)
     return value if tex.stream.accept(r"\)") else None
+
+
+def _are_equal(tex: Expander) -> bool | None:
+    first, second = tex.word(), tex.word()
+    return first == second if first.isdecimal() and second.isdecimal() else None
 
 
 def _is_empty(tex: Expander) -> bool:
@@ -249,7 +257,7 @@ _CHOICES: dict[str, Test] = {
     "ifstrequal": lambda tex: texts(tex.stream.argument()) == texts(tex.stream.argument()),
     "ifdefstring IfStrEq IfEq": lambda tex: tex.word() == tex.word(),
     "ifnumcomp": _within(_compared, 3),
-    "ifnumequal": lambda tex: None if None in (pair := [_within(_number)(tex) for _ in "ab"]) else pair[0] == pair[1],  # type: ignore[arg-type]
+    "ifnumequal": _are_equal,
     "IfValueTF IfValueT IfValueF": _has_value,
     "IfNoValueTF IfNoValueT IfNoValueF": _negated(_has_value),
     "IfBooleanTF IfBooleanT IfBooleanF": _is_true,

@@ -1,9 +1,11 @@
 """The commands that define commands: those of TeX, LaTeX, xparse, amsmath, mathtools and etoolbox."""
 
 import re
+from functools import partial
 
 from derive.scanning import packages
-from derive.scanning.expansion import Expander, Meaning, Primitives
+from derive.scanning.conditionals import Conditional
+from derive.scanning.expansion import Expander, Meaning, Primitive, Primitives
 from derive.scanning.macros import Macro, Parameter, arguments, items, signature, texts
 from derive.scanning.stream import ScanError
 from derive.tex.lexer import Token, joined, placed
@@ -103,12 +105,13 @@ def _let(tex: Expander, token: Token) -> None:
     target = target_token.text if token.text == r"\let" and (target_token := tex.stream.next()) else _name(tex)
     target = r"\relax" if target in (r"\undefined", r"\@undefined", "") else target
     meaning = tex.meaning(target) or target
+    if callable(meaning) and not isinstance(meaning, Conditional):
+        meaning = partial(_as_itself, meaning, target)
+    _define(tex, token, name, meaning)
 
-    def by_its_own_name(tex: Expander, alias: Token) -> None:
-        meaning(tex, alias._replace(text=target))  # type: ignore[operator]
 
-    is_conditional = hasattr(meaning, "test")
-    _define(tex, token, name, by_its_own_name if callable(meaning) and not is_conditional else meaning)
+def _as_itself(primitive: Primitive, name: str, tex: Expander, alias: Token) -> None:
+    primitive(tex, alias._replace(text=name))
 
 
 @PRIMITIVES.named("DeclareMathOperator")
@@ -183,7 +186,8 @@ _VERBATIM_DEFINERS = {
 def _verbatim_environment(tex: Expander, token: Token) -> None:
     chosen = joined(tex.stream.optional() or [])
     name = joined(take(tex, _VERBATIM_DEFINERS[token.text], token)[0])
-    begin = rf"\begin{{{chosen or name + 'code' if token.text == chr(92) + 'newminted' else name}}}"
+    name = (chosen or f"{name}code") if token.text == r"\newminted" else name
+    begin = rf"\begin{{{name}}}"
     tex.define(begin, begin if token.text == r"\includecomment" else verbatim)
 
 

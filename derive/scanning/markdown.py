@@ -302,7 +302,8 @@ class Page:
             self.assembly.say(rf"\ref{{{self.text[start:end]}}}")
 
     def _reference(self, event: re.Match[str]) -> None:
-        self.assembly.say(rf"\ref{{{event[0].removeprefix(chr(92) + '@ref(').strip('@)')}}}")
+        label = event[0].removeprefix(r"\@ref(").strip("@)")
+        self.assembly.say(rf"\ref{{{label}}}")
 
     def _escape(self, event: re.Match[str]) -> None:
         self.assembly.say(html.unescape(event[0].removeprefix("\\")))

@@ -19,7 +19,8 @@ def _specification(tex: Expander) -> str:
 def _overlay(tex: Expander, token: Token) -> None:
     stream, name = tex.stream, token.text
     replaces = stream.accept("*") or name in (r"\only", r"\alt")
-    stream.accept("+") if name == r"\onslide" else None
+    if name == r"\onslide":
+        stream.accept("+")
     specification = _specification(tex)
     if name == r"\onslide" and stream.peek() != "{":
         return

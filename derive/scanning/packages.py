@@ -274,6 +274,7 @@ def guess(name: str) -> tuple[Macro, str] | None:
     body = _USUAL.get(name)
     for pattern, font in _PATTERNS.items() if body is None and name not in STANDARD else ():
         if found := re.fullmatch(pattern, name):
-            body = rf"\{font}{{{found[1] if len(found[1]) == 1 else chr(92) + found[1]}}}"
+            letter = found[1] if len(found[1]) == 1 else "\\" + found[1]
+            body = rf"\{font}{{{letter}}}"
             break
     return (Macro.written("m" * body.count("#"), body), body) if body else None

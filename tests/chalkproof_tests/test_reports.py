@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from chalkproof import documents
 from chalkproof.workers import for_each
+from derive.scanning import scan
 from tests.chalkproof_tests.running import chalkproof
 
 WRONG = "So $$(a-b)^2 = a^2 + 2ab + b^2$$"
@@ -65,3 +67,11 @@ def name_unless_fatal(path):
 def test_a_process_that_dies_costs_only_its_own_file():
     paths = [Path(name) for name in ("a", "fatal", "b", "c")]
     assert for_each(name_unless_fatal, paths, "", lambda path: "lost") == ["a", "lost", "b", "c"]
+
+
+def test_a_fault_in_scanning_one_file_is_called_ours_and_hides_no_other(monkeypatch):
+    Path("a.md").write_text(WRONG), Path("b.md").write_text("")
+    monkeypatch.setattr(documents, "scan", lambda path: scan(path) if path.name == "a.md" else 1 / 0)
+    monkeypatch.setattr(documents, "for_each", lambda work, paths, *_: list(map(work, paths)))
+    run = chalkproof("check", ".")
+    assert run.status == 2 and "a.md:1: refuted" in run.out and "b.md: chalkproof failed" in run.err
