@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from derive.binding import customs
-from derive.binding.references import Reference, plain_reference, reference_of, references_in
+from derive.binding.references import Reference, plain_reference, reference_of, references_in, spoken
 from derive.expressions.names import LETTERS
 from derive.tex import syntax as s
 
@@ -103,6 +103,11 @@ def is_of_chance(item: s.Syntax) -> bool:
     return item.__dict__["of chance"]
 
 
+def _is_information(head: s.Syntax) -> bool:
+    is_entropy = s.stem_of(head) in customs.ENTROPIES and getattr(head, "font", "") in ("upright", "bb")
+    return is_entropy or spoken(head).upper() in customs.DIVERGENCES
+
+
 def _shows_chance(part: s.Syntax) -> bool:
     match part:
         case s.Chain(relations=relations):
@@ -110,7 +115,7 @@ def _shows_chance(part: s.Syntax) -> bool:
         case s.Property(words=words):
             return any(word in words for word in ("independent", "iid", "random"))
         case s.Factors(items=items):
-            return any(map(_is_moment, items[:-1]))
+            return any(_is_moment(head) or _is_information(head) for head in items[:-1])
     return isinstance(part, s.Group) and part.opening == "⟨" and len(part.items) == 1
 
 

@@ -83,6 +83,8 @@ def _solves(statement: Statement, definition: Definition, ledger: Ledger) -> boo
 def _of_name(statement: Statement, link: s.Chain, definition: Definition, ledger: Ledger) -> Plan:
     """The role of `name = …`."""
     (left, right), cue, name = link.members, statement.cue, definition.reference.name
+    if name.isupper() and s.is_letter(right, name.lower()) and not statement.display:
+        return Plan(Role.NOTHING, link)  # the event X = x
     first = right.items[0] if isinstance(right, s.Terms) else right
     if left in s.factors_of(first) and (isinstance(right, s.Terms) or link.relations == (":=",)):
         return Plan(Role.UPDATES, link)

@@ -128,6 +128,8 @@ def chain_of(at: Elaborator, chain: s.Chain) -> tuple[list[e.Expression], list[e
     """The values of the members that have one, and the statements that link them."""
     if stated := range_of(chain):
         return [], _in_range(at, stated)
+    if (titled := laws.titled(at, chain)) is not None:
+        return [], titled
     chain = laws.with_conditions_joined(chain)
     if outcomes.is_about_events(at, chain):
         return [], outcomes.about_events(at, chain)

@@ -11,7 +11,7 @@ from derive.expressions.indexed import Indicator
 from derive.expressions.notation import Notation
 from derive.expressions.operations import Negate
 from derive.expressions.probability import Density
-from derive.expressions.statements import Relation
+from derive.expressions.statements import InSet, Relation
 
 A = TypeVar("A", bound=Accumulation)
 _LOWER, _UPPER = (">", ">="), ("<", "<=")
@@ -30,7 +30,10 @@ def infinite_side(end: Expression | None) -> int:
 
 
 def _support(density: Density) -> tuple[Relation, ...]:
-    facts = [fact for fact in density.law.family.support(density.point) if isinstance(fact, Relation)]
+    stated = list(density.law.family.support(density.point))
+    facts = [fact for fact in stated if isinstance(fact, Relation)]
+    for fact in (fact for fact in stated if isinstance(fact, InSet) and fact.element.is_scalar):  # of 0 and 1
+        facts += [Relation(fact.element, ">=", fact.values[0]), Relation(fact.element, "<=", fact.values[-1])]
     if any(not fact.left.is_scalar or fact.operator not in _LOWER + _UPPER for fact in facts):
         raise UnsupportedError(f"cannot integrate or sum over the support of {density}")
     return tuple(facts)

@@ -8,6 +8,7 @@ from derive import expressions as e
 from derive.documents.ledger import Fact, Ledger, Sort
 from derive.elaboration.readings import RUNNING_TEXT, Reading, readings_of
 from derive.errors import InputError
+from derive.expressions.randomness import variables_in
 from derive.tex import syntax as s
 from numeric.checking import Result, Verdict
 from numeric.checking.judging import judge_reading
@@ -51,7 +52,17 @@ class _Question:
 
 @lru_cache(maxsize=4096)
 def _answer(question: _Question) -> Result:
-    return judge_reading(Reading(question.links, e.Context(hypotheses=question.hypotheses)))
+    hypotheses = tuple(fact for fact in question.hypotheses if not _is_rule_of_probability(fact))
+    return judge_reading(Reading(question.links, e.Context(hypotheses=hypotheses)))
+
+
+@lru_cache(maxsize=1024)
+def _is_rule_of_probability(fact: e.Statement) -> bool:
+    """As a hypothesis it adds nothing, yet with logarithms no law can be shown to meet it exactly."""
+    has_logs = any(isinstance(part, e.Information) or getattr(part, "function", "") == "log" for part in fact.walk())
+    if not (isinstance(fact, e.Relation) and fact.operator == "=" and has_logs and variables_in(fact)):
+        return False
+    return judge_reading(Reading((fact,), e.Context())).verdict is Verdict.PROVED
 
 
 def judged(reading: Reading) -> Result:
@@ -63,8 +74,7 @@ def relevant(reading: Reading) -> tuple[e.Statement, ...]:
     """The hypotheses that share a letter with the step, or with another that does."""
 
     def letters(item: e.Node) -> set[object]:
-        abstract = {"law"} if any(isinstance(part, e.Probability) for part in item.walk()) else set()
-        return {*item.symbols, *e.function_symbols(item), *abstract} or set(e.size_symbols(item))
+        return {*item.symbols, *e.function_symbols(item), *variables_in(item)} or set(e.size_symbols(item))
 
     reached = set[object]().union(*map(letters, reading.links), e.size_symbols(*reading.links))
     pending, kept = list(reading.context.hypotheses), set()

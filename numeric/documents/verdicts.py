@@ -164,8 +164,10 @@ class Step:
     def _rejected(self, tried: Sequence[Trial]) -> Outcome:
         for each in tried:
             if each.result and each.result.ok and each.reading and each.reading.unusual:
-                cause = f"it fails as usually read, but holds if read as {each.reading.links[-1]}"
-                verdict = Verdict.DOUBTFUL if self.plan.role is Role.DERIVES else Verdict.UNCHECKED
+                where = f", where {each.reading.note}" if each.reading.note else ""
+                cause = f"it fails as usually read, but holds if read as {each.reading.links[-1]}{where}"
+                is_said = "independent" in where and "independen" in self.statement.words.lower()
+                verdict = Verdict.DOUBTFUL if self.plan.role is Role.DERIVES and not is_said else Verdict.UNCHECKED
                 return Outcome(verdict, "unusual-reading", cause, each)
         if clash := self.clash(tried[0].link, tried[0].error):
             return clash

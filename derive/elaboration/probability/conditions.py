@@ -27,6 +27,13 @@ def hold_conditions(formula: Formula) -> None:
         formula.rewrite(without_conditions)
 
 
+def drop_axioms(formula: Formula) -> None:
+    """P(∅) = 0 and P(Ω) = 1 are about no variable."""
+    formula.hypotheses = [
+        fact for fact in formula.hypotheses if fact.symbols or variables_in(fact) or not within(e.Probability, fact)
+    ]
+
+
 def tell_samples_apart(formula: Formula) -> None:
     """Cov(yᵢ, yⱼ) = c is said of two different samples. For i = j it would also fix the variance."""
 
@@ -85,7 +92,7 @@ def allow_for_independence(formula: Formula) -> None:
     if {bool(inputs & variables_in(law)) for law in stated} == {True, False}:
         _without_inputs(formula, inputs)
         return
-    names = [] if stated or formula.laws else _variables(formula)
+    names = [] if stated or formula.laws or _only_reverses(formula) else _variables(formula)
     ways = ["", *["inputs"] * bool(inputs), *["all"] * (len(names) > 1 or any(name.free_indices for name in names))]
     way = at.choose(("independence",), *ways, others=Others.UNUSUAL | Others.SLOPPY) if ways[1:] else ""
     if way == "inputs":
@@ -93,6 +100,18 @@ def allow_for_independence(formula: Formula) -> None:
     elif way:
         at.note(f"{listed(names)} are independent")
         formula.hypotheses.append(e.Independent(tuple(names)))
+
+
+def _only_reverses(formula: Formula) -> bool:
+    """Bayes' rule for two variables. Independence would rescue any slip in it, by leaving it nothing to say."""
+    chances = within(e.Probability, *formula.claimed)
+    pairs = {(_names(*part.outcomes), _names(*part.given)) for part in chances}
+    is_simple = all(len(part.outcomes) == 1 >= len(part.given) for part in chances)
+    return is_simple and not within(e.Product, *formula.claimed) and any(pair[::-1] in pairs for pair in pairs)
+
+
+def _names(*parts: e.Expression) -> frozenset[e.Symbol]:
+    return variables_in(*parts) or symbols_of(*parts)
 
 
 def _without_inputs(formula: Formula, inputs: frozenset[e.Symbol]) -> None:

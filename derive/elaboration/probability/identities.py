@@ -1,9 +1,11 @@
 """Which letters name one variable, and which probabilities are of one law."""
 
 from dataclasses import replace
+from typing import Any
 
 from derive import expressions as e
 from derive.elaboration.probability.formula import Formula, listed, symbols_of, within
+from derive.elaboration.probability.probabilities import ANY_VALUE
 from derive.expressions.randomness import MEANS, variables_in
 
 
@@ -21,17 +23,40 @@ def link_definitions(formula: Formula) -> None:
         pending = [fact for fact in pending if fact not in found]
 
 
+def name_titled_laws(formula: Formula) -> None:
+    """After `Q: X ∼ law`, Q and q(x) are that law."""
+
+    def change(part: Any) -> Any:
+        match part:
+            case e.Probability((e.Takes(name, value),), (), measure, ()) if measure in formula.at.chance.titled:
+                variable, law = formula.at.chance.titled[measure]
+                if name == ANY_VALUE:
+                    return e.Density(law, e.Symbol(ANY_VALUE.name, *variable.axes), False)
+                if str(name).lower() == str(variable).lower():
+                    return e.Density(law, value)
+        return part
+
+    if formula.at.chance.titled:
+        formula.rewrite(change)
+        for part in formula.parts(e.Probability):
+            if part.measure in formula.at.chance.titled.keys() - {e.MODEL}:
+                formula.at.doubt(formula.span, f"it is not known what the stated law says of {part}")
+
+
 def join_capitals(formula: Formula) -> None:
     """Beside a variable X, p(x) is its density at x."""
     named = variables_in(*formula.claimed, *formula.hypotheses)
     capitals = {x.name: x for x in named | formula.random | formula.compared | symbols_of(*formula.parts(MEANS))}
     together = [variables_in(part) for part in formula.parts(e.Probability)]
     pairs = {}
-    for small in (x for x in named - formula.random if x.name[0].islower()):
+    for small in (x for x in named if x.name[0].islower()):
         large = capitals.get(small.name[0].upper() + small.name[1:])
         is_alike = large is not None and (large.axes, large.family) == (small.axes, small.family)
         if large is not None and is_alike and not any({small, large} <= group for group in together):
-            pairs[small] = large
+            if small not in formula.random:
+                pairs[small] = large
+            elif large not in formula.random | formula.compared | symbols_of(*formula.parts(MEANS)):
+                pairs[large] = small
     if pairs:
         formula.rewrite(lambda x: replace(x, variable=e.substitute(x.variable, pairs)) if isinstance(x, e.Takes) else x)
 

@@ -241,6 +241,20 @@ def with_conditions_joined(chain: s.Chain) -> s.Chain:
     return chain
 
 
+def titled(at: Elaborator, chain: s.Chain) -> list[e.Statement] | None:
+    """`Q: X ∼ law` gives the law a name."""
+    match chain.members, chain.relations:
+        case (s.Group(opening="", separators=(":",), items=(title,), given=(subject,)), item), ("~",):
+            name, found = plain_reference(title), written(at, s.factors_of(item), is_expected=True)
+            if name and found and name.letter.stem in customs.DENSITIES:
+                law, variable = law_for(at, found, at.read(subject))
+                assert variable is not None
+                measure = probabilities.measure_named(at, name)[0]
+                at.chance.titled[measure], at.chance.is_used = (variable, law), True
+                return law_of(at, variable, item, (), subject) if measure == e.MODEL else list(law.family.requires())
+    return None
+
+
 def law_of(
     at: Elaborator, variable: e.Expression, item: s.Syntax, conditions: s.Items, name: s.Syntax
 ) -> list[e.Statement]:

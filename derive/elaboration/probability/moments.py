@@ -10,6 +10,7 @@ from derive.binding.references import plain_reference, spoken
 from derive.elaboration import arithmetic, binders
 from derive.elaboration.context import Elaborator
 from derive.elaboration.probability import laws, probabilities
+from derive.elaboration.probability.formula import within
 from derive.elaboration.probability.outcomes import outcomes
 from derive.errors import UnsupportedError
 from derive.expressions.building import times, transpose
@@ -108,11 +109,9 @@ def _weights(at: Elaborator, lower: s.Items, operands: list[e.Expression]) -> li
                 (x for x in used if x.name in names and (law or x.name not in customs.PARAMETERS)), key=str
             )
             at.chance.averaged.update(symbols)
-            weight = (
-                e.Probability(tuple(e.Takes(x, x) for x in symbols), label="")
-                if symbols and len(symbols) == len(names)
-                else None
-            )
+            idle = names - {x.name for x in used} if within(e.Probability, *operands) else set()
+            if symbols and len(symbols) + len(idle) == len(names) and not any(map(at.scope.is_defined, idle)):
+                weight = e.Probability(tuple(e.Takes(x, x) for x in symbols), label="")
         if weight is None or (law is not None and not _is_known(at, law)):
             at.chance.subscripts.add(spoken(law) if law is not None else "".join(map(spoken, variables)))
         found += [weight] if weight is not None else []

@@ -213,7 +213,7 @@ def event(at: Elaborator, item: s.Syntax) -> e.Expression:
         case s.Chain():
             return _comparison(at, item)
         case s.Mark(sign="∅"):
-            return e.Named("empty", number(0), label=r"\emptyset")
+            return e.Named("empty", number(0), label="∅")
         case s.Name() if s.is_letter(item, *customs.SAMPLE_SPACES[:1]):
             return e.Named(item.stem, number(1))
     reference = plain_reference(item)

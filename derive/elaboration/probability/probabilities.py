@@ -42,7 +42,7 @@ def is_measure(at: Elaborator, reference: Reference, bracket: s.Group) -> bool:
     )
 
 
-def _measure(at: Elaborator, reference: Reference) -> tuple[str, tuple[e.Expression, ...], str]:
+def measure_named(at: Elaborator, reference: Reference) -> tuple[str, tuple[e.Expression, ...], str]:
     """Its name, the parameters among its scripts, and its label."""
     letter = reference.letter
     is_parameter = [
@@ -82,7 +82,7 @@ def probability(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Exp
             "name the variable of this distribution function", "Write it as in F_X(x).", UnsupportedError
         )
     else:
-        name, parameters, label = _measure(at, reference)
+        name, parameters, label = measure_named(at, reference)
     of_events = reference.letter.stem[0].isupper()
     parameters += tuple(map(at.read, after))
     found = e.Probability(
@@ -181,7 +181,7 @@ def weight(at: Elaborator, item: s.Syntax, variables: s.Items = ()) -> e.Express
     if variables:
         return weight(at, s.Factors(item.span, (head, s.Group(item.span, "(", variables))))
     at.chance.is_used = True
-    name, parameters, label = _measure(at, reference)
+    name, parameters, label = measure_named(at, reference)
     return e.Probability((e.Takes(ANY_VALUE, ANY_VALUE, ""),), (), name, parameters, label)
 
 

@@ -13,6 +13,7 @@ class Record:
     averaged: set[e.Symbol] = field(default_factory=set)  # named in a subscript of 𝔼
     subscripts: set[str] = field(default_factory=set)  # of 𝔼, where they name a law that nothing describes
     drawn: dict[e.Symbol, e.Expression] = field(default_factory=dict)  # x ∼ q(x | y), with that weight
+    titled: dict[str, tuple[e.Expression, e.Law]] = field(default_factory=dict)  # Q: X ∼ law, by the measure
     formulas: dict[e.Statement, None] = field(default_factory=dict)  # what the definitions of densities say
     masses: list[e.Takes] = field(default_factory=list)  # the outcomes after a capital P
     classes: dict[e.Expression, bool] = field(default_factory=dict)  # the C of Cₖ; true if those listed are all

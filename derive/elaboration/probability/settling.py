@@ -10,6 +10,7 @@ from derive.elaboration.probability.formula import Formula
 from derive.tex.source import Span
 
 _STEPS = (
+    identities.name_titled_laws,
     identities.link_definitions,
     identities.join_capitals,
     identities.share_parameters,
@@ -18,6 +19,7 @@ _STEPS = (
     conditions.hold_conditions,
     values.tell_masses_from_densities,
     values.close_ranges,
+    conditions.drop_axioms,
     conditions.tell_samples_apart,
     conditions.condition_samples,
     conditions.allow_for_independence,

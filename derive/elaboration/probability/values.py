@@ -6,6 +6,7 @@ from typing import Any
 from derive import expressions as e
 from derive.elaboration.choices import Others
 from derive.elaboration.probability.formula import Formula, listed, symbols_of, within
+from derive.expressions.building import number
 
 
 def _continuous(formula: Formula) -> frozenset[e.Symbol]:
@@ -60,12 +61,15 @@ def close_ranges(formula: Formula) -> None:
         if len({(index.size, index.start) for index in indices}) == 1:
             formula.hypotheses.append(e.Valued(variable, True, indices[0]))
             at.note(f"{variable} has no other values than those of {indices[0]}")
-        elif len(numbers) > 1 and _are_all(formula, variable):
+        elif len(numbers) > 1 and _are_all(formula, variable, numbers):
             formula.hypotheses.append(e.InSet(variable, numbers))
             at.note(f"{variable} has no other values than {listed(numbers)}")
 
 
-def _are_all(formula: Formula, variable: e.Expression) -> bool:
+def _are_all(formula: Formula, variable: e.Expression, numbers: tuple[e.Expression, ...]) -> bool:
     is_covering = formula.at.chance.classes.get(variable)
+    is_binary = set(numbers) == {number(0), number(1)}
+    if is_binary and formula.at.choose(("binary", str(variable)), False, True, others=Others.USUAL | Others.SLOPPY):
+        return True
     others = Others.UNUSUAL if is_covering is None else Others.USUAL
     return is_covering or formula.at.choose(("all values", str(variable)), False, True, others=others)
