@@ -48,7 +48,7 @@ def slide(widget):
     """A function that moves the first slider to and fro."""
     name, slider = next(iter(widget.controls.items()))
     stop = slider.to_json()["stop"]
-    stops = itertools.cycle([stop + 1, stop])
+    stops = itertools.cycle([stop - 1, stop])
     return lambda: widget.handle({"do": "set", "name": name, "entered": next(stops)})
 
 
@@ -100,7 +100,7 @@ def cpu_time(move):
 
 def kernel_times(name):
     widget, slider = getattr(widgets, name)(), peer(name).children[0]
-    stops = itertools.cycle([slider.value + 1, slider.value])
+    stops = itertools.cycle([slider.value - 1, slider.value])
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         theirs = cpu_time(lambda: setattr(slider, "value", next(stops)))
     ours = cpu_time(slide(widget))
@@ -122,7 +122,7 @@ def repaint_time(node, event, act):
 
 def repaint_times(book, name):
     def by_key(node, handle):
-        return repaint_time(node, "keydown", lambda back: handle.first.press("ArrowLeft" if back else "ArrowRight"))
+        return repaint_time(node, "keydown", lambda back: handle.first.press("ArrowRight" if back else "ArrowLeft"))
 
     widget, mouse, dragged = book.show(f"w = widgets.{name}(); w"), book.page.mouse, None
     ours = by_key(widget, widget.get_by_role("slider"))
