@@ -37,6 +37,7 @@ CLASSES = words("C M H c m omega")  # exactly one of the C_k holds
 SAMPLE_SPACES = ("Omega", "S")
 RATES, SCALES = words("lambda b r"), words("theta s")
 FREEDOMS, PRECISIONS = words("nu n"), words("lambda Lambda")
+LOSSES = words("L E J C ell")
 LIKELIHOODS = words("L")
 RANDOM = words("X Y Z U V W x y z u e epsilon varepsilon xi eta")
 RANDOM_SCALARS = words("X Y Z")

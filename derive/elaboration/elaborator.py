@@ -7,6 +7,7 @@ from derive.elaboration import (
     binders,
     brackets,
     constants,
+    dependence,
     differentials,
     holding,
     holes,
@@ -67,6 +68,8 @@ class Rules(Elaborator):
                 return holding.evaluated(self, item)
             case s.Integral():
                 return binders.integral(self, item)
+            case dependence.Dependent():
+                return dependence.dependent(self, item)
             case s.Unread(error=error):
                 raise error.with_traceback(None)
             case s.Mark(sign="…"):

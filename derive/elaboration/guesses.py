@@ -26,7 +26,7 @@ def _listed_kind(at: Elaborator, name: str) -> str:
         if isinstance(listing, Listing) and (parent := plain_reference(listing.parent)) and parent.name == name:
             declared = at.scope.declarations.get(key)
             arrays = declared.axes != SCALAR if declared else at.scope.has("array", *key) and name[0].isupper()
-            larger = name[0].isupper() and key[0][0].islower()
+            larger = name[0].isupper() and key[0][0].islower() and key[0] not in customs.PARAMETERS
             return "matrix" if arrays or len(listing.runs) == 2 or (larger and not declared) else "vector"
     return ""
 
@@ -58,7 +58,7 @@ def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
     return list(dict.fromkeys([likely, *others]))
 
 
-def _axes(at: Elaborator, reference: Reference) -> Axes:
+def axes_for(at: Elaborator, reference: Reference) -> Axes:
     key = at.scope.key_of(reference)
     kinds = _likely_kinds(at, reference)
     # A scalar is only the default, while an array was seen to be one.
@@ -87,7 +87,7 @@ def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
     ):
         hint = "Define it, or declare its shape. For a product of letters, put spaces between them."
         at.doubts.append(Doubt(letter.span.error(f"{key[0]} is not defined", hint, missing=(reference.text,)), True))
-    symbol = e.Symbol(key[0], *_axes(at, reference), label=reference.label)
+    symbol = e.Symbol(key[0], *axes_for(at, reference), label=reference.label)
     if reference.slots and not at.scope.has("given", key[0]) and _has_recurrence(at, letter.stem):
         at.doubt(letter.span, "chalkproof does not unroll a recurrence", f"Define {reference.text} itself.")
     if key[0] == customs.IMAGINARY and symbol.is_scalar and not at.scope.has("value", key[0]):
@@ -221,7 +221,7 @@ def indexed(at: Elaborator, reference: Reference, axes: Axes | None, label: str)
         len(other) > len(form) and (name, other) in scope.definitions for other in scope.forms.get(name, ())
     ):
         at.doubt(reference.letter.span, f"only the entries of {reference.text} are defined", "Define it as a whole.")
-    axes = _axes(at, reference) if axes is None else axes
+    axes = axes_for(at, reference) if axes is None else axes
     family = tuple(at.sizes.size(((name, form), position)) for position in range(len(form)))
     chosen = [places.place(at, item, along) for item, along in zip(reference.places, family, strict=True)]
     family, axes = tuple(map(at.sizes.resolved, family)), at.sizes.axes(axes)

@@ -8,7 +8,7 @@ from typing import Any
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.scope import Key, Scope
-from derive.elaboration import definitions, statements, variables
+from derive.elaboration import definitions, dependence, statements, variables
 from derive.elaboration.choices import Choice, Choices, Failure, Search
 from derive.elaboration.context import Doubt, Elaborator
 from derive.elaboration.definitions import GivenError
@@ -224,6 +224,7 @@ def readings_of(
     """The plausible readings of some clauses, best first. If there is none, raises the error of the best attempt."""
     scope, effort = scope.noting(items), count()
     items = tuple(map(scope.spelt_out, items))
+    scope = dependence.with_dependents(scope, items[0])
 
     def attempt(chosen: Choices) -> tuple[Reading, list[Choice]] | Failure:
         built = one_reading(items, scope, chosen, effort, manner.whole_scope)

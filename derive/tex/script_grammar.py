@@ -80,7 +80,13 @@ class ScriptGrammar(Cursor, ABC):
                 elif self.accept("⊙", "∘"):
                     exponent = self.terms()
                     scripts.append(s.Factors(self.since(token), (s.Mark(self.span(token), "⊙"), exponent)))
-                elif self.at("(") and self.ahead(2).text == ")" and self.ahead(3).text in ("T", "⊤", "^", "2", "'"):
+                elif token.text + self.ahead(2).text in ("()", "[]") and self.ahead(3).text in (
+                    "T",
+                    "⊤",
+                    "^",
+                    "2",
+                    "'",
+                ):
                     scripts.append(self.atom())
                     scripts += self.superscripts() if self.accept("^") else []
                 elif token.kind in ("prose", "operator") and following.text == "}":
