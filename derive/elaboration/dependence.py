@@ -89,7 +89,7 @@ def _is_free(scope: Scope, slope: _Slope) -> bool:
     if slope.of is None or slope.of.is_mean:
         return False
     names = {slope.of.name, slope.of.split(scope.is_index).name}
-    if any(scope.is_defined(name) or name in scope.signatures for name in names):
+    if any(scope.is_defined(name) or name in scope.signatures or scope.has("called", name) for name in names):
         return False
     # One may be a part of the other, as x_i is of X.
     own, other = _array(scope, slope.of), _array(scope, slope.by)

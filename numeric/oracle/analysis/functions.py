@@ -145,6 +145,8 @@ def _may_be_a_law(fact: e.Statement) -> bool:
     varied = fact.symbols & frozenset().union(*(piece.symbols for piece in _pieces(fact)))
     if fact.operator == "=":
         sides = ((bare(fact.left), fact.right), (bare(fact.right), fact.left))
+        if any(isinstance(one, e.Binder) and one.symbols and not other.symbols for one, other in sides):
+            return True  # ∫ f(x; θ) dx = 1
         if any(list(_pieces(one)) == [one] and not other.symbols & varied for one, other in sides):
             return False
         return bool(varied) and not any(is_variable(one) and not one.symbols & varied for one, _ in sides)
