@@ -83,8 +83,9 @@ def _solves(statement: Statement, definition: Definition, ledger: Ledger) -> boo
 def _of_name(statement: Statement, link: s.Chain, definition: Definition, ledger: Ledger) -> Plan:
     """The role of `name = …`."""
     (left, right), cue, name = link.members, statement.cue, definition.reference.name
-    if name.isupper() and s.is_letter(right, name.lower()) and not statement.display:
-        return Plan(Role.NOTHING, link)  # the event X = x
+    is_value = isinstance(right, s.Name) and right.stem.islower() and s.stem_of(left) in customs.RANDOM_SCALARS
+    if (is_value or (name.isupper() and s.is_letter(right, name.lower()))) and not statement.display:
+        return Plan(Role.NOTHING, link)  # the event X = x, or Zᵢ = k
     first = right.items[0] if isinstance(right, s.Terms) else right
     if left in s.factors_of(first) and (isinstance(right, s.Terms) or link.relations == (":=",)):
         return Plan(Role.UPDATES, link)
@@ -132,12 +133,19 @@ def _of_order(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
     return Plan(Role.CONSTRAINS if statement.cue in _SUPPOSING or is_constraint else _claims(statement), link)
 
 
+def _is_objective_of_em(link: s.Chain) -> bool:
+    """Q(θ | θ₀) is written like a probability, but is a mean of logarithms."""
+    left, right = link.members
+    has_log = any(s.operator_of(part) == "log" for part in right.walk())
+    return has_log and s.stem_of(s.factors_of(left)[0]) == "Q"
+
+
 def _of_equation(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
     (left, right), cue = link.members, statement.cue
     claim = Plan(_claims(statement), link, restates=ledger.binding(("stated", left)))
     if listing_of(link) or components_of(link):
         return Plan(Role.DEFINES, link, definition_in(link))
-    if forms.is_probability(left) and forms.has_probability(right):
+    if forms.is_probability(left) and forms.has_probability(right) and not _is_objective_of_em(link):
         return Plan(Role.CONSTRAINS, link) if cue in (Cue.SUPPOSES, Cue.RESTRICTS) else claim
     if (definition := definition_in(link)) and not s.is_letter(left, *customs.IDENTITY):
         return _of_name(statement, link, definition, ledger)

@@ -125,9 +125,20 @@ def series(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
         raise head.span.error("chalkproof handles products over finitely many places only", "", UnsupportedError)
     with binding(at, lower, scalar=bool(ends)) as variables:
         value = at.read(body)
+    _refuse_labels(lower, body, value)
     return reduce(
         lambda inner, variable: e.Series(inner, at.current(variable), *ends), variables[::-1], at.current(value)
     )
+
+
+def _refuse_labels(letters: s.Items, body: s.Syntax, value: e.Expression) -> None:
+    """A bold subscript is part of a name, but the r of ∑ r_𝐳 is no constant in a sum over 𝐳."""
+    names = {symbol.name for symbol in value.symbols}
+    for part in body.walk():
+        name = isinstance(part, s.Sub) and set(part.items) & set(letters) and plain_reference(part)
+        if name and name.name in names:
+            hint = "Write it as a function, with brackets."
+            raise part.span.error(f"it is not known how {name.text} varies in this sum", hint, UnsupportedError)
 
 
 def limit(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:

@@ -66,7 +66,10 @@ def _membership(at: Elaborator, value: e.Expression, item: s.Syntax) -> list[e.S
         found.append(e.Relation(e.MatMul(value.T, value), "=", e.Identity(value.cols)))
     if space.special == "simplex":
         found.append(e.Relation(e.MatMul(filled(1, value.axes).T, value), "=", number(1)))
-    if space.values:
+    if len(space.values) == 1 and isinstance(run := space.values[0], s.Run) and run.template == run.index:
+        low, high = (arithmetic.spread(at.read(end), value.axes) for end in (run.first, run.last))
+        found += [e.HasProperty(value, "integer"), e.Relation(value, ">=", low), e.Relation(value, "<=", high)]
+    elif space.values:
         found.append(e.InSet(value, tuple(each for part in space.values for each in _signed(at, part))))
     return found
 

@@ -246,6 +246,12 @@ class Scene:
         self.variables = self.random | outcomes | (variables_of(*nodes, *facts) - self.hidden)
         self._refuse_what_a_few_values_cannot_show()
 
+    def counts_values_of(self, variable: e.Expression) -> bool:
+        """Whether a claim with a sum over it may depend on how many values it has, as with a factor Kⁿ."""
+        limits = frozenset[e.Symbol]().union(*(x.symbols for x in self.plain if x.symbols & variable.symbols))
+        is_summed = any(isinstance(x, e.Series) and x.variable.symbols == variable.symbols for x in self.parts)
+        return is_summed and any(has(x, e.Count) or x.symbols & limits - self.variables for x in self.nodes)
+
     def _sort(self) -> None:
         rest = [
             fact

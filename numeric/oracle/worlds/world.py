@@ -202,11 +202,14 @@ class World:
                 cells.append(tuple(values))
 
         for variable, values in self._listed_values(at):
+            is_summed = scene.counts_values_of(variable)
             for atom in (atom for slots in self.everywhere(variable, at) for atom in self.atoms_in(slots)):
-                if len(atom) == 1:
-                    for value in values:
-                        add(atom, [value])
+                if len(atom) == 1 or (is_summed and len(values) ** len(atom) <= _MOST_VALUES):
+                    for cell in itertools.product(values, repeat=len(atom)):
+                        add(atom, cell)
                     closed.add(self.alike[atom])
+                elif is_summed:
+                    raise LimitError(f"{variable} has more than {_MOST_VALUES} values")
         for takes in scene.values:
             is_known = takes.value.symbols <= at.values.keys() and not has(takes.value, Chancy)
             if is_known and takes.variable.symbols <= scene.variables - scene.continuous:
@@ -252,7 +255,7 @@ class World:
                 if all(
                     end is not None and not end.free_indices and not end.symbols & self.scene.variables for end in ends
                 ):
-                    low, high = (at.number(end) for end in ends)  # type: ignore[arg-type]
+                    low, high = min(at.value(ends[0]).flat), max(at.value(ends[1]).flat)  # type: ignore[arg-type]
                     if type(low) is type(high) is fmpq and high - low < _MOST_VALUES:
                         yield fact.subject, [fmpq(n) for n in range(int(low.ceil()), int(high.floor()) + 1)]
 
