@@ -41,7 +41,8 @@ def bound_letters(item: s.Syntax) -> list[str]:
     found = []
     for part in limits_of(item)[0]:
         members = part.members if isinstance(part, s.Chain) else (part,)
-        found += [name for name in map(index_name, members[:2]) if name][:1]
+        is_equation = getattr(part, "relations", ()) == ("=",)  # zₙ = k binds no k
+        found += [name for name in map(index_name, members[: 2 - is_equation]) if name][:1]
         if isinstance(part, s.Chain) and len(members) > 3:
             found += filter(None, map(index_name, members[2:-1]))
     return list(dict.fromkeys(found))

@@ -1,10 +1,11 @@
 """What the form of a member shows, before any meaning is given to it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from derive.binding import customs
 from derive.binding.references import Reference, plain_reference, reference_of, references_in, spoken
+from derive.binding.usage import names_in
 from derive.expressions.names import LETTERS
 from derive.tex import syntax as s
 
@@ -96,11 +97,26 @@ def is_operation(member: s.Syntax) -> bool:
     return is_applied and not plain_reference(s.unbracketed(s.row_of(tuple(rest))))
 
 
-def is_of_chance(item: s.Syntax) -> bool:
-    """Whether it has a moment, a probability or a law."""
+def is_evaluation(member: s.Syntax, functions: Container[str]) -> bool:
+    """Whether it is a defined function at a sum, as in L(w + v), which cannot be a new definition."""
+    head, *rest = s.factors_of(member)
+    bracket = s.bracket_of(rest[0]) if len(rest) == 1 else None
+    is_defined = any(name in functions for name in names_in(head))
+    return bool(bracket and is_defined and any(isinstance(item, s.Terms) for item in bracket.items))
+
+
+def is_of_chance(item: s.Syntax, functions: Container[str] = ()) -> bool:
+    """Whether it has a moment, a probability or a law. An E among the defined `functions` is no expectation."""
     if "of chance" not in item.__dict__:
-        item.__dict__["of chance"] = has_probability(item) or any(map(_shows_chance, item.walk()))
-    return item.__dict__["of chance"]
+        heads = (
+            head
+            for part in item.walk()
+            for head in s.factors_of(part)[:-1]
+            if _is_moment(head) or _is_information(head)
+        )
+        is_plain = has_probability(item) or any(map(_shows_chance, item.walk()))
+        item.__dict__["of chance"] = {s.stem_of(head) for head in heads} | ({""} if is_plain else set())
+    return any(stem not in functions for stem in item.__dict__["of chance"])
 
 
 def _is_information(head: s.Syntax) -> bool:
@@ -114,8 +130,6 @@ def _shows_chance(part: s.Syntax) -> bool:
             return bool({"~", "iid", "ind", "perp"} & set(relations))
         case s.Property(words=words):
             return any(word in words for word in ("independent", "iid", "random"))
-        case s.Factors(items=items):
-            return any(_is_moment(head) or _is_information(head) for head in items[:-1])
     return isinstance(part, s.Group) and part.opening == "⟨" and len(part.items) == 1
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from derive.binding.heads import Definition, head_of, listing_of
 from derive.binding.references import plain_reference
 from derive.binding.scope import Key, Scope
 from derive.binding.usage import Usage, names_in, usage_of
+from derive.documents import forms
 from derive.documents.prose import Cue
 from derive.documents.statements import Entry, Mention, Region, Statement
 from derive.errors import InputError
@@ -43,6 +44,9 @@ class Sort(Enum):
     REMARK = auto()  # something about these letters that was not understood
 
 
+_USED = (Sort.DEFINITION, Sort.PROPERTY, Sort.EQUATION)
+
+
 @dataclass(frozen=True, eq=False)
 class Fact:
     sort: Sort
@@ -53,6 +57,7 @@ class Fact:
     key: tuple = ()  # a later fact with the same key replaces it
     extent: str = ""  # the part of the text that it ends with, such as "sentence"
     given: bool = False
+    claimed: bool = False  # it was not supposed, but stated without being decided
     failed: bool = False  # it stands in a step that was refuted or doubtful
 
     @property
@@ -61,11 +66,14 @@ class Fact:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return names_in(self.clause)
+        """Those that it uses, apart from a function's parameters."""
+        definition = definition_in(self.clause) if self.is_function and isinstance(self.clause, s.Chain) else None
+        parameters = definition.parameters or () if definition else ()
+        return names_in(self.clause) - {each.name for each in parameters}
 
     @property
     def is_function(self) -> bool:
-        return self.sort is Sort.DEFINITION and isinstance(self.key[-1], tuple)
+        return self.sort is Sort.DEFINITION and bool(self.key) and isinstance(self.key[-1], tuple)
 
     @property
     def is_brief(self) -> bool:
@@ -112,6 +120,7 @@ class Ledger:
     kinds: dict[Key, str] = field(default_factory=dict)  # the shapes of undeclared letters, each settled once
     denied: dict[str, set[str]] = field(default_factory=dict)  # the properties that a letter is said not to have
     confirmed: dict[Fact, int] = field(default_factory=dict)  # the last statement that held by each definition
+    blamed: dict[Fact, int] = field(default_factory=dict)  # the first statement that each could not be read with
     lapsed: list[Fact] = field(default_factory=list)  # the last equations to go out of force
     region: Region = field(default_factory=Region)
     number: int = 0
@@ -146,6 +155,15 @@ class Ledger:
     def drop(self, ends: Callable[[Fact], bool]) -> None:
         self.facts = [fact for fact in self.facts if fact.given or not ends(fact)]
 
+    def blame(self, span: Span) -> None:
+        """A fact that two statements could not be read with is from then on only something that was said."""
+        for place, fact in enumerate(self.facts):
+            own = fact.clause.span
+            is_within = own.source is span.source and own.start <= span.start <= own.end
+            is_used = is_within and fact.sort in _USED and not (fact.given or fact.is_function)
+            if is_used and self.blamed.setdefault(fact, self.number) != self.number:
+                self.facts[place] = replace(fact, sort=Sort.REMARK, extent=fact.extent or "section")
+
     def settle(self, kinds: Mapping[Key, str]) -> None:
         """The first formula that shows a letter to be an array decides its kind for the section."""
         self.kinds = {key: kind for key, kind in kinds.items() if kind != "scalar"} | self.kinds
@@ -155,6 +173,11 @@ class Ledger:
             definition_in(fact.clause) for fact in self.having(Sort.DEFINITION) if isinstance(fact.clause, s.Chain)
         )
         return {each.letter.stem for found in definitions if found for each in found.parameters or ()}
+
+    def is_of_chance(self, item: s.Syntax) -> bool:
+        return forms.is_of_chance(item) and forms.is_of_chance(
+            item, {fact.key[0] for fact in self.facts if fact.is_function}
+        )
 
     def properties_said(self) -> list[str]:
         return [
@@ -172,7 +195,7 @@ class Ledger:
         self, sort: Sort, clause: s.Syntax, subjects: Iterable[str], key: tuple = (), extent: str = "", **flags: bool
     ) -> Fact:
         fact = Fact(sort, clause, self.region, self.number, frozenset(subjects), key, extent, **flags)
-        if key and not extent:
+        if key and not fact.is_brief:
             self.facts = [old for old in self.facts if old.key != key or (old.given and not fact.given)]
         self.facts.append(fact)
         return fact

@@ -18,7 +18,8 @@ _MOST = 4  # equations that are used together
 
 def _needed(items: Sequence[s.Syntax], definitions: Sequence[Fact]) -> list[Fact]:
     """The definitions that a reader would write out: those of functions, and of names that not every side has."""
-    sides = [set(names_in(side)) for side in (*items[0].children, *items[1:])]
+    sides = [set(names_in(side)) for side in items[0].children]
+    premises = set[str]().union(*map(names_in, items[1:]))
     varied = {
         name for item in items for by in forms.derivatives_in(item) for each in by or (item,) for name in names_in(each)
     }
@@ -27,14 +28,17 @@ def _needed(items: Sequence[s.Syntax], definitions: Sequence[Fact]) -> list[Fact
     def is_needed(fact: Fact) -> bool:
         having = [side for side in sides if fact.subjects & side]
         if len(fact.subjects) > 1 or not having:  # a listing ties two names
-            return fact.subjects <= set[str]().union(*sides)
+            return fact.subjects <= premises.union(*sides)
+        if not fact.is_function and any(each.is_function and each.subjects == fact.subjects for each in chosen):
+            return False  # E(w), which is what E was short for
         return (
             fact.is_function or len(having) < len(sides) or bool(varied & reach([fact.clause.children[1]], definitions))
         )
 
-    while fact := next((each for each in reversed(definitions) if each not in chosen and is_needed(each)), None):
+    ordered = sorted(definitions, key=lambda fact: (not fact.is_function, -fact.number))
+    while fact := next((each for each in ordered if each not in chosen and is_needed(each)), None):
         chosen.append(fact)
-        for side in sides:
+        for side in (*sides, premises):
             side |= fact.names if fact.subjects & side else set()
     return [fact for fact in definitions if fact in chosen]
 
@@ -42,9 +46,10 @@ def _needed(items: Sequence[s.Syntax], definitions: Sequence[Fact]) -> list[Fact
 def _in_other_font(fact: Fact, items: Sequence[s.Syntax]) -> bool:
     """Whether it defines a plain y, and these formulas have only a bold one."""
     head = plain_reference(fact.clause.children[0])
-    uses = [each for item in items for each in forms.letters_of(item) if head and each.name == head.name]
-    is_plain = not any(each.letter.font for each in forms.letters_of(fact.clause))
-    return bool(uses) and is_plain and all(each.letter.font in ("bold", "vec") for each in uses)
+    if not head or head.letter.font:
+        return False
+    uses = [each for item in items for each in forms.letters_of(item) if each.name == head.name]
+    return bool(uses) and all(each.letter.font in ("bold", "vec") for each in uses)
 
 
 def lasting_facts(plan: Plan, premises: Sequence[Fact], ledger: Ledger, fully: bool = False) -> list[Fact]:
@@ -52,18 +57,20 @@ def lasting_facts(plan: Plan, premises: Sequence[Fact], ledger: Ledger, fully: b
     own = {name for fact in premises if fact.sort in (Sort.DEFINITION, Sort.VALUE) for name in fact.subjects}
     own |= forms.solved_names(plan.definition.reference) if plan.solves and plan.definition else set()
     items = [plan.link, *(fact.clause for fact in premises)]
-    definitions = [
-        fact for fact in ledger.having(Sort.DEFINITION) if not (fact.subjects & own or _in_other_font(fact, items))
-    ]
-    definitions = definitions if fully or forms.is_of_chance(plan.link) else _needed(items, definitions)
+    definitions = [fact for fact in ledger.having(Sort.DEFINITION) if not fact.subjects & own]
+    called = [fact.clause for fact in ledger.about(names_in(plan.link), Sort.DEFINITION) if fact.is_function]
+    definitions = [fact for fact in definitions if not _in_other_font(fact, [*items, *called])]
+    needed = _needed(items, definitions)
+    is_wide = fully or ledger.is_of_chance(plan.link)
+    definitions = [fact for fact in definitions if fact in needed or (is_wide and ledger.is_current(fact))]
     names = reach(items, definitions)
     # Algebra does not depend on how its letters are distributed.
     is_of_chance = any(
-        map(forms.is_of_chance, (*items, *(fact.clause for fact in definitions if fact.subjects & names)))
+        map(ledger.is_of_chance, (*items, *(fact.clause for fact in definitions if fact.subjects & names)))
     )
     for _ in range(2):
         properties = [
-            fact for fact in ledger.about(names, Sort.PROPERTY) if is_of_chance or not forms.is_of_chance(fact.clause)
+            fact for fact in ledger.about(names, Sort.PROPERTY) if is_of_chance or not ledger.is_of_chance(fact.clause)
         ]
         names = reach([*items, *(fact.clause for fact in properties)], definitions)
     return [*(fact for fact in ledger.about(names, Sort.DEFINITION) if fact in definitions), *properties, *premises]
@@ -96,7 +103,7 @@ def _equations(statement: Statement, plan: Plan, ledger: Ledger) -> list[Fact]:
     found = [
         fact
         for fact in ledger.having(Sort.EQUATION)
-        if ledger.reach([fact.clause]) & names and (forms.is_of_chance(link) or not forms.is_of_chance(fact.clause))
+        if ledger.reach([fact.clause]) & names and (ledger.is_of_chance(link) or not ledger.is_of_chance(fact.clause))
     ]
     found = _usable(link, found)
     if plan.solves or prose.SETS_TO_ZERO.search(statement.words):
@@ -128,6 +135,12 @@ def lapsed_premises(link: s.Chain, ledger: Ledger) -> list[Fact]:
     """The last equations about these letters that are out of force, and that the author may still have in mind."""
     names = ledger.reach([link])
     return _usable(link, [fact for fact in ledger.lapsed if fact.names <= names])[-2:]
+
+
+def implied_values(link: s.Chain, ledger: Ledger) -> list[Fact]:
+    """The numbers that were just given to letters which the step has only through its definitions."""
+    hidden = ledger.reach([link]) - names_in(link)
+    return [fact for fact in ledger.about(hidden, Sort.VALUE) if ledger.is_near(fact)]
 
 
 def example_values(link: s.Chain, ledger: Ledger) -> list[Fact]:

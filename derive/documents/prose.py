@@ -42,6 +42,8 @@ _RESULT = _words(r"thus|hence|therefore|gives|yield\w*|get|obtain\w*|find|follow
 _VARIABLE = re.compile(r"(?:function of|depend\w* on|independent of|involv\w+|terms in|constant in)\s*$")
 MARKS_ASSUMPTION = re.compile(r"\W*(?:assum(?:e|ed|ption)|suppose)\b(?:\W*$|:)", re.I)  # in the margin of a row
 STANDS = _words(r"throughout|from (?:now|here) on|henceforth|in what follows|in this (?:section|chapter)|assum\w+")
+NEGATES = re.compile(r"\bnot (?:\w+ )?(?:true|the case|follow|hold|imply|mean) that\W*$", re.I)
+PICKS = re.compile(r"\b(?:such that|so that|satisf\w+|solves?)\W*$", re.I)  # what follows is a condition
 DENIES = _words(
     r"not (?:true|hold|equal|the same|generally|in general|necessarily|be possible|always)|true or false|whether"
     r"|disprove|\w+n't hold|if we try|guess|tempting|naively|wrong|incorrect|mistake|hypothesis"

@@ -56,8 +56,7 @@ def suppose(statement: Statement, clause: s.Chain | s.Property, ledger: Ledger) 
     key: tuple = (relation, clause)
     if relation in _BOUNDS:
         subjects = set(names_in(clause))
-        if statement.cue is Cue.NONE and not statement.display:
-            key = ("bound", clause.children[0])  # "λ > 0 shrinks, and λ < 0 makes no sense"
+        key = ("bound", *clause.children)  # of "λ > 0 shrinks, and λ < 0 makes no sense", only one holds at a time
     elif isinstance(clause, s.Property):
         subjects = set[str]().union(*map(subjects_of, clause.subjects))
     elif relation in LAWS or relation == "in":
@@ -68,7 +67,8 @@ def suppose(statement: Statement, clause: s.Chain | s.Property, ledger: Ledger) 
     if error := fault_in(statement, clause, ledger):
         ledger.add(Sort.REMARK, clause, subjects, extent=_extent(statement, "section"))
     else:
-        extent = _extent(statement, "section" * (relation in _BOUNDS))
+        is_case = relation in _BOUNDS and statement.cue is not Cue.SUPPOSES and ledger.binding(key)
+        extent = "sentence" if is_case else _extent(statement, "section" * (relation in _BOUNDS))
         ledger.add(Sort.PROPERTY, clause, subjects, key, extent, given=statement.given)
     return error
 
@@ -116,11 +116,17 @@ def define(statement: Statement, plan: Plan, ledger: Ledger) -> InputError | Non
     link, extent, listing = plan.link, _extent(statement), listing_of(plan.link)
     names = {plan.definition.reference.name} if plan.definition else subjects_of(link.members[0])
     key = key_of(plan.definition) if plan.definition and not listing else ("listed", link.members[0])
+    if statement.implied and ledger.binding(key):
+        extent = "sentence"  # a quoted rule, such as x ∼ … ⇒ y = Ax + b ∼ …, has letters of its own
     old = None if extent else ledger.binding(key)
     ledger.drop(
         lambda fact: fact is old or bool(old and fact.sort in (Sort.EQUATION, Sort.STATED) and names & fact.names)
     )
     body = link.members[1]
+    used = ledger.reach([body]) if not (listing or extent or key[-1] is not None or key[1]) else set()
+    ledger.drop(  # what would make it circular
+        lambda fact: fact.sort is Sort.DEFINITION and bool(fact.subjects & used and names & fact.names - fact.subjects)
+    )
     is_data = isinstance(s.untransposed(body)[0], s.Table | s.Group) and any(
         s.is_mark(part, "…") for part in body.walk()
     )

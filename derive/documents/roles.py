@@ -92,12 +92,15 @@ def _of_name(statement: Statement, link: s.Chain, definition: Definition, ledger
     if link.relations != (":=",) and _solves(statement, definition, ledger):
         is_next_row = isinstance(statement.clause, s.Chain) and statement.clause.starts_row and cue is not Cue.SUPPOSES
         return Plan(Role.DERIVES if is_next_row else _claims(statement), link, definition, solves=True)
+    if prose.PICKS.search(statement.words) and cue is Cue.SUPPOSES and definition.parameters is None:
+        return Plan(Role.CONSTRAINS, link)
     if forms.is_constant(right) and definition.parameters is None:
         is_convention = cue is Cue.DEFINES and definition.reference.slots and forms.is_number(right)
         return Plan(Role.DEFINES if is_convention else Role.EXEMPLIFIES, link, definition)
     earlier = ledger.binding(key_of(definition))
-    others = [fact for fact in ledger.having(Sort.DEFINITION) if fact is not earlier]
-    if definition.parameters is None and name in reach([right], others):
+    others = [fact for fact in ledger.having(Sort.DEFINITION) if fact is not earlier and ledger.is_near(fact)]
+    is_count = name in customs.COUNTS and definition.reference.slots  # Nₖ is not the N that a sum runs to
+    if definition.parameters is None and not is_count and name in reach([right], others):
         if name not in names_in(right) or left not in list(right.walk()):
             return Plan(Role.UPDATES, link)  # a fixed point, as in EM, or one of a family
         return Plan(Role.CONSTRAINS if cue in _SUPPOSING else Role.STATES, link)
@@ -119,7 +122,8 @@ def _of_law(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
     left = link.members[0]
     subject = left.items[0] if isinstance(left, s.Group) and left.given else left
     is_plain = all(plain_reference(each) for each in forms.cells_of(subject))
-    is_new = is_plain and not _has_meaning(subject, ledger)
+    is_announced = statement.cue is Cue.CONCLUDES and statement.display
+    is_new = is_plain and not (is_announced or _has_meaning(subject, ledger))
     is_recalled = is_plain and statement.cue is Cue.NONE and not statement.display
     is_supposed = statement.cue in _SUPPOSING or link.relations != ("~",)
     return Plan(Role.SUPPOSES if is_supposed or is_new or is_recalled else _claims(statement), link)

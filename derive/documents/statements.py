@@ -51,6 +51,10 @@ class Statement:
     def span(self) -> Span:
         return self.clause.span.origin
 
+    @property
+    def is_denied(self) -> bool:
+        return bool(prose.NEGATES.search(self.words))
+
 
 @dataclass(frozen=True)
 class Mention:
@@ -206,7 +210,7 @@ class _Collector:
             subjects if is_listed and re.fullmatch(r"\s*(?:,|,? ?and)\s*", after) else (),
             before,
         )
-        if not self.subjects and any(found := prose.description(before, after)):
+        if (not self.subjects or prose.names_variable(before)) and any(found := prose.description(before, after)):
             yield Mention(subjects, found, self.region, cue)
 
 

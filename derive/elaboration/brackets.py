@@ -139,6 +139,7 @@ def norm(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
     if s.is_mark(order[-1], "∞"):
         return e.Norm(value, sympy.oo)
     weight = at.read(s.joined_digits(order))
+    weight = weight.body if isinstance(weight, e.Named) and isinstance(weight.body, e.Number) else weight
     if isinstance(weight, e.Number) and weight.value >= 1:
         return e.Norm(value, weight.value)
     if len(weight.shape) == 2 and value.cols is None:

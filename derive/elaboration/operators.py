@@ -162,6 +162,8 @@ def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: s.
     if name == "log" and lower and not s.is_letter(lower[0], customs.EULER):
         base = at.read(s.joined_digits(lower))
         return e.Divide(e.Apply("log", operand), e.Apply("log", base))
+    if name == "softmax" and operand.is_scalar and operand.free_indices:
+        at.doubt(span, "it is not said over which index this softmax is taken")
     if name == "softmax" and lower:
         return places.entries(at, e.Softmax(operand), lower)
     if name in ("trace", "det"):

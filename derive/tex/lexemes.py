@@ -35,6 +35,11 @@ _ROW_HEIGHT = re.compile(r"\[\s*(?:-?[\d.]+ *[a-z]{2}|[-\d.]*\\[a-z]+)\]")
 _OPTIONS = re.compile(r"\s*\[[^\]]{0,40}\]")
 
 
+# An arrow that touches only the letter after it is how some slides mark a vector or a matrix.
+_TOUCHING = re.compile(r"[→⇉](?!\\(?:infty|mathbb|R\b))(?:[^\W\d_]|\\[A-Za-z])")
+_MARKS_BOLD = re.compile(rf"⇉|(?<![^\s(\[{{,=+|^_·⋅-]){_TOUCHING.pattern}")
+
+
 def _is_word(letters: str) -> bool:
     spelt = len(letters) > 3 and letters[1:].islower() and re.search("[aeiou]", letters)
     return letters in v.ACRONYMS or bool(spelt and letters.lower() not in string.ascii_lowercase)
@@ -128,6 +133,10 @@ class _Joiner:
         if text in (r"\\", r"\\*"):
             self.add("sign", "row", start, end)
             return self.past_match(place, _ROW_HEIGHT)
+        if text in "→⇉" and _TOUCHING.match(self.source.text, start) and _MARKS_BOLD.search(self.source.text):
+            first, place = len(self.found), self.piece(place, "bold")
+            self.found[first : first + 1] = [each._replace(start=start) for each in self.found[first : first + 1]]
+            return place
         if text in v.SIGNS:
             self.add("sign", v.SIGNS[text], start, end, "middle" * (text in (r"\mid", r"\parallel")))
         elif _is_letters(text):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derive import expressions as e
-from derive.expressions.building import count, number, relation
+from derive.expressions.building import count, filled, number, relation
 
 
 class Condition(NamedTuple):
@@ -61,6 +61,19 @@ def conditions_for(claim: e.Relation | e.UpTo, hypotheses: Sequence[e.Statement]
         facts = tuple(e.Relation(U.T @ U, "=", e.Identity(U.cols)) for U in chosen)
         if any(len({symbol in side.symbols for side in claim.args[:2]}) > 1 for symbol in chosen):
             yield Condition(_said(chosen, "orthonormal"), "orthogonal", facts)
+    summed = {
+        part.operand
+        for whole in parts
+        if isinstance(whole, e.Sum)
+        for part in whole.walk()
+        if isinstance(part, e.Entry)
+    }
+    if any(
+        (isinstance(part, e.Apply) and part.function in ("log", "exp")) or isinstance(part, e.Softmax) for part in parts
+    ):
+        for symbol in [each for each in plain if len(each.shape) == 1 and (each in summed or each.T in parts)][:3]:
+            fact = relation(filled(1, symbol.axes).T @ symbol, "=", 1)
+            yield Condition(f"the entries of {symbol} sum to 1", "normalised", (fact,))
     has_sign = any(isinstance(part, e.Apply) and part.function in ("abs", "sqrt", "sign", "relu") for part in parts)
     if has_sign or getattr(claim, "operator", "=") != "=":
         for chosen in _each_then_all([each for each in plain if len(each.shape) < 2]):

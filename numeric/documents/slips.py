@@ -4,8 +4,10 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from derive import expressions as e
+from derive.binding import customs
 from derive.documents.ledger import Fact, Ledger
 from derive.tex import syntax as s
 from numeric import oracle
@@ -16,7 +18,7 @@ from numeric.documents.trials import Trial, relevant
 
 edit_for, examine = remembered(repairs.edit_for), remembered(oracle.examine)
 _MOST_CONDITIONS = 8
-_MOST_RESPELLINGS = 14
+_MOST_RESPELLINGS = 8
 
 
 def _leaves(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[s.Name | s.Numeral, bool]]:
@@ -56,9 +58,20 @@ def _is_small(repair: Repair, claim: e.Statement) -> bool:
     """Whether a repair says something where a letter is unknown. Dropping the part that has it says nothing."""
     fixed = repair.statement
     is_trivial = (
-        isinstance(fixed, e.Relation) and examine(e.building.relation(fixed.right, "=", 0), (), thorough=False).holds
+        isinstance(fixed, e.Relation)
+        and repair.kind != "direction"
+        and examine(e.building.relation(fixed.right, "=", 0), (), thorough=False).holds
     )
     return repair.kind != "term" and not is_trivial and e.function_symbols(fixed) == e.function_symbols(claim)
+
+
+def _cancels(repair: Repair, claim: e.Statement) -> bool:
+    """Whether a repair only divides out a letter that one side lacks, as in p = (1/p)p."""
+    if not (isinstance(claim, e.Relation) and repair.kind == "factor"):
+        return False
+    lone = [each for each in claim.left.symbols ^ claim.right.symbols if each.name[0] not in customs.COUNTS]
+    before, after = (Counter(each.walk()) for each in (claim, repair.statement))
+    return any(after[symbol] > before[symbol] == 1 for symbol in lone)
 
 
 def slip_in(
@@ -67,10 +80,13 @@ def slip_in(
     """One small edit that makes the step hold. If `wary`, something unknown takes part in it."""
     assert found.reading and found.result and found.result.statement
     claim = found.result.statement
-    if isinstance(claim, e.Relation) and e.function_symbols(claim.left) != e.function_symbols(claim.right):
+    has_hole = any(doubt.is_hole for doubt in found.reading.doubts)
+    if has_hole or (
+        isinstance(claim, e.Relation) and e.function_symbols(claim.left) != e.function_symbols(claim.right)
+    ):
         return None
     repair = edit_for(claim, relevant(found.reading), found.result.counterexample, terms=not wary)
-    if repair and (not wary or _is_small(repair, claim)):
+    if repair and not _cancels(repair, claim) and (not wary or _is_small(repair, claim)):
         return repair
     for old, new in itertools.islice(_respellings(found.link), _MOST_RESPELLINGS):
         edited = _with(found.link, old, replace(new, span=old.span))
@@ -94,16 +110,34 @@ def _with_implied_sums(side: e.Expression) -> e.Expression:
     return side
 
 
+def _in_base(base: int, part: e.Node) -> e.Node:
+    part = part.map_children(partial(_in_base, base))
+    is_log = isinstance(part, e.Apply) and part.function == "log"
+    return e.Divide(part, e.Apply("log", e.building.number(base))) if is_log else part  # type: ignore[arg-type]
+
+
+def convention_of(found: Trial) -> str:
+    """A convention of notation under which the step holds."""
+    assert found.reading and found.result
+    claim = found.result.statement
+    if not isinstance(claim, e.Relation):
+        return ""
+    rewritings = {"repeated indices are summed": claim.map_children(_with_implied_sums)}
+    if not any(part.span.text == r"\ln" for part in found.link.walk()):
+        rewritings |= {f"log is to base {base}": _in_base(base, claim) for base in (2, 10)}
+    hypotheses = relevant(found.reading)
+    holding = (
+        words for words, new in rewritings.items() if new != claim and examine(new, hypotheses, thorough=False).holds
+    )
+    return next(holding, "")
+
+
 def rescue_of(found: Trial, ledger: Ledger, has_repair: bool) -> Repair | None:
     """A usual condition under which the step holds, and which the text does not deny."""
     assert found.reading and found.result
     claim, hypotheses = found.result.statement, relevant(found.reading)
     if not isinstance(claim, e.Relation | e.UpTo):
         return None
-    if isinstance(claim, e.Relation):
-        summed = e.Relation(_with_implied_sums(claim.left), claim.operator, _with_implied_sums(claim.right))
-        if summed != claim and examine(summed, hypotheses, thorough=False).holds:
-            return Repair("assumption", "it holds if repeated indices are summed", summed)
     for words, name, facts, is_rare in itertools.islice(conditions_for(claim, hypotheses), _MOST_CONDITIONS):
         is_denied = any(name in ledger.denied.get(symbol.name, ()) for fact in facts for symbol in fact.symbols)
         if not (is_denied or (is_rare and has_repair)) and examine(claim, (*hypotheses, *facts), thorough=False).holds:

@@ -99,7 +99,15 @@ def _in_words(found: Trial, statement: Statement, ledger: Ledger) -> Iterator[Un
     assert found.reading
     nodes = [part for link in found.reading.links for part in link.walk()]
     free = {part.name.removesuffix("_i") for part in nodes if isinstance(part, e.Symbol | e.FunctionSymbol)}
-    for fact in reversed(ledger.about(free, Sort.REMARK)):
+    equations = [fact for fact in found.used if fact.sort is Sort.EQUATION]
+    remarks = ledger.about(free, Sort.REMARK)
+    # "If ψ minimises E, then …" has put in a formula what is special about ψ.
+    explained = {
+        fact.subjects
+        for fact in remarks
+        if any(each.region.sentence == fact.region.sentence and fact.subjects <= each.names for each in equations)
+    }
+    for fact in (each for each in reversed(remarks) if each.subjects not in explained):
         name = e.Symbol(min(fact.subjects & free))
         yield Unknown("not-understood", f"what {fact.span.seen_from(statement.span)} says of {name} was not understood")
     understood = " ".join([*(name for names in ledger.denied.values() for name in names), *ledger.properties_said()])
@@ -129,6 +137,9 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
         yield Unknown("one-sided", cause, (latex(letter),))
     yield from _in_words(found, statement, ledger)
     yield from _two_letter_names(found.link)
+    for each in forms.letters_of(found.link) if ledger.is_of_chance(found.link) else ():
+        if each.letter.accents == ("bar",) and e.Symbol(each.name) in _letters(found.reading.links[-1]):
+            yield Unknown("undefined", f"{e.Symbol(each.name)} may be a mean, but nothing defines it", (each.text,))
     only, *others = _letters(found.reading.links[-1]) or {e.building.number(0)}
     if len(only.shape) == 2 and not (others or forms.is_operation(found.link.members[0])):
         yield Unknown("undefined", f"it may state a property of {only}, which nothing defines", (latex(only),))

@@ -4,19 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from derive import expressions as e
+from derive.binding import customs
 from derive.binding.references import plain_reference, references_in
 from derive.documents import forms, prose
 from derive.documents.ledger import Fact, Ledger, Sort
-from derive.documents.premises import example_values, lapsed_premises, lasting_facts, premise_sets
+from derive.documents.premises import example_values, implied_values, lapsed_premises, lasting_facts, premise_sets
 from derive.documents.roles import Plan, Role
 from derive.documents.statements import Statement
 from derive.elaboration.proportions import subjects_of
 from derive.errors import InputError, ShapeError
 from derive.tex import syntax as s
+from derive.tex.source import fault_of
 from numeric.checking import Repair, Result, Verdict, repairs_for
 from numeric.documents import rounding
 from numeric.documents.memory import remembered
-from numeric.documents.slips import rescue_of, slip_in
+from numeric.documents.slips import convention_of, rescue_of, slip_in
 from numeric.documents.trials import Trial, relevant, trial
 from numeric.documents.unknowns import Unknown, could_cancel, idle_derivative, of_error, one_sided, unknowns_in
 from numeric.oracle import examine, shrunk
@@ -62,6 +64,12 @@ def _flagged(verdict: Verdict, code: str, cause: str, found: Trial, repair: Repa
     return Outcome(verdict, code, cause, found, result)
 
 
+def _only_counts(unknowns: Sequence[Unknown]) -> bool:
+    """Whether all that is unknown is one number of samples, which no definition would remove."""
+    first, *others = [each for each in unknowns if each.code != "not-understood"] or [Unknown("", "")]
+    return first.code == "one-sided" and first.missing[0][0] in customs.COUNTS and not others
+
+
 def _is_copy(earlier: Fact, link: s.Chain) -> bool:
     """Whether a definition is written again with its letters in the same order, so that nothing was worked out."""
     old, new = (list(references_in(each.children[-1])) for each in (earlier.clause, link))
@@ -79,27 +87,36 @@ class Step:
 
     def trial(self, link: s.Chain, facts: Sequence[Fact]) -> Trial:
         varying = self.ledger.varying or subjects_of(self.statement.clause.children[0])
-        return trial(link, facts, self.ledger, varying)
+        found = trial(link, facts, self.ledger, varying)
+        if found.error and (fault := fault_of(found.error)) and fault.span.source is not link.span.source:
+            self.ledger.blame(fault.span)
+        return found
 
     def trials(self, link: s.Chain) -> Iterator[Trial]:
         """With the facts that it needs; then with premises; then with all that bears on it, or else with less."""
-        facts, everything = self.facts(link), self.facts(link, fully=True)
+        facts, usable = self.facts(link), list[Fact]()
         yield (first := self.trial(link, facts))
         definitions = [fact for fact in facts if fact.sort is Sort.DEFINITION]
         if not first.fails:
-            for fewer in [definitions] * (0 < len(definitions) < len(facts)) + [[]] * bool(facts):
+            functions = [fact for fact in definitions if fact.is_function]
+            for fewer in {len(each): each for each in (definitions, functions, []) if len(each) < len(facts)}.values():
                 yield (first := self.trial(link, fewer))
                 if first.fails:
                     break
         if values := example_values(link, self.ledger):
             yield self.trial(link, self.facts(link, values, fully=True))
+        lone = {str(letter) for side in one_sided(first) for letter in side} if first.fails else set()
+        if values := [fact for fact in implied_values(link, self.ledger) if fact.subjects <= lone]:
+            yield self.trial(link, self.facts(link, values))
         is_hopeless = first.error or (first.reading and any(doubt.is_hole for doubt in first.reading.doubts))
         for premises in premise_sets(self.statement, replace(self.plan, link=link), self.ledger):
             if self.plan.solves or not is_hopeless:
-                yield (found := self.trial(link, self.facts(link, premises)))
+                found = self.trial(link, self.facts(link, [*values, *premises]))
+                yield replace(found, is_extra=bool(found.error) and len(premises) > 2)
+                usable = [*values, *premises] if found.fails and not any(fact.failed for fact in premises) else usable
                 if not found.fails and self.plan.solves and len(premises) < len(found.facts):
                     yield self.trial(link, premises)
-        if len(everything) > len(facts):
+        if len(everything := self.facts(link, usable, fully=True)) > len(self.facts(link, usable)):
             yield replace(self.trial(link, everything), is_extra=True)
 
     def judge(self, link: s.Chain, explain: bool = True) -> Outcome:
@@ -118,7 +135,8 @@ class Step:
         names = self.ledger.reach([link])
         declarations = self.ledger.about(names, Sort.DECLARATION)
         definitions = [fact for fact in self.ledger.having(Sort.DEFINITION) if fact.subjects & names]
-        if not (isinstance(error, ShapeError) and declarations and self._is_claimed()):
+        is_listed = any(len(forms.cells_of(member)) > 1 or isinstance(member, s.Group) for member in link.members)
+        if is_listed or not (isinstance(error, ShapeError) and declarations and self._is_claimed()):
             return None
         self.ledger.drop(lambda fact: fact in declarations and self.ledger.number - fact.number > _JUST_DECLARED)
         if not all(fact in self.ledger.facts and self.ledger.is_near(fact) for fact in (*declarations, *definitions)):
@@ -166,7 +184,11 @@ class Step:
             if each.result and each.result.ok and each.reading and each.reading.unusual:
                 where = f", where {each.reading.note}" if each.reading.note else ""
                 cause = f"it fails as usually read, but holds if read as {each.reading.links[-1]}{where}"
-                is_said = "independent" in where and "independen" in self.statement.words.lower()
+                is_model = (
+                    forms.is_probability(self.statement.clause.children[0])
+                    and self.statement.clause.children[0] is each.link.members[0]
+                )
+                is_said = is_model or bool(prose.APPEALS.search(self.statement.words))
                 verdict = Verdict.DOUBTFUL if self.plan.role is Role.DERIVES and not is_said else Verdict.UNCHECKED
                 return Outcome(verdict, "unusual-reading", cause, each)
         if clash := self.clash(tried[0].link, tried[0].error):
@@ -180,7 +202,18 @@ class Step:
         if len(found.facts) < len(fullest.facts):
             cause = f"what it may rest on could not be used: {self._why_undecided(fullest).cause}"
             unknowns.append(Unknown("unusable-premise", cause))
+        is_wider = (wide := tried[-1]).is_extra and wide.fails and len(found.facts) == len(fullest.facts)
+        if unknowns and is_wider and not any(unknowns_in(wide, self.statement, self.plan, self.ledger)):
+            return self._failed(wide, wide, [])
         return self._failed(failures[0], found, unknowns)
+
+    def _is_explained(self, found: Trial, come: Sequence[e.Expression], repair: Repair | None) -> bool:
+        """Whether a failure stands although only the premises bring in some letters: they may not be all there is."""
+        decorated = {each.name for each in forms.letters_of(found.link) if forms.is_decorated(each)}
+        is_firm = not any(fact.claimed for fact in found.used) and not any(
+            getattr(each, "name", "") in decorated for each in come
+        )
+        return is_firm or (self.plan.solves and self.statement.display) or bool(repair and repair.kind != "term")
 
     def _why_undecided(self, found: Trial) -> Unknown:
         if found.error or not (found.reading and found.result):
@@ -193,20 +226,32 @@ class Step:
         link, plan = found.link, self.plan
         (left, right), (relation,) = link.members, link.relations
         is_arithmetic = all(map(forms.is_constant, link.members))
-        works_out = is_arithmetic or (relation == "=" and forms.is_operation(left) and not plan.restates)
+        functions = {fact.key[0] for fact in found.used if fact.is_function}
+        is_operation = (forms.is_operation(left) and not plan.restates) or forms.is_evaluation(left, functions)
+        works_out = is_arithmetic or (relation == "=" and is_operation)
         is_clear = plan.role is Role.DERIVES or (works_out and (is_arithmetic or not forms.is_constant(right)))
+        calls_function = relation == "=" and functions and not forms.is_constant(right)
         unclear = Unknown("unclear-role", "it is no identity, and may be a condition or a new definition")
         if not self._is_claimed() or (relation in ("!=", "approx") and not is_arithmetic):
             return _unchecked(
                 unknowns[0] if unknowns else unclear._replace(cause="it is not claimed in general"), found
             )
+        if calls_function and _only_counts(unknowns) and slip_in(found, self.ledger, True, self.trial):
+            is_clear, unknowns = True, []
         if unknowns and not is_clear:
             return _unchecked(unknowns[0], found)
         for fact in lapsed_premises(link, self.ledger):
             if (again := self.trial(link, self.facts(link, [fact]))).holds and not self._is_vacuous(again):
                 cause = f"it holds if {fact.span.seen_from(self.statement.span)} is still in force"
                 return _unchecked(Unknown("distant-premise", cause), found)
+        if convention := convention_of(found):
+            return _unchecked(Unknown("convention", f"it holds if {convention}, which is not stated"), found)
         repair = slip_in(found, self.ledger, bool(unknowns), self.trial)
+        if not unknowns and (come := one_sided(first)[1]) and not self._is_explained(found, come, repair):
+            cause = f"it is not known what ties {come[0]} to the left side"
+            return _unchecked(Unknown("no-reason", cause), found)
+        if plan.solves and forms.is_constant(right) and not (repair and self.statement.display):
+            return _unchecked(Unknown("no-reason", "it may be one of several cases"), found)
         if (
             is_clear
             and could_cancel(found, unknowns, self.ledger)
@@ -227,7 +272,8 @@ class Step:
         )
         if not unknowns and ((is_clear and (works_out or plan.solves)) or (repair and (is_clear or is_self_contained))):
             return _flagged(Verdict.REFUTED, "counterexample", "it does not hold", found, repair)
-        if repair and is_clear:
+        is_value = forms.is_constant(right) or (plain_reference(left) and not (plan.solves or plan.restates))
+        if repair and is_clear and not is_value:
             cause = f"it does not hold as written, though {unknowns[0].cause}"
             return _flagged(Verdict.DOUBTFUL, "likely-slip", cause, found, repair)
         if is_clear and not unknowns:

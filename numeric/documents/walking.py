@@ -120,14 +120,17 @@ class Walk:
 
     def _link(self, statement: Statement, plan: Plan, anchor: s.Syntax | None) -> Outcome | None:
         link, ledger, step = plan.link, self.ledger, Step(statement, plan, self.ledger)
+        if plan.role not in (Role.DERIVES, Role.STATES, Role.DECLARES) and statement.is_denied:
+            return Outcome(Verdict.UNCHECKED, "unclear-role", "the text does not say that it holds")
         match plan.role:
             case Role.DECLARES:
                 recording.declare(statement, link, ledger)
                 return None
             case Role.UPDATES:
                 is_step = link.relations == ("gets",) or isinstance(link.members[1], s.Terms)
+                kind = "an update rule" if is_step else "a definition in terms of itself, which is not used"
                 error = recording.fault_in(statement, replace(link, relations=("=",)), ledger) if is_step else None
-                return step.clash(link, error) or _entered(Verdict.DEFINITION, kind="an update rule")
+                return step.clash(link, error) or _entered(Verdict.DEFINITION, kind=kind)
             case Role.EXEMPLIFIES:
                 recording.exemplify(statement, plan, ledger)
                 return _entered(Verdict.DEFINITION, kind="a value in an example")
@@ -172,7 +175,7 @@ class Walk:
         is_read = found and found.reading and not found.reading.doubts
         if found and found.reading and (outcome.ok or outcome.is_flagged):
             ledger.settle(found.reading.kinds)
-        if link.relations[0] in ("approx", "!="):
+        if link.relations[0] in ("approx", "!=") or statement.is_denied:
             return
         if outcome.is_flagged or outcome.code == "after-slip":
             if is_first and link.relations[0] in EQUAL:
@@ -183,10 +186,11 @@ class Walk:
                     statement, plan, ledger
                 )
         elif link.relations[0] == "~":
-            if not outcome.ok and not ledger.reach([link.members[0]]) - names_in(link.members[0]):
+            is_to_be_shown = statement.region.is_in(*THEOREMS) and statement.cue is Cue.CONCLUDES
+            if not (outcome.ok or is_to_be_shown) and not ledger.reach([link.members[0]]) - names_in(link.members[0]):
                 recording.suppose(statement, link, ledger)
         elif is_read and not outcome.is_identity and (is_first or forms.is_constant(link.members[1])):
-            ledger.add(Sort.EQUATION, link, names_in(link))
+            ledger.add(Sort.EQUATION, link, names_in(link), claimed=not outcome.ok)
 
 
 def check_scanned(document: Document, given: Sequence[str] = (), progress: Progress = iter) -> Report:

@@ -231,3 +231,44 @@ def test_a_gradient_is_not_refuted_when_entry_0_may_belong_to_its_variable(check
 )
 def test_a_guess_at_notation_refutes_nothing(check, text):
     assert refuted(check(text)) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$-\log \frac{1}{2^4} = 4$$",
+        r"So $$\sum_j y_j \log \sum_k e^{o_k} - \sum_j y_j o_j = \log \sum_k e^{o_k} - \sum_j y_j o_j$$",
+        r"Let $x \in \mathbb{R}^d$ and $f(x) = x_1^2 + 2x_2^2$. Then $\nabla f(x) = [2x_1, 4x_2]^T$.",
+        r"So $$\sum_n \|x_n - \mu_{z_n}\|^2 = \sum_k \sum_{n : z_n = k} \|x_n - \mu_k\|^2$$",
+        r"So $$\frac{e^{a_i}}{\sum_j e^{a_j}} = \mathrm{softmax}(a_i)$$",
+        r"Show that $HH = H$.",
+    ],
+)
+def test_a_convention_or_a_special_case_is_not_refuted(check, text):
+    assert refuted(check(text)) == []
+
+
+def test_a_count_on_the_wrong_side_is_refuted(check):
+    assert refuted(check(r"The cost is $E(w) = N_p^{-1}\|y - Xw\|^2$.", r"Recall $N_p^{-1}E(w) = \|Xw - y\|^2$.")) == [
+        2
+    ]
+
+
+def test_a_value_just_given_holds_inside_a_definition(check):
+    cost, case = r"$$E(w) = \|w\|_p^p + c^Tw$$", "When $p = 2$ it is smooth. Then"
+    assert verdicts(check(cost, case, r"$$E(w + v) = \|w + v\|^2 + c^T(w + v)$$"))[-1] == (3, "proved")
+    assert refuted(check(cost, case, r"$$E(w + v) = \|w + v\|^2 + c^Tw$$")) == [3]
+
+
+def test_two_cases_of_a_bound_do_not_contradict_each_other(check):
+    cases = r"Here $a \ge 0$. Note that it makes no sense to allow $a < 0$."
+    assert verdicts(check(cases, r"So $$|a| b = a b$$"))[-1] == (2, "proved")
+
+
+def test_a_quoted_rule_does_not_end_the_model(check):
+    report = check(
+        r"Assume $y = X\beta + \varepsilon$ and $\varepsilon \sim \mathcal{N}(0, \sigma^2 I)$.",
+        r"$$x \sim \mathcal{N}(\mu, \Sigma) \Rightarrow y = Ax + b \sim \mathcal{N}(A\mu + b, A\Sigma A^T).$$",
+        r"Hence $$y \sim \mathcal{N}(X\beta, \sigma^2 I).$$",
+    )
+    assert verdicts(report)[-1] == (3, "proved")
