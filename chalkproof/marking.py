@@ -19,11 +19,14 @@ from chalkproof.workers import for_each
 from derive.errors import InputError, LimitError
 from derive.scanning import documents_in, files, scan
 from derive.scanning.document import Document
+from numeric.documents.memory import Memory
 from numeric.documents.wording import printable
 from numeric.marking import Mark, Marked, marked, read_key
 
 MAX_BYTES = 1_000_000  # of text; a notebook may be larger, for its pictures
 MAX_SECONDS = 60
+_MOST_REMEMBERED = 2000
+_memory = Memory()  # a class writes many of the same steps
 _key = cache(read_key)  # once in each process
 
 
@@ -134,7 +137,7 @@ def _time_limit() -> Iterator[None]:
 
 def _row(job: Job, path: Path) -> Row:
     try:
-        with _time_limit():
+        with _time_limit(), _memory.in_use(forgets=len(_memory.earlier) > _MOST_REMEMBERED):
             return _described(job, path, marked(_key(job.key), _scanned(path, job.rivals)))
     except InputError as error:
         return _unmarked(job, path, str(error).removeprefix(f"{path}: ").partition("\n")[0])

@@ -1,4 +1,4 @@
-"""What one check of a document has worked out, for the check after an edit. Outside an editor nothing is kept."""
+"""What one check of a document has worked out, for the next check of a like text. By default nothing is kept."""
 
 import sys
 from collections.abc import Callable, Hashable, Iterator
