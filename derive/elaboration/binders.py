@@ -58,11 +58,36 @@ def _is_everything(space: s.Syntax, variable: s.Syntax) -> bool:
     return (stem == "R" and not isinstance(space, s.Sub)) or stem.lower() == s.stem_of(variable).lower()
 
 
+def _ends_of(space: s.Syntax, variable: s.Syntax) -> tuple[s.Syntax, s.Syntax] | None:
+    """Of [a, b], ℝ₊, x > a, x < b or a < x < b."""
+    far = s.Mark(space.span, "∞")
+    match space:
+        case s.Group(opening="[" | "(", items=(first, last), given=()):
+            return first, last
+        case s.Sub(base=base, items=(sign,)) | s.Sup(base=base, script=sign) if s.stem_of(base) == "R":
+            return (s.Numeral(space.span, "0"), far) if s.is_mark(sign, "+") else None
+        case s.Chain(members=(first, middle, last), relations=("<" | "<=", "<" | "<=")) if middle == variable:
+            return first, last
+        case s.Chain(members=(letter, end), relations=(">" | ">=" | "<" | "<=" as sign,)) if letter == variable:
+            return (end, far) if ">" in sign else (s.Terms(space.span, (far,), ("-",)), end)
+    return None
+
+
+def _by_square(at: Elaborator, root: e.Symbol, body: s.Syntax) -> tuple[e.Symbol, e.Expression]:
+    """With dσ², the variable is the square, and σ is its root."""
+    square = e.Symbol(f"{root.name}_squared", label=f"{root.label}^{{2}}")
+    meaning = e.Named(root.name, e.Apply("sqrt", square), (), root.label)
+    with at.within(arguments=at.frame.arguments | {root.name: meaning}):
+        return square, at.read(body)
+
+
 def integral(at: Elaborator, item: s.Integral) -> e.Expression:
     lower, upper = limits_of(item.head)
     match lower:
         case [s.Chain(members=(variable, start), relations=("=" | "in",))] if variable == item.variable:
             lower = (start,)
+    if upper is None and len(lower) == 1 and (found := _ends_of(lower[0], item.variable)):
+        lower, upper = found[:1], found[1]
     whole = not lower or (upper is None and len(lower) == 1 and _is_everything(lower[0], item.variable))
     if whole != (upper is None):
         raise item.head.span.error("chalkproof integrates between two bounds, or over everything", "", UnsupportedError)
@@ -71,15 +96,17 @@ def integral(at: Elaborator, item: s.Integral) -> e.Expression:
         is_dirac = s.stem_of(first) == customs.DIRAC and not at.scope.has("given", customs.DIRAC)
         if is_dirac and s.bracket_of(second) and item.variable in second.walk():
             raise first.span.error("chalkproof does not handle Dirac's δ", "", UnsupportedError)
-    with binding(at, (item.variable,)) as (variable,):
-        body = at.read(item.body)
+    is_square = without_square(item.variable) != item.variable and s.stem_of(item.variable) in customs.DEVIATIONS
+    with binding(at, (without_square(item.variable) if is_square else item.variable,), is_square) as (variable,):
+        variable, body = _by_square(at, variable, item.body) if is_square else (variable, at.read(item.body))
+    ends = ends or ((number(0), e.Infinity()) if is_square else ())
     variable = at.current(variable)
     if ends and variable.shape and ends == (e.Negate(e.Infinity()), e.Infinity()):
         ends = ()
     elif lower and whole and variable.is_scalar and s.stem_of(lower[0]) == "R":
         ends = (e.Negate(e.Infinity()), e.Infinity())
     elif (
-        not lower
+        not (lower or ends)
         and variable.is_scalar
         and not any(isinstance(part, e.Probability | e.Density) for part in body.walk())
     ):
@@ -258,6 +285,17 @@ def optimum(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
     match s.unbracketed(body):
         case s.Group(opening="{" | "(", items=(objective,), given=given) if given:
             body, constraints = objective, [*constraints, *given]
+    for constraint in list(constraints):
+        match constraint:
+            case s.Chain(members=(letter, s.Name() as space), relations=("in",)) if (
+                s.stem_of(letter) in customs.PARAMETERS
+                and _is_everything(space, letter)
+                and space.stem != "R"
+                and not at.scope.has("given", space.stem)
+            ):
+                constraints.remove(constraint)
+                at.note(f"{e.Symbol(space.stem)} has every value of {e.Symbol(s.stem_of(letter))}")
+                at.doubt(space.span, "this set is not known", "Give the range of the variable.")
     roots = {letter: without_square(letter) for letter in letters if without_square(letter) != letter}
     with binding(at, [roots.get(letter, letter) for letter in letters]) as variables:
         # Over σ², the variable is the square, and σ is its root.

@@ -36,6 +36,8 @@ def is_derivative(at: Elaborator, item: s.Syntax) -> bool:
     if not isinstance(item, s.Fraction):
         return False
     top, bottom = flattened(item.top), flattened(item.bottom)
+    if as_fraction(top) and as_fraction(bottom):
+        return False  # a quotient of two derivatives
     if s.operator_of(top[0]) == "partial":
         return True
     if not (is_differential(top[0]) and is_differential(bottom[0]) and len(bottom) > 1):
@@ -64,6 +66,15 @@ def as_fraction(items: s.Items) -> s.Items | None:
         end += 2
     top, bottom = s.row_of(items[:slash]), s.row_of(items[slash + 1 : end])
     return (s.Fraction(top.span.to(bottom.span), top, bottom), *items[end:])
+
+
+def as_jacobian(at: Elaborator, items: s.Items) -> s.Items | None:
+    """The same items with ∇ for the D of Df(x) or D(f ∘ g)(x), where the functions are declared."""
+    if len(items) < 3 or not s.is_letter(items[0], "D") or "D" in at.scope.forms or at.scope.is_defined("D"):
+        return None
+    letters = [part.stem for part in items[1].walk() if isinstance(part, s.Name)]
+    is_map = bool(letters) and all(letter in at.scope.maps for letter in letters) and s.bracket_of(items[2])
+    return (s.Operator(items[0].span, "nabla"), *items[1:]) if is_map and not at.scope.is_size("D") else None
 
 
 def _repeated(item: s.Syntax) -> list[s.Syntax]:

@@ -46,7 +46,7 @@ def _bound(at: Elaborator, head: s.Syntax, items: s.Items) -> e.Expression:
 
 def first_factor(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]:
     """The value of the first factor, with whatever it applies to, and the items that are left."""
-    items = differentials.as_fraction(items) or items
+    items = differentials.as_fraction(items) or differentials.as_jacobian(at, items) or items
     head, mark, name = items[0], len(at.trail), s.operator_of(items[0])
     extent = 2 if items[1:] and s.bracket_of(items[1]) else 0  # of what a hole would stand for, if that is known
     try:

@@ -132,11 +132,13 @@ class Grammar(ScriptGrammar):
 
     def at_differential(self) -> bool:
         awaited = self.integrals[-1:] == [len(self.bars)]
+        if self.at("{") and self.ahead()[:2] == ("name", "d") and self.ahead(2).text == "}":
+            return awaited and self.ahead(3).kind in ("name", "accent")  # {\rm d}x
         counted = self.ahead().text == "^" and self.ahead(3).kind in ("name", "accent")  # dⁿx
         return awaited and self.token[:2] == ("name", "d") and (counted or self.ahead().kind in ("name", "accent"))
 
     def differential(self) -> s.Syntax:
-        self.take()
+        self.place += 3 if self.at("{") else 1
         if self.accept("^"):
             self.take()  # the dimension, which is the variable's own
         return self.scripted()
@@ -146,7 +148,8 @@ class Grammar(ScriptGrammar):
         with self:
             leading = self.differential() if self.at_differential() else None
             place = self.place
-            body = self.factors() if leading else self.terms()
+            is_bare = leading and not (self.token.kind in _VALUES or self.at(*_STARTS) or self.opens_bar())
+            body = s.Numeral(self.since(first), "1") if is_bare else self.factors() if leading else self.terms()
         if not (leading or self.at_differential()) and (found_above := _above_the_line(body)):
             body, leading = found_above
         if not (leading or self.at_differential()):
