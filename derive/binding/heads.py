@@ -69,7 +69,10 @@ def without_square(item: s.Syntax) -> s.Syntax:
 def is_dependence(definition: Definition) -> bool:
     """Whether it only says what a name depends on, as x = x(t) does."""
     head, *rest = s.factors_of(definition.body)
-    return len(rest) == 1 and s.bracket_of(rest[0]) is rest[0] and plain_reference(head) == definition.reference.whole
+    is_call = len(rest) == 1 and s.bracket_of(rest[0]) is rest[0]
+    return (
+        is_call and all(map(plain_reference, rest[0].children)) and plain_reference(head) == definition.reference.whole
+    )
 
 
 def _solved(head: s.Syntax, body: s.Syntax) -> tuple[s.Syntax, s.Syntax]:

@@ -107,7 +107,8 @@ class Scope:
     def name_of(self, reference: Reference) -> str:
         """The plain name, with a suffix where two fonts of one letter mean different things."""
         letter = reference.letter
-        if letter.font in ("cal", "bb") and self.has("font:", letter.stem):
+        others = {"cal": ("", "bb"), "bb": ("",)}.get(letter.font, ())
+        if any(self.has(f"font:{font}", letter.stem) for font in others):
             return f"{reference.name}_{letter.font}"
         is_raised = any(
             slot.position == "^" and not taken for slot, taken in zip(reference.slots, reference.taken, strict=True)
@@ -290,6 +291,10 @@ class Scope:
         is_matrix = declared is not None and declared.axes[1] is not None
         if new.parameters is not None:
             return not is_matrix and all(old.signature != new.signature for old in self.functions.get(key, ()))
+        entry = new.reference.placing(True for _ in new.reference.slots)
+        parent = self.declarations.get((self.name_of(entry), ""))
+        if parent and all(parent.axes) and entry.form == "__" and new.reference.form == "_":
+            return False  # X_{1j} is an entry of X
         own = set(map(index_name, new.reference.places))
         loose = {name for name in free_letters(new.body) if self.is_index(name) and self.has("script", name)} - own
         # With a column of the identity it names one matrix for each i, as in Cramer's rule.

@@ -223,7 +223,7 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
     if not scripted and (found := reference_of(item)):
         reference = found[0].split(customs.INDICES.__contains__)
         yield f"form:{reference.form}", reference.name
-        yield f"font:{'cal' if reference.letter.font in ('cal', 'bb') else ''}", reference.letter.stem
+        yield f"font:{reference.letter.font if reference.letter.font in ('cal', 'bb') else ''}", reference.letter.stem
         if reference.letter.font in ("bold", "vec"):
             yield from _marked("array", item)
         if reference.slots and all(slot.position == "_" for slot in reference.slots):

@@ -9,6 +9,7 @@ from derive.binding.references import Reference, index_name
 from derive.binding.usage import free_letters
 from derive.elaboration import arithmetic, places, reductions
 from derive.elaboration.context import Elaborator
+from derive.elaboration.unknowns import is_open
 from derive.errors import InputError, ShapeError
 from derive.expressions.building import number
 from derive.expressions.sizes import SCALAR, Axes, describe
@@ -58,6 +59,11 @@ def use(
     chosen = [places.place(at, item) for item in items]
     if None in chosen:
         raise items[0].span.error(f"{name} is defined entry by entry, so it takes no colon")
+    array = at.scope.declarations.get((name, ""))
+    lengths = [along for along in at.sizes.axes(array.axes) if along is not None] if array else []
+    for found, along in zip(chosen, lengths, strict=True) if len(lengths) == len(chosen) else ():
+        if isinstance(found, e.Index) and is_open(found.size):
+            at.defaults.append((1, found.size, along))
     indices = {letter: frame.indices[letter] for letter in _loose(at, definition) if letter in frame.indices}
     indices |= dict(zip(map(index_name, reference.places), chosen, strict=True))  # type: ignore[arg-type]
     names = [at.scope.name_of(parameter.whole) for parameter in definition.parameters or ()]
@@ -82,6 +88,8 @@ def use(
         at.blamed = list(at.trail) if arguments else at.blamed  # the arguments were read earlier
         raise (located if arguments else in_given(located)) from None
     at.sources[name] = definition.span
+    if isinstance(root := definition.body, s.Root) and root.span == root.radicand.span:  # its square was defined
+        at.note(f"{e.Symbol(name)} is not negative")
     if len(arguments) == 1 and _is_logistic(body, at.current(arguments[0])) and reference.name == customs.SIGMOID:
         return e.Apply("sigmoid", at.current(arguments[0]))
     # Inside a call, the name of a symbol would hide that it depends on the arguments.

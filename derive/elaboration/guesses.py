@@ -41,7 +41,12 @@ def _likely_kind(at: Elaborator, reference: Reference) -> str:
         return "matrix"
     if not form and any(scope.has("random", name, more) for more in "_^") and not scope.has("random", name):
         return "vector"  # the x of x ⊥ y, where the x_i have a law
-    if scope.has("multiplied", name, form) and at.choose(("capitals",), True, False, others=Others.UNUSUAL):
+    is_variate = name in customs.RANDOM and scope.has("averaged alone", name)
+    if (
+        scope.has("multiplied", name, form)
+        and not is_variate
+        and at.choose(("capitals",), True, False, others=Others.UNUSUAL)
+    ):
         return "matrix"
     if is_decorated and (stem, "") in scope.declarations:
         return kind_of(scope.declarations[stem, ""].axes)

@@ -128,6 +128,8 @@ def properties_of(at: Elaborator, item: s.Property, subjects: list[e.Expression]
         )
     said, pairs = set(phrases := _phrases(item)), list(combinations(subjects, 2))
     found = [fact for value in subjects for phrase in phrases for fact in _of_one(at, phrase, value)]
+    if "fullrank" in said and any(value.rows != value.cols for value in subjects):
+        at.note("full rank means full column rank")
     if "continuous" in item.words.split() and "random" in said:
         found += [e.Valued(value, False) for value in subjects]
     if {"independent", "iid"} & said:

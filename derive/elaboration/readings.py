@@ -8,7 +8,7 @@ from typing import Any
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.scope import Key, Scope
-from derive.elaboration import definitions, dependence, statements, variables
+from derive.elaboration import definitions, dependence, parts, statements, variables
 from derive.elaboration.choices import Choice, Choices, Failure, Search
 from derive.elaboration.context import Doubt, Elaborator
 from derive.elaboration.definitions import GivenError
@@ -118,6 +118,8 @@ def one_reading(
             built.read_scope(whole_scope)
             for item in items:
                 built.read_formula(item)
+            if whole_scope:
+                built.hypotheses += list(parts.defined_parts(at, [*built.members, *built.links]))
             if at.chance.is_used:
                 read_definitions(at)
             if settle and sizes.open():

@@ -30,6 +30,7 @@ from derive.tex import syntax as s
 
 _LAWS = ("~", "iid", "ind")
 _UNCHECKED = {"gets": "←", "to": "→", "down to": "↓", "up to": "↑", "subset": "⊂", "notin": "∉"}
+_UNCHECKED |= {"<<": "≪", ">>": "≫"}
 
 
 def _each(at: Elaborator, item: s.Syntax) -> list[e.Expression]:

@@ -18,7 +18,7 @@ from derive.tex.limits import MAX_ITEMS, past
 from derive.tex.source import Source, Span
 
 _BETWEEN_TERMS = ("+", "-", "·", "×", "±", "/", "⊙", "*")
-_PREDICATE = re.compile(
+PREDICATE = re.compile(
     r"(?:is|are|has|have|be|form|partition(?= the))\b.*\w\.?|"
     r"(?:(?:real|square|mutually|jointly|pairwise|strictly|matrix|matrices|variables?"
     r"|vectors?|and|of|with|skew|symmetric|positive|semi|definite|semidefinite|p\.?s\.?d\.?|s\.?p\.?d\.?|invertible|non"
@@ -275,7 +275,7 @@ def clauses_of(source: Source) -> s.Items:
         span, words = Span(source, run.start, run.end), run.text.strip(" (),").lower()
         last = found[-1] if found else None
         is_subject = isinstance(last, s.Chain) and last.relations in ((), ("in",))
-        if not (is_subject and _PREDICATE.fullmatch(words) and words not in ("and", "with", "of")):
+        if not (is_subject and PREDICATE.fullmatch(words) and words not in ("and", "with", "of")):
             found.append(s.Remark(span, run.text))
             continue
         assert isinstance(last, s.Chain)

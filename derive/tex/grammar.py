@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.errors import InputError, LimitError, UnsupportedError
 from derive.tex import syntax as s
 from derive.tex import vocabulary as v
+from derive.tex.braces import as_printed, awaits_operand, braced_sum, one_sign
 from derive.tex.cursor import CLOSING, nesting
 from derive.tex.lexemes import Lexeme
 from derive.tex.limits import MAX_DEPTH, MAX_DIGITS, past
@@ -15,6 +17,7 @@ from derive.tex.source import Source
 _BETWEEN_FACTORS = ("·", "×", "*", "/", "⊙", "⊘", "∘", "⊗")
 _POWER_OF_TEN = re.compile(r"e-?\d{1,3}(?![\d.])")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:,|\{,\}|,\\!)\d{3})+(?![\d,])")
+_GROUP_OF_DIGITS = re.compile(r"\d{3}(?!\d)")
 _STARTS = frozenset((*CLOSING, "frac", "root", "norm", "abs", "…", "left.", "∞", "substack", "binom", "∅"))
 _VALUES = frozenset(("name", "digit", "operator", "accent", "begin", "unknown"))
 _JOINS = {"∪": "∪", "∩": "∩", "∖": "∖", "or": "∪", "and": "∩"}
@@ -87,8 +90,9 @@ class Grammar(ScriptGrammar):
             written = ""
             while sign := self.accept("+", "-", "±"):
                 written += sign.text
-            signs.append("±" if "±" in written else "+-"[written.count("-") % 2])
-            items.append(self.factors())
+            for sign_of_term, term in as_printed(one_sign(written), self.factors()):
+                signs.append(sign_of_term)
+                items.append(term)
             if self.at("gap") and self.ahead().text in ("+", "-") and (len(items) > 1 or self.ahead().text == "+"):
                 self.take()
         total = items[0] if signs == ["+"] else s.Terms(self.since(first), tuple(items), tuple(signs))
@@ -102,14 +106,14 @@ class Grammar(ScriptGrammar):
             )
         return total
 
-    def factors(self) -> s.Syntax:
+    def factors(self, joined_by: tuple[str, ...] = _BETWEEN_FACTORS) -> s.Syntax:
         first, items = self.token, [self.scripted()]
         while True:
             if len(items) > MAX_DEPTH:
                 raise past(self.since(first), "the number of factors", MAX_DEPTH)
-            if sign := self.accept(*_BETWEEN_FACTORS):
-                items += [s.Mark(self.span(sign), sign.text), self.signed()]
-            elif self.at("-") and _awaits_operand(items[-1]):
+            if sign := self.accept(*joined_by):
+                items += [s.Mark(self.span(sign), sign.text), self.signed(())]
+            elif self.at("-") and awaits_operand(items[-1]):
                 items.append(self.signed())
             elif self.at("|") and self.ahead().text in ("_", "^") and not self.closes():
                 self.take()
@@ -118,7 +122,7 @@ class Grammar(ScriptGrammar):
                 return s.row_of(tuple(items))
             elif self.token.kind in _VALUES or self.at(*_STARTS) or self.opens_bar():
                 factor = self.scripted()
-                items.append(factor if _awaits_operand(items[-1]) else _as_array(factor))
+                items.append(factor if awaits_operand(items[-1]) else _as_array(factor))
             else:
                 return s.row_of(tuple(items))
 
@@ -128,7 +132,7 @@ class Grammar(ScriptGrammar):
         self.close(first, "_")
         points = self.subscripts()
         upper += self.superscripts() if self.accept("^") else []
-        return s.Evaluated(self.since(first), body, points, upper[0] if upper else None)
+        return s.Evaluated(self.since(first), body, points, _limit(upper[0], points) if upper else None)
 
     def at_differential(self) -> bool:
         awaited = self.integrals[-1:] == [len(self.bars)]
@@ -168,10 +172,10 @@ class Grammar(ScriptGrammar):
         self.integrals.pop()
         return found
 
-    def signed(self) -> s.Syntax:
+    def signed(self, joined_by: tuple[str, ...] = _BETWEEN_FACTORS) -> s.Syntax:
         if sign := self.accept("-"):
             with self:
-                operand = self.factors()
+                operand = self.factors(joined_by)
             return s.Terms(self.since(sign), (operand,), ("-",))
         return self.scripted()
 
@@ -208,6 +212,8 @@ class Grammar(ScriptGrammar):
             else:
                 uppers += [s.Mark(self.span(mark), "'")] if mark.text == "'" else self.superscripts()
         span = self.since(first)
+        if uppers and braced_sum(base):
+            raise base.span.error("braces do not print, so it is not clear what the script is on", "Use brackets.")
         if lower and isinstance(lower[0], s.Chain) and s.is_letter(base, "Sigma", "Pi"):
             base = s.Operator(base.span, "sum" if s.is_letter(base, "Sigma") else "prod")
         if uppers and (s.is_transpose(uppers[0]) or s.is_mark(uppers[0], "'")):
@@ -217,7 +223,7 @@ class Grammar(ScriptGrammar):
             base = _as_array(base)
         base = s.Sub(span, base, lower) if lower else base
         for script in uppers:
-            base = s.Sup(span, base, script)
+            base = s.Sup(span, base, _limit(script, lower or ()))
         if s.operator_of(base) == "int":
             return self.integral(first, base)
         if self.accept("%"):
@@ -239,7 +245,10 @@ class Grammar(ScriptGrammar):
             (self.at(".") or self.token[1::3] == (",", "braced")) and self.ahead().kind == "digit" and "." not in digits
         ):
             gap = self.source.text[self.tokens[self.place - 1].end : self.token.start]
-            if digits and (first.style or gap.strip(" \\,")):
+            if digits and gap.isspace() and self.bars[-1:] in (["["], ["&"]):
+                raise self.since(first).error("a space does not print, so these digits are one number", "Part them.")
+            is_grouped = "." in digits or _GROUP_OF_DIGITS.match(self.source.text, self.token.start)
+            if digits and (first.style or gap.strip(" \\," if is_grouped else " ")):
                 break
             digits += self.take().text.replace(",", ".")
         if power := _POWER_OF_TEN.match(self.source.text, self.tokens[self.place - 1].end):
@@ -312,7 +321,10 @@ class Grammar(ScriptGrammar):
         return content
 
     def bracketed(self, opening: Lexeme) -> s.Syntax:
+        is_added = opening.text == "{" and self.at("+")
         items, given, separators = self.inside(opening.text)
+        if is_added and len(items) == 1 and not isinstance(items[0], s.Terms):
+            items = (s.Terms(items[0].span, items, ("+",)),)
         interval = ("]", ")") if len(items) == 2 and opening.text in "([" else ()
         piecewise = ("right.",) if opening.text == r"\{" and isinstance(items[0], s.Table) else ()
         closing = self.close(opening, CLOSING[opening.text], *interval, *piecewise)
@@ -352,7 +364,8 @@ class Grammar(ScriptGrammar):
             return s.with_core(operand, s.Name(span, core.stem, core.font, (*core.accents, accent.text)))
         if accent.text == "bar" and isinstance(s.unbracketed(operand), s.Logic):  # the complement of an event
             return s.Logic(span, "¬", (operand,))
-        stem = re.sub(r"\\(math|text|operator|bold)[a-z]*|[^A-Za-z0-9]", "", operand.span.text)
+        written = operand.span.text if averaged else operand.span.text.replace("^", "to")
+        stem = re.sub(r"\\(math|text|operator|bold)[a-z]*|[^A-Za-z0-9]", "", written)
         plain = s.Name | s.Numeral | s.Sup | s.Factors | s.Operator
         if not stem[:1].isalpha() or not all(isinstance(part, plain) for part in operand.walk()):
             raise span.error("an accent must stand on a name", "Give the expression a name, and define it.")
@@ -362,26 +375,71 @@ class Grammar(ScriptGrammar):
         if opening.text not in v.MATRICES | v.CASES:
             raise self.span(opening).error(f"the environment {opening.text} is not read", "", UnsupportedError)
         rows: list[list[s.Syntax]] = [[]]
+        columns: list[list[int]] = [[]]  # of each cell, counted by the & before it
+        column = 0
         self.bars.append("&")
         while self.token.kind != "end":
             if self.token.kind == "stop":
                 raise self.span(opening).error("this environment is never closed", rf"Add \end{{{opening.text}}}.")
             if self.accept("row"):
                 rows.append([])
+                columns.append([])
+                column = 0
+            elif self.accept("&"):
+                column += 1
             elif self.token.kind == "prose" or self.token.text in ("otherwise", "else", "elsewhere"):
                 word = self.take()
                 introduces = word.text.strip(" ,") in ("if", "for", "when")
                 rows[-1] += [] if introduces else [s.Remark(self.span(word), word.text)]
             elif self.at("-", "|") and self.ahead().text in ("row", "&", opening.text):
                 self.take()  # a rule that draws a row or a column
-            elif not self.accept("&", ",", ".", ";"):
+            elif not self.accept(",", ".", ";"):
                 rows[-1].append(self.events())
+                columns[-1].append(column)
         self.take()
         self.bars.pop()
         if not any(rows):
             raise self.since(opening).error("this matrix is empty")
+        if opening.text in v.MATRICES:
+            is_aligned = any(map(any, columns))
+            rows = _with_blanks(rows, columns) if is_aligned else [_parted_by_gaps(row) for row in rows]
         table = s.Table(self.since(opening), tuple(tuple(row) for row in rows if row), opening.text in v.CASES)
         return s.Group(table.span, "|", (table,)) if opening.text == "vmatrix" else table
+
+
+def _limit(upper: s.Syntax, lower: s.Items) -> s.Syntax:
+    """An upper limit may name the variable again, as in i = n."""
+    named = [item.members[0] if isinstance(item, s.Chain) else item for item in lower]
+    if not isinstance(upper, s.Chain):
+        return upper
+    if upper.members[0] not in named:
+        raise upper.span.error("an equation can stand here only as the upper limit of the variable below")
+    return upper.members[1]
+
+
+def _parted_by_gaps(row: list[s.Syntax]) -> list[s.Syntax]:
+    """In a matrix with no &, the cells may stand apart as in a \\quad b, or 1 \\; 2."""
+    items = s.factors_of(row[0]) if len(row) == 1 else ()
+    gaps = [left.span.source.text[left.span.end : right.span.start] for left, right in pairwise(items)]
+    are_numbers = all(isinstance(item, s.Numeral) for item in items)
+    if not gaps or not (are_numbers or all("quad" in gap for gap in gaps)):
+        return row
+    return [replace(item, bold=bool(item.font)) if isinstance(item, s.Numeral) else item for item in items]
+
+
+def _with_blanks(rows: list[list[s.Syntax]], columns: list[list[int]]) -> list[list[s.Syntax]]:
+    """A blank in a matrix is 0, unless its whole column is blank or its row has only dots."""
+    cells = [cell for row in rows for cell in row]
+    is_spaced_by_columns = all(len(set(taken)) == len(row) for row, taken in zip(rows, columns, strict=True))
+    if not is_spaced_by_columns or any(isinstance(cell, s.Chain) for cell in cells):
+        return rows
+    used = sorted({column for taken in columns for column in taken})
+    return [
+        row
+        if all(s.is_mark(cell, "…") for cell in row)
+        else [row[taken.index(column)] if column in taken else s.Numeral(row[0].span, "0") for column in used]
+        for row, taken in zip(rows, columns, strict=True)
+    ]
 
 
 def _above_the_line(body: s.Syntax) -> tuple[s.Syntax, s.Syntax] | None:
@@ -393,12 +451,6 @@ def _above_the_line(body: s.Syntax) -> tuple[s.Syntax, s.Syntax] | None:
     if len(top) < 2 or not s.is_letter(top[-2], "d") or not isinstance(top[-1], s.Name):
         return None
     return s.row_of((*front, replace(last, top=s.row_of(top[:-2] or (s.Numeral(last.span, "1"),))))), top[-1]
-
-
-def _awaits_operand(item: s.Syntax) -> bool:
-    if isinstance(item, s.Fraction) and isinstance(item.bottom, s.Factors):
-        return item.top == item.bottom.items[0] and (s.is_letter(item.top, "d") or bool(s.operator_of(item.top)))
-    return bool(s.operator_of(item))
 
 
 def _as_array(item: s.Syntax) -> s.Syntax:

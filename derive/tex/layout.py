@@ -78,11 +78,22 @@ def _without_rules(lexemes: list[Lexeme]) -> list[Lexeme]:
     return [lexeme for place, lexeme in enumerate(lexemes) if place not in dropped]
 
 
+def _is_pair(ahead: list[Lexeme]) -> bool:
+    """Whether `x, y >` comes next, and no value after it for the > to compare."""
+    end = next(iter(relations_in(ahead)), None)
+    if end is None or ahead[end].text != ">" or sum(each.is_sign(",") for _, each in outermost(ahead[:end])) != 1:
+        return False
+    after = ahead[end + 1 : end + 3]
+    is_subtracted = len(after) == 2 and after[0].is_sign("-") and after[1].kind != "digit"
+    return not after or after[0].kind == "relation" or after[0].is_sign(*"+^)}/") or is_subtracted
+
+
 def _with_angles(lexemes: list[Lexeme]) -> Iterator[Lexeme]:
-    """< x, y > is an inner product where no value stands before it."""
+    """< x, y > is an inner product where a value is missing before it or after it."""
     last, angles = None, 0
     for place, lexeme in enumerate(lexemes):
         opens = last is None or last.kind in ("relation", "operator") or last.is_sign(*"+-(·{/&")
+        opens = opens or (lexeme.text == "<" and _is_pair(lexemes[place + 1 : place + 40]))
         is_comparison = (
             last is not None
             and last.is_sign("&")

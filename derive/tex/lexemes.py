@@ -137,6 +137,9 @@ class _Joiner:
             first, place = len(self.found), self.piece(place, "bold")
             self.found[first : first + 1] = [each._replace(start=start) for each in self.found[first : first + 1]]
             return place
+        if text == "!" and self.source.text[start - 1 : end + 1] == " !=":  # as in code; n!= is a factorial
+            self.add("relation", "!=", start, end + 1)
+            return place + 1
         if text in v.SIGNS:
             self.add("sign", v.SIGNS[text], start, end, "middle" * (text in (r"\mid", r"\parallel")))
         elif _is_letters(text):

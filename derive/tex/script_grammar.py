@@ -93,9 +93,11 @@ class ScriptGrammar(Cursor, ABC):
                     scripts.append(self.label())
                 else:
                     self.bars.append("{")
-                    if token.kind == "name" and following.text == "=":
-                        self.place += 2  # the upper limit i = n
-                    scripts.append(self.terms())
+                    script = self.terms()
+                    if self.token[:2] == ("relation", "="):
+                        self.take()
+                        script = s.equation(script, self.terms())
+                    scripts.append(script)
                     self.bars.pop()
                     self.close(first, "}")
                     break

@@ -32,7 +32,7 @@ FONT_SWITCHES = inverted(bold=r"\bf", cal=r"\cal", upright=r"\rm \sf \tt", itali
 TEXT = commands("text textrm textit textsf texttt textnormal textup textsc mbox hbox emph intertext shortintertext")
 ACCENTS = _by_spelling({
     "hat": "\\hat \\widehat \u0302", "bar": "\\bar \\overline \u0304 \u0305", "tilde": "\\tilde \\widetilde \u0303",
-    "dot": "\\dot \\mathring \u0307",
+    "dot": "\\dot \u0307", "mathring": "\\mathring",
 })  # fmt: skip
 
 # Layout: the closed list of what has no part in a formula's meaning.
@@ -72,7 +72,8 @@ RELATIONS = _by_spelling({
     ">=": r">= \ge \geq \geqslant \geqq ≥ ⩾", "succ": r"\succ ≻", "succeq": r"\succeq \succcurlyeq ⪰ ≽",
     "prec": r"\prec ≺", "preceq": r"\preceq \preccurlyeq ⪯ ≼", "in": r"\in ∈", "notin": r"\notin ∉",
     "subset": r"\subset \subseteq ⊂ ⊆", "~": r"\sim \thicksim ∼", "perp": r"\perp \bot \indep \Perp ⊥ ⟂ ⫫",
-    "approx": r"\approx \simeq \cong \approxeq \ll \gg \lesssim \gtrsim \asymp ≈ ≃ ≪ ≫", "propto": r"\propto ∝",
+    "approx": r"\approx \simeq \cong \approxeq \lesssim \gtrsim \asymp ≈ ≃", "<<": r"\ll ≪", ">>": r"\gg ≫",
+    "propto": r"\propto ∝",
     "gets": r"\gets \leftarrow \longleftarrow ←", "to": r"\to \rightarrow \mapsto \longrightarrow → ↦",
     "down to": r"\downarrow \searrow ↓", "up to": r"\uparrow \nearrow ↑",
 })  # fmt: skip

@@ -181,7 +181,8 @@ class LawBuilder:
 
     def _matrix(self, order: Sequence[int]) -> Array:
         pairs = (self.groups.pair(first, second) for first in order for second in order)
-        return matrices.array((self.covariances.get(pair, ZERO) if pair else ZERO for pair in pairs), len(order), -1)
+        entries = (self.covariances.get(pair, ZERO) if pair else ZERO for pair in pairs)
+        return matrices.array(entries, len(order), len(order))
 
     def _source(self, entry: int, variance: Any) -> Basic:
         """Gaussian only if it is declared so, and otherwise skewed, since symmetric laws let false claims pass."""

@@ -7,6 +7,7 @@ import pytest
 import numeric
 
 VERDICTS = {"P": {"proved"}, "T": {"proved", "tested"}, "F": {"refuted"}, "?": {"unchecked"}}
+VERDICTS["N"] = {"refuted", "doubtful", "unchecked"}
 
 
 def textbook_cases():
