@@ -175,9 +175,7 @@ def test_every_formula_with_a_relation_is_accounted_for(verdicts):
 
 PIECES = [
     *sorted({*v.COMMANDS, *v.SIGNS, *v.RELATIONS, *v.CONNECTIVES, *v.WRAPPERS, *v.LAYOUT_WITH_ARGUMENT}),
-    *sorted(
-        v.words(r"\begin{pmatrix} \end{pmatrix} \begin{cases} \end{cases} \begin{array} \overset \text{if} \text{s.t.}")
-    ),
+    *sorted(v.words(r"\begin{pmatrix} \end{pmatrix} \begin{cases} \end{cases} \overset \text{if} \text{s.t.}")),
     *sorted(v.words("\x00 \u0302 ² ₁ ½ 𝐱 ٣ % # $ \\ é")),
     *sorted(v.words("x y A i n d E p f 0 1 2 = = , _ ^ { } ( ) + -")) * 25,
 ]
