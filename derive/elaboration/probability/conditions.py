@@ -6,7 +6,7 @@ from typing import Any
 from derive import expressions as e
 from derive.elaboration.choices import Others
 from derive.elaboration.probability.formula import Formula, listed, symbols_of, within
-from derive.expressions.randomness import MEANS, conditions_of, variables_in, without_conditions
+from derive.expressions.randomness import MEANS, conditions_of, outside_means, variables_in, without_conditions
 
 _CONDITIONAL = (*MEANS, e.Distributed, e.Gaussian)
 
@@ -25,6 +25,22 @@ def hold_conditions(formula: Formula) -> None:
     if held and is_alike and is_constant and all(map(_has_any_value, conditions)):
         formula.at.note(f"{listed(held)} is held fixed")
         formula.rewrite(without_conditions)
+
+
+def average_over_conditions(formula: Formula) -> None:
+    """𝔼[𝔼[X | Y = y]] would be the mean of a constant. It is taken over the values of Y."""
+
+    def change(part: Any) -> Any:
+        if not isinstance(part, e.Expectation) or outside_means(part.operand) & formula.random:
+            return part
+        given = [x for inner in within((*MEANS, e.Probability), part.operand) for x in getattr(inner, "given", ())]
+        values = {x.value: x.variable for x in within(e.Takes, *given) if isinstance(x.value, e.Symbol)}
+        if len(values) != 1 or any(x.name != str(y).lower() or x in formula.random for x, y in values.items()):
+            return part
+        formula.at.note(f"the outer mean is over {listed(values.values())}")
+        return e.substitute(part, values)
+
+    formula.rewrite(change)
 
 
 def drop_axioms(formula: Formula) -> None:

@@ -26,7 +26,8 @@ def _formulas_without_a_law(formula: Formula) -> Iterator[str]:
         for one, other in (link.args[:2], link.args[1::-1]) if is_equation else ():
             is_formula = not within((e.Probability, e.Information, e.Average, *MEANS), other)
             is_trivial = isinstance(other, e.Zeros) or (isinstance(other, e.Number) and other.value in (0, 1))
-            for part in within(e.Probability, one) if is_formula and not is_trivial else ():
+            is_rule = is_trivial and not isinstance(one, e.Probability)  # as that some probabilities sum to 1
+            for part in within(e.Probability, one) if is_formula and not is_rule else ():
                 if (variables_in(*part.outcomes) | symbols_of(*part.outcomes) & formula.random) - known:
                     yield f"nothing that is given says what {part} is"
 
