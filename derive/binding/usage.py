@@ -248,7 +248,7 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
             elif isinstance(script, s.Terms) and script.signs == ("-",) and isinstance(script.items[0], s.Numeral):
                 yield from _arrays(base, "inverted")
                 yield from _marked("divisor", base)
-        case s.Group(opening="‖" | "⟨", items=items):
+        case s.Group(opening="‖", items=items) | s.Group(opening="⟨", items=(_, _) as items):  # ⟨x⟩ is a mean
             for part in items:
                 yield from _arrays(part)
         case s.Group(opening="|", items=(part,)) if s.is_letter(part, *customs.DETERMINED):

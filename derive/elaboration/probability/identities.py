@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from derive import expressions as e
+from derive.elaboration.choices import Others
 from derive.elaboration.probability.formula import Formula, listed, symbols_of, within
 from derive.elaboration.probability.probabilities import ANY_VALUE
 from derive.expressions.randomness import MEANS, variables_in
@@ -59,6 +60,19 @@ def join_capitals(formula: Formula) -> None:
                 pairs[large] = small
     if pairs:
         formula.rewrite(lambda x: replace(x, variable=e.substitute(x.variable, pairs)) if isinstance(x, e.Takes) else x)
+
+
+def take_mu_for_the_mean(formula: Formula) -> None:
+    """Running text often leaves unsaid that μ is the mean of its one random variable."""
+    means = within(MEANS, *formula.claimed)
+    unstated = symbols_of(*means) - symbols_of(*formula.hypotheses)
+    variables = symbols_of(*means) & formula.random
+    for centre in (x for x in unstated if x.name == "mu" and len(variables) == 1):
+        (variable,) = variables
+        fits = centre.axes == variable.axes and not variable.family and variable not in formula.with_laws
+        if fits and formula.at.choose(("mean", "mu"), False, True, others=Others.USUAL | Others.SLOPPY):
+            formula.at.note(f"{centre} is the mean of {variable}")
+            formula.hypotheses.append(e.Relation(e.Expectation(variable), "=", centre))
 
 
 def share_parameters(formula: Formula) -> None:

@@ -15,6 +15,7 @@ _STEPS = (
     identities.join_capitals,
     identities.share_parameters,
     randomness.find_what_is_random,
+    identities.take_mu_for_the_mean,
     conditions.average_over_conditions,
     weights.choose_weights,
     conditions.hold_conditions,

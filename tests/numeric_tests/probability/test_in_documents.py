@@ -33,3 +33,12 @@ def test_a_quoted_definition_does_not_block_the_next_step(last_verdict):
     quoted = r"$$\mathrm{KL}[P||Q] = \sum_x p(x) \ln \frac{p(x)}{q(x)}$$"
     step = r"So $$\mathrm{KL}[P||Q] = a \ln\frac{a}{b} + (1-a) \ln\frac{1-a}{1-b}.$$"
     assert last_verdict(laws, quoted, step) == "proved"
+
+
+def test_angle_brackets_round_one_item_make_no_vector_of_it(last_verdict):
+    law = r"Let $x \sim \mathrm{Gam}(a, b)$."
+    assert last_verdict(law, r"Then $$\langle b x \rangle = a.$$") == "proved"
+
+
+def test_mu_may_be_the_mean(last_verdict):
+    assert last_verdict(r"Let $X$ be a random variable. Then $$E[(X - \mu)^2] = E[(X - E[X])^2].$$") == "proved"
