@@ -113,7 +113,7 @@ def _with_implied_sums(side: e.Expression) -> e.Expression:
 def _in_base(base: int, part: e.Node) -> e.Node:
     part = part.map_children(partial(_in_base, base))
     is_log = isinstance(part, e.Apply) and part.function == "log"
-    return e.Divide(part, e.Apply("log", e.building.number(base))) if is_log else part  # type: ignore[arg-type]
+    return e.Divide(part, e.Apply("log", e.building.number(base))) if is_log else part
 
 
 def convention_of(found: Trial) -> str:

@@ -21,7 +21,8 @@ from numeric.oracle.search.world_sampler import WorldSampler
 from numeric.oracle.values.budget import PRECISIONS, Budget, Imprecise, NotReal, NoValue, Undefined, allowed, precision
 from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.point import Sizes
-from numeric.oracle.worlds.scene import Scene, mentions, needs_world
+from numeric.oracle.worlds.parts import mentions
+from numeric.oracle.worlds.scene import Scene, needs_world
 
 T = TypeVar("T")
 

@@ -11,7 +11,9 @@ from numeric.oracle.values.budget import Budget
 from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.point import Point, Rules
 from numeric.oracle.worlds.building import Builder
-from numeric.oracle.worlds.scene import Scene, is_only_pairwise, mentions, named_by
+from numeric.oracle.worlds.parts import mentions
+from numeric.oracle.worlds.scene import Scene, is_only_pairwise
+from numeric.oracle.worlds.stated import named_by
 
 
 class WorldSampler(Sampler):

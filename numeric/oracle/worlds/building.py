@@ -4,43 +4,28 @@ import contextlib
 import itertools
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
-
-import numpy as np
-from flint import fmpq
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
 from numeric.oracle.points.draws import Style
-from numeric.oracle.points.requirements import is_variable
 from numeric.oracle.points.settler import Unmet
 from numeric.oracle.values import matrices, scalars
 from numeric.oracle.values.budget import Undefined
 from numeric.oracle.values.comparison import compare, entrywise
 from numeric.oracle.values.evaluator import Evaluator
-from numeric.oracle.values.jets import ONE, ZERO, Jet, split
-from numeric.oracle.values.matrices import Row, single
+from numeric.oracle.values.matrices import single
 from numeric.oracle.values.point import in_order
+from numeric.oracle.worlds.fitting import LARGEST_TABLE, afresh, at_all_values, fit_table
+from numeric.oracle.worlds.independence import factorisation, groups_of
 from numeric.oracle.worlds.inference import ancestors, connected
-from numeric.oracle.worlds.rules import factorisation, groups_of, rules_in
-from numeric.oracle.worlds.scene import (
-    MODEL,
-    Independence,
-    Mean,
-    Measure,
-    Scene,
-    has,
-    measure_of,
-    takes_in,
-    variables_of,
-)
-from numeric.oracle.worlds.weights import Weights
+from numeric.oracle.worlds.parts import MODEL, Independence, Mean, Measure, has, measure_of, takes_in, variables_of
+from numeric.oracle.worlds.rules import rules_in
+from numeric.oracle.worlds.scene import Scene
 from numeric.oracle.worlds.world import Factor, World
 
-_LEVEL = -1  # of the jets that carry the unknown entries of a table
-_LARGEST_TABLE, _MOST_INSTANCES = 100, 100
 _ORDERS = 4
 _WITH_ZEROS = (Style.SPARSE, Style.ALIGNED)
 
@@ -74,30 +59,30 @@ class Builder:
             fact for fact in scene.constraints if is_fitted or fact not in self._patterns or style in _WITH_ZEROS
         ]
         for fact in (*checked, *(facts if is_loose or is_fitted else ()), *scene.checked_too):
-            if not _holds(fact, _fresh(at), everywhere=True):
+            if not _holds(fact, afresh(at), everywhere=True):
                 raise Unmet(fact)
         for fact in scene.sure:
-            _verify_sure(fact, _fresh(at))
+            _verify_sure(fact, afresh(at))
         world.unstated.clear()
-        return _fresh(at)
+        return afresh(at)
 
     def _is_small(self, world: World) -> bool:
         scene = self.scene
         is_plain = (
             len(scene.measures) == 1 and not scene.is_smooth and not any(x.identical for x in scene.independences)
         )
-        return is_plain and math.prod(map(len, world.cells.values())) <= _LARGEST_TABLE
+        return is_plain and math.prod(map(len, world.cells.values())) <= LARGEST_TABLE
 
     def _structure(self, at: Evaluator, order: int) -> tuple[dict[Measure, list[tuple]], list[e.Statement]]:
         """Give each factor all the parents that leave the hypotheses true. Also gives those that no graph meets."""
         world = at.point.world
         for measure in world.networks:
             world.networks[measure] = self._ordered(world, measure, order)
-        patterns = [fact for fact in self._patterns if _holds(fact, _fresh(at))]
+        patterns = [fact for fact in self._patterns if _holds(fact, afresh(at))]
         unmet = [
             x for x in self.scene.constraints if x not in patterns and isinstance(x, e.Relation) and x.operator == "="
         ]
-        unmet = [fact for fact in unmet if not (self.scene.stated and _holds(fact, _fresh(at)) and _is_pattern(fact))]
+        unmet = [fact for fact in unmet if not (self.scene.stated and _holds(fact, afresh(at)) and _is_pattern(fact))]
         independences = [instance for fact in self.scene.independences for instance in groups_of(world, at, fact)]
         independences = [instance for instance in independences if not _is_within_a_law(instance[0], at)]
         for measure, network in world.networks.items():
@@ -115,7 +100,7 @@ class Builder:
                 for extra in ([slot for atom in earlier for slot in atom], *reversed(earlier)):
                     old = factor.parents
                     factor.parents = (*old, *extra)
-                    if not (_are_separated(network, mine) and all(_holds(fact, _fresh(at)) for fact in facts)):
+                    if not (_are_separated(network, mine) and all(_holds(fact, afresh(at)) for fact in facts)):
                         factor.parents = old
                     elif len(factor.parents) == sum(map(len, earlier)):
                         break
@@ -179,8 +164,8 @@ class Builder:
                     if measure == max(_measures(fact), key=list(world.networks).index)
                     and _last(fact, drawn, at) is factor
                 ]
-                if mine and not all(_holds(fact, _fresh(at), everywhere=True) for fact in mine):
-                    _fit_table(factor, mine, at)
+                if mine and not all(_holds(fact, afresh(at), everywhere=True) for fact in mine):
+                    fit_table(factor, mine, at)
 
 
 def _in(world: World, at: Evaluator) -> Evaluator:
@@ -188,11 +173,6 @@ def _in(world: World, at: Evaluator) -> Evaluator:
         at.point, rules=rules_in(world, at.point.rules), world=world, hidden=world.scene.hidden - world.scene.variables
     )
     return Evaluator(point, at.budget)
-
-
-def _fresh(at: Evaluator) -> Evaluator:
-    at.point.world.memo.clear()
-    return Evaluator(at.point, at.budget)
 
 
 def _is_pattern(fact: e.Statement) -> bool:
@@ -232,35 +212,6 @@ def _are_separated(network: list[Factor], independences: list[tuple[list[list[in
     return True
 
 
-def _instances(fact: e.Statement, at: Evaluator) -> Iterator[Evaluator]:
-    """Evaluators in which the symbols for the values of variables have each of those values."""
-    world = at.point.world
-    values = {x.value: x.variable for x in takes_in(fact) if is_variable(x.value) and x.value.symbols <= fact.symbols}
-    values = {
-        e.base_symbol(value): name
-        if name.axes == value.axes and not value.free_indices and isinstance(value, e.Symbol)
-        else e.base_symbol(name)
-        for value, name in values.items()
-        if name.symbols <= world.scene.spares.keys() - world.scene.continuous
-        or (name.symbols <= world.scene.spares.keys() and not world.scene.is_smooth)
-    }
-    runs = {
-        symbol: world.slots(name, at)
-        for symbol, name in values.items()
-        if not name.free_indices and at.values[symbol].size == len(world.slots(name, at))
-    }
-    for choice in itertools.islice(
-        itertools.product(*(list(world.choices(slots)) for slots in runs.values())), _MOST_INSTANCES
-    ):
-        pairs = zip(runs.items(), choice, strict=True)
-        yield at.changing(
-            {
-                symbol: matrices.array((state[slot] for slot in slots), *at.values[symbol].shape)
-                for (symbol, slots), (state, _) in pairs
-            }
-        )
-
-
 def _holds(fact: e.Statement, at: Evaluator, everywhere: bool = False) -> bool:
     """Where a condition cannot happen, nothing is claimed; but it must be claimed somewhere."""
     if isinstance(fact, Independence):
@@ -269,7 +220,7 @@ def _holds(fact: e.Statement, at: Evaluator, everywhere: bool = False) -> bool:
     if isinstance(fact, e.UpTo):
         raise UnsupportedError(f"the numeric check cannot build a law under which {fact}")
     found = []
-    for inner in (at, *(_instances(fact, at) if everywhere else ())):
+    for inner in (at, *(at_all_values(fact, at) if everywhere else ())):
         with contextlib.suppress(Undefined):
             comparison = compare(fact, inner)
             found.append(comparison.holds and not comparison.tied)
@@ -305,70 +256,3 @@ def _last(fact: e.Statement, drawn: list[Factor], at: Evaluator) -> Factor | Non
     ]
     own = [factor for factor in drawn if not set(factor.targets).isdisjoint(slots)]
     return next(reversed(own or [factor for factor in ancestors(network, slots) if factor in drawn]), None)
-
-
-def _fit_table(factor: Factor, facts: Sequence[e.Statement], at: Evaluator) -> None:
-    world, scope = at.point.world, (*factor.targets, *factor.parents)
-    states = list(itertools.islice(world.choices(scope), _LARGEST_TABLE + 1))
-    if not 0 < len(states) <= _LARGEST_TABLE or factor.targets in world.pooled:
-        raise UnsupportedError(f"the numeric check cannot build a law under which {facts[0]}")
-    weights = Weights(world, _fresh(at), ())
-    start = {world.numbers(scope, state): weights.of(factor, state) for state, _ in states}
-    factor.table = {key: Jet(_LEVEL, value, {key: ONE}) if value else ZERO for key, value in start.items()}
-    gaps = [gap for fact in facts for gap in _gaps(fact, _fresh(at))]
-    rows: list[Row] = [
-        (slopes, sum((slope * start[key] for key, slope in slopes.items()), -value))
-        for value, slopes in (split(gap, _LEVEL) for gap in gaps)
-    ]
-    widths = [width for _, width in world.cells[factor.targets]]
-    for parents in dict.fromkeys(key[1:] for key in start):
-        rows.append(({(n, *parents): width for n, width in enumerate(widths) if start[n, *parents]}, ONE))
-    at.spend(20 * len(rows) * len(start))
-    table = _positive_solution(rows, {key: value for key, value in start.items() if value})
-    if table is None:
-        raise Unmet(facts[0])
-    factor.table = dict.fromkeys(start, ZERO) | table
-
-
-def _gaps(fact: Any, at: Evaluator) -> Iterator[Any]:
-    if isinstance(fact, Independence):
-        yield from (left - right for left, right in factorisation(at.point.world, at, fact))
-        return
-    gap = fact.left - fact.right
-    for inner in _instances(fact, at):
-        with contextlib.suppress(Undefined):
-            yield from inner.everywhere(gap).flat
-
-
-def _positive_solution(rows: list[Row], start: dict[Any, Any]) -> dict[Any, Any] | None:
-    """Find roughly the solution that is nearest in divergence, which has no negative entry; then make it exact."""
-    keys = list(start)
-    matrix = np.array([[scalars.to_float(row.get(key, ZERO)) for key in keys] for row, _ in rows])
-    totals, guess = (
-        np.array(list(map(scalars.to_float, side))) for side in ((total for _, total in rows), start.values())
-    )
-    for _ in range(60):
-        if not np.isfinite(guess).all() or np.abs(totals - matrix @ guess).max() < 1e-13:
-            break
-        root = np.sqrt(guess)
-        step = np.linalg.lstsq(matrix * root, totals - matrix @ guess, rcond=1e-10)[0] / root
-        guess = guess * np.exp(step / max(1.0, np.abs(step).max() / 2))
-    if not np.isfinite(guess).all():
-        return None
-    for grain in (20, 2**12, 2**40):
-        rounded = {
-            key: fmpq(max(round(value * grain), 1), grain)
-            for key, value in zip(keys, guess, strict=True)
-            if value > 1e-11
-        }
-        rest = [
-            (
-                {key: x for key, x in row.items() if key in rounded},
-                total - sum((x * rounded.get(key, ZERO) for key, x in row.items()), ZERO),
-            )
-            for row, total in rows
-        ]
-        change = matrices.solution(rest, lambda key: -rounded[key])  # noqa: B023
-        if change is not None and all(value + change.get(key, ZERO) > 0 for key, value in rounded.items()):
-            return {key: value + change.get(key, ZERO) for key, value in rounded.items()}
-    return None

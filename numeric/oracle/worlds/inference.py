@@ -16,7 +16,8 @@ from numeric.oracle.values.matrices import Array, single
 from numeric.oracle.worlds.constructions import CONSTRUCTIONS, Draws, Options, with_moments
 from numeric.oracle.worlds.gaussians import Made, Normals
 from numeric.oracle.worlds.kernels import is_nil
-from numeric.oracle.worlds.scene import Kind, Measure
+from numeric.oracle.worlds.parts import Measure
+from numeric.oracle.worlds.stated import Kind
 from numeric.oracle.worlds.weights import Weights, is_random, plainly, smooth
 from numeric.oracle.worlds.world import Case, Factor, State, World, placed
 

@@ -1,6 +1,5 @@
 """The values that probabilities, means and sums over a variable's values have in a world."""
 
-import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -15,12 +14,14 @@ from numeric.oracle.values.comparison import Comparison, entrywise
 from numeric.oracle.values.evaluator import Evaluator, applied
 from numeric.oracle.values.jets import ONE, ZERO, primal
 from numeric.oracle.values.matrices import Array, single
-from numeric.oracle.values.point import Rules, in_order
+from numeric.oracle.values.point import Rules
 from numeric.oracle.worlds.constructions import Draws
 from numeric.oracle.worlds.gaussians import Normals
+from numeric.oracle.worlds.independence import compare_independent
 from numeric.oracle.worlds.inference import Inference, Leaf, ancestors, built, connected
+from numeric.oracle.worlds.parts import MODEL, Chancy, has, measure_of, takes_in, unwrapped
 from numeric.oracle.worlds.preimages import preimages
-from numeric.oracle.worlds.scene import MODEL, Chancy, Kind, has, measure_of, takes_in, unwrapped
+from numeric.oracle.worlds.stated import Kind
 from numeric.oracle.worlds.weights import assign, is_random
 from numeric.oracle.worlds.world import State, World, placed, same
 
@@ -336,55 +337,6 @@ def _distributed(world: World, at: Evaluator, claim: e.Gaussian | e.Distributed)
     return found
 
 
-def factorisation(world: World, at: Evaluator, fact: Any) -> list[tuple[Any, Any]]:
-    """The two sides of p(x, y, z)·p(z) = p(x, z)·p(y, z), at all values."""
-    pairs, inference = [], Inference(world, at, MODEL)
-
-    def joint(state: State, part: list[int]) -> Any:
-        observed = {slot: state[slot] for slot in part}
-        value = inference.total(ancestors(inference.network, part), observed, lambda _: single(ONE))
-        return ZERO if value is None else value.item()
-
-    for groups, given in groups_of(world, at, fact):
-        slots = [*itertools.chain(*groups), *given]
-        if not all(world.cells[atom] for atom in world.atoms_in(slots)):
-            raise UnsupportedError(f"the numeric check cannot test whether {fact}")
-        for state, _ in world.choices(slots):
-            whole = joint(state, slots) * scalars.integer_power(joint(state, given), len(groups) - 1)
-            pairs.append((whole, math.prod((joint(state, group + given) for group in groups), start=ONE)))
-    world.rough |= {None} if inference.is_rough else set()
-    return pairs
-
-
-def groups_of(world: World, at: Evaluator, fact: Any) -> list[tuple[list[list[int]], list[int]]]:
-    """For each instance of an independence, the entries of each group and of the conditions."""
-
-    def entries(parts: Sequence[e.Expression]) -> list[int]:
-        found = [world.reach(part, at, world.scene.variables) for part in parts]
-        return [slot for atom in world.atoms_in(sorted(set[int]().union(*found))) for slot in atom]
-
-    def across(parts: Sequence[e.Expression]) -> list[list[int]]:
-        return [entries(parts) for _ in at.over(in_order(frozenset[e.Index]().union(*(x.free_indices for x in parts))))]
-
-    if isinstance(fact, e.Independent):
-        return [([group for variable in fact.variables for group in across([variable])], [])]
-    if len(fact.groups) == 1:
-        return [(across(fact.groups[0]), list(dict.fromkeys(itertools.chain(*across(fact.given)))))]
-    instances = [(list(map(entries, fact.groups)), entries(fact.given)) for _ in at.over(in_order(fact.free_indices))]
-    return [(groups, given) for groups, given in instances if all(a != b for a, b in itertools.combinations(groups, 2))]
-
-
-def _independent(world: World, at: Evaluator, claim: Any) -> Comparison:
-    names = claim.variables if isinstance(claim, e.Independent) else [*itertools.chain(*claim.groups), *claim.given]
-    if claim.identical or not all(map(is_variable, names)):
-        raise UnsupportedError(f"the numeric check cannot test whether {claim}")
-    found = Comparison(True, single(ONE), single(ONE))
-    for whole, parts in factorisation(world, at, claim):
-        if not (found := entrywise(single(whole), "=", single(parts), "factorisation")).holds:
-            break
-    return found
-
-
 def rules_in(world: World, otherwise: Rules) -> Rules:
     def bound(rule: Callable[..., Any], *more: Any) -> Callable[[Evaluator, Any], Any]:
         return lambda at, node: rule(world, at, node, *more)
@@ -401,5 +353,5 @@ def rules_in(world: World, otherwise: Rules) -> Rules:
         **dict.fromkeys((e.Covariance, e.ConditionalCovariance), bound(_covariance)),
         **dict.fromkeys((e.Integral, e.Series), bound(_accumulation, otherwise)),
         **dict.fromkeys((e.Gaussian, e.Distributed), bound(_distributed)),
-        **dict.fromkeys((e.Independent, e.IndependentGiven), bound(_independent)),
+        **dict.fromkeys((e.Independent, e.IndependentGiven), bound(compare_independent)),
     }

@@ -2,10 +2,8 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeAlias
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
@@ -13,82 +11,20 @@ from derive.expressions.building import count, number
 from numeric.oracle.chance.hypotheses import parts_outside
 from numeric.oracle.points.requirements import bare, is_variable
 from numeric.oracle.values.point import in_order
+from numeric.oracle.worlds.parts import (
+    MODEL,
+    Chancy,
+    Independence,
+    Mean,
+    has,
+    measure_of,
+    mentions,
+    takes_in,
+    variables_of,
+)
+from numeric.oracle.worlds.stated import Kind, Stated, as_outcomes, named_by, stated_by
 
-Measure: TypeAlias = tuple[str, int]  # its name, and how many parameters it has
-MODEL: Measure = e.MODEL, 0
-Mean = e.Expectation | e.Covariance | e.ConditionalMean | e.ConditionalCovariance
-Chancy = Mean | e.Probability | e.Average | e.Information
-Independence = e.Independent | e.IndependentGiven
 _SPARE_VALUES = 3
-
-
-class Kind(Enum):
-    LAW = auto()
-    FORMULA = auto()  # for the density
-    PROPORTION = auto()  # a formula that lacks a constant factor
-    TIE = auto()  # the variable is a function of others
-    MOMENTS = auto()
-
-
-@dataclass(frozen=True, eq=False)
-class Stated:
-    """A hypothesis that gives the law of some variables, given others."""
-
-    kind: Kind
-    outcomes: tuple[e.Expression, ...]
-    given: tuple[e.Expression, ...]
-    content: tuple[Any, ...]  # a `Law`, a formula, or a mean and a covariance of which either may be None
-    facts: tuple[e.Statement, ...]
-    measure: Measure = MODEL
-    parameters: tuple[e.Expression, ...] = ()
-    particular: frozenset[e.Symbol] = frozenset()  # the symbols that the claim has too
-
-    @cached_property
-    def targets(self) -> frozenset[e.Symbol]:
-        return variables_of(*self.outcomes)
-
-    @cached_property
-    def uses(self) -> frozenset[e.Symbol]:
-        return frozenset[e.Symbol]().union(*(part.symbols for part in self.content if part is not None))
-
-    @cached_property
-    def bound(self) -> frozenset[e.Symbol]:
-        """The symbols that stand for any value, as the k of P(X = k) = pᵏ, and not for one that the claim has."""
-        takes = [part for part in takes_in(*self.outcomes, *self.given) if is_variable(part.value)]
-        named = [
-            part.value
-            for part in takes
-            if part.value == part.variable or part.value.symbols & self.uses or not part.value.symbols & self.particular
-        ]
-        return frozenset(e.base_symbol(value) for value in (*named, *filter(is_variable, self.parameters)))
-
-
-def measure_of(node: e.Probability) -> Measure:
-    return node.measure, len(node.parameters)
-
-
-def takes_in(*nodes: e.Node) -> list[e.Takes]:
-    return [part for node in nodes for part in node.walk() if isinstance(part, e.Takes)]
-
-
-def variables_of(*nodes: e.Node) -> frozenset[e.Symbol]:
-    return frozenset[e.Symbol]().union(*(part.variable.symbols for part in takes_in(*nodes)))
-
-
-def has(node: e.Node, kinds: Any) -> bool:
-    return any(isinstance(part, kinds) for part in node.walk())
-
-
-def mentions(node: e.Node) -> frozenset[e.Symbol]:
-    if "mentions" not in node.__dict__:
-        node.__dict__["mentions"] = node.symbols | variables_of(node)
-    return node.__dict__["mentions"]
-
-
-def unwrapped(node: e.Expression) -> e.Expression:
-    while isinstance(node, e.Named | e.Bracket):
-        node = node.body
-    return node
 
 
 def is_only_pairwise(sets: Sequence[frozenset[e.Symbol]], stated: Sequence[frozenset[e.Symbol]]) -> bool:
@@ -111,7 +47,7 @@ def needs_world(nodes: Sequence[e.Node], facts: Sequence[e.Statement]) -> bool:
     if any(isinstance(x, e.Gaussian) and (_values_in(x.mean) | _values_in(x.covariance)) & random for x in facts):
         return True
     pairs = [fact.symbols for fact in facts if isinstance(fact, e.Independent)]
-    if is_only_pairwise(pairs, pairs) and not any(has(fact, Mean) for fact in facts):
+    if len(pairs) > 2 and is_only_pairwise(pairs, pairs) and not any(has(fact, Mean) for fact in facts):
         return True
     if not (chances := [part for part in parts if isinstance(part, e.Probability)]):
         return False
@@ -123,101 +59,6 @@ def needs_world(nodes: Sequence[e.Node], facts: Sequence[e.Statement]) -> bool:
 def _values_in(node: e.Node) -> frozenset[e.Symbol]:
     """The symbols that stand outside all means and probabilities."""
     return node.symbols.intersection(parts_outside(node, Chancy))
-
-
-def _whole(variable: e.Expression) -> tuple[e.Expression, ...] | None:
-    """A variable, or a column of them, as outcomes."""
-    variable = unwrapped(variable)
-    if isinstance(variable, e.Block) and variable.cols is None:
-        parts = [_whole(row[0]) for row in variable.blocks]
-        return None if None in parts else tuple(takes for part in parts for takes in part or ())
-    return (e.Takes(variable, variable),) if is_variable(variable) else None
-
-
-def _as_takes(parts: Sequence[e.Expression], random: frozenset[e.Symbol]) -> tuple[e.Expression, ...] | None:
-    """None if some event does not just give a variable a value."""
-    found: list[e.Expression] = []
-    for part in map(unwrapped, parts):
-        match part:
-            case e.Takes() | e.Product(e.Takes()):
-                found.append(part)
-            case e.Event("and", operands) if (inner := _as_takes(operands, random)) and len(parts) == 1:
-                found += inner
-            case e.Event("not", (event,)) if is_variable(event):
-                found.append(e.Takes(event, number(0)))
-            case e.Indicator(e.Relation(left, "=", right)) if is_variable(left) and not right.symbols & random:
-                found.append(e.Takes(left, right))
-            case _ if is_variable(part):
-                found.append(e.Takes(part, number(1)))
-            case _:
-                return None
-    return tuple(found)
-
-
-def _density_stated(fact: e.Relation | e.UpTo, random: frozenset[e.Symbol]) -> Stated | None:
-    is_loose = isinstance(fact, e.UpTo)
-    for side, value in ((fact.left, fact.right), (fact.right, fact.left))[: 2 - is_loose]:
-        side = unwrapped(side)
-        is_log = isinstance(side, e.Apply) and side.function == "log"
-        if is_log:
-            side, value = unwrapped(side.args[0]), e.Apply("exp", value)
-        if not isinstance(side, e.Probability) or (isinstance(fact, e.UpTo) and is_log != (fact.kind == "term")):
-            continue
-        measures = {measure_of(part) for part in value.walk() if isinstance(part, e.Probability)}
-        outcomes, given = _as_takes(side.outcomes, random), _as_takes(side.given, random)
-        if measure_of(side) in measures or has(value, Mean) or not outcomes or given is None:
-            continue
-        content: e.Node
-        kind, content, density = Kind.PROPORTION if is_loose else Kind.FORMULA, value, unwrapped(value)
-        match density, outcomes:
-            case e.Density(law, point), (e.Takes(variable, at),) if at == point and is_variable(at) and not is_loose:
-                kind, content, outcomes = Kind.LAW, law, _whole(variable)
-        found = Stated(kind, outcomes or (), given, (content,), (fact,), measure_of(side), side.parameters)
-        is_case = any(not part.value.symbols & found.bound for part in takes_in(*found.outcomes))
-        is_name = isinstance(density, e.Symbol) and takes_in(side) and any(x.value.symbols for x in takes_in(side))
-        if not (is_case and len(found.outcomes) > 1) and not is_name:
-            return found
-    return None
-
-
-def _moment_stated(fact: e.Relation, random: frozenset[e.Symbol]) -> Stated | None:
-    for side, value in ((fact.left, fact.right), (fact.right, fact.left)):
-        if not isinstance(side := unwrapped(side), Mean) or has(value, Chancy):
-            continue
-        is_mean = isinstance(side, e.Expectation | e.ConditionalMean)
-        variable, given = side.args[0], _as_takes(getattr(side, "given", ()), random)
-        if (
-            is_variable(variable)
-            and variable.cols is None
-            and given is not None
-            and (is_mean or side.args[1] == variable)
-        ):
-            content = (value, None) if is_mean else (None, value)
-            return Stated(Kind.MOMENTS, (e.Takes(variable, variable),), given, content, (fact,))
-    return None
-
-
-def _stated(fact: e.Statement, random: frozenset[e.Symbol]) -> Stated | None:
-    match fact:
-        case e.Gaussian(variable) | e.Distributed(variable):
-            law = fact.law if isinstance(fact, e.Distributed) else e.Law("normal", (fact.mean, fact.covariance))
-            outcomes, given = _whole(variable), _as_takes(getattr(fact, "given", ()), random)
-            return Stated(Kind.LAW, outcomes, given, (law,), (fact,)) if outcomes and given is not None else None
-        case e.UpTo():
-            return _density_stated(fact, random)
-        case e.Relation(_, "="):
-            return _density_stated(fact, random) or _moment_stated(fact, random)
-    return None
-
-
-def named_by(fact: e.Statement) -> e.Symbol | None:
-    """The s of 𝔼[x²] = s or Var(x) = s²."""
-    if isinstance(fact, e.Relation) and fact.operator == "=" and not fact.free_indices:
-        for side, other in ((fact.left, fact.right), (fact.right, fact.left)):
-            side = side.base if isinstance(side, e.Power) and isinstance(side.exponent, e.Number) else side
-            if isinstance(side, e.Symbol) and side not in other.symbols:
-                return side
-    return None
 
 
 class Scene:
@@ -259,7 +100,7 @@ class Scene:
             if fact not in self.plain and not isinstance(fact, Independence | e.Valued | e.Random)
         ]
         claimed = frozenset[e.Symbol]().union(*(node.symbols for node in self.nodes))
-        found = {fact: replace(part, particular=claimed) for fact in rest if (part := _stated(fact, self.random))}
+        found = {fact: replace(part, particular=claimed) for fact in rest if (part := stated_by(fact, self.random))}
         for part in found.values():
             if part.kind is not Kind.MOMENTS:
                 self._admit(part)
@@ -298,7 +139,9 @@ class Scene:
             sides = [(fact.left, fact.right), (fact.right, fact.left)]
             for side, value in sorted(sides, key=lambda pair: bool(pair[0].symbols & self.random)):
                 is_new = not any(fact in old.facts or old.targets & side.symbols for old in self.stated)
-                outcomes = is_new and value.symbols & self.random and not value.symbols & side.symbols and _whole(side)
+                outcomes = (
+                    is_new and value.symbols & self.random and not value.symbols & side.symbols and as_outcomes(side)
+                )
                 if outcomes and self._admit(Stated(Kind.TIE, outcomes, (), (value,), (fact,))):
                     self.random |= side.symbols
 

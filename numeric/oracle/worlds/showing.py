@@ -7,7 +7,7 @@ from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.building import entry, number
 from numeric.oracle.chance.hypotheses import parts_outside
-from numeric.oracle.worlds.scene import Chancy, measure_of, variables_of
+from numeric.oracle.worlds.parts import Chancy, measure_of, variables_of
 from numeric.oracle.worlds.world import World
 
 _LARGEST_TABLE = 9

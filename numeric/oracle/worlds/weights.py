@@ -18,7 +18,7 @@ from numeric.oracle.values.evaluator import Evaluator, entries_of
 from numeric.oracle.values.jets import ONE, ZERO, primal
 from numeric.oracle.values.matrices import Array
 from numeric.oracle.values.variates import Variate
-from numeric.oracle.worlds.scene import Kind, Stated
+from numeric.oracle.worlds.stated import Kind, Stated
 from numeric.oracle.worlds.world import Case, Factor, State, World, placed, same
 
 _EXTREME = (Style.SCALED, Style.WILD, Style.HUGE, Style.TINY)

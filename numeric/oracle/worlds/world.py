@@ -19,7 +19,9 @@ from numeric.oracle.values.jets import ONE, primal
 from numeric.oracle.values.matrices import Array
 from numeric.oracle.values.point import in_order
 from numeric.oracle.values.variates import Derived, Sources, Variate
-from numeric.oracle.worlds.scene import Chancy, Kind, Measure, Scene, Stated, has, measure_of, variables_of
+from numeric.oracle.worlds.parts import Chancy, Measure, has, measure_of, variables_of
+from numeric.oracle.worlds.scene import Scene
+from numeric.oracle.worlds.stated import Kind, Stated
 
 Slots: TypeAlias = tuple[int, ...]  # entries of the variables, all numbered in one row
 State: TypeAlias = Mapping[int, Any]  # the values of some entries
@@ -78,6 +80,29 @@ def same(first: Sequence[Any], second: Sequence[Any]) -> bool:
     return all(a is b or primal(a) == primal(b) for a, b in zip(first, second, strict=True))
 
 
+def _listed_values(scene: Scene, at: Evaluator) -> Iterator[tuple[e.Expression, list[Any]]]:
+    for valued in scene.valued:
+        if valued.index and valued.symbols <= scene.variables:
+            yield valued.variable, [fmpq(valued.index.start + n) for n in range(at.sizes[valued.index.size])]
+    for fact in scene.plain:
+        if isinstance(fact, e.InSet) and is_variable(fact.element) and fact.element.symbols <= scene.variables:
+            yield fact.element, list(map(at.number, fact.values))
+        is_whole = isinstance(fact, e.HasProperty) and fact.name == "integer" and fact.subject in scene.names
+        if is_whole and (values := _between_bounds(fact.args[0], scene, at)) is not None:
+            yield fact.args[0], values
+
+
+def _between_bounds(variable: e.Expression, scene: Scene, at: Evaluator) -> list[fmpq] | None:
+    """The integers that it may be, if they are few."""
+    relations = (x for x in scene.plain if isinstance(x, e.Relation) and x.left == variable)
+    limits = {x.operator: x.right for x in relations if not (x.right.free_indices or x.right.symbols & scene.variables)}
+    if not limits.keys() >= {">=", "<="}:
+        return None
+    low, high = min(at.value(limits[">="]).flat), max(at.value(limits["<="]).flat)
+    is_few = type(low) is type(high) is fmpq and high - low < _MOST_VALUES
+    return [fmpq(n) for n in range(int(low.ceil()), int(high.floor()) + 1)] if is_few else None
+
+
 class World:
     def __init__(self, scene: Scene, at: Evaluator, style: Style, seed: int) -> None:
         self.scene, self.style, self.seed, self.sources = scene, style, seed, _Shared(at.budget)
@@ -97,9 +122,8 @@ class World:
         self.cells = self._cells(at)
         self.networks = {measure: self._factors(measure, at) for measure in scene.measures}
         self.memo: dict[Any, Any] = {}
-        self.rough: set[e.Node | None] = (
-            set()
-        )  # the probabilities whose normalising constants are not exact; None for worse
+        # The probabilities whose normalising constants are not exact; None for worse.
+        self.rough: set[e.Node | None] = set()
         self.unstated: set[frozenset[e.Symbol]] = set()  # variables that were taken to be independent
 
     def symbol_of(self, slot: int) -> e.Symbol:
@@ -158,17 +182,11 @@ class World:
     def _atoms(self, at: Evaluator) -> list[Slots]:
         """The groups of entries that are always named together."""
         named = [set(slots) for name in self.scene.names for slots in self.everywhere(name, at)]
-        sets = [fact.element for fact in self.scene.plain if isinstance(fact, e.InSet) and is_variable(fact.element)]
-        for element in (
-            x
-            for x in sets
-            if x.symbols <= self.scene.variables
-            and x.is_scalar
-            and not any(
-                x.symbols == fact.symbols and getattr(fact, "operator", "") == "=" for fact in self.scene.ordinary
-            )
-        ):
-            named += map(set, self.everywhere(element, at))
+        tied = {fact.symbols for fact in self.scene.ordinary if isinstance(fact, e.Relation) and fact.operator == "="}
+        for element in (fact.element for fact in self.scene.plain if isinstance(fact, e.InSet)):
+            is_entry = is_variable(element) and element.is_scalar and element.symbols <= self.scene.variables
+            if is_entry and element.symbols not in tied:
+                named += map(set, self.everywhere(element, at))
         groups: dict[tuple, list[int]] = {}
         for slot, (symbol, position) in enumerate(self.entries):
             member = position // (at.sizes[symbol.rows] * at.sizes[symbol.cols])
@@ -192,72 +210,60 @@ class World:
 
     def _cells(self, at: Evaluator) -> dict[Slots, list[tuple[tuple, fmpq]]]:
         """The values of each atom, each with the width of line that it stands for."""
-        scene, found = self.scene, {atom: list[tuple]() for atom in self.alike.values()}
-        wanted = 2 if self.style is Style.SMALLEST or len(self.atoms) > 4 else 3
-        closed = self.closed
+        found: dict[Slots, list[tuple]] = {atom: [] for atom in self.alike.values()}
 
         def add(atom: Slots, values: Sequence[Any]) -> None:
             cells = found[self.alike[atom]]
-            if self.alike[atom] not in closed and not any(same(values, cell) for cell in cells):
+            if self.alike[atom] not in self.closed and not any(same(values, cell) for cell in cells):
                 cells.append(tuple(values))
 
-        for variable, values in self._listed_values(at):
-            is_summed = scene.counts_values_of(variable)
+        for atom, listed in self._listed_cells(at):
+            for values in listed:
+                add(atom, values)
+            self.closed.add(self.alike[atom])
+        for atom, values in self._written_cells(at):
+            add(atom, values)
+        wanted = 2 if self.style is Style.SMALLEST or len(self.atoms) > 4 else 3
+        for atom, known in found.items():
+            least = max(wanted, len(known) + (len(known) < 4))
+            least -= self.style in LEGIBLE and least > wanted
+            for values in self._spare_cells(atom, at):
+                if len(known) < least:
+                    add(atom, values)
+        draw = random.Random(self.seed)
+        cells = {atom: [(values, self._width(atom, draw)) for values in found[atom]] for atom in found}
+        return {atom: cells[self.alike[atom]] for atom in self.atoms}
+
+    def _listed_cells(self, at: Evaluator) -> Iterator[tuple[Slots, Iterable[tuple]]]:
+        """The atoms of which the hypotheses give all values."""
+        for variable, values in _listed_values(self.scene, at):
+            is_counted = self.scene.counts_values_of(variable)
             for atom in (atom for slots in self.everywhere(variable, at) for atom in self.atoms_in(slots)):
-                if len(atom) == 1 or (is_summed and len(values) ** len(atom) <= _MOST_VALUES):
-                    for cell in itertools.product(values, repeat=len(atom)):
-                        add(atom, cell)
-                    closed.add(self.alike[atom])
-                elif is_summed:
+                if len(atom) == 1 or (is_counted and len(values) ** len(atom) <= _MOST_VALUES):
+                    yield atom, itertools.product(values, repeat=len(atom))
+                elif is_counted:
                     raise LimitError(f"{variable} has more than {_MOST_VALUES} values")
+
+    def _written_cells(self, at: Evaluator) -> Iterator[tuple[Slots, tuple]]:
+        scene = self.scene
         for takes in scene.values:
             is_known = takes.value.symbols <= at.values.keys() and not has(takes.value, Chancy)
             if is_known and takes.variable.symbols <= scene.variables - scene.continuous:
                 for _ in at.over(in_order(takes.free_indices)):
                     state = dict(zip(self.slots(takes.variable, at), at.value(takes.value).flat, strict=True))
-                    for atom in self.atoms_in(state):
-                        add(atom, [state[slot] for slot in atom])
-        for atom in found:
-            symbol, least = self.symbol_of(atom[0]), max(wanted, len(found[atom]) + (len(found[atom]) < 4))
-            for spare in scene.spares.get(symbol, ()):
-                if len(found[atom]) < least - (self.style in LEGIBLE and least > wanted):
-                    values = [at.values[spare].flat[self.entries[slot][1]] for slot in atom]
-                    # A continuous variable must not meet a threshold exactly.
-                    add(
-                        atom,
-                        [x * fmpq(96, 97) + fmpq(1, 1009) for x in values]
-                        if symbol in scene.continuous and not any(spare in fact.symbols for fact in scene.ordinary)
-                        else values,
-                    )
-        draw = random.Random(self.seed)
+                    yield from ((atom, tuple(state[slot] for slot in atom)) for atom in self.atoms_in(state))
 
-        def width(atom: Slots) -> fmpq:
-            is_plain = self.symbol_of(atom[0]) in scene.discrete or (self.style in LEGIBLE and self.seed % 4)
-            return ONE if is_plain else fmpq(draw.choice((1, 2, 3, 5)), draw.choice((1, 2, 4, 16)))
+    def _spare_cells(self, atom: Slots, at: Evaluator) -> Iterator[tuple]:
+        scene, symbol = self.scene, self.symbol_of(atom[0])
+        for spare in scene.spares.get(symbol, ()):
+            values = tuple(at.values[spare].flat[self.entries[slot][1]] for slot in atom)
+            # A continuous variable must not meet a threshold exactly.
+            is_moved = symbol in scene.continuous and not any(spare in fact.symbols for fact in scene.ordinary)
+            yield tuple(x * fmpq(96, 97) + fmpq(1, 1009) for x in values) if is_moved else values
 
-        cells = {atom: [(values, width(atom)) for values in found[atom]] for atom in found}
-        return {atom: cells[self.alike[atom]] for atom in self.atoms}
-
-    def _listed_values(self, at: Evaluator) -> Iterator[tuple[e.Expression, list[Any]]]:
-        for valued in self.scene.valued:
-            if valued.index and valued.symbols <= self.scene.variables:
-                yield valued.variable, [fmpq(valued.index.start + n) for n in range(at.sizes[valued.index.size])]
-        for fact in self.scene.plain:
-            if isinstance(fact, e.InSet) and is_variable(fact.element) and fact.element.symbols <= self.scene.variables:
-                yield fact.element, list(map(at.number, fact.values))
-            if isinstance(fact, e.HasProperty) and fact.name == "integer" and fact.subject in self.scene.names:
-                limits = {
-                    x.operator: x.right
-                    for x in self.scene.plain
-                    if isinstance(x, e.Relation) and x.left == fact.subject
-                }
-                ends = [limits.get(sign) for sign in (">=", "<=")]
-                if all(
-                    end is not None and not end.free_indices and not end.symbols & self.scene.variables for end in ends
-                ):
-                    low, high = min(at.value(ends[0]).flat), max(at.value(ends[1]).flat)  # type: ignore[arg-type]
-                    if type(low) is type(high) is fmpq and high - low < _MOST_VALUES:
-                        yield fact.subject, [fmpq(n) for n in range(int(low.ceil()), int(high.floor()) + 1)]
+    def _width(self, atom: Slots, draw: random.Random) -> fmpq:
+        is_plain = self.symbol_of(atom[0]) in self.scene.discrete or (self.style in LEGIBLE and self.seed % 4)
+        return ONE if is_plain else fmpq(draw.choice((1, 2, 3, 5)), draw.choice((1, 2, 4, 16)))
 
     def choices(self, slots: Iterable[int]) -> Iterator[tuple[dict[int, Any], fmpq]]:
         """Each way to give values to some atoms, with its width."""
