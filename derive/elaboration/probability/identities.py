@@ -24,6 +24,13 @@ def link_definitions(formula: Formula) -> None:
         pending = [fact for fact in pending if fact not in found]
 
 
+def unlink_idle_definitions(formula: Formula) -> None:
+    """Once each mean has become an integral of the density, no law is left for its formula to describe."""
+    others = [fact for fact in formula.hypotheses if fact not in formula.at.chance.formulas]
+    is_idle = not within((e.Probability, e.Distributed, e.Gaussian, *MEANS), *formula.claimed, *others)
+    formula.hypotheses = others if is_idle else formula.hypotheses
+
+
 def name_titled_laws(formula: Formula) -> None:
     """After `Q: X ∼ law`, Q and q(x) are that law."""
 

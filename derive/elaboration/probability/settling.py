@@ -18,6 +18,7 @@ _STEPS = (
     identities.take_mu_for_the_mean,
     conditions.average_over_conditions,
     weights.choose_weights,
+    identities.unlink_idle_definitions,
     conditions.hold_conditions,
     values.tell_masses_from_densities,
     values.close_ranges,
