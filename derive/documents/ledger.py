@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 
+from derive.binding import customs
 from derive.binding.heads import Definition, head_of, listing_of
 from derive.binding.references import plain_reference
 from derive.binding.scope import Key, Scope
@@ -231,6 +232,7 @@ class Ledger:
                 for fact in self.facts
                 if not (name in fact.subjects and fact.key[:1] in [(each,) for each in said.denied])
             ]
+        self.kinds |= {key: "scalar" for key in keys if said.is_special and key[0] in customs.IDENTITY and key[1]}
         self.kinds |= dict.fromkeys(keys if said.kind else (), said.kind)
 
     def reach(self, items: Iterable[s.Syntax]) -> set[str]:

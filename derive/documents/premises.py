@@ -13,6 +13,7 @@ from derive.documents.roles import Plan
 from derive.documents.statements import Statement
 from derive.tex import syntax as s
 
+_MOST_LAWS = 8
 _MOST = 4  # equations that are used together
 
 
@@ -60,6 +61,10 @@ def lasting_facts(plan: Plan, premises: Sequence[Fact], ledger: Ledger, fully: b
     definitions = [fact for fact in ledger.having(Sort.DEFINITION) if not fact.subjects & own]
     called = [fact.clause for fact in ledger.about(names_in(plan.link), Sort.DEFINITION) if fact.is_function]
     definitions = [fact for fact in definitions if not _in_other_font(fact, [*items, *called])]
+    written = set[str]().union(*map(names_in, items))
+    definitions = [
+        fact for fact in definitions if fact.is_function or fact.subjects & written or ledger.is_current(fact)
+    ]
     needed = _needed(items, definitions)
     is_wide = fully or ledger.is_of_chance(plan.link)
     definitions = [fact for fact in definitions if fact in needed or (is_wide and ledger.is_current(fact))]
@@ -69,9 +74,10 @@ def lasting_facts(plan: Plan, premises: Sequence[Fact], ledger: Ledger, fully: b
         map(ledger.is_of_chance, (*items, *(fact.clause for fact in definitions if fact.subjects & names)))
     )
     for _ in range(2):
-        properties = [
-            fact for fact in ledger.about(names, Sort.PROPERTY) if is_of_chance or not ledger.is_of_chance(fact.clause)
-        ]
+        about = [fact for fact in ledger.about(names, Sort.PROPERTY) if fact not in premises]
+        laws = [fact for fact in about if ledger.is_of_chance(fact.clause)]
+        recent = [fact for fact in laws if is_of_chance and ledger.is_current(fact)][-_MOST_LAWS:]
+        properties = [fact for fact in about if fact not in laws or fact in recent or fact.given]
         names = reach([*items, *(fact.clause for fact in properties)], definitions)
     return [*(fact for fact in ledger.about(names, Sort.DEFINITION) if fact in definitions), *properties, *premises]
 
@@ -131,10 +137,12 @@ def premise_sets(statement: Statement, plan: Plan, ledger: Ledger) -> Iterator[l
             ]
 
 
-def lapsed_premises(link: s.Chain, ledger: Ledger) -> list[Fact]:
-    """The last equations about these letters that are out of force, and that the author may still have in mind."""
+def lapsed_premises(link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list[Fact]:
+    """The last equations, definitions and laws of these letters that were too far back to be used."""
     names = ledger.reach([link])
-    return _usable(link, [fact for fact in ledger.lapsed if fact.names <= names])[-2:]
+    old = [fact for fact in ledger.about(names_in(link), Sort.DEFINITION, Sort.PROPERTY) if fact not in used]
+    equations = _usable(link, [fact for fact in ledger.lapsed if fact.names <= names])
+    return [*equations[-2:], *[fact for fact in old if not ledger.is_current(fact)][-3:]]
 
 
 def implied_values(link: s.Chain, ledger: Ledger) -> list[Fact]:

@@ -11,6 +11,7 @@ from derive.binding.sets import axes_of
 from derive.elaboration import places
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
+from derive.elaboration.unknowns import is_open
 from derive.errors import UnsupportedError
 from derive.expressions.building import filled, identity, number
 from derive.expressions.sizes import Axes, Size, axis
@@ -67,7 +68,8 @@ def is_identity(at: Elaborator, reference: Reference) -> bool:
     if letter.stem not in customs.IDENTITY or letter.accents or at.scope.is_defined(letter.stem):
         return False
     axes = declared.axes if (declared := at.scope.declarations.get((letter.stem, ""))) else None
-    if reference.slots and not _is_identity_script(at, reference):
+    is_described = any(name == letter.stem and form for name, form in at.scope.kinds)  # "let Iₙₖ be an indicator"
+    if reference.slots and (is_described or not _is_identity_script(at, reference)):
         return False
     return letter.stem not in at.frame.arguments and (axes is None or (axes[0] is not None and axes[0] == axes[1]))
 
@@ -98,6 +100,9 @@ def _indices(at: Elaborator, items: s.Items) -> bool:
 def identity_of(at: Elaborator, reference: Reference) -> e.Expression:
     items = tuple(slot.item for slot in reference.slots)
     if _indices(at, items):
+        sizes = {at.current(at.frame.indices[name]).size for name in map(index_name, items) if name in at.frame.indices}
+        if len(sizes) > 1 and not any(map(is_open, sizes)):
+            at.doubt(reference.letter.span, "this I is no identity matrix, since its indices count different things")
         return _kronecker(at, items)
     if len(items) == 2 and any(s.is_mark(item, ":") for item in items):
         return places.entries(at, e.Identity(_free_size(at, reference.letter, "I")), items)

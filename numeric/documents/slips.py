@@ -18,7 +18,7 @@ from numeric.documents.trials import Trial, relevant
 
 edit_for, examine = remembered(repairs.edit_for), remembered(oracle.examine)
 _MOST_CONDITIONS = 8
-_MOST_RESPELLINGS = 8
+_MOST_RESPELLINGS = 12
 
 
 def _leaves(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[s.Name | s.Numeral, bool]]:
@@ -54,6 +54,13 @@ def _respellings(link: s.Chain) -> Iterator[tuple[s.Syntax, s.Syntax]]:
             yield part.script, s.Terms(part.script.span, (part.script, s.Numeral(part.span, "1")), ("+", "-"))
 
 
+def _other_signs(link: s.Chain) -> Iterator[tuple[s.Syntax, s.Syntax]]:
+    for part in link.members[1].walk():
+        for place, sign in enumerate(part.signs) if isinstance(part, s.Terms) else ():
+            if sign == "-" or (sign == "+" and place and part.items[place] is not part.items[-1]):
+                yield part, replace(part, signs=(*part.signs[:place], "+-"[sign == "+"], *part.signs[place + 1 :]))
+
+
 def _is_small(repair: Repair, claim: e.Statement) -> bool:
     """Whether a repair says something where a letter is unknown. Dropping the part that has it says nothing."""
     fixed = repair.statement
@@ -86,8 +93,18 @@ def slip_in(
     ):
         return None
     repair = edit_for(claim, relevant(found.reading), found.result.counterexample, terms=not wary)
-    if repair and not _cancels(repair, claim) and (not wary or _is_small(repair, claim)):
+    if (
+        repair
+        and not _cancels(repair, claim)
+        and str(repair.statement) != str(claim)
+        and (not wary or _is_small(repair, claim))
+    ):
         return repair
+    for old, new in itertools.islice(_other_signs(found.link), _MOST_RESPELLINGS * isinstance(claim, e.UpTo)):
+        edited = _with(found.link, old, new)
+        assert isinstance(edited, s.Chain)
+        if (again := retry(edited, found.facts)).holds and again.reading:
+            return Repair("sign", f"a sign in {old.span.text} is flipped", again.reading.links[-1])
     for old, new in itertools.islice(_respellings(found.link), _MOST_RESPELLINGS):
         edited = _with(found.link, old, replace(new, span=old.span))
         assert isinstance(edited, s.Chain)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from derive import expressions as e
 from derive.binding import customs
+from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import Ledger, Sort
 from derive.documents.roles import Plan
@@ -99,6 +100,7 @@ def _in_words(found: Trial, statement: Statement, ledger: Ledger) -> Iterator[Un
     assert found.reading
     nodes = [part for link in found.reading.links for part in link.walk()]
     free = {part.name.removesuffix("_i") for part in nodes if isinstance(part, e.Symbol | e.FunctionSymbol)}
+    free |= names_in(found.link) & {customs.KRONECKER}  # the text may give it another meaning
     equations = [fact for fact in found.used if fact.sort is Sort.EQUATION]
     remarks = ledger.about(free, Sort.REMARK)
     # "If ψ minimises E, then …" has put in a formula what is special about ψ.
@@ -127,6 +129,15 @@ def _two_letter_names(link: s.Chain) -> Iterator[Unknown]:
                 yield Unknown("two-letter-name", f"{name} may be one name")
 
 
+def _two_fonts(link: s.Chain) -> Iterator[Unknown]:
+    """A yₙ that is bold in one place and plain in another may be two things, or either of them."""
+    fonts: dict[str, set[bool]] = {}
+    for each in forms.letters_of(link):
+        fonts.setdefault(each.whole.name, set()).add(each.letter.font in ("bold", "vec"))
+    for name in (name for name, seen in fonts.items() if len(seen) > 1):
+        yield Unknown("two-fonts", f"{e.Symbol(name)} is written both bold and plain")
+
+
 def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) -> Iterator[Unknown]:
     assert found.reading
     yield from (of_error(doubt.error) for doubt in found.reading.doubts)
@@ -137,6 +148,7 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
         yield Unknown("one-sided", cause, (latex(letter),))
     yield from _in_words(found, statement, ledger)
     yield from _two_letter_names(found.link)
+    yield from _two_fonts(found.link)
     for each in forms.letters_of(found.link) if ledger.is_of_chance(found.link) else ():
         if each.letter.accents == ("bar",) and e.Symbol(each.name) in _letters(found.reading.links[-1]):
             yield Unknown("undefined", f"{e.Symbol(each.name)} may be a mean, but nothing defines it", (each.text,))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.references import plain_reference, references_in
+from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import Fact, Ledger, Sort
 from derive.documents.premises import example_values, implied_values, lapsed_premises, lasting_facts, premise_sets
@@ -68,6 +69,14 @@ def _only_counts(unknowns: Sequence[Unknown]) -> bool:
     """Whether all that is unknown is one number of samples, which no definition would remove."""
     first, *others = [each for each in unknowns if each.code != "not-understood"] or [Unknown("", "")]
     return first.code == "one-sided" and first.missing[0][0] in customs.COUNTS and not others
+
+
+def _only_misplaced(found: Trial, unknowns: Sequence[Unknown]) -> bool:
+    """Whether all that is unknown is a wᵢ whose index does not fit the w on the other side."""
+    gone, come = one_sided(found)
+    left = names_in(found.link.members[0])
+    is_shared = all(isinstance(each, e.Symbol) and each.name.partition("_")[0] in left for each in come)
+    return is_shared and bool(come) and all(each.code == "one-sided" for each in unknowns) and len(gone) <= len(come)
 
 
 def _is_copy(earlier: Fact, link: s.Chain) -> bool:
@@ -166,7 +175,8 @@ class Step:
             cause = f"it follows from {slip.span.seen_from(self.statement.span)}, which does not hold"
             return _unchecked(Unknown("after-slip", cause), found)
         result = found.result
-        self.ledger.confirmed |= dict.fromkeys(found.used, self.ledger.number)
+        laws = [fact for fact in found.facts if fact.sort is Sort.PROPERTY and self.ledger.is_of_chance(found.link)]
+        self.ledger.confirmed |= dict.fromkeys([*found.used, *laws], self.ledger.number)
         return Outcome(result.verdict, str(result.verdict), result.reason, found, result, is_identity=not premises)
 
     def _is_vacuous(self, found: Trial) -> bool:
@@ -204,8 +214,18 @@ class Step:
             unknowns.append(Unknown("unusable-premise", cause))
         is_wider = (wide := tried[-1]).is_extra and wide.fails and len(found.facts) == len(fullest.facts)
         if unknowns and is_wider and not any(unknowns_in(wide, self.statement, self.plan, self.ledger)):
-            return self._failed(wide, wide, [])
-        return self._failed(failures[0], found, unknowns)
+            return self._unless_lapsed(self._failed(wide, wide, []))
+        return self._unless_lapsed(self._failed(failures[0], found, unknowns))
+
+    def _unless_lapsed(self, outcome: Outcome) -> Outcome:
+        """A step is not blamed if it holds by something that is out of force, and that the author may have in mind."""
+        if outcome.is_flagged and (found := outcome.trial):
+            for fact in lapsed_premises(found.link, found.facts, self.ledger):
+                again = self.trial(found.link, self.facts(found.link, [fact]))
+                if again.holds and not self._is_vacuous(again):
+                    cause = f"it holds if {fact.span.seen_from(self.statement.span)} is still in force"
+                    return _unchecked(Unknown("distant-premise", cause), found)
+        return outcome
 
     def _is_explained(self, found: Trial, come: Sequence[e.Expression], repair: Repair | None) -> bool:
         """Whether a failure stands although only the premises bring in some letters: they may not be all there is."""
@@ -227,7 +247,10 @@ class Step:
         (left, right), (relation,) = link.members, link.relations
         is_arithmetic = all(map(forms.is_constant, link.members))
         functions = {fact.key[0] for fact in found.used if fact.is_function}
-        is_operation = (forms.is_operation(left) and not plan.restates) or forms.is_evaluation(left, functions)
+        is_proportion = bool(self.ledger.varying and found.result and isinstance(found.result.statement, e.UpTo))
+        is_operation = (
+            is_proportion or (forms.is_operation(left) and not plan.restates) or forms.is_evaluation(left, functions)
+        )
         works_out = is_arithmetic or (relation == "=" and is_operation)
         is_clear = plan.role is Role.DERIVES or (works_out and (is_arithmetic or not forms.is_constant(right)))
         calls_function = relation == "=" and functions and not forms.is_constant(right)
@@ -238,12 +261,12 @@ class Step:
             )
         if calls_function and _only_counts(unknowns) and slip_in(found, self.ledger, True, self.trial):
             is_clear, unknowns = True, []
-        if unknowns and not is_clear:
+        # An equation in a display, with neither a name nor a number as a side, is seldom anything but a claim.
+        is_likely = (
+            self.statement.display and relation == "=" and not (plain_reference(left) or forms.is_constant(right))
+        )
+        if unknowns and not (is_clear or is_likely):
             return _unchecked(unknowns[0], found)
-        for fact in lapsed_premises(link, self.ledger):
-            if (again := self.trial(link, self.facts(link, [fact]))).holds and not self._is_vacuous(again):
-                cause = f"it holds if {fact.span.seen_from(self.statement.span)} is still in force"
-                return _unchecked(Unknown("distant-premise", cause), found)
         if convention := convention_of(found):
             return _unchecked(Unknown("convention", f"it holds if {convention}, which is not stated"), found)
         repair = slip_in(found, self.ledger, bool(unknowns), self.trial)
@@ -257,6 +280,8 @@ class Step:
             and could_cancel(found, unknowns, self.ledger)
             and (repair or (works_out and not forms.is_constant(right)))
         ):
+            unknowns = []
+        if is_clear and repair and repair.kind == "index" and _only_misplaced(found, unknowns):
             unknowns = []
         may_rescue = repair or all(unknown.code == "one-sided" for unknown in unknowns)
         if may_rescue and (rescue := rescue_of(found, self.ledger, bool(repair))):
@@ -273,7 +298,7 @@ class Step:
         if not unknowns and ((is_clear and (works_out or plan.solves)) or (repair and (is_clear or is_self_contained))):
             return _flagged(Verdict.REFUTED, "counterexample", "it does not hold", found, repair)
         is_value = forms.is_constant(right) or (plain_reference(left) and not (plan.solves or plan.restates))
-        if repair and is_clear and not is_value:
+        if repair and unknowns and (is_clear or is_likely) and not is_value:
             cause = f"it does not hold as written, though {unknowns[0].cause}"
             return _flagged(Verdict.DOUBTFUL, "likely-slip", cause, found, repair)
         if is_clear and not unknowns:

@@ -158,9 +158,11 @@ class Walk:
             return outcome
         is_next = stated is not None and stated.number == self.ledger.number - 1 and statement.display
         step = replace(step, plan=replace(plan, role=Role.DERIVES)) if is_next and not plan.definition else step
-        bridged = step.judge(
-            replace(link, members=(earlier, link.members[1])), explain=not outcome.is_flagged and bool(stated)
-        )
+        # In running text, or with two numbers, the two may be cases of one thing.
+        are_numbers = forms.is_constant(earlier) and forms.is_constant(link.members[1])
+        must_agree = step.plan.role is Role.DERIVES or (statement.display and not are_numbers)
+        bridge = replace(link, members=(earlier, link.members[1]))
+        bridged = step.judge(bridge, explain=must_agree and bool(stated) and not outcome.is_flagged)
         if bridged.ok and stated and any(fact.failed and fact.number == stated.number for fact in self.ledger.facts):
             cause = f"it follows from {stated.span.seen_from(statement.span)}, which does not hold"
             return Outcome(Verdict.UNCHECKED, "after-slip", cause)

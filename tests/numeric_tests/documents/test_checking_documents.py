@@ -272,3 +272,20 @@ def test_a_quoted_rule_does_not_end_the_model(check):
         r"Hence $$y \sim \mathcal{N}(X\beta, \sigma^2 I).$$",
     )
     assert verdicts(report)[-1] == (3, "proved")
+
+
+def test_two_values_in_a_list_of_cases_are_not_compared(check):
+    cases = [
+        rf"- {name}: $\int_{{-\infty}}^{{\infty}} f(t)\,dt = {value}$" for name, value in (("Proper", 1), ("Not", 2))
+    ]
+    assert refuted(check(*cases)) == []
+
+
+def test_an_indicator_that_the_text_names_is_no_identity_matrix(check):
+    step = r"So $$\sum_{k=1}^K I_{nk} a_k = a_n$$"
+    assert verdicts(check(r"Let $I_{nk}$ be an indicator of the class.", step)) == [(2, "unchecked")]
+
+
+def test_a_wrong_index_on_a_declared_vector_is_refuted(check):
+    shapes = r"Let $X \in \mathbb{R}^{N \times p}$ and $w \in \mathbb{R}^p$."
+    assert refuted(check(shapes, r"Hence $$(Xw)_i = \sum_{j=1}^p X_{ij} w_i.$$")) == [2]
