@@ -23,6 +23,7 @@ def _may_have_parent(at: Elaborator, key: Key, definition: Definition) -> bool:
             s.operator_of(part) or s.stem_of(part) == reference.letter.stem for part in definition.body.walk()
         )
     names = {at.scope.name_of(division) for division in reference.divisions(lambda _: True)} - {key[0]}
+    names |= {reference.letter.stem.capitalize()} if len(reference.slots) == 2 else set()  # h_12 is an entry of H
     known = {*at.scope.forms, *(name for name, _ in at.guessed)}
     return key not in at.scope.declarations and key[0] not in at.scope.apart and bool(names & known)
 

@@ -17,9 +17,9 @@ from derive.tex.source import Source
 
 _SUPPOSES = re.compile(r"if|when|whenever|provided( that)?|⇒")
 _QUANTIFIES = re.compile(r"for (all|any|each|every)|∀")
-_ADDS = re.compile(r"where|with|given|for")
+_ADDS = re.compile(r"where|with|given|for|let|suppose( that)?|assume( that)?")
 _CONCLUDES = re.compile(r"so|then|hence|thus")
-_JOINS = re.compile(r"and|let|(by|since|because|using|as|from)\b.*|\(.*\)")
+_JOINS = re.compile(r"and|(by|since|because|using|as|from)\b.*|\(.*\)")
 _ORDERS = {"!=", "<", "<=", ">", ">="}
 
 
@@ -132,7 +132,7 @@ def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
                 found.conditions, found.main, word = found.main, [], None
             elif said.words != "⇒" and any(kind.fullmatch(said.words) for kind in (_SUPPOSES, _QUANTIFIES, _ADDS)):
                 word = said
-            elif _CONCLUDES.fullmatch(said.words) or (said.words == "and" and not word):
+            elif _CONCLUDES.fullmatch(said.words) or (said.words == "and" and not (word or found.conditions)):
                 word, is_claimed = None, not is_given
             elif not _JOINS.fullmatch(said.words) or re.search(r"\b(if|when|for|assum\w+|only)\b", said.words):
                 hint = "Give each condition as a formula of its own, and check one implication at a time."
