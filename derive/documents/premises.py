@@ -1,5 +1,6 @@
 """The facts and the earlier lines that a step may rest on."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -87,9 +88,12 @@ def _identified(link: s.Chain, premises: list[Fact], ledger: Ledger) -> Iterator
     stated = ledger.reach(fact.clause for fact in premises)
     own = {reference.name for reference in forms.letters_of(link.members[0])}
     defined = set[str]().union(*(fact.subjects for fact in ledger.having(Sort.DEFINITION))) - own
-    for reference in {each.name: each for each in forms.letters_of(link) if forms.is_decorated(each)}.values():
+    decorated = {each.name: each for each in forms.letters_of(link) if forms.is_decorated(each)}.values()
+    versions = Counter(forms.undecorated(each).name for each in decorated)
+    for reference in decorated:
         plain = forms.undecorated(reference)
-        if plain.name in stated and reference.name not in stated:
+        is_meant = versions[plain.name] == 1 or reference.name in defined  # ŵ and w* in one step are two things
+        if is_meant and plain.name in stated and reference.name not in stated:
             sides = (plain.syntax, reference.syntax) if reference.name in defined else (reference.syntax, plain.syntax)
             sort = Sort.EQUATION if reference.name in defined else Sort.DEFINITION
             clause = s.Chain(premises[-1].clause.span, sides, ("=",))
@@ -143,6 +147,13 @@ def lapsed_premises(link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list
     old = [fact for fact in ledger.about(names_in(link), Sort.DEFINITION, Sort.PROPERTY) if fact not in used]
     equations = _usable(link, [fact for fact in ledger.lapsed if fact.names <= names])
     return [*equations[-2:], *[fact for fact in old if not ledger.is_current(fact)][-3:]]
+
+
+def laws_with(link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list[Fact]:
+    """The last laws that have a letter of the link as a parameter, and so bound it, as λ > 0 is by Exp(λ)."""
+    names = names_in(link)
+    laws = [fact for fact in ledger.having(Sort.PROPERTY) if fact not in used and ledger.is_of_chance(fact.clause)]
+    return [fact for fact in laws if (fact.names - fact.subjects) & names][-2:]
 
 
 def implied_values(link: s.Chain, ledger: Ledger) -> list[Fact]:

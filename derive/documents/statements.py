@@ -150,7 +150,7 @@ class _Collector:
             self.move("sentence")
 
     def _statements(self, clauses: s.Items, display: bool, after: str) -> Iterator[Entry]:
-        lead, row_has_statement = "", False
+        lead, row_has_statement, beside = "", False, False
         for place, clause in enumerate(clauses):
             if isinstance(clause, s.Remark):
                 lead += f" {clause.words}"
@@ -159,7 +159,10 @@ class _Collector:
             remarks = " ".join(_remarks_after(clauses[place + 1 :]))
             is_last = all(isinstance(later, s.Remark) for later in clauses[place + 1 :])
             row_has_statement &= not getattr(clause, "starts_row", False)
-            beside = row_has_statement and (bool(_BESIDE.search(lead)) or (not lead and _is_condition(clause)))
+            goes_on = beside and lead.strip(" ,") == "and"
+            beside = row_has_statement and (
+                goes_on or bool(_BESIDE.search(lead)) or (not lead and _is_condition(clause))
+            )
             words = f"{self.sentence}{' ∎ ' * bool(place)}{lead} " if lead else self.sentence
             cue = Cue.RESTRICTS if beside and "where" not in lead else prose.cue_of(words)
             cue = Cue.SUPPOSES if prose.MARKS_ASSUMPTION.match(remarks) else cue

@@ -24,7 +24,7 @@ def _variable(left: e.Expression, right: e.Expression, has_constant: bool) -> e.
     for integral in (*_integrals(left), *_integrals(right)):
         parts = list(integral.walk())
         is_average = any(isinstance(part, e.Probability | e.Density | e.Average) for part in parts)
-        is_plain = integral in (left, right) and not any(isinstance(part, e.Call) for part in parts)
+        is_plain = not any(isinstance(part, e.Call) for part in parts)
         if integral.variable in left.symbols | right.symbols and not is_average and (has_constant or is_plain):
             return integral.variable
     return None

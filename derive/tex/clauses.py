@@ -138,7 +138,7 @@ def _continues_row(last: _Run, part: list[Lexeme], row: list[Lexeme], following:
     if _awaits(last.lexemes):
         return True
     if part[0].is_sign(*_BETWEEN_TERMS):
-        return part[0].text != "-" or not relations_in(part)
+        return part[0].text != "-" or not relations_in(part if row[0].is_sign("&") else row)
     # "& E(θ) − E(ψ) \\ & \quad = …" starts a chain whose first member is too long to share its row.
     is_heading = [each.text for each in following[:3]] == ["&", "gap", "="] and row[1:2] != following[1:2]
     return row[0].is_sign("&") and not relations_in(part) and bool(relations_in(last.lexemes)) and not is_heading

@@ -75,7 +75,7 @@ def conditions_for(claim: e.Relation | e.UpTo, hypotheses: Sequence[e.Statement]
             fact = relation(filled(1, symbol.axes).T @ symbol, "=", 1)
             yield Condition(f"the entries of {symbol} sum to 1", "normalised", (fact,))
     has_sign = any(isinstance(part, e.Apply) and part.function in ("abs", "sqrt", "sign", "relu") for part in parts)
-    if has_sign or getattr(claim, "operator", "=") != "=":
+    if has_sign or any(isinstance(part, e.Binder) for part in parts) or getattr(claim, "operator", "=") != "=":
         for chosen in _each_then_all([each for each in plain if len(each.shape) < 2]):
             facts = tuple(relation(symbol, ">", 0) for symbol in chosen)
             yield Condition(" and ".join(map(str, facts)), "positive", facts)
@@ -102,7 +102,7 @@ def conditions_for(claim: e.Relation | e.UpTo, hypotheses: Sequence[e.Statement]
         for each in plain
         if len(each.shape) < 2 and len(plain) > 1 and any(isinstance(part, e.Apply | e.Power) for part in parts)
     ):
-        if symbol in exponents or symbol in weights:
+        if isinstance(claim, e.Relation) and (symbol in exponents or symbol in weights):
             for values in ((0, 1), (-1, 1)):
                 yield Condition(
                     f"{symbol} is {values[0]} or 1", "binary", (e.InSet(symbol, tuple(map(number, values))),)

@@ -61,14 +61,14 @@ def _other_signs(link: s.Chain) -> Iterator[tuple[s.Syntax, s.Syntax]]:
                 yield part, replace(part, signs=(*part.signs[:place], "+-"[sign == "+"], *part.signs[place + 1 :]))
 
 
+def _vanishes(claim: e.Statement) -> bool:
+    return isinstance(claim, e.Relation) and examine(e.building.relation(claim.right, "=", 0), (), thorough=False).holds
+
+
 def _is_small(repair: Repair, claim: e.Statement) -> bool:
     """Whether a repair says something where a letter is unknown. Dropping the part that has it says nothing."""
     fixed = repair.statement
-    is_trivial = (
-        isinstance(fixed, e.Relation)
-        and repair.kind != "direction"
-        and examine(e.building.relation(fixed.right, "=", 0), (), thorough=False).holds
-    )
+    is_trivial = repair.kind != "direction" and _vanishes(fixed)
     return repair.kind != "term" and not is_trivial and e.function_symbols(fixed) == e.function_symbols(claim)
 
 
@@ -76,7 +76,9 @@ def _cancels(repair: Repair, claim: e.Statement) -> bool:
     """Whether a repair only divides out a letter that one side lacks, as in p = (1/p)p."""
     if not (isinstance(claim, e.Relation) and repair.kind == "factor"):
         return False
-    lone = [each for each in claim.left.symbols ^ claim.right.symbols if each.name[0] not in customs.COUNTS]
+    lone = [
+        each for each in claim.left.symbols ^ claim.right.symbols if each.name.partition("_")[0] not in customs.COUNTS
+    ]
     before, after = (Counter(each.walk()) for each in (claim, repair.statement))
     return any(after[symbol] > before[symbol] == 1 for symbol in lone)
 
@@ -96,7 +98,7 @@ def slip_in(
     if (
         repair
         and not _cancels(repair, claim)
-        and str(repair.statement) != str(claim)
+        and str(repair.statement).lower() != str(claim).lower()
         and (not wary or _is_small(repair, claim))
     ):
         return repair
@@ -110,7 +112,7 @@ def slip_in(
         assert isinstance(edited, s.Chain)
         if edited.members[0] != edited.members[1] and (again := retry(edited, found.facts)).holds and again.reading:
             fixed = again.reading.links[-1]
-            if len(set(map(str, fixed.args))) > 1:
+            if len(set(map(str, fixed.args))) > 1 and not (_vanishes(fixed) and not _vanishes(claim)):
                 written = f"{new.children[0].span.text} − 1" if new.children else new.span.text
                 return Repair("index", f"{old.span.text} should be {written}", fixed)
     return None

@@ -138,6 +138,15 @@ def _two_fonts(link: s.Chain) -> Iterator[Unknown]:
         yield Unknown("two-fonts", f"{e.Symbol(name)} is written both bold and plain")
 
 
+def _two_cases(found: Trial) -> Iterator[Unknown]:
+    """A step has Yₙ where what it rests on has yₙ, as a random variable stands for its value."""
+    own = {each.whole.name for each in forms.letters_of(found.link) if each.slots}
+    others = {each.whole.name for fact in found.used for each in forms.letters_of(fact.clause)} - own
+    for name in sorted(own):
+        if (twin := name[0].swapcase() + name[1:]) in others:
+            yield Unknown("two-cases", f"{e.Symbol(name)} and {e.Symbol(twin)} may be one thing")
+
+
 def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) -> Iterator[Unknown]:
     assert found.reading
     yield from (of_error(doubt.error) for doubt in found.reading.doubts)
@@ -149,6 +158,7 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
     yield from _in_words(found, statement, ledger)
     yield from _two_letter_names(found.link)
     yield from _two_fonts(found.link)
+    yield from _two_cases(found)
     for each in forms.letters_of(found.link) if ledger.is_of_chance(found.link) else ():
         if each.letter.accents == ("bar",) and e.Symbol(each.name) in _letters(found.reading.links[-1]):
             yield Unknown("undefined", f"{e.Symbol(each.name)} may be a mean, but nothing defines it", (each.text,))

@@ -9,7 +9,14 @@ from derive.binding.references import plain_reference, references_in
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import Fact, Ledger, Sort
-from derive.documents.premises import example_values, implied_values, lapsed_premises, lasting_facts, premise_sets
+from derive.documents.premises import (
+    example_values,
+    implied_values,
+    lapsed_premises,
+    lasting_facts,
+    laws_with,
+    premise_sets,
+)
 from derive.documents.roles import Plan, Role
 from derive.documents.statements import Statement
 from derive.elaboration.proportions import subjects_of
@@ -194,11 +201,8 @@ class Step:
             if each.result and each.result.ok and each.reading and each.reading.unusual:
                 where = f", where {each.reading.note}" if each.reading.note else ""
                 cause = f"it fails as usually read, but holds if read as {each.reading.links[-1]}{where}"
-                is_model = (
-                    forms.is_probability(self.statement.clause.children[0])
-                    and self.statement.clause.children[0] is each.link.members[0]
-                )
-                is_said = is_model or bool(prose.APPEALS.search(self.statement.words))
+                # With probabilities, the model is mostly stated in words.
+                is_said = forms.has_probability(each.link) or bool(prose.APPEALS.search(self.statement.words))
                 verdict = Verdict.DOUBTFUL if self.plan.role is Role.DERIVES and not is_said else Verdict.UNCHECKED
                 return Outcome(verdict, "unusual-reading", cause, each)
         if clash := self.clash(tried[0].link, tried[0].error):
@@ -220,6 +224,9 @@ class Step:
     def _unless_lapsed(self, outcome: Outcome) -> Outcome:
         """A step is not blamed if it holds by something that is out of force, and that the author may have in mind."""
         if outcome.is_flagged and (found := outcome.trial):
+            laws = laws_with(found.link, found.facts, self.ledger)
+            if laws and (accepted := self._accepted(self.trial(found.link, [*found.facts, *laws]))):
+                return accepted
             for fact in lapsed_premises(found.link, found.facts, self.ledger):
                 again = self.trial(found.link, self.facts(found.link, [fact]))
                 if again.holds and not self._is_vacuous(again):
@@ -234,6 +241,21 @@ class Step:
             getattr(each, "name", "") in decorated for each in come
         )
         return is_firm or (self.plan.solves and self.statement.display) or bool(repair and repair.kind != "term")
+
+    def _goes_without_saying(self, rescue: Repair) -> bool:
+        """That a deviation or a parameter of a law is positive, or that two guessed sizes are one."""
+        laws = [
+            fact for fact in self.ledger.having(Sort.PROPERTY, Sort.REMARK) if self.ledger.is_of_chance(fact.clause)
+        ]
+        parameters = set(customs.DEVIATIONS).union(*(fact.names - fact.subjects for fact in laws))
+        return all(
+            isinstance(fact, e.Relation)
+            and (
+                isinstance(fact.left, e.Count)
+                or (fact.operator == ">" and all(each.name.partition("_")[0] in parameters for each in fact.symbols))
+            )
+            for fact in rescue.assuming
+        )
 
     def _why_undecided(self, found: Trial) -> Unknown:
         if found.error or not (found.reading and found.result):
@@ -263,7 +285,9 @@ class Step:
             is_clear, unknowns = True, []
         # An equation in a display, with neither a name nor a number as a side, is seldom anything but a claim.
         is_likely = (
-            self.statement.display and relation == "=" and not (plain_reference(left) or forms.is_constant(right))
+            self.statement.display
+            and relation == "="
+            and not (plan.definition or plain_reference(left) or forms.is_constant(right))
         )
         if unknowns and not (is_clear or is_likely):
             return _unchecked(unknowns[0], found)
@@ -286,7 +310,7 @@ class Step:
         may_rescue = repair or all(unknown.code == "one-sided" for unknown in unknowns)
         if may_rescue and (rescue := rescue_of(found, self.ledger, bool(repair))):
             cause = f"{rescue.text}, which is not stated"
-            if is_clear and not unknowns:
+            if is_clear and not (unknowns or self._goes_without_saying(rescue)):
                 return _flagged(Verdict.DOUBTFUL, "unstated-condition", cause, found, rescue)
             return _unchecked(Unknown("unstated-condition", cause), found)
         if repair and is_clear and plan.restates and _is_copy(plan.restates, link):

@@ -289,3 +289,19 @@ def test_an_indicator_that_the_text_names_is_no_identity_matrix(check):
 def test_a_wrong_index_on_a_declared_vector_is_refuted(check):
     shapes = r"Let $X \in \mathbb{R}^{N \times p}$ and $w \in \mathbb{R}^p$."
     assert refuted(check(shapes, r"Hence $$(Xw)_i = \sum_{j=1}^p X_{ij} w_i.$$")) == [2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Given $$e^{-a/2} = b$$ we get $$\begin{split} e^{-a/2} &= b \\ -a/2 &= \ln b \end{split}$$",
+        r"Suppose $A^TAx = A^Ty$. Then $$A^TA\hat{x} + A^TAx_{\text{null}} = A^Ty + 0$$",
+        r"So $$2\left[xe^{x} + \int x^2 e^x dx\right] = 2\left[xe^{x} + x^2e^x - \int 2x e^x dx\right]$$",
+        r"We have $$\frac{a-1}{a+b-2} > 1, \quad \text{if} \quad b < 1 \quad \text{and} \quad a > 2 - b$$",
+        r"Let $Y_n = w x_n + e_n$ and $L(w) = \sum_n (y_n - w x_n)^2$."
+        r" So $$\hat{w} = \frac{\sum_n x_n Y_n}{\sum_n x_n^2}$$",
+        r"Let $X \sim \mathrm{Exp}(\lambda)$. So $$\lim_{x \to \infty} (x e^{-\lambda x} + 1) = 1$$",
+    ],
+)
+def test_right_steps_in_loose_notation_are_not_refuted(check, text):
+    assert refuted(check(text)) == []
