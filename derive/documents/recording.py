@@ -67,6 +67,9 @@ def suppose(statement: Statement, clause: s.Chain | s.Property, ledger: Ledger) 
     if error := fault_in(statement, clause, ledger):
         ledger.add(Sort.REMARK, clause, subjects, extent=_extent(statement, "section"))
     else:
+        left = clause.children[0]
+        if relation == ">" and isinstance(left, s.Name) and left.stem in customs.CONSTANTS and not left.font:
+            ledger.kinds.setdefault((left.stem, ""), "scalar")
         is_case = relation in _BOUNDS and statement.cue is not Cue.SUPPOSES and ledger.binding(key)
         extent = "sentence" if is_case else _extent(statement, "section" * (relation in _BOUNDS))
         ledger.add(Sort.PROPERTY, clause, subjects, key, extent, given=statement.given)

@@ -52,6 +52,11 @@ class Statement:
         return self.clause.span.origin
 
     @property
+    def is_claimed(self) -> bool:
+        """Whether its sentence has no word that questions it."""
+        return not prose.DENIES.search(f"{self.words} {self.after}")
+
+    @property
     def is_denied(self) -> bool:
         return bool(prose.NEGATES.search(self.words))
 

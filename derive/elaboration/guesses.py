@@ -58,7 +58,8 @@ def _likely_kind(at: Elaborator, reference: Reference) -> str:
 def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
     likely, stem = _likely_kind(at, reference), reference.letter.stem
     others = ["scalar", "matrix" if stem[0].isupper() else "vector", "vector", "row"]
-    if reference.name in customs.SAMPLE_SIZES and likely == "scalar":
+    is_told = at.scope.key_of(reference) in at.scope.kinds
+    if likely == "scalar" and (is_told or reference.name in customs.SAMPLE_SIZES):
         return [likely]
     return list(dict.fromkeys([likely, *others]))
 

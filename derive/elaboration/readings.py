@@ -209,7 +209,7 @@ def _refusal(failures: list[Failure], exhausted: bool, manner: Manner) -> InputE
     other = next((each.error for each in failures if _got_further(each, first)), None)
     if not isinstance(first.error, ShapeError) or fault is None:
         return other or first.error
-    blamed = {choice.key[1:3] for choice in first.blamed if choice.key[0] == "shape"}
+    blamed = {choice.key[1:3] for choice in first.blamed if choice.key[0] == "shape" and choice.options > 1}
     guessed = first.at.guessed
     doubtful = tuple(
         label for key, (label, value) in guessed.items() if key in blamed and (manner.sloppy or value.shape)

@@ -35,6 +35,14 @@ def _of_matrices(symbols: Sequence[e.Symbol], hypotheses: Sequence[e.Statement])
             for each in chosen
         ]
         yield Condition(_said(members, "symmetric"), "symmetric", tuple(relation(A.T, "=", A) for A in members))
+    cancelled = {
+        symbol
+        for fact in hypotheses
+        if isinstance(fact, e.Relation) and len(fact.symbols) > 1
+        for symbol in fact.symbols
+    }
+    for A in (each for each in square if each in cancelled and not each.family):
+        yield Condition(f"{A} is invertible", "invertible", (relation(e.Determinant(A), "!=", 0),))
     if len(square) == 2 and square[0].rows == square[1].rows and not any(each.family for each in square):
         A, B = square
         yield Condition(f"{A} and {B} commute", "commute", (relation(A @ B, "=", B @ A),), is_rare=True)

@@ -13,7 +13,7 @@ from derive.tex import syntax as s
 from derive.tex.source import Span
 from numeric.checking import Repair, Result, Verdict
 from numeric.documents.fixes import Fix, fixes_for
-from numeric.documents.verdicts import Outcome
+from numeric.documents.outcomes import Outcome
 from numeric.documents.wording import causes_text, finding_text, several
 
 _COUNTED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED, Verdict.DOUBTFUL, Verdict.UNCHECKED)

@@ -55,8 +55,8 @@ def _respellings(link: s.Chain) -> Iterator[tuple[s.Syntax, s.Syntax]]:
 
 
 def _other_signs(link: s.Chain) -> Iterator[tuple[s.Syntax, s.Syntax]]:
-    for part in link.members[1].walk():
-        for place, sign in enumerate(part.signs) if isinstance(part, s.Terms) else ():
+    for part in (each for each in link.members[1].walk() if isinstance(each, s.Terms)):
+        for place, sign in enumerate(part.signs):
             if sign == "-" or (sign == "+" and place and part.items[place] is not part.items[-1]):
                 yield part, replace(part, signs=(*part.signs[:place], "+-"[sign == "+"], *part.signs[place + 1 :]))
 

@@ -65,13 +65,14 @@ def one_sided(found: Trial) -> tuple[list[e.Expression], list[e.Expression]]:
     return sorted(gone - tied, key=str), sorted(come - tied, key=str)
 
 
-def could_cancel(found: Trial, unknowns: Sequence[Unknown], ledger: Ledger) -> bool:
+def could_cancel(found: Trial, unknowns: Sequence[Unknown], ledger: Ledger, may_come: bool) -> bool:
     """Whether the only unknown is that letters go which were just declared as arbitrary, as X does in tr(H) = p."""
     gone, come = one_sided(found)
     declared = set[str]().union(*(fact.names for fact in ledger.having(Sort.DECLARATION) if ledger.is_near(fact)))
     names = {letter.name if isinstance(letter, e.Symbol) else str(letter) for letter in (*gone, *come)}
     is_only = all(unknown.code == "one-sided" for unknown in unknowns)
-    return is_only and names <= declared and not any(isinstance(each, e.Symbol) for each in come)
+    is_new = any(isinstance(each, e.Symbol) for each in come)
+    return is_only and names <= declared | ledger.parameters() and (may_come or not is_new)
 
 
 def idle_derivative(found: Trial, ledger: Ledger) -> Unknown | None:

@@ -19,8 +19,9 @@ from derive.tex import syntax as s
 from derive.tex.source import Source
 from numeric.checking import Verdict
 from numeric.documents.findings import Finding, Report, finding_of
+from numeric.documents.outcomes import Outcome
+from numeric.documents.steps import Step
 from numeric.documents.unknowns import of_error
-from numeric.documents.verdicts import Outcome, Step
 from numeric.oracle import hurried
 
 Progress = Callable[[Sequence[Entry]], Iterable[Entry]]

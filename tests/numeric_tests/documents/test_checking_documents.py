@@ -305,3 +305,20 @@ def test_a_wrong_index_on_a_declared_vector_is_refuted(check):
 )
 def test_right_steps_in_loose_notation_are_not_refuted(check, text):
     assert refuted(check(text)) == []
+
+
+def test_a_clash_of_declared_shapes_is_not_blamed_on_a_positive_constant(check):
+    shapes = r"Let $X \in \mathbb{R}^{N \times p}$, $y \in \mathbb{R}^N$, $w \in \mathbb{R}^p$ and $\lambda > 0$."
+    assert refuted(check(shapes, r"Therefore $$w = (X^T X + \lambda I)^{-1} X^T X y$$")) == [2]
+
+
+def test_a_wrong_sign_in_a_proportion_is_found(check):
+    step = r"As a function of $m$, $$e^{-(x - m)^2/2} \propto e^{mx SIGN m^2/2 + 1}$$"
+    assert verdicts(check(step.replace("SIGN", "-"))) == [(1, "proved")]
+    assert refuted(check(step.replace("SIGN", "+").replace(", $$", ", we get $$"))) == [1]
+
+
+def test_cancelling_a_matrix_needs_it_to_be_invertible(check):
+    premise = r"Let $K \in \mathbb{R}^{n \times n}$ and $y, a \in \mathbb{R}^n$. Suppose $K(y - Ka) = \lambda K a$."
+    finding = check(premise, r"Hence $$a = (K + \lambda I)^{-1} y.$$").findings[-1]
+    assert finding.verdict == "doubtful" and "K is invertible" in finding.message

@@ -1,0 +1,47 @@
+"""What became of one step."""
+
+from dataclasses import dataclass, replace
+
+from numeric.checking import Repair, Result, Verdict, repairs_for
+from numeric.documents.memory import remembered
+from numeric.documents.trials import Trial, relevant
+from numeric.documents.unknowns import Unknown
+from numeric.oracle import examine, shrunk
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    code: str
+    cause: str
+    trial: Trial | None = None
+    result: Result | None = None
+    missing: tuple[str, ...] = ()
+    is_identity: bool = False  # it holds without any earlier equation
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict in (Verdict.PROVED, Verdict.TESTED)
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.verdict in (Verdict.REFUTED, Verdict.DOUBTFUL)
+
+
+def unchecked(unknown: Unknown, found: Trial | None = None) -> Outcome:
+    return Outcome(Verdict.UNCHECKED, unknown.code, unknown.cause, found, missing=unknown.missing)
+
+
+def flagged(verdict: Verdict, code: str, cause: str, found: Trial, repair: Repair | None) -> Outcome:
+    """A failure, with a small counterexample."""
+    assert found.result and found.result.statement and found.reading
+    evidence = remembered(examine)(found.result.statement, relevant(found.reading), thorough=False)
+    small = (
+        evidence.counterexample and evidence.examiner and remembered(shrunk)(evidence.counterexample, evidence.examiner)
+    )
+    repairs: tuple[Repair, ...] = (repair,) if repair and not repair.assuming else ()
+    repairs = repairs or remembered(repairs_for)(
+        found.result.statement, relevant(found.reading), found.result.counterexample
+    )
+    result = replace(found.result, counterexample=small or found.result.counterexample, repairs=repairs)
+    return Outcome(verdict, code, cause, found, result)

@@ -1,0 +1,178 @@
+"""Try a claimed step under each set of facts that it may rest on, until one makes it hold."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from derive import expressions as e
+from derive.documents import forms, prose
+from derive.documents.ledger import Fact, Ledger, Sort
+from derive.documents.premises import (
+    example_values,
+    implied_values,
+    lapsed_premises,
+    lasting_facts,
+    laws_with,
+    premise_sets,
+)
+from derive.documents.roles import Plan, Role
+from derive.documents.statements import Statement
+from derive.elaboration.proportions import subjects_of
+from derive.errors import InputError, ShapeError
+from derive.tex import syntax as s
+from derive.tex.source import fault_of
+from numeric.checking import Verdict
+from numeric.documents import rounding
+from numeric.documents.memory import remembered
+from numeric.documents.outcomes import Outcome, unchecked
+from numeric.documents.trials import Trial, relevant, trial
+from numeric.documents.unknowns import Unknown, idle_derivative, of_error, one_sided, unknowns_in
+from numeric.documents.verdicts import Failure
+from numeric.oracle import examine
+
+_JUST_DECLARED = 8  # statements
+
+
+@dataclass(frozen=True)
+class Step:
+    statement: Statement
+    plan: Plan
+    ledger: Ledger
+
+    def facts(self, link: s.Chain, premises: Sequence[Fact] = (), fully: bool = False) -> list[Fact]:
+        return lasting_facts(replace(self.plan, link=link), premises, self.ledger, fully)
+
+    def trial(self, link: s.Chain, facts: Sequence[Fact]) -> Trial:
+        varying = self.ledger.varying or subjects_of(self.statement.clause.children[0])
+        found = trial(link, facts, self.ledger, varying)
+        if found.error and (fault := fault_of(found.error)) and fault.span.source is not link.span.source:
+            self.ledger.blame(fault.span)
+        return found
+
+    def trials(self, link: s.Chain) -> Iterator[Trial]:
+        """With the facts that it needs; then with premises; then with all that bears on it, or else with less."""
+        facts, usable = self.facts(link), list[Fact]()
+        yield (first := self.trial(link, facts))
+        definitions = [fact for fact in facts if fact.sort is Sort.DEFINITION]
+        if not first.fails:
+            functions = [fact for fact in definitions if fact.is_function]
+            laws = [fact for fact in facts if fact not in definitions] if self.ledger.is_of_chance(link) else []
+            tiers = dict.fromkeys(tuple(each) for each in (laws or definitions, definitions, functions, []))
+            for fewer in (each for each in tiers if len(each) < len(facts)):
+                yield (first := self.trial(link, fewer))
+                if first.fails:
+                    break
+        if values := example_values(link, self.ledger):
+            yield self.trial(link, self.facts(link, values, fully=True))
+        lone = {str(letter) for side in one_sided(first) for letter in side} if first.fails else set()
+        if values := [fact for fact in implied_values(link, self.ledger) if fact.subjects <= lone]:
+            yield self.trial(link, self.facts(link, values))
+        is_hopeless = first.error or (first.reading and any(doubt.is_hole for doubt in first.reading.doubts))
+        for premises in premise_sets(self.statement, replace(self.plan, link=link), self.ledger):
+            if self.plan.solves or not is_hopeless:
+                found = self.trial(link, self.facts(link, [*values, *premises]))
+                yield replace(found, is_extra=bool(found.error) and len(premises) > 2)
+                usable = [*values, *premises] if found.fails and not any(fact.failed for fact in premises) else usable
+                if not found.fails and self.plan.solves and len(premises) < len(found.facts):
+                    yield self.trial(link, premises)
+        if len(everything := self.facts(link, usable, fully=True)) > len(self.facts(link, usable)):
+            yield replace(self.trial(link, everything), is_extra=True)
+
+    def judge(self, link: s.Chain, explain: bool = True) -> Outcome:
+        """Without `explain`, a step that is not accepted is only unchecked."""
+        if unread := s.unread_in(link):
+            return unchecked(of_error(unread.error))
+        tried: list[Trial] = []
+        for found in self.trials(link):
+            if outcome := self._accepted(found):
+                return outcome
+            tried.append(found)
+        return self._rejected(tried) if explain else unchecked(Unknown("undecided", "it was not decided"))
+
+    def clash(self, link: s.Chain, error: InputError | None) -> Outcome | None:
+        """Shapes that were just declared cannot agree. They are then dropped, so that one slip is one finding."""
+        names = self.ledger.reach([link])
+        declarations = self.ledger.about(names, Sort.DECLARATION)
+        definitions = [fact for fact in self.ledger.having(Sort.DEFINITION) if fact.subjects & names]
+        is_listed = any(len(forms.cells_of(member)) > 1 or isinstance(member, s.Group) for member in link.members)
+        if is_listed or not (isinstance(error, ShapeError) and declarations and self.statement.is_claimed):
+            return None
+        self.ledger.drop(lambda fact: fact in declarations and self.ledger.number - fact.number > _JUST_DECLARED)
+        if not all(fact in self.ledger.facts and self.ledger.is_near(fact) for fact in (*declarations, *definitions)):
+            return None
+        self.ledger.drop(declarations.__contains__)
+        return Outcome(Verdict.REFUTED, error.code, f"the shapes cannot agree: {of_error(error).cause}")
+
+    def _accepted(self, found: Trial) -> Outcome | None:
+        if found.fails and found.reading:
+            gaps = rounding.excess(found.reading.links[-1], "approx" in found.link.relations)
+            if gaps and gaps[0] <= 1 + 1e-9:
+                return Outcome(Verdict.TESTED, "rounded", "it holds to the digits shown", found, is_identity=True)
+            if gaps and gaps[1] <= 1:
+                return unchecked(Unknown("rounded", "it is off by no more than rounding could explain"), found)
+        if not (found.holds and found.result) or idle_derivative(found, self.ledger):
+            return None
+        premises = [fact for fact in found.used if fact.sort is Sort.EQUATION]
+        if premises and self._is_vacuous(found):
+            return None
+        if slip := next((fact for fact in found.used if fact.failed), None):
+            cause = f"it follows from {slip.span.seen_from(self.statement.span)}, which does not hold"
+            return unchecked(Unknown("after-slip", cause), found)
+        result = found.result
+        laws = [fact for fact in found.facts if fact.sort is Sort.PROPERTY and self.ledger.is_of_chance(found.link)]
+        self.ledger.confirmed |= dict.fromkeys([*found.used, *laws], self.ledger.number)
+        return Outcome(result.verdict, str(result.verdict), result.reason, found, result, is_identity=not premises)
+
+    def _is_vacuous(self, found: Trial) -> bool:
+        """Whether the premises make both sides zero, though the step does not say that they are."""
+        assert found.reading
+        claim = found.reading.links[-1]
+        if not isinstance(claim, e.Relation) or any(map(forms.is_zero, found.link.members)) or self.plan.solves:
+            return False
+        return remembered(examine)(
+            e.building.relation(claim.left, "=", 0), relevant(found.reading), thorough=False
+        ).holds
+
+    def _rejected(self, tried: Sequence[Trial]) -> Outcome:
+        for each in tried:
+            if each.result and each.result.ok and each.reading and each.reading.unusual:
+                where = f", where {each.reading.note}" if each.reading.note else ""
+                cause = f"it fails as usually read, but holds if read as {each.reading.links[-1]}{where}"
+                # With probabilities, the model is mostly stated in words.
+                is_said = forms.has_probability(each.link) or bool(prose.APPEALS.search(self.statement.words))
+                verdict = Verdict.DOUBTFUL if self.plan.role is Role.DERIVES and not is_said else Verdict.UNCHECKED
+                return Outcome(verdict, "unusual-reading", cause, each)
+        if clash := self.clash(tried[0].link, tried[0].error):
+            return clash
+        sound = [each for each in tried if not (each.is_extra or any(fact.failed for fact in each.facts))]
+        fullest = max(sound, key=lambda each: len(each.facts))
+        if not (failures := [each for each in sound if each.fails]):
+            return unchecked(self._why_undecided(next((each for each in sound if each.result), tried[0])), fullest)
+        found = max(failures, key=lambda each: len(each.facts))
+        unknowns = list(unknowns_in(found, self.statement, self.plan, self.ledger))
+        if len(found.facts) < len(fullest.facts):
+            cause = f"what it may rest on could not be used: {self._why_undecided(fullest).cause}"
+            unknowns.insert(0, Unknown("unusable-premise", cause))
+        is_wider = (wide := tried[-1]).is_extra and wide.fails and len(found.facts) == len(fullest.facts)
+        if unknowns and is_wider and not any(unknowns_in(wide, self.statement, self.plan, self.ledger)):
+            failures, found, unknowns = [wide], wide, []
+        failure = Failure(self.statement, self.plan, self.ledger, failures[0], found, self.trial)
+        return self._unless_lapsed(failure.outcome(unknowns))
+
+    def _unless_lapsed(self, outcome: Outcome) -> Outcome:
+        """A step is not blamed if it holds by something that is out of force, and that the author may have in mind."""
+        if outcome.is_flagged and (found := outcome.trial):
+            laws = laws_with(found.link, found.facts, self.ledger)
+            if laws and (accepted := self._accepted(self.trial(found.link, [*found.facts, *laws]))):
+                return accepted
+            for fact in lapsed_premises(found.link, found.facts, self.ledger):
+                again = self.trial(found.link, self.facts(found.link, [fact]))
+                if again.holds and not self._is_vacuous(again):
+                    cause = f"it holds if {fact.span.seen_from(self.statement.span)} is still in force"
+                    return unchecked(Unknown("distant-premise", cause), found)
+        return outcome
+
+    def _why_undecided(self, found: Trial) -> Unknown:
+        if found.error or not (found.reading and found.result):
+            return of_error(found.error or InputError("it was not read"))
+        known = [*(of_error(doubt.error) for doubt in found.reading.doubts), idle_derivative(found, self.ledger)]
+        return next(filter(None, known), Unknown("undecided", found.result.reason))
