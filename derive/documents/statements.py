@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive.binding.references import plain_reference
+from derive.binding.scope import Scope
+from derive.binding.usage import usage_of
 from derive.documents import forms, prose
 from derive.documents.prose import Cue
 from derive.errors import InputError
@@ -269,6 +271,17 @@ def _asides_first(entries: list[Entry]) -> list[Entry]:
     return ordered
 
 
+def _with_layers(entries: list[Entry]) -> list[Entry]:
+    """Where a document differentiates by W^l, every superscript l in it is a layer, and u^l = … can define."""
+    statements = [entry for entry in entries if isinstance(entry, Statement)]
+    layers = frozenset(fact for each in statements for fact in usage_of(each.clause) if fact[0] == "layer")
+    scope = Scope(usage=layers)
+    return [
+        replace(entry, clause=scope.spelt_out(entry.clause)) if layers and isinstance(entry, Statement) else entry
+        for entry in entries
+    ]
+
+
 def entries_of(pieces: Sequence[Piece]) -> list[Entry]:
     """The statements, mentions and gaps of a document, in the order in which they are needed."""
     found = _Collector()
@@ -288,4 +301,4 @@ def entries_of(pieces: Sequence[Piece]) -> list[Entry]:
                 found.entries += given_in(expansion(tokens), found.region)
             case Gap():
                 found.entries.append(piece)
-    return _asides_first(found.entries)
+    return _asides_first(_with_layers(found.entries))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from derive import expressions as e
+from derive.binding.scope import Key
 from derive.documents import forms, prose
 from derive.documents.ledger import Fact, Ledger, Sort
 from derive.documents.premises import (
@@ -18,6 +19,7 @@ from derive.documents.roles import Plan, Role
 from derive.documents.statements import Statement
 from derive.elaboration.proportions import subjects_of
 from derive.errors import InputError, ShapeError
+from derive.printing import latex
 from derive.tex import syntax as s
 from derive.tex.source import fault_of
 from numeric.checking import Verdict
@@ -111,6 +113,9 @@ class Step:
                 return unchecked(Unknown("rounded", "it is off by no more than rounding could explain"), found)
         if not (found.holds and found.result) or idle_derivative(found, self.ledger):
             return None
+        if names := self._flattened(found):
+            cause = "it holds if every letter is a scalar, but it has a transpose"
+            return unchecked(Unknown("guessed-shapes", cause, tuple(latex(e.Symbol(name)) for name, _ in names)), found)
         premises = [fact for fact in found.used if fact.sort is Sort.EQUATION]
         if premises and self._is_vacuous(found):
             return None
@@ -121,6 +126,16 @@ class Step:
         laws = [fact for fact in found.facts if fact.sort is Sort.PROPERTY and self.ledger.is_of_chance(found.link)]
         self.ledger.confirmed |= dict.fromkeys([*found.used, *laws], self.ledger.number)
         return Outcome(result.verdict, str(result.verdict), result.reason, found, result, is_identity=not premises)
+
+    def _flattened(self, found: Trial) -> list[Key]:
+        """The letters of a step with a transpose, if every one of them was taken for a scalar."""
+        assert found.reading
+        parts = [part for link in found.reading.links for part in link.walk() if isinstance(part, e.Expression)]
+        is_transposed = any(
+            isinstance(part, s.Sup) and s.is_transpose(part.script) and part.script.span.text != "'"
+            for part in found.link.walk()
+        )
+        return list(found.reading.kinds) if is_transposed and all(part.is_scalar for part in parts) else []
 
     def _is_vacuous(self, found: Trial) -> bool:
         """Whether the premises make both sides zero, though the step does not say that they are."""

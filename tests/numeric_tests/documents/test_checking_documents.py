@@ -322,3 +322,13 @@ def test_cancelling_a_matrix_needs_it_to_be_invertible(check):
     premise = r"Let $K \in \mathbb{R}^{n \times n}$ and $y, a \in \mathbb{R}^n$. Suppose $K(y - Ka) = \lambda K a$."
     finding = check(premise, r"Hence $$a = (K + \lambda I)^{-1} y.$$").findings[-1]
     assert finding.verdict == "doubtful" and "K is invertible" in finding.message
+
+
+def test_a_misplaced_transpose_is_not_proved_for_scalars(check):
+    step = r"$$Var(\hat\beta) = E[(\hat\beta - E(\hat\beta))(\hat\beta - E(\hat\beta)^T)]$$"
+    assert verdicts(check(r"Let $\hat\beta$ be a random variable.", step))[-1][1] not in ("proved", "tested")
+
+
+def test_a_layer_in_a_superscript_can_be_defined(check):
+    report = check(r"Let $u^l = h^{l-1} W^l + b^l$.", "# Gradients", r"We need $\frac{\partial E}{\partial W^l} = G$.")
+    assert verdicts(report)[0] == (1, "definition")
