@@ -85,7 +85,14 @@ class Scope:
         return scope.changed(usage=scope.usage.union(*map(usage_of, spelt)), signatures=signatures)
 
     def spelt_out(self, item: s.Syntax) -> Any:
-        return spelt_out(item, self.usage, {name for name, _ in self.declarations})
+        if id(item) not in self._spellings:
+            self._spellings[id(item)] = item, spelt_out(item, self.usage, {name for name, _ in self.declarations})
+        return self._spellings[id(item)][1]
+
+    @cached_property
+    def _spellings(self) -> dict[int, tuple[s.Syntax, s.Syntax]]:
+        """Kept, since each reading of a formula reads its givens again."""
+        return {}
 
     def has(self, fact: str, name: str, form: str = "") -> bool:
         return (fact, f"{name} {form}" if form else name) in self.usage

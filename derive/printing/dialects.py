@@ -117,7 +117,8 @@ def _text_script(mark: str, content: str) -> str:
     tight = content.replace(" ", "")
     if all(character in _SCRIPTS[mark] for character in tight):
         return "".join(_SCRIPTS[mark][character] for character in tight)
-    return f"{mark}{content}" if content.isalnum() else f"{mark}({content})"
+    is_bracketed = content[:1] + content[-1:] == "()" and content.count("(") == 1
+    return f"{mark}{content}" if content.isalnum() or is_bracketed else f"{mark}({content})"
 
 
 @lru_cache(4096)

@@ -15,10 +15,12 @@ from numeric.checking import Repair, repairs
 from numeric.checking.conditions import conditions_for
 from numeric.documents.memory import remembered
 from numeric.documents.trials import Trial, relevant
+from numeric.documents.unknowns import one_sided
 
 edit_for, examine = remembered(repairs.edit_for), remembered(oracle.examine)
 _MOST_CONDITIONS = 8
 _MOST_RESPELLINGS = 12
+_RESPELT_PARTS = 1200  # each respelling reads the step and its facts again
 
 
 def _leaves(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[s.Name | s.Numeral, bool]]:
@@ -107,7 +109,12 @@ def slip_in(
         assert isinstance(edited, s.Chain)
         if (again := retry(edited, found.facts)).holds and again.reading:
             return Repair("sign", f"a sign in {old.span.text} is flipped", again.reading.links[-1])
-    for old, new in itertools.islice(_respellings(found.link), _MOST_RESPELLINGS):
+    # A letter that stands on one side only can go away only through a change in its own scripts.
+    lone = {letter.name.partition("_")[0] for letter in one_sided(found)[1] if isinstance(letter, e.Symbol)}
+    own = [leaf for part in found.link.walk() if s.stem_of(part) in lone for leaf in part.walk()]
+    likely = (pair for pair in _respellings(found.link) if not lone or any(pair[0] is leaf for leaf in own))
+    parts = sum(1 for item in (found.link, *(fact.clause for fact in found.facts)) for _ in item.walk())
+    for old, new in itertools.islice(likely, min(_MOST_RESPELLINGS, 2 + _RESPELT_PARTS // parts)):
         edited = _with(found.link, old, replace(new, span=old.span))
         assert isinstance(edited, s.Chain)
         if edited.members[0] != edited.members[1] and (again := retry(edited, found.facts)).holds and again.reading:

@@ -48,3 +48,7 @@ def test_constant_arrays_show_their_sizes_only_when_nothing_else_does():
 
 def test_an_expression_typesets_itself_in_a_notebook():
     assert (a + b)._repr_latex_() == r"$\displaystyle a + b$"
+
+
+def test_a_label_in_brackets_gets_no_second_pair():
+    assert str(derive.parse(r"h^{(L)}", given=[r"h^{(L)} \in \mathbb{R}^n"])) == "h^(L)"
