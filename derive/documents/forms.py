@@ -97,6 +97,11 @@ def is_operation(member: s.Syntax) -> bool:
     return is_applied and not plain_reference(s.unbracketed(s.row_of(tuple(rest))))
 
 
+def is_argument(item: s.Syntax) -> bool:
+    """Whether it is a bracket with only letters in it."""
+    return isinstance(item, s.Group) and item.opening == "(" and all(map(plain_reference, item.items))
+
+
 def is_evaluation(member: s.Syntax, functions: Container[str]) -> bool:
     """Whether it is a defined function at a sum, as in L(w + v), which cannot be a new definition."""
     head, *rest = s.factors_of(member)

@@ -147,6 +147,14 @@ def define(statement: Statement, plan: Plan, ledger: Ledger) -> InputError | Non
 def note_covariances(clause: s.Syntax, ledger: Ledger) -> None:
     """A Gaussian has no value unless its covariance is symmetric."""
     for matrix in _covariances(clause):
+        subject = clause.children[0]
+        if (
+            getattr(clause, "relations", ())[:1] == ("~",)
+            and isinstance(subject, s.Name)
+            and subject.stem.islower()
+            and not subject.accents
+        ):
+            ledger.kinds.setdefault((subject.stem, ""), "vector")
         symmetry = s.Property(matrix.span, (matrix,), "symmetric")
         ledger.add(Sort.PROPERTY, symmetry, subjects_of(matrix), ("symmetric", (matrix,)))
 

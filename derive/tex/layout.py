@@ -118,6 +118,8 @@ def _without_empty_groups(lexemes: list[Lexeme]) -> list[Lexeme]:
                 del kept[-2:]
             case [*before, "{", "=" | "+" | "-" | "," | "·" | "×", "}"] if before[-1:] not in (["^"], ["_"]):
                 kept[-3:] = [kept[-2]._replace(start=kept[-3].start, end=lexeme.end, style="braced")]
+            case [*_, "{", "(" | ")" | "[" | "]", "}"]:  # as in \Big{(}
+                kept[-3:] = [kept[-2]._replace(start=kept[-3].start, end=lexeme.end)]
             case [*_, "perp", "perp"]:
                 kept.pop()
             case [*_, ":", "="]:

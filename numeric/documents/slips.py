@@ -63,8 +63,11 @@ def _other_signs(link: s.Chain) -> Iterator[tuple[s.Syntax, s.Syntax]]:
                 yield part, replace(part, signs=(*part.signs[:place], "+-"[sign == "+"], *part.signs[place + 1 :]))
 
 
-def _vanishes(claim: e.Statement) -> bool:
-    return isinstance(claim, e.Relation) and examine(e.building.relation(claim.right, "=", 0), (), thorough=False).holds
+def _vanishes(claim: e.Statement, hypotheses: Sequence[e.Statement] = ()) -> bool:
+    return (
+        isinstance(claim, e.Relation)
+        and examine(e.building.relation(claim.right, "=", 0), hypotheses, thorough=False).holds
+    )
 
 
 def _is_small(repair: Repair, claim: e.Statement) -> bool:
@@ -167,6 +170,8 @@ def rescue_of(found: Trial, ledger: Ledger, has_repair: bool) -> Repair | None:
     for words, name, facts, is_rare in itertools.islice(conditions_for(claim, hypotheses), _MOST_CONDITIONS):
         is_denied = any(name in ledger.denied.get(symbol.name, ()) for fact in facts for symbol in fact.symbols)
         if not (is_denied or (is_rare and has_repair)) and examine(claim, (*hypotheses, *facts), thorough=False).holds:
+            if is_rare and _vanishes(claim, (*hypotheses, *facts)):
+                continue  # as many weights as points leave no residual, and then any formula for it holds
             return Repair("assumption", f"it holds if {words}", claim, facts)
     indices = sorted(claim.free_indices, key=str)
     if (

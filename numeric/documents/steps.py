@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from derive import expressions as e
 from derive.binding.scope import Key
@@ -96,7 +97,13 @@ class Step:
         declarations = self.ledger.about(names, Sort.DECLARATION)
         definitions = [fact for fact in self.ledger.having(Sort.DEFINITION) if fact.subjects & names]
         is_listed = any(len(forms.cells_of(member)) > 1 or isinstance(member, s.Group) for member in link.members)
-        if is_listed or not (isinstance(error, ShapeError) and declarations and self.statement.is_claimed):
+        # A bracket after a derivative may be the point at which it is taken.
+        pairs = (pair for part in link.walk() for pair in pairwise(s.factors_of(part)))
+        is_called = any(
+            isinstance(first, s.Fraction) and forms.is_derivative(first) and forms.is_argument(second)
+            for first, second in pairs
+        )
+        if is_listed or is_called or not (isinstance(error, ShapeError) and declarations and self.statement.is_claimed):
             return None
         self.ledger.drop(lambda fact: fact in declarations and self.ledger.number - fact.number > _JUST_DECLARED)
         if not all(fact in self.ledger.facts and self.ledger.is_near(fact) for fact in (*declarations, *definitions)):

@@ -33,6 +33,14 @@ def _entered(verdict: Verdict, error: InputError | None = None, kind: str = "") 
     return Outcome(verdict, str(verdict), f"{kind}, which is not used: {of_error(error).cause}" if error else kind)
 
 
+def _disagree(outcome: Outcome, theorem: s.Syntax, result: s.Syntax) -> bool:
+    """Whether two values of one thing differ, though one has no letter that the other lacks."""
+    found = outcome.trial
+    stated, derived = (names_in(each.children[-1]) for each in (theorem, result))
+    is_read = found and found.fails and found.reading and not found.reading.doubts
+    return bool(is_read) and (stated < derived or derived < stated) and outcome.code in ("one-sided", "no-reason")
+
+
 class Walk:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.ledger = Ledger.of(entries)
@@ -69,7 +77,10 @@ class Walk:
                 continue
             self.ledger.drop(lambda fact: fact.clause.span in (span, statement.clause.span))  # noqa: B023
             outcome = self._claim(statement, Plan(Role.DERIVES, plan.link, restates=found), None)
-            if outcome.verdict is not Verdict.UNCHECKED:
+            if found and outcome.verdict is Verdict.UNCHECKED and _disagree(outcome, plan.link, found.clause):
+                cause = f"its proof ends with another value, at {found.span.seen_from(statement.span)}"
+                outcome = Outcome(Verdict.DOUBTFUL, "differs-from-proof", cause, outcome.trial)
+            if outcome.verdict is not Verdict.UNCHECKED or plan.definition:
                 self._report(statement, 0, outcome)
         self.announced.clear()
 
@@ -94,7 +105,8 @@ class Walk:
                 if found := malformation_in(link, self.limits):
                     outcome = Outcome(Verdict.DOUBTFUL, found.code, found.cause)
             self._report(statement, place, outcome)
-            is_open = not (outcome.ok or outcome.is_flagged or statement.is_aside or place)
+            is_supposed = statement.is_aside or statement.cue in (Cue.SUPPOSES, Cue.DEFINES)
+            is_open = not (outcome.ok or outcome.is_flagged or is_supposed or place)
             if is_open and statement.region.is_in(*THEOREMS) and plan.role in _VALUED:
                 self.announced.append((statement, plan))
             is_broken = outcome.is_flagged or outcome.verdict is Verdict.UNCHECKED
@@ -103,10 +115,10 @@ class Walk:
 
     def _note_value(self, statement: Statement, chain: s.Chain, roles: Sequence[Role]) -> None:
         """Keep the last form of the left side, from which a later line may go on."""
-        last = 0
+        last, is_quoted = 0, statement.implied and Role.DEFINES in roles[:1]
         while last < len(roles) and roles[last] in _VALUED and chain.relations[last] in EQUAL:
             last += 1
-        if (last or not roles) and not statement.continued and not s.unread_in(chain.members[0]):
+        if (last or not roles) and not (statement.continued or s.unread_in(chain.members[0]) or is_quoted):
             stated = s.Chain(chain.span, (chain.members[0], chain.members[last]), ("=",))
             self.ledger.add(Sort.STATED, stated, (), ("stated", chain.members[0]))
 

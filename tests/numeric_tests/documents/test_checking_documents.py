@@ -332,3 +332,17 @@ def test_a_misplaced_transpose_is_not_proved_for_scalars(check):
 def test_a_layer_in_a_superscript_can_be_defined(check):
     report = check(r"Let $u^l = h^{l-1} W^l + b^l$.", "# Gradients", r"We need $\frac{\partial E}{\partial W^l} = G$.")
     assert verdicts(report)[0] == (1, "definition")
+
+
+def test_a_theorem_that_lacks_a_factor_of_its_proof_is_doubtful(check):
+    theorem = r"**Theorem:** The estimate is $$\hat{s} = \frac{1}{n} r^T r.$$"
+    proof = r"**Proof:** Suppose $$n \hat{s} - r^T V^{-1} r = 0.$$ Hence $$\hat{s} = \frac{1}{n} r^T V^{-1} r.$$"
+    assert check("Some words.", "", theorem, "", proof).findings[0].code == "differs-from-proof"
+
+
+def test_a_bracket_may_stand_in_braces(check):
+    assert verdicts(check(r"$$\Big{(} a + b \Big{)}^2 = a^2 + 2ab + b^2$$")) == [(1, "proved")]
+
+
+def test_the_point_of_a_derivative_is_no_factor_whose_shape_could_clash(check):
+    assert refuted(check(r"For $x \in \mathbb{R}^n$, $$\Big(\frac{df}{dx}(x)\Big)_k = \frac{df}{dx_k}(x)$$")) == []
