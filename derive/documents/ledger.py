@@ -203,7 +203,7 @@ class Ledger:
 
     def forget(self, name: str, *sorts: Sort) -> None:
         """A letter is used afresh."""
-        self.facts = [fact for fact in self.facts if fact.given or not (fact.sort in sorts and name in fact.subjects)]
+        self.drop(lambda fact: fact.sort in sorts and name in fact.subjects)
 
     def having(self, *sorts: Sort) -> list[Fact]:
         return [fact for fact in self.facts if fact.sort in sorts]

@@ -88,9 +88,7 @@ def _cancels(repair: Repair, claim: e.Statement) -> bool:
     return any(after[symbol] > before[symbol] == 1 for symbol in lone)
 
 
-def slip_in(
-    found: Trial, ledger: Ledger, wary: bool, retry: Callable[[s.Chain, Sequence[Fact]], Trial]
-) -> Repair | None:
+def slip_in(found: Trial, wary: bool, retry: Callable[[s.Chain, Sequence[Fact]], Trial]) -> Repair | None:
     """One small edit that makes the step hold. If `wary`, something unknown takes part in it."""
     assert found.reading and found.result and found.result.statement
     claim = found.result.statement

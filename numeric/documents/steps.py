@@ -77,7 +77,10 @@ class Step:
                 usable = [*values, *premises] if found.fails and not any(fact.failed for fact in premises) else usable
                 if not found.fails and self.plan.solves and len(premises) < len(found.facts):
                     yield self.trial(link, premises)
-        if not is_hopeless and len(everything := self.facts(link, usable, fully=True)) > len(self.facts(link, usable)):
+        if is_hopeless:
+            return
+        needed, everything = self.facts(link, usable) if usable else facts, self.facts(link, usable, fully=True)
+        if len(everything) > len(needed):
             yield replace(self.trial(link, everything), is_extra=True)
 
     def judge(self, link: s.Chain, explain: bool = True) -> Outcome:

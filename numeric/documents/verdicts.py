@@ -96,13 +96,13 @@ class Failure:
                 unknowns[0] if unknowns else Unknown("unclear-role", "it is not claimed in general"), found
             )
         uses_function = self.is_equation and self.functions and not self.ends_in_number
-        if uses_function and _only_counts(unknowns) and slip_in(found, self.ledger, True, self.retry):
+        if uses_function and _only_counts(unknowns) and slip_in(found, True, self.retry):
             is_clear, unknowns = True, []
         if unknowns and not (is_clear or (self.statement.display and self.equates_formulas)):
             return unchecked(unknowns[0], found)
         if convention := convention_of(found):
             return unchecked(Unknown("convention", f"it holds if {convention}, which is not stated"), found)
-        repair = slip_in(found, self.ledger, bool(unknowns), self.retry)
+        repair = slip_in(found, bool(unknowns), self.retry)
         if unknown := self._left_open(unknowns, repair):
             return unchecked(unknown, found)
         if is_clear and self._are_harmless(unknowns, repair):

@@ -2,6 +2,7 @@
 # SymPy has no types, so the type checker takes 1 − p for a number.
 # mypy: disable-error-code="return-value, arg-type, dict-item"
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -326,8 +327,21 @@ class ChiSquared(Family):
         return self._gamma.divergence(other._gamma)
 
 
+class _WithCrossEntropy(Family):
+    """A family whose entropy and divergence both follow from its cross-entropy."""
+
+    @abstractmethod
+    def _cross_entropy(self, other: Self) -> Expression: ...
+
+    def entropy(self) -> Expression:
+        return self._cross_entropy(self)
+
+    def divergence(self, other: Self) -> Expression:
+        return self._cross_entropy(other) - self.entropy()
+
+
 @dataclass(frozen=True)
-class Beta(Family):
+class Beta(_WithCrossEntropy):
     a: Expression
     b: Expression
 
@@ -360,15 +374,9 @@ class Beta(Family):
         whole = digamma(self.a + self.b)
         return other.log_beta - (other.a - 1) * (digamma(self.a) - whole) - (other.b - 1) * (digamma(self.b) - whole)
 
-    def entropy(self) -> Expression:
-        return self._cross_entropy(self)
-
-    def divergence(self, other: Self) -> Expression:
-        return self._cross_entropy(other) - self.entropy()
-
 
 @dataclass(frozen=True)
-class Dirichlet(Family):
+class Dirichlet(_WithCrossEntropy):
     counts: Expression
 
     name, latex, text = "Dirichlet", r"\operatorname{Dir}", "Dir"
@@ -406,12 +414,6 @@ class Dirichlet(Family):
     def _cross_entropy(self, other: Self) -> Expression:
         mean_log = digamma(self.counts) - digamma(total(self.counts)) * Ones(*self.axes())
         return other.log_beta - other._exponents.T @ mean_log
-
-    def entropy(self) -> Expression:
-        return self._cross_entropy(self)
-
-    def divergence(self, other: Self) -> Expression:
-        return self._cross_entropy(other) - self.entropy()
 
 
 @dataclass(frozen=True)
