@@ -59,6 +59,10 @@ def weight_paths(data: Dataset, alphas: list[float], penalise_intercept: bool) -
     return paths[:, 0], paths[:, 1]
 
 
+def short_names(data: Dataset) -> list[str]:
+    return [style.literal(name[:12]) for name in data.features]
+
+
 class Fits:
     """OLS beside penalised fits: as lines for one feature, and as bars of the slopes for more."""
 
@@ -73,9 +77,6 @@ class Fits:
                 places = np.arange(len(data.features)) + 0.27 * shift
                 self.bars.append(Bars(axes, places, width=0.27, color=style.FAINT if shift < 0 else colour, label=name))
         if not self.points:
-            axes.set_xticks(
-                range(len(data.features)), [style.literal(name[:12]) for name in data.features], rotation=90
-            )
             style.label(axes, "feature", "weight")
         self.load(data)
 
@@ -83,6 +84,8 @@ class Fits:
         self.ordinary = solve(data.X, data.y, Model())
         if self.points:
             self.points.load(data)
+        else:
+            self.axes.set_xticks(range(len(data.features)), short_names(data), rotation=90)
 
     def update(self, *penalised: Array) -> None:
         weights = np.array([self.ordinary.coefficients, *penalised])
@@ -100,12 +103,9 @@ class CoefficientPath:
     def __init__(self, axes: Panel, data: Dataset, model: str) -> None:
         self.axes, self.first, self.paths = axes, int(len(data.features) > 1), []
         axes.axhline(0, color=style.FAINT, linewidth=0.8)
-        for j, name in enumerate(data.features if self.first else ("intercept", "slope")):
-            dashes, colour = (
-                style.DASHES[j // len(style.COLOURS) if self.first else j],
-                style.COLOURS[j % len(style.COLOURS)],
-            )
-            self.paths.append(moving(axes, dashes, color=colour, label=style.literal(name[:12])))
+        for j, name in enumerate(short_names(data) if self.first else ("intercept", "slope")):
+            dashes = style.DASHES[j // len(style.COLOURS) if self.first else j]
+            self.paths.append(moving(axes, dashes, color=style.COLOURS[j % len(style.COLOURS)], label=name))
         axes.set_xscale("log")
         axes.minorticks_off()
         style.label(axes, r"penalty $\alpha$", f"{model} weights")
@@ -129,7 +129,7 @@ class CoefficientPath:
 class RidgeAndLasso(Plot):
     """The three fits at one α, and the weights of ridge and of the lasso at every α.
 
-    With several features, their names are part of the figure, and `load` takes only data that have the same.
+    `load` takes data with as many features.
     """
 
     def __init__(self, data: Dataset, penalise_intercept: bool = False) -> None:
@@ -141,15 +141,20 @@ class RidgeAndLasso(Plot):
         self.lasso = CoefficientPath(self.axes[2], data, "lasso")
         style.legend(self.axes[0], 2 if len(data.features) == 1 else 3)
         self.lasso.zeros.set_label("exactly 0")
-        handles, names = self.axes[2].get_legend_handles_labels()
         if len(data.features) == 1:
             style.legend(self.axes[1], 2)
             style.legend(self.axes[2], 2)
-        else:
-            self.figure.legend(handles, names, loc="outside right center", frameon=False, fontsize=style.SMALL_SIZE)
         self.load(data, penalise_intercept)
 
+    def _name_features(self, data: Dataset) -> None:
+        handles, names = [*self.lasso.paths, self.lasso.zeros], [*short_names(data), self.lasso.zeros.get_label()]
+        if [text.get_text() for legend in self.figure.legends for text in legend.get_texts()] != names:
+            self.figure.legends.clear()
+            self.figure.legend(handles, names, loc="outside right center", frameon=False, fontsize=style.SMALL_SIZE)
+
     def load(self, data: Dataset, penalise_intercept: bool = False) -> None:
+        if len(data.features) > 1:
+            self._name_features(data)
         self.data, self.penalised = data, penalise_intercept
         # From this α on, the lasso leaves no slope.
         enough = abs(CORRELATION(data.X, data.y - data.y.mean(), np.zeros(len(data.features)))).max()

@@ -28,6 +28,10 @@ def own_data(X: Any, y: Any, classify: bool = False) -> Dataset | None:
     return dataset(X, y, classify=classify)
 
 
+def feature_count(data: Data) -> int:
+    return max((len(points.features) for points in data.values()), default=0)
+
+
 def require_size(data: Data) -> None:
     for name, points in data.items():
         if not len(points.y):

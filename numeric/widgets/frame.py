@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from derive.errors import InputError
 from numeric.figures.plot import Numbers
+from numeric.tables import read_pasted
 from numeric.widgets.controls import Control, Menu, Slider
-from numeric.widgets.datasets import Data, Datasets, Edit, Examples, is_revision, require_size, written
+from numeric.widgets.datasets import Data, Datasets, Edit, Examples, feature_count, is_revision, require_size, written
 from numeric.widgets.painter import Painter
 from numeric.widgets.planes import ControlPlane, Plane
 from numeric.widgets.view import View
@@ -50,11 +52,13 @@ class Frame(View):
         self.drafts: dict[str, str] = {}  # text in the editor that is not in use
         self._refusal = ""  # why not
         self.plot: Any = None
-        self._painter: Painter | None = None
+        self._plots: dict[int, Any] = {}  # by the number of features, which a figure is built for
+        self._painters: dict[Figure, Painter] = {}
         self._chosen: set[str] = set()  # the controls that the user has set
         self._dragging, self._is_new = False, True
         self._texts: tuple[Data | None, dict[str, str]] = None, {}
         self._assign({name: value for name, value in settings.items() if name in self.RELOADS})
+        self._prepare_other_figures()
         self._reload()
         self.set(**{name: value for name, value in settings.items() if name not in self.RELOADS})
 
@@ -65,10 +69,12 @@ class Frame(View):
         return tuple(data.values())
 
     def draw(self, data: Data) -> None:
-        if self.plot is None and self.PLOT:
-            self.plot = type(self).PLOT(*self.arguments(data))  # type: ignore[misc]
+        count, new_plot = feature_count(data), type(self).PLOT
+        if count not in self._plots:
+            self._plots[count] = new_plot and new_plot(*self.arguments(data))
         elif data:
-            self.plot.load(*self.arguments(data))
+            self._plots[count].load(*self.arguments(data))
+        self.plot = self._plots[count]
 
     def adapt(self) -> None:
         """Fit the sliders to the data, by `limit`."""
@@ -78,8 +84,6 @@ class Frame(View):
 
     def read(self, texts: dict[str, str]) -> Edit:
         """The data in the editor's boxes."""
-        from numeric.tables import read_pasted  # slow to import
-
         return Edit({name: read_pasted(text, self.data[name], name) for name, text in texts.items()}, texts)
 
     def report(self) -> Report:
@@ -151,9 +155,19 @@ class Frame(View):
             self._texts = self.data, typed or {name: written(points) for name, points in self.data.items()}
         return self._texts[1]
 
+    def _data_of(self, name: str) -> Data:
+        return self.datasets.data(name, self["seed"] if "seed" in self.controls else 0)
+
     def _chosen_data(self) -> Data:
-        seed = self["seed"] if "seed" in self.controls else 0
-        return self.datasets.data(self["dataset"], seed) if self.datasets.names else {}
+        return self._data_of(self["dataset"]) if self.datasets.names else {}
+
+    def _prepare_other_figures(self) -> None:
+        """Edits keep the number of features, so after this no change of data has to wait for a new figure."""
+        for name in self.datasets.names:
+            start = self["dataset"]
+            if feature_count(self._data_of(name)) not in (*self._plots, feature_count(self._data_of(start))):
+                self.set(dataset=name)
+                self._choose(start)
 
     def _reload(self, is_new: bool = True) -> None:
         self._load(self._chosen_data(), is_new)
@@ -162,7 +176,8 @@ class Frame(View):
     def _load(self, data: Data, is_new: bool) -> None:
         require_size(data)
         self._is_new = is_new
-        for axes in self.plot.axes if self.plot and is_new else ():
+        plot = self._plots.get(feature_count(data))
+        for axes in plot.axes if plot and is_new else ():
             axes.framed = frozenset()
         with np.errstate(all="ignore"):
             self.draw(data)
@@ -279,9 +294,9 @@ class Frame(View):
         return any(plane.axes.pinned for plane in self.planes())
 
     def _paint(self) -> None:
-        if not self._painter or self._painter.figure is not self.plot.figure:
-            self._painter, self._width = Painter(self.plot.figure), round(105 * self.plot.figure.get_figwidth())
-        self.picture = self._painter.paint(moving=bool(self.numbers), steady=self._is_held)
+        if (figure := self.plot.figure) not in self._painters:
+            self._painters[figure], self._width = Painter(figure), round(105 * figure.get_figwidth())
+        self.picture = self._painters[figure].paint(moving=bool(self.numbers), steady=self._is_held)
 
     def _publish(self) -> None:
         if "seed" in self.controls.keys() & self.RELOADS:

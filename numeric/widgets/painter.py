@@ -14,10 +14,14 @@ DPI = 150  # half as much again as the picture's size on the page, for dense scr
 _DRAWING = threading.Lock()
 
 
+def _names(axes: Axes) -> tuple:
+    return axes.get_xlabel(), axes.get_ylabel(), axes.get_legend(), *axes.figure.legends
+
+
 def _margins(axes: Axes) -> tuple:
     """What decides how much room the labels of these axes need."""
     ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.yaxis.get_majorticklocs()))
-    return axes.get_xlabel(), axes.get_ylabel(), axes.get_legend(), max(map(len, ticks), default=0)
+    return _names(axes), max(map(len, ticks), default=0)
 
 
 class Painter:
@@ -34,7 +38,7 @@ class Painter:
 
     def paint(self, moving: bool = True, steady: bool = False) -> str:
         """The picture as a data URL. With `steady`, no panel shifts, as none may under the pointer."""
-        scene = [(steady, a.viewLim.bounds, a.get_xlabel(), a.get_ylabel(), a.get_legend()) for a in self.figure.axes]
+        scene = [(steady, axes.viewLim.bounds, _names(axes)) for axes in self.figure.axes]
         if scene != self.scene:
             with _DRAWING:
                 self._draw_still(scene, steady)

@@ -47,13 +47,6 @@ class RidgeAndLasso(Frame):
     def arguments(self, data: Data) -> tuple:
         return data["Points"], self["penalise_intercept"]
 
-    def draw(self, data: Data) -> None:
-        features = data["Points"].features
-        if self.plot and features != self.plot.data.features and len(features + self.plot.data.features) > 2:
-            self.plot = penalties.RidgeAndLasso(*self.arguments(data))
-        else:
-            super().draw(data)
-
     def adapt(self) -> None:
         low, high = 10.0 ** np.array(self.plot.decades)
         self.limit("alpha", low, high, high / 100, keep=True)
@@ -115,11 +108,6 @@ class RidgeShrinkage(Frame):
         examples = {OWN: own} if own else {"diabetes": diabetes().standardised(), "two similar features": similar}
         controls = {"alpha": Ladder("penalty α", 1, 10, 1, zero=True)}
         super().__init__(settings, controls, {name: {"Rows": rows} for name, rows in examples.items()})
-
-    def draw(self, data: Data) -> None:
-        if self.plot and len(data["Rows"].features) != len(self.plot.data.features):
-            self.plot = None
-        super().draw(data)
 
     def adapt(self) -> None:
         low, high = self.plot.alphas

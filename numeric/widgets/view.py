@@ -65,6 +65,6 @@ class View(anywidget.AnyWidget):
         page = (
             f'<div class="chalkproof-still {self._still}"><style>{_STILL_CSS}</style>{picture * bool(self.picture)}'
             f"<p><b>Run this cell to use the widget.</b> It was saved with:</p>"
-            f'<pre style="white-space: pre-wrap">{html.escape(values)}</pre></div>'
+            f'<pre style="white-space: pre-wrap; word-break: normal">{html.escape(values)}</pre></div>'
         )
         return {"text/html": page}

@@ -158,3 +158,24 @@ def test_the_last_points_that_a_picture_needs_cannot_be_removed(make):
     before = widget.formulas
     send(widget, "remove", plane=0, point=len(widget.get_state()["_planes"][0]["places"]) - 1)
     assert "stay as they were" in widget.message and widget.formulas == before
+
+
+@pytest.mark.parametrize("kind", [widgets.RidgeAndLasso, widgets.RidgeShrinkage])
+def test_data_with_another_number_of_features_need_no_new_figure_and_look_as_in_a_new_widget(kind, monkeypatch):
+    widget = kind()
+    first, second = widget.controls["dataset"].options
+    fresh = {second: kind(dataset=second).picture, first: widget.picture}
+    monkeypatch.setattr(kind, "PLOT", None)
+    for name, picture in fresh.items():
+        enter(widget, "dataset", name)
+        assert widget.picture == picture
+
+
+def test_a_pasted_header_renames_the_bars_and_the_paths():
+    widget = widgets.RidgeAndLasso([[0, 1], [1, 0], [2, 3], [3, 1]], [1, 2, 4, 3])
+    before = widget.picture
+    edit(widget, "age, dose, y\n" + box_text(widget))
+    [legend] = widget.plot.figure.legends
+    assert [text.get_text() for text in legend.get_texts()] == ["age", "dose", "exactly 0"]
+    assert [text.get_text() for text in widget.plot.axes[0].get_xticklabels()] == ["age", "dose"]
+    assert widget.picture != before
