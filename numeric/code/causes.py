@@ -159,6 +159,8 @@ class Diagnosis:
                 yield "count", lambda: part - 1
             case e.Add((e.Count() as size, e.Negate(e.Number()))):
                 yield "count", lambda: size
+            case e.Divide(top, bottom) if not isinstance(top, e.Number) and bottom.is_scalar:
+                yield "factor", lambda: top
         if isinstance(site.parent, e.Add | e.Apply | e.Reduction) and not isinstance(site.parent.args[0], e.Count):
             factors = [Factor(sympy.Rational(ratio)) for ratio in ("-1", "2", "1/2")]
             factors += [Factor(sympy.S.One, *way) for size in self.sizes for way in ((None, size), (size, None))]

@@ -10,14 +10,16 @@ import numpy as np
 from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.building import as_expression, relation
-from derive.reading import read_claim, read_expression
+from derive.reading.claims import ReadExpression, read_claim, read_expression
+from derive.tex import syntax as s
+from derive.tex.clauses import clauses
 from numeric.checking import Verdict
 from numeric.code.calling import Caller
 from numeric.code.causes import Cause, Diagnosis
 from numeric.code.comparing import Agreement, Comparer, Trial, in_shape
 from numeric.code.inputs import Inputs
 from numeric.code.result import CodeResult
-from numeric.oracle import Point, evaluate
+from numeric.oracle import Point, evaluate, is_only_value
 
 
 def check_code(
@@ -34,6 +36,8 @@ def check_code(
     Parameters go by plain name, or as `names` maps them: {"lam": "lambda"}. Inputs meet the hypotheses in `given`.
     `tolerance` is the relative difference to allow an approximation; rounding, also in float32, needs none.
     """
+    if tolerance is not None and not 0 <= tolerance < 1:
+        raise InputError(f"the tolerance is a relative error from 0 to below 1, such as 1e-3, not {tolerance}")
     reading = ""
     try:
         expression, notes = _read(formula, given)
@@ -49,7 +53,7 @@ def check_code(
 
 def _read(formula: Any, given: Any) -> tuple[e.Expression, Sequence[str]]:
     if isinstance(formula, str):
-        read = read_expression(formula, given)
+        read = _read_latex(formula, given)
         expression, notes = read.expression, read.notes
     elif isinstance(formula, e.Statement):
         raise InputError(f"{formula} is a statement, which has no value; pass one of its sides")
@@ -59,6 +63,17 @@ def _read(formula: Any, given: Any) -> tuple[e.Expression, Sequence[str]]:
     if call := next((part for part in expression.walk() if isinstance(part, e.Call)), None):
         raise InputError(f"{call} has no definition, so the formula has no value to compare with")
     return expression, notes
+
+
+def _read_latex(formula: str, given: Any) -> ReadExpression:
+    """Of an equation as a paper has it, such as ∇L(w) = … = …, the code computes the last side."""
+    try:
+        return read_expression(formula, given)
+    except InputError:
+        match clauses(formula):
+            case (s.Chain(members=(*_, last), relations=relations),) if set(relations) == {"="}:
+                return read_expression(last.span.text, given)
+        raise
 
 
 def _require_arguments(inputs: Inputs, call: Caller, point: Point) -> None:
@@ -88,7 +103,10 @@ def _layouts(formula: e.Expression) -> list[e.Expression]:
 def _trials(comparer: Comparer, points: list[Point]) -> list[Trial]:
     trials = [comparer.trial(point) for point in points]
     comparer.typical = min(1.0, max(float(abs(trial.expected).max()) for trial in trials)) or 1.0
-    return trials
+    kept = [t for t in trials if is_only_value(comparer.formula, t.point) or comparer.agreement(t) is Agreement.AGREES]
+    if 4 * len(kept) < len(trials):
+        raise InputError("the code differs from the optimum that was found, which may not be the only or the best one")
+    return kept
 
 
 def _best(layouts: list[tuple[Comparer, list[Trial]]]) -> CodeResult:
@@ -136,6 +154,7 @@ def _plainest(comparer: Comparer, failed: Trial) -> Trial:
         alike = _symptom(trial).name == _symptom(failed).name and np.any(trial.expected)
         if (
             alike
+            and is_only_value(comparer.formula, point)
             and comparer.error(trial.found, trial.expected) > visible
             and comparer.agreement(trial) is Agreement.DIFFERS
         ):

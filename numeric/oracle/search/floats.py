@@ -1,5 +1,6 @@
 """Sample a point and evaluate expressions there, as floats."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -47,3 +48,14 @@ def evaluate(expression: e.Expression, point: Point) -> Any:
         except Imprecise:
             continue
     raise Imprecise(f"rounding hides the value of {expression} at this point")
+
+
+def is_only_value(expression: e.Expression, point: Point) -> bool:
+    """Whether `evaluate` is right beyond doubt. An optimum may be a local one, or one of several."""
+    if not any(isinstance(part, e.Optimum) for part in e.unfold(expression).walk()):
+        return True
+    budget = Budget(STEPS)
+    with contextlib.suppress(Imprecise), precision(PRECISIONS[0]):
+        Evaluator(point, budget).everywhere(expression)
+        return budget.is_sure
+    return False

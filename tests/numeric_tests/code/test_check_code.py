@@ -58,6 +58,7 @@ RIGHT = [
     (r"\frac{e^{y_i}}{\sum_j e^{y_j}}", lambda y: softmax(y)),
     (r"L(w) = \log \sum_i e^{x_i^\top w}", lambda X, w, unused=3: logsumexp(X @ w)),
     (r"\operatorname{tr}(e^{A \odot A})", lambda A: np.trace(expm(A * A))),
+    (r"\nabla_w L(w) = 2 X^\top (Xw - y)", lambda X, y, w: 2 * X.T @ (X @ w - y)),
     ("Xw", lambda X, w: X @ w[:, None]),
     (GELU, lambda z: z / 2 * (1 + erf(z / 2**0.5))),
 ]
@@ -99,6 +100,7 @@ WRONG = [
     (rf"\sqrt{{\lambda + {VARIANCE}}}", lambda y, λ: np.sqrt(λ + y.var()), "has N where the formula has N − 1"),
     (GAUSSIAN, lambda w, S: -(w @ np.linalg.solve(S, w) + np.linalg.slogdet(S)[1]) / 2, "the formula plus 0.9189 p"),
     (GAUSSIAN, lambda w, S: -(w @ S @ w + np.linalg.slogdet(2 * np.pi * S)[1]) / 2, "has S where the formula has S⁻¹"),
+    (r"\mathrm{softmax}(Xw / \sqrt{p})", lambda X, w: softmax(X @ w), "has Xw where the formula has"),
     (r"\log \lambda", lambda λ: np.log2(λ), "1/log(2) times"),
     (r"\sum_i |y_i|", lambda y: np.minimum(abs(y), 5).sum(), "differ"),
     (GELU, gelu_by_tanh, "differ"),
@@ -185,6 +187,19 @@ def test_names_expressions_and_a_tolerance():
     assert not check_code(lambda z: z, derive.absolute(z))
     assert check_code(expit, r"\frac{1}{1 + e^{-s}}")
     assert check_code(gelu_by_tanh, GELU, tolerance=1e-3)
+
+
+def test_any_of_several_minimisers_is_right():
+    formula = rf"\arg\min_w {SQUARES}"
+    assert check_code(lambda X, y: np.linalg.lstsq(X, y)[0], formula, GIVEN)
+    wrong = check_code(lambda X, y: 2 * np.linalg.lstsq(X, y)[0], formula, GIVEN)
+    assert wrong.cause == "factor" and np.linalg.matrix_rank(wrong.inputs["X"]) == len(wrong.expected)
+
+
+@pytest.mark.parametrize("tolerance", [-1, np.inf, np.nan])
+def test_a_tolerance_that_means_nothing_is_refused(tolerance):
+    with pytest.raises(derive.InputError, match="relative error"):
+        check_code(lambda w: 0 * w, "w", GIVEN, tolerance=tolerance)
 
 
 class Tensor:
