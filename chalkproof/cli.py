@@ -1,5 +1,7 @@
 """The `chalkproof` command: its subcommands and its exit statuses."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -36,6 +38,9 @@ def _run() -> None:
 
 
 def main() -> None:
+    # Little is cyclic garbage, and Python's default is to look for it after every 700 new objects, and again at exit.
+    gc.set_threshold(400_000, 2, 2)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")

@@ -13,7 +13,7 @@ ROOT = Path(__file__).parent.parent
 PACKAGES = ("derive", "numeric", "chalkproof")
 # A part of `derive` may import only parts from the rows above its own.
 LAYERS = [
-    "errors ports",
+    "caching errors ports",
     "expressions",
     "printing proof algebra tex",
     "binding scanning",

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from derive.binding import customs
+from derive.caching import cached_property, kept
 from derive.expressions.names import LETTERS
 from derive.tex import syntax as s
 
@@ -106,6 +106,7 @@ class Placeholder(s.Name):
     """An index that the reader brings in, whose name no author can write."""
 
 
+@kept
 def index_name(item: s.Syntax) -> str:
     """The name of what could be an index: a small letter, perhaps primed; else ""."""
     match item:
@@ -128,20 +129,21 @@ class Reference:
     taken: tuple[bool, ...] = ()  # for each slot, whether it is a place, and not part of the name
 
     def placing(self, taken: Iterable[bool]) -> "Reference":
-        places = tuple(taken)
-        if places not in self._placings:
-            self._placings[places] = Reference(self.letter, self.slots, self.marks, places)
-        return self._placings[places]
+        if (places := tuple(taken)) == self.taken:
+            return self
+        if places not in self._variants:
+            self._variants[places] = Reference(self.letter, self.slots, self.marks, places)
+        return self._variants[places]
 
     @cached_property
-    def _placings(self) -> dict[tuple[bool, ...], "Reference"]:
+    def _variants(self) -> dict[tuple[bool, ...] | str, "Reference"]:
         """Kept, with the names worked out for them, since a formula is read many times over."""
-        return {self.taken: self}
+        return {}
 
-    @cached_property
+    @property
     def whole(self) -> "Reference":
         """With every script in the name."""
-        return self.placing(False for _ in self.slots)
+        return self.placing((False,) * len(self.slots)) if self.slots else self
 
     @cached_property
     def places(self) -> s.Items:
@@ -153,7 +155,14 @@ class Reference:
         return "".join(slot.position for slot, taken in zip(self.slots, self.taken, strict=True) if taken)
 
     @cached_property
+    def is_raised(self) -> bool:
+        """Whether a superscript is part of its name, and it has no places."""
+        return not self.places and any(slot.position == "^" for slot in self.slots)
+
+    @cached_property
     def name(self) -> str:
+        if not (self.slots or self.marks or self.letter.accents):
+            return self.letter.stem
         fixed = [slot for slot, taken in zip(self.slots, self.taken, strict=True) if not taken]
         lower, upper = ([spoken(slot.item) for slot in fixed if slot.position in side] for side in ("_", "^("))
         lower = ["".join(lower)] if all(len(word) == 1 for word in lower) else lower
@@ -181,6 +190,13 @@ class Reference:
 
     def shortened(self, kept: int) -> "Reference":
         """With only its first few places."""
+        return self._shorter[kept] if kept < len(self.places) else self
+
+    @cached_property
+    def _shorter(self) -> list["Reference"]:
+        return list(map(self._shortened, range(len(self.places))))
+
+    def _shortened(self, kept: int) -> "Reference":
         slots, taken = [], list[bool]()
         for slot, is_place in zip(self.slots, self.taken, strict=True):
             if not is_place or sum(taken) < kept:
@@ -196,7 +212,9 @@ class Reference:
         return Reference(self.letter, (*self.slots, *added), self.marks, self.taken + (True,) * len(added))
 
     def with_stem(self, stem: str) -> "Reference":
-        return Reference(replace(self.letter, stem=stem), self.slots, self.marks, self.taken)
+        if stem not in self._variants:
+            self._variants[stem] = Reference(replace(self.letter, stem=stem), self.slots, self.marks, self.taken)
+        return self._variants[stem]
 
     @property
     def syntax(self) -> s.Syntax:
@@ -223,6 +241,8 @@ class Reference:
 
     def split(self, is_index: Callable[[str], bool]) -> "Reference":
         """The usual division: indices are places, and so is whatever follows one on the same level."""
+        if not self.slots:
+            return self
         taken, started = [], ""
         worded = len(self.slots) > 2 and not all(
             is_index(index_name(slot.item)) or not isinstance(slot.item, s.Name) for slot in self.slots
@@ -241,10 +261,12 @@ class Reference:
 
     def divisions(self, can_place: Callable[[s.Syntax], bool]) -> Iterator["Reference"]:
         """Each way to divide the scripts, from the longest name to the shortest."""
+        yield self.whole
+        if not self.slots:
+            return
         possible = [
             can_place(slot.item) and not (self.is_mean and isinstance(slot.item, s.Mark)) for slot in self.slots
         ]
-        yield self.whole
         for first in reversed(range(len(self.slots))):
             if possible[first]:
                 yield self.placing(able and place >= first for place, able in enumerate(possible))
@@ -272,10 +294,18 @@ def reference_of(item: s.Syntax, primes: bool = False) -> tuple[Reference, s.Ite
 
     With `primes`, those next to the letter belong to its name.
     """
-    key = "reference with primes" if primes else "reference"
-    if key not in item.__dict__:
-        item.__dict__[key] = _reference_of(item, primes)
-    return item.__dict__[key]
+    return _with_primes(item) if primes else _without_primes(item)
+
+
+@kept
+def _without_primes(item: s.Syntax) -> tuple[Reference, s.Items] | None:
+    return _reference_of(item, primes=False)
+
+
+@kept
+def _with_primes(item: s.Syntax) -> tuple[Reference, s.Items] | None:
+    found = _without_primes(item)
+    return _reference_of(item, primes=True) if found and found[1] else found
 
 
 def _reference_of(item: s.Syntax, primes: bool) -> tuple[Reference, s.Items] | None:

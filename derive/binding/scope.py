@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeGuard
 
@@ -28,11 +27,13 @@ from derive.binding.sets import size_of, space_of
 from derive.binding.spectra import as_spectrum
 from derive.binding.spelling import spelt_out
 from derive.binding.usage import Usage, free_letters, names_in, usage_of
+from derive.caching import cached_property, kept
 from derive.expressions import Context, Expression
 from derive.expressions.sizes import SCALAR, Axes, Size, axis, size
 from derive.tex import syntax as s
 
 Key = tuple[str, str]  # a plain name, and the form of its indices
+_PLAINER_FONTS = {"cal": ("", "bb"), "bb": ("",)}
 
 
 @dataclass(frozen=True)
@@ -114,16 +115,14 @@ class Scope:
     def name_of(self, reference: Reference) -> str:
         """The plain name, with a suffix where two fonts of one letter mean different things."""
         letter = reference.letter
-        others = {"cal": ("", "bb"), "bb": ("",)}.get(letter.font, ())
-        if any(self.has(f"font:{font}", letter.stem) for font in others):
-            return f"{reference.name}_{letter.font}"
-        is_raised = any(
-            slot.position == "^" and not taken for slot, taken in zip(reference.slots, reference.taken, strict=True)
-        )
-        if is_raised and not reference.places and self.has("lowered", reference.name):
+        for font in _PLAINER_FONTS.get(letter.font, ()):
+            if self.has(f"font:{font}", letter.stem):
+                return f"{reference.name}_{letter.font}"
+        if reference.is_raised and self.has("lowered", reference.name):
             return f"{reference.name}_raised"  # x^{(1)} is not x_1
-        weight = _weight(letter.font)
-        return f"{reference.name}_{weight}" if (reference.name, weight) in self.twins else reference.name
+        if self.twins and (reference.name, weight := _weight(letter.font)) in self.twins:
+            return f"{reference.name}_{weight}"
+        return reference.name
 
     def key_of(self, reference: Reference) -> Key:
         return self.name_of(reference), reference.form
@@ -139,7 +138,11 @@ class Scope:
         return found
 
     def is_defined(self, name: str) -> bool:
-        return any(key[0] == name for key in (*self.definitions, *self.functions))
+        return name in self._defined
+
+    @cached_property
+    def _defined(self) -> set[str]:
+        return {name for name, _ in (*self.definitions, *self.functions)}
 
     def assume(self, clause: s.Syntax) -> Scope:
         # A π about which something is assumed is no longer the constant.
@@ -338,14 +341,17 @@ class Scope:
         return False
 
 
-def _signatures(item: s.Syntax) -> Iterable[tuple[str, s.Group]]:
+@kept
+def _signatures(item: s.Syntax) -> list[tuple[str, s.Group]]:
+    found: list[Any] = []
     for part in item.walk():
         for head, bracket in pairwise(s.factors_of(part)):
             is_plain = (
                 isinstance(bracket, s.Group) and bracket.opening == "(" and all(map(plain_reference, bracket.children))
             )
             if is_plain and (reference := plain_reference(head)):
-                yield reference.name, bracket  # type: ignore[misc]
+                found.append((reference.name, bracket))
+    return found
 
 
 def _is_unit_vector(item: s.Syntax) -> TypeGuard[s.Sub]:

@@ -1,7 +1,6 @@
 """Derivatives and moments, as written and not yet worked out."""
 
-from functools import cached_property
-
+from derive.caching import cached_property
 from derive.errors import InputError, UnsupportedError
 from derive.expressions.base import Expression, clash, node
 from derive.expressions.indexed import Entry, Member

@@ -6,14 +6,15 @@ Nodes are frozen dataclasses on `sympy.Basic`. They keep the order in which they
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import operator
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import sympy
 
 from derive import ports
+from derive.caching import cached_property
 from derive.errors import ShapeError
 from derive.expressions.sizes import SCALAR, Axes, Axis, Size, describe
 
@@ -30,17 +31,23 @@ def node(cls: type[N]) -> type[N]:
     return made
 
 
-def _nodes_in(value: object) -> Iterator[Node]:
-    if isinstance(value, Node):
-        yield value
-    elif isinstance(value, tuple):
-        for item in value:
-            yield from _nodes_in(item)
+def _nodes_in(values: tuple) -> list[Node]:
+    found = []
+    for value in values:
+        if isinstance(value, Node):
+            found.append(value)
+        elif isinstance(value, tuple):
+            found += _nodes_in(value)
+    return found
+
+
+def _union(sets: list[frozenset]) -> frozenset:
+    return sets[0].union(*sets[1:]) if sets[1:] else sets[0] if sets else frozenset()
 
 
 def _mapped(value: Any, change: Callable[[Any], Any], kind: type) -> Any:
     if isinstance(value, tuple):
-        items = tuple(_mapped(item, change, kind) for item in value)
+        items = tuple([_mapped(item, change, kind) for item in value])
         return value if all(map(operator.is_, items, value)) else items
     return change(value) if isinstance(value, kind) else value
 
@@ -56,7 +63,7 @@ class Node(sympy.Basic):
 
     @cached_property
     def _content(self) -> tuple:
-        return tuple(getattr(self, name) for name in self._compared)
+        return tuple([getattr(self, name) for name in self._compared])
 
     @cached_property
     def _hash(self) -> int:
@@ -90,13 +97,17 @@ class Node(sympy.Basic):
 
     def walk(self) -> Iterator[Node]:
         """Each node once, parents first. Shared definitions are not visited again."""
-        seen, pending = set(), [self]
+        return itertools.chain((self,), self._descendants)
+
+    @cached_property
+    def _descendants(self) -> tuple[Node, ...]:
+        found, pending = dict[int, Node](), list(self.args[::-1])
         while pending:
             current = pending.pop()
-            if id(current) not in seen:
-                seen.add(id(current))
-                yield current
-                pending.extend(reversed(current.args))
+            if (identity := id(current)) not in found:
+                found[identity] = current
+                pending += current.args[::-1]
+        return tuple(found.values())
 
     @property
     def bound(self) -> tuple[Index | Symbol, ...]:
@@ -106,11 +117,11 @@ class Node(sympy.Basic):
     @cached_property
     def symbols(self) -> frozenset[Symbol]:
         """The symbols that the value depends on, also through definitions."""
-        return frozenset().union(*(child.symbols for child in self.args))
+        return _union([child.symbols for child in self.args])
 
     @cached_property
     def free_indices(self) -> frozenset[Index]:
-        return frozenset().union(*(child.free_indices for child in self.args))
+        return _union([child.free_indices for child in self.args])
 
     subs: ClassVar[Callable[..., Any]]  # set in `methods`
     xreplace: ClassVar[Callable[..., Any]]
@@ -143,8 +154,12 @@ class Node(sympy.Basic):
     def _latex(self, printer: object = None) -> str:
         return ports.latex(self)
 
-    def _sympystr(self, printer: object = None) -> str:
+    @cached_property
+    def _text(self) -> str:
         return ports.text(self)
+
+    def _sympystr(self, printer: object = None) -> str:
+        return self._text
 
     __str__ = __repr__ = _sympystr
 
@@ -157,28 +172,24 @@ class Expression(Node):
 
     rows: Axis
     cols: Axis
+    axes: Axes
+    is_scalar: bool
     __array_ufunc__ = None  # so that NumPy's scalars defer to the reflected operators
     __iter__ = None  # indexing does not make an expression a sequence
     _op_priority = 100.0
 
     def __post_init__(self) -> None:
-        self.__dict__["rows"], self.__dict__["cols"] = self._axes()
+        rows, cols = axes = self._axes()
+        self.__dict__.update(rows=rows, cols=cols, axes=axes, is_scalar=rows is None and cols is None)
 
     def _axes(self) -> Axes:
         return SCALAR
 
     @property
-    def axes(self) -> Axes:
-        return self.rows, self.cols
-
-    @property
     def shape(self) -> tuple[Size, ...]:
         """As NumPy's: a row and a column both have one axis."""
-        return tuple(along for along in self.axes if along is not None)
-
-    @property
-    def is_scalar(self) -> bool:
-        return self.rows is None and self.cols is None
+        rows, cols = self.axes
+        return (() if rows is None else (rows,)) + (() if cols is None else (cols,))
 
     if TYPE_CHECKING:  # `methods` supplies these, since they build nodes of the classes that stand on this one
 

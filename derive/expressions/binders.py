@@ -1,9 +1,9 @@
 """Nodes that bind symbols: integrals, series, limits and optima. With them, ∞, O(·) and ∝."""
 
 from dataclasses import field
-from functools import cached_property
 from typing import Literal
 
+from derive.caching import cached_property
 from derive.errors import UnsupportedError
 from derive.expressions.base import Expression, Node, clash, node
 from derive.expressions.leaves import Index, Symbol

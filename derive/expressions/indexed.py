@@ -1,8 +1,8 @@
 """Nodes that use indices: entries, members of families, sums and products."""
 
-from functools import cached_property
 from typing import TypeAlias
 
+from derive.caching import cached_property
 from derive.errors import ShapeError
 from derive.expressions.base import Expression, clash, node
 from derive.expressions.leaves import Index, Number, Symbol

@@ -1,10 +1,10 @@
 """Nodes without operands: numbers, symbols, indices and constant matrices."""
 
 from dataclasses import field
-from functools import cached_property
 
 import sympy
 
+from derive.caching import cached_property
 from derive.expressions.base import Expression, node
 from derive.expressions.sizes import Axes, Axis, Size
 

@@ -1,10 +1,10 @@
 """Nodes that only change how something is written. Whatever computes with one uses its `body`."""
 
 from dataclasses import field
-from functools import cached_property
 
 import sympy
 
+from derive.caching import cached_property
 from derive.expressions.base import Expression, clash, node
 from derive.expressions.leaves import Ones
 from derive.expressions.operations import (

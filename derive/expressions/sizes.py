@@ -15,10 +15,15 @@ Axes: TypeAlias = tuple[Axis, Axis]
 SCALAR: Axes = (None, None)
 
 
+@lru_cache(1024)
+def _named(name: str) -> Size:
+    return sympy.Symbol(checked_name(name), integer=True, positive=True)
+
+
 def size(value: str | int | sympy.Expr) -> Size:
     """Return a size from its name, its value, or an expression such as p + 1."""
     if isinstance(value, str):
-        return sympy.Symbol(checked_name(value), integer=True, positive=True)
+        return _named(value)
     if isinstance(value, sympy.Expr) and value.free_symbols:
         return value.xreplace({symbol: size(symbol.name) for symbol in value.free_symbols})
     if isinstance(value, int | sympy.Integer) and value >= 1:
@@ -28,7 +33,7 @@ def size(value: str | int | sympy.Expr) -> Size:
 
 def axis(length: Size) -> Axis:
     """An axis of length one is no axis: an n × 1 matrix is a column."""
-    return None if length == 1 else length
+    return None if length is sympy.S.One or (type(length) is int and length == 1) else length
 
 
 def length_of(along: Axis) -> Size:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import sympy
 
+from derive.caching import kept
 from derive.errors import InputError
 from derive.expressions.analysis import At, Derivative, base_symbol
 from derive.expressions.base import Expression, N, Node
@@ -141,11 +142,14 @@ def unfold(item: N, kinds: type | tuple[type, ...] = Notation) -> N:
 
 def size_symbols(*items: Node) -> set[sympy.Symbol]:
     """The names of sizes that the nodes use, in shapes or as scalars."""
-    found: set[sympy.Symbol] = set()
-    for part in (part for item in items for part in item.walk()):
-        if not part.args:
-            part.map_children(lambda value: found.update(value.free_symbols) or value, sympy.Expr)  # type: ignore[func-returns-value]
-    return found
+    return set().union(*map(_size_symbols, items))
+
+
+@kept
+def _size_symbols(item: Node) -> frozenset[sympy.Symbol]:
+    fields = [value for part in item.walk() if not part.args for value in part._content if value is not None]
+    values = {each for value in fields for each in (value if isinstance(value, tuple) else (value,))}
+    return frozenset().union(*(value.free_symbols for value in values if isinstance(value, sympy.Expr)))
 
 
 def subs(item: Node, *arguments: Any) -> Node:

@@ -110,7 +110,12 @@ _CHARACTERS = LETTERS | {
 
 
 def fill(template: str, *parts: str) -> str:
-    return re.sub(r"#(\d)", lambda place: parts[int(place[1]) - 1], template)
+    return _as_format(template).format(None, *parts)
+
+
+@lru_cache(4096)
+def _as_format(template: str) -> str:
+    return re.sub(r"#(\d)", r"{\1}", template.replace("{", "{{").replace("}", "}}"))
 
 
 def _text_script(mark: str, content: str) -> str:

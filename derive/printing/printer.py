@@ -226,7 +226,7 @@ class Printer:
     def label(self, label: str, *parts: str) -> Piece:
         if _TALL.search("".join(parts)):
             label = re.sub(r"(?<![{t])\((.*)\)$", r"\\left(\1\\right)", label)
-        raised = re.search(r"[\^']", re.sub(r"\([^()]*\)$", "", label)) and not label.endswith(")")
+        raised = ("^" in label or "'" in label) and not label.endswith(")")
         return Piece(self.dialect.label(label, *parts), Binding.SCRIPTED if raised else Binding.ATOM)
 
     def size(self, size: sympy.Expr) -> str:

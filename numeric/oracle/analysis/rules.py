@@ -1,11 +1,11 @@
 """The rules that a point gets for the nodes which the evaluator alone does not know."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from flint import arb
 
 from derive import expressions as e
+from derive.caching import kept
 from derive.expressions.orders import orders_in
 from numeric.oracle.analysis.functions import Functions
 from numeric.oracle.analysis.integrals import integral
@@ -18,7 +18,7 @@ from numeric.oracle.values.matrices import single
 from numeric.oracle.values.point import Rules
 
 
-@lru_cache(1024)
+@kept
 def _has_orders(claim: e.Relation) -> bool:
     return bool(orders_in(claim))
 

@@ -32,6 +32,8 @@ class Style(Enum):
     SMALL = auto()  # integers that a reader can check by hand
     SMALLEST = auto()
 
+    __hash__ = object.__hash__  # as sound as Enum's, and much quicker
+
 
 LEGIBLE = (Style.SMALL, Style.SMALLEST, Style.SPARSE)
 _INTEGERS = {Style.SPARSE: (0, 0, 0, 1, 1, -1), Style.SMALL: (-2, -1, 0, 1, 1, 2, 3), Style.SMALLEST: (0, 1, 1, 2)}

@@ -62,18 +62,21 @@ class Evaluator:
         return child
 
     def value(self, node: e.Expression) -> Array:
-        if self._parent and self._changed.isdisjoint(node.symbols):
-            return self._parent.value(node)
+        at = self
+        while at._parent and at._changed.isdisjoint(node.symbols):
+            at = at._parent
         indices = node.free_indices
-        key = (id(node), *[self.places[index] for index in indices]) if indices else id(node)
-        known = self._known.get(key)
-        if known is None:
-            self.budget.spend(_NODE_STEPS + self._weight * self.sizes[node.rows] * self.sizes[node.cols])
-            rule = self.point.rules.get(type(node)) or _RULES.get(type(node))
-            if rule is None:
-                raise UnsupportedError(f"the numeric check cannot evaluate {node}")
-            known = self._known[key] = node, rule(self, node)
-        return known[1]
+        key = (id(node), *map(at.places.__getitem__, indices)) if indices else id(node)
+        if known := at._known.get(key):
+            return known[1]
+        entries = 1 if node.is_scalar else at.sizes[node.rows] * at.sizes[node.cols]
+        at.budget.spend(_NODE_STEPS + at._weight * entries)
+        rule = at.point.rules.get(type(node)) or _RULES.get(type(node))
+        if rule is None:
+            raise UnsupportedError(f"the numeric check cannot evaluate {node}")
+        values = rule(at, node)
+        at._known[key] = node, values
+        return values
 
     def number(self, node: e.Expression) -> Any:
         return self.value(node)[0, 0]
@@ -90,7 +93,7 @@ class Evaluator:
             for places in itertools.product(*map(range, lengths)):
                 current = dict(zip(indices, places, strict=True))
                 self.places.update(current)
-                if all(self._meets(guard) for guard in guards):
+                if not guards or all(map(self._meets, guards)):
                     yield current
         finally:
             self.places.update(outer)
@@ -160,7 +163,7 @@ def _reduction(at: Evaluator, node: e.Reduction) -> Array:
             if type(limit) is not fmpq or limit.q != 1 or limit >= at.sizes[node.index.size] + node.index.start:
                 raise Undefined(f"{condition.right} is not one of the values that {node.index} takes")
     terms = [at.value(node.body) for _ in at.over([node.index], node.conditions)]
-    at.spend(sum(term.size for term in terms))
+    at.spend(terms[0].size * len(terms) if terms else 0)
     if isinstance(node, e.Sum):
         return reduce(np.add, terms) if terms else _constant(ZERO)(at, node)
     return single(reduce(lambda product, term: scalars.bounded(product * term[0, 0]), terms, ONE))

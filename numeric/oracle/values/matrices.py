@@ -14,6 +14,7 @@ from numeric.oracle.values.variates import Variate, terms_of
 Array: TypeAlias = np.ndarray  # of objects, with two axes even for a scalar; a family's axes come before them
 Row: TypeAlias = tuple[dict[Any, Any], Any]  # the coefficients of some unknowns, and what they must add up to
 Spend: TypeAlias = Callable[[int], None]  # is told of operations that the caller could not foresee
+_SINGLE = np.empty((1, 1), dtype=object)
 
 
 def free(operations: int) -> None:
@@ -25,7 +26,9 @@ def array(entries: Iterable[Any], *shape: int) -> Array:
 
 
 def single(entry: Any) -> Array:
-    return filled(entry, 1, 1)
+    result = _SINGLE.copy()
+    result[0, 0] = entry
+    return result
 
 
 def filled(entry: Any, *shape: int) -> Array:
@@ -35,7 +38,9 @@ def filled(entry: Any, *shape: int) -> Array:
 
 
 def each(function: Callable[[Any], Any], values: Array) -> Array:
-    return array([function(entry) for entry in values.flat], *values.shape)
+    if values.shape == (1, 1):
+        return single(function(values[0, 0]))
+    return array(list(map(function, values.flat)), *values.shape)
 
 
 def diagonal(entries: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -19,7 +20,12 @@ Rules: TypeAlias = Mapping[type, Callable[[Any, Any], Any]]  # each takes an eva
 
 def in_order(variables: Iterable[Variable]) -> list[Variable]:
     """The order of a set changes from run to run, and the points must not."""
-    return sorted(variables, key=lambda variable: (variable.name, str(variable._content[1:])))
+    return sorted(variables, key=_rank)
+
+
+@lru_cache(4096)
+def _rank(variable: Symbol | Index) -> tuple[str, str]:
+    return variable.name, str(variable._content[1:])
 
 
 class Sizes(dict[Axis, int]):

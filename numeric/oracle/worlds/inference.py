@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -25,8 +24,7 @@ Leaf = Callable[[State], Array]
 _MOST_LISTED = 4  # variables whose values are listed one by one, where each could be a source
 
 
-@dataclass(frozen=True)
-class _Path:
+class _Path(NamedTuple):
     state: dict[int, Any]
     weight: Any = ONE
     made: Made = ()
@@ -94,7 +92,7 @@ class Inference:
         for values, width in self.world.choices(unknown):
             state = path.state | values
             weight = path.weight * width * self.weights.of(factor, state)
-            parts.append(self._from(place + 1, replace(path, state=state, weight=weight)))
+            parts.append(self._from(place + 1, _Path(state, weight, path.made, path.gaps)))
         return _added(parts)
 
     def _is_built(self, case: Case, inner: Evaluator, factor: Factor, unknown: list[int], path: _Path) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any, TypeAlias
 
 from derive import expressions as e
+from derive.caching import kept
 
 Measure: TypeAlias = tuple[str, int]  # its name, and how many parameters it has
 MODEL: Measure = e.MODEL, 0
@@ -27,10 +28,9 @@ def has(node: e.Node, kinds: Any) -> bool:
     return any(isinstance(part, kinds) for part in node.walk())
 
 
+@kept
 def mentions(node: e.Node) -> frozenset[e.Symbol]:
-    if "mentions" not in node.__dict__:
-        node.__dict__["mentions"] = node.symbols | variables_of(node)
-    return node.__dict__["mentions"]
+    return node.symbols | variables_of(node)
 
 
 def unwrapped(node: e.Expression) -> e.Expression:

@@ -1,5 +1,6 @@
 """The density of a factor's entries, given its parents: by a stated formula, or drawn."""
 
+import operator
 import random
 from collections.abc import Sequence
 from functools import lru_cache
@@ -59,11 +60,19 @@ def _coefficients(salt: str, count: int) -> list[list[fmpq]]:
     return [[fmpq(draw.choice((-5, -3, -2, -1, 1, 2, 3, 4)), 4) for _ in range(count + 1)] for _ in range(3)]
 
 
+@lru_cache(16384)
+def _drawn_weight(salt: str, numbers: tuple[int, ...], style: Style, may_vanish: bool) -> fmpq:
+    draw = random.Random(f"{salt} {numbers}")
+    if style is Style.SPARSE and may_vanish:
+        return fmpq(draw.choice((0, 1, 1, 2)))
+    if style in _EXTREME:
+        return fmpq(draw.randrange(1, 9)) * fmpq(10) ** draw.randrange(4)
+    return fmpq(draw.randrange(1, 4 if style in LEGIBLE else 200))
+
+
 def smooth(salt: str, values: Sequence[Any]) -> Any:
     """Some positive polynomial, in which no two arguments stand apart."""
-    first, second, third = (
-        sum(map(lambda c, x: x * c, row, values), row[-1]) for row in _coefficients(salt, len(values))
-    )
+    first, second, third = (sum(map(operator.mul, values, row), row[-1]) for row in _coefficients(salt, len(values)))
     return first * first * second * second + third * third + ONE
 
 
@@ -181,20 +190,17 @@ class Weights:
         is_off = own < 0 and world.symbol_of(slots[0]) in scene.discrete and not is_random([state[slots[0]]])
         if is_off or not self._is_allowed(factor, state):
             return ZERO
-        draw = random.Random(f"{factor.salt} {numbers}")
         if world.style is Style.ALIGNED and others and world.may_vanish:
             weight = fmpq(own == others[0])
-        elif world.style is Style.SPARSE and world.may_vanish:
-            weight = fmpq(draw.choice((0, 1, 1, 2)))
-        elif world.style in _EXTREME:
-            weight = fmpq(draw.randrange(1, 9)) * fmpq(10) ** draw.randrange(4)
         else:
-            weight = fmpq(draw.randrange(1, 4 if world.style in LEGIBLE else 200))
+            weight = _drawn_weight(factor.salt, numbers, world.style, world.may_vanish)
         if scene.is_smooth or self.settings:
             return weight * smooth(factor.salt, [*(state[slot] for slot in slots), *self.settings])
         return weight
 
     def _is_allowed(self, factor: Factor, state: State) -> bool:
+        if not self.world.scene.sure:
+            return True
         world, scope = self.world, {*factor.targets, *factor.parents}
         own, known = world.symbol_of(factor.targets[0]), {world.symbol_of(slot) for slot in scope}
         facts = [

@@ -194,7 +194,7 @@ class World:
         return list(map(tuple, groups.values()))
 
     def atoms_in(self, slots: Iterable[int]) -> list[Slots]:
-        return list(dict.fromkeys(self.atom_of[slot] for slot in slots))
+        return list(dict.fromkeys(map(self.atom_of.__getitem__, slots)))
 
     def _identical(self, at: Evaluator) -> dict[Slots, Slots]:
         """For each atom, the first one that has the same law."""
@@ -268,7 +268,7 @@ class World:
     def choices(self, slots: Iterable[int]) -> Iterator[tuple[dict[int, Any], fmpq]]:
         """Each way to give values to some atoms, with its width."""
         atoms = self.atoms_in(slots)
-        for cells in itertools.product(*(self.cells[atom] for atom in atoms)):
+        for cells in itertools.product(*map(self.cells.__getitem__, atoms)):
             values = {
                 slot: x
                 for atom, (cell, _) in zip(atoms, cells, strict=True)
@@ -281,7 +281,11 @@ class World:
         found = []
         for atom in self.atoms_in(slots):
             values = [state[slot] for slot in atom]
-            found.append(next((n for n, (cell, _) in enumerate(self.cells[atom]) if same(values, cell)), -1))
+            key = atom, *map(id, values)
+            if key not in self.memo:  # the values are kept, so that their ids stay theirs
+                matches = (n for n, (cell, _) in enumerate(self.cells[atom]) if same(values, cell))
+                self.memo[key] = values, next(matches, -1)
+            found.append(self.memo[key][1])
         return tuple(found)
 
     def _factors(self, measure: Measure, at: Evaluator) -> list[Factor]:
