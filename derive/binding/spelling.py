@@ -1,11 +1,12 @@
-"""Where one name is written with several letters or with a superscript: TP, Δx and z^L."""
+"""Spellings that depend on how a formula uses its letters: the names TP, Δx and z^L, the rate ẋ and the sum Σ."""
 
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from derive.binding import customs
 from derive.binding.chance import with_its_point
-from derive.binding.usage import Usage
+from derive.binding.references import index_name
+from derive.binding.usage import Usage, free_letters
 from derive.tex import syntax as s
 
 
@@ -50,9 +51,34 @@ def _touch(first: s.Syntax, second: s.Syntax) -> bool:
     return plain and first.span.end == second.span.start
 
 
+def _rate(letter: s.Name) -> s.Syntax:
+    """ẋ as dx/dt."""
+    d, time = (s.Name(letter.span, stem) for stem in ("d", customs.TIME))
+    return s.Fraction(letter.span, s.row_of((d, replace(letter, accents=()))), s.row_of((d, time)))
+
+
+def _with_sums(items: s.Items, usage: Usage, bound: Container[str]) -> Iterator[s.Syntax]:
+    """The letter Σ as the sign of a sum."""
+    for place, item in enumerate(items):
+        core, lower = s.core_of(item), s.scripts_of(item)[0]
+        if isinstance(core, s.Name) and core.stem in customs.SUMS and core == s.Name(core.span, core.stem):
+            is_value = core.stem in bound or any(
+                name.partition(" ")[0] == core.stem and fact in ("array", "matrix", "multiplied")
+                for fact, name in usage
+            )
+            indices = {name for later in items[place + 1 :] for name in free_letters(later)} & customs.PLAIN_INDICES
+            if indices and not is_value and set(map(index_name, lower)) <= indices - {"k"}:
+                item = s.with_core(item, s.Operator(core.span, customs.SUMS[core.stem]))
+        yield item
+
+
 def spelt_out(item: s.Syntax, usage: Usage, bound: Container[str]) -> s.Syntax:
     """The formula with each such name as one `Name`, and with brackets round each superscript that is a label."""
     item = item.map_children(lambda child: spelt_out(child, usage, bound))
+    if isinstance(item, s.Name) and item.accents == ("dot",) and ("variable", customs.TIME) in usage:
+        return item if f"{item.stem}_dot" in bound else _rate(item)
+    if isinstance(item, s.Factors):
+        item = replace(item, items=tuple(_with_sums(item.items, usage, bound)))
     if isinstance(item, s.Factors) and len(joined := tuple(_joined(item.items, bound))) < len(item.items):
         return s.row_of(joined)
     if isinstance(item, s.Sup) and not isinstance(item.base, s.Sup) and _is_label(item, s.stem_of(item), usage):

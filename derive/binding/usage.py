@@ -22,7 +22,8 @@ from derive.tex import syntax as s
 #   multiplied a customary matrix beside another        set       after ∈, under a sum
 #   computed   called with more than a plain letter     conditional  called with a bar
 #   composed   a function in (fg)′(x) or (f ∘ g)(x)     sequence  has the letter of a limit or a series as a subscript
-#   intercept  a w_0 that is added to a term with w
+#   intercept  a w_0 that is added to a term with w    turned    transposed, or the y of xᵀy
+#   beside:X   a capital that is written next to X
 Usage = frozenset[tuple[str, str]]
 BINDERS = ("sum", "prod", "max", "min", "argmin", "argmax", "sup", "inf", "lim", "union", "intersection")
 
@@ -106,8 +107,10 @@ def _arrays(item: s.Syntax, fact: str = "array") -> Iterator[tuple[str, str]]:
             yield from _arrays(term, fact)
         return
     factors = s.factors_of(item)
-    for factor in factors:
+    for factor, after in zip(factors, (*factors[1:], item), strict=True):
         core = s.core_of(factor)
+        if after is not item and s.stem_of(after) in customs.IDENTITY and s.stem_of(factor) not in customs.MATRICES:
+            continue  # the L of LI
         if isinstance(core, s.Group) and core.opening in ("(", "[", "") and not any(map(s.operator_of, factors)):
             yield from _arrays(core.items[0], fact) if len(core.items) == 1 else ()
         elif isinstance(core, s.Name):
@@ -115,6 +118,13 @@ def _arrays(item: s.Syntax, fact: str = "array") -> Iterator[tuple[str, str]]:
             last = factor is factors[-1] and not any(s.is_mark(other, "/") for other in factors)
             if capital or (fact == "array" and last) or (len(factors) == 1 and fact != "inverted"):
                 yield from _marked("matrix" if fact == "inverted" else fact, factor)
+
+
+def _turned(item: s.Syntax) -> Iterator[tuple[str, str]]:
+    """The letter that is transposed, or that starts a sum which is."""
+    item = s.unbracketed(item)
+    first = item.items[0] if isinstance(item, s.Terms) else item
+    return _marked("turned", first if reference_of(first) else None)
 
 
 def _composed(head: s.Syntax) -> Iterator[tuple[str, str]]:
@@ -148,7 +158,7 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
                     and not s.is_transpose(first)
                 ):
                     yield "layer", first.stem  # nobody differentiates by a power with a letter
-            else:
+            elif called or not (place and s.is_letter(items[place - 1], "d") and s.stem_of(item) in customs.COMPOSED):
                 yield from _marked("called" if called else "alone", item)
             if called and isinstance(item, s.Name):
                 yield from _marked("plainly called", item)
@@ -185,6 +195,7 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             and following.stem.islower()
         ):
             yield from (*_marked("array", following), *_marked("array", item))
+            yield from _marked("turned", None if following.stem in customs.COEFFICIENTS else following)
         if following and s.is_mark(item, "/"):
             yield from _marked("divisor", following)
         if (
@@ -194,6 +205,10 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             and (not called or (isinstance(item.base, s.Group) and not any(_composed(item))))
         ):
             yield from _arrays(item.base)
+            if s.stem_of(item) not in customs.FUNCTIONS and s.stem_of(following) not in customs.COEFFICIENTS:
+                column = following if isinstance(following, s.Name) and following.stem.islower() else None
+                yield from (*_marked("array", column), *_marked("turned", column))
+                yield from _turned(item.base) if column else ()
 
 
 def _of_neighbours(before: s.Syntax | None, item: s.Syntax, after: s.Syntax | None) -> Iterator[tuple[str, str]]:
@@ -204,6 +219,8 @@ def _of_neighbours(before: s.Syntax | None, item: s.Syntax, after: s.Syntax | No
             yield from _marked("array", after)
     if isinstance(item, s.Name) and isinstance(after, s.Name) and {stem, following} <= customs.MATRICES:
         yield from (*_marked("multiplied", item), *_marked("multiplied", after))
+    if after and stem[0].isupper() and following[:1].isupper():
+        yield from (*_marked(f"beside:{following}", item), *_marked(f"beside:{stem}", after))
 
 
 def _intercepts(terms: s.Items) -> list[tuple[str, str]]:
@@ -244,7 +261,8 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
             if s.is_transpose(script):
                 numbered = isinstance(terms := s.unbracketed(base), s.Terms) and isinstance(terms.items[0], s.Numeral)
                 numbered = numbered or (base == s.Name(base.span, customs.EULER))
-                yield from () if numbered and s.is_letter(script, "T") else _arrays(base)
+                if not (numbered and s.is_letter(script, "T")):
+                    yield from (*_arrays(base), *_turned(base))
             elif isinstance(script, s.Terms) and script.signs == ("-",) and isinstance(script.items[0], s.Numeral):
                 yield from _arrays(base, "inverted")
                 yield from _marked("divisor", base)
@@ -267,6 +285,8 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
         case s.Property(subjects=subjects, words=said) if re.search("symm|defin|ps?d|invert|sing|diag|idem|rank", said):
             for subject in subjects:
                 yield from _arrays(subject, "inverted")
+        case s.Integral(variable=variable, dimension=dimension) if dimension:
+            yield from (*_marked("array", variable), *_marked("limit", dimension))
         case s.Run(index=index, last=last):
             yield "summed", index.stem
             yield from _marked("limit", last)

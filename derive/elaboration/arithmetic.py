@@ -228,6 +228,9 @@ def dotted(at: Elaborator, left: e.Expression, right: e.Expression, span: s.Span
         if not _entrywise(at, left, right) or at.choose(("dot", span), True, False):
             return e.Inner(*at.alike((left, right)))
         return elementwise(at, left, right)
+    if len(left.shape) == len(right.shape) == 2 and at.choose(("dot", span), False, True, cost=3):
+        at.note(f"{span.text} is the inner product of matrices")
+        return e.Inner(*at.alike((left, right)))
     return side_by_side(at, (left, right), span)
 
 

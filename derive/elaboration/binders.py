@@ -10,6 +10,7 @@ from derive import expressions as e
 from derive.binding import customs
 from derive.binding.heads import without_square
 from derive.binding.references import Reference, index_name, plain_reference, references_in
+from derive.binding.sets import size_of
 from derive.binding.usage import limits_of, names_in, usage_of
 from derive.elaboration import arithmetic, guesses
 from derive.elaboration.choices import Others
@@ -17,7 +18,7 @@ from derive.elaboration.context import Elaborator
 from derive.errors import UnsupportedError
 from derive.expressions.building import number
 from derive.expressions.orders import grows
-from derive.expressions.sizes import size
+from derive.expressions.sizes import axis, size
 from derive.tex import syntax as s
 
 _OPTIMA = {"sup": "max", "inf": "min"}
@@ -100,8 +101,12 @@ def integral(at: Elaborator, item: s.Integral) -> e.Expression:
     with binding(at, (without_square(item.variable) if is_square else item.variable,), is_square) as (variable,):
         variable, body = _by_square(at, variable, item.body) if is_square else (variable, at.read(item.body))
     ends = ends or ((number(0), e.Infinity()) if is_square else ())
+    if item.dimension and not at.fit(variable.rows, axis(size_of(item.dimension))):
+        raise item.dimension.span.error(f"this is not the dimension of {variable}", "", UnsupportedError)
     variable = at.current(variable)
-    if ends and variable.shape and ends == (e.Negate(e.Infinity()), e.Infinity()):
+    if variable.shape and ends and ends != (e.Negate(e.Infinity()), e.Infinity()):
+        raise item.head.span.error("chalkproof integrates over all values of a vector only", "", UnsupportedError)
+    if variable.shape:
         ends = ()
     elif lower and whole and variable.is_scalar and s.stem_of(lower[0]) == "R":
         ends = (e.Negate(e.Infinity()), e.Infinity())

@@ -233,7 +233,15 @@ def block(at: Elaborator, rows: list[list[e.Expression]], span: s.Span) -> e.Exp
 
 def table(at: Elaborator, item: s.Table) -> e.Expression:
     if not item.cases:
-        return block(at, [[at.read(cell) for cell in row] for row in item.rows], item.span)
+        rows = [[at.read(cell) for cell in row] for row in item.rows]
+        is_pair = [[cell.is_scalar for cell in row] for row in rows] == [[True], [True]]
+        is_count = is_pair and all(
+            isinstance(cell, e.Number | e.Count | e.Symbol | e.Index | e.Add) for (cell,) in rows
+        )
+        if is_count and "bmatrix" not in item.span.text and at.choose(("binomial",), False, True, cost=5):
+            at.note("a column of two is a binomial coefficient")
+            return at.read(s.applied("binomial", item.rows[0][0], item.rows[1][0]))
+        return block(at, rows, item.span)
     values, weights, unmet = [], [], list[e.Expression]()
     for row in item.rows:
         if len(row) != 2 or not (is_condition(row[1]) or row is item.rows[-1]):

@@ -1,6 +1,7 @@
 """∇, ∂ and d, by a symbol, an entry, a row or a defined variable, in either layout."""
 
 from collections.abc import Callable, Container
+from dataclasses import replace
 from itertools import pairwise
 
 from derive import expressions as e
@@ -66,11 +67,55 @@ def _operand(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[s.Items, s
     return (*items[: length - 1], last.base if turned and isinstance(last, s.Sup) else last), items[length:], turned
 
 
-def _are_arguments(at: Elaborator, function: s.Syntax, bracket: s.Syntax) -> bool:
-    """Whether the bracket of ∂f/∂x (a) says where the derivative is taken."""
-    if not isinstance(bracket, s.Group) or bracket.opening != "(" or not holding.call_in(at, (function, bracket)):
+def _is_function(at: Elaborator, letter: s.Syntax, bracket: s.Group) -> bool:
+    body = (letter, bracket)
+    return bool(holding.call_in(at, body) or slots.undefined_call(at, body) or signatures.is_call(at, letter, body[1:]))
+
+
+def _is_point(at: Elaborator, letter: s.Syntax, by: list[s.Syntax], bracket: s.Group) -> bool:
+    """Whether the bracket of ∂f/∂x (a) says where the derivative is taken, or is a factor, as in Taylor's formula."""
+    first, is_function = bracket.items[0], _is_function(at, letter, bracket)
+    if bracket.opening != "(" or not plain_reference(letter) or len(bracket.children) > 1:
+        return bracket.opening == "(" and is_function
+    if plain_reference(first) and (is_function or s.stem_of(first) == s.stem_of(by[0])):
+        return True
+    is_number = isinstance(first, s.Numeral)
+    if not (is_function or is_number):
         return False
-    return len(bracket.items) > 1 or not isinstance(bracket.items[0], s.Terms | s.Factors)
+    likely = is_function and (
+        is_number or not (holding.call_in(at, (letter,)) or s.stem_of(letter) in at.scope.signatures)
+    )
+    found = at.choose(("point", bracket.span), likely, not likely, others=Others.USUAL)
+    at.note(f"{bracket.span.text} is {'where the derivative is taken' if found else 'a factor'}")
+    return found
+
+
+def _at_point(at: Elaborator, letter: s.Syntax, bracket: s.Group, by: list[s.Syntax]) -> e.Expression:
+    """The derivative of a function by its parameters, for which the arguments are then put in."""
+    call, usual = holding.call_in(at, (letter, bracket)), at.scope.signatures.get(s.stem_of(letter))
+    parameters = [each.whole.syntax for each in call[1].parameters or ()] if call else usual.children if usual else ()
+    letters = {s.stem_of(item) for item in by}
+    if not letters <= set(map(s.stem_of, parameters)) and len(bracket.children) == 1:
+        parameters = by[:1]
+    if (
+        len(parameters) != len(bracket.children)
+        or not letters <= set(map(s.stem_of, parameters))
+        or (call and any(call[1].squared))
+    ):
+        return _differentiated(at, (letter, bracket), by)
+    points, symbols = {}, {}
+    for parameter, argument in zip(parameters, bracket.children, strict=True):
+        if parameter != argument and (reference := plain_reference(parameter)):
+            name, value = at.scope.name_of(reference), signatures.argument_for(at, argument, reference)
+            symbols[name] = e.Symbol(f"{name}_point", *value.axes, label=reference.label)
+            points[symbols[name]] = value
+    cut = len(bracket.items)
+    plain = replace(bracket, items=tuple(parameters[:cut]), given=tuple(parameters[cut:]))
+    with at.within(arguments=at.frame.arguments | symbols):
+        value = _differentiated(at, (letter, plain), by)
+    for symbol, point in points.items():
+        value = e.At(value, at.current(symbol), at.current(point))
+    return value
 
 
 def derivative(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]:
@@ -78,8 +123,15 @@ def derivative(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]:
     if isinstance(head, s.Fraction):
         first, *inside = flattened(head.top)
         by = variables_below(flattened(head.bottom), order_of(first))
-        if len(inside) == 1 and rest and _are_arguments(at, inside[0], rest[0]):
-            inside, rest = [inside[0], rest[0]], rest[1:]
+        if (
+            len(inside) == 1
+            and rest
+            and isinstance(bracket := rest[0], s.Group)
+            and _is_point(at, inside[0], by, bracket)
+        ):
+            if _is_function(at, inside[0], bracket):
+                return _at_point(at, inside[0], bracket, by), rest[1:]
+            return at.read(s.Evaluated(head.span.to(bracket.span), head, (s.equation(by[0], bracket),))), rest[1:]
         body, rest, turned = (tuple(inside), rest, False) if inside else _operand(at, head, rest)
         value = _differentiated(at, body, by, is_partial=s.operator_of(first) == "partial")
         return value.T if turned else value, rest
@@ -97,6 +149,9 @@ def derivative(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]:
     by = list(lower) or holding.parameters_for(at, head, body)
     if len(by) == 1 or (len(lower) == order and order > 1):
         value = _differentiated(at, body, by * (order // len(by)))
+        if order == 2 and not lower and len(value.shape) == 2 and at.choose(("Laplacian",), False, True, cost=4):
+            at.note("∇² is the Laplacian")
+            value = e.Trace(value)
     elif order <= 2:
         # By several variables at once: the partial derivatives, one above the other.
         across = [[other] for other in by] if order == 2 else [[]]

@@ -1,5 +1,7 @@
 """Shapes for letters that were not declared, and the arrays that indexed letters are parts of."""
 
+from dataclasses import replace
+
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.heads import Listing
@@ -42,8 +44,11 @@ def _likely_kind(at: Elaborator, reference: Reference) -> str:
     if not form and any(scope.has("random", name, more) for more in "_^") and not scope.has("random", name):
         return "vector"  # the x of x ⊥ y, where the x_i have a law
     is_variate = name in customs.RANDOM and scope.has("averaged alone", name)
+    is_beside = stem in customs.OTHER_MATRICES and any(
+        all(other.axes) and scope.has(f"beside:{key[0]}", name, form) for key, other in scope.declarations.items()
+    )
     if (
-        scope.has("multiplied", name, form)
+        (is_beside or scope.has("multiplied", name, form))
         and not is_variate
         and at.choose(("capitals",), True, False, others=Others.UNUSUAL)
     ):
@@ -61,7 +66,13 @@ def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
     is_told = at.scope.key_of(reference) in at.scope.kinds
     if likely == "scalar" and (is_told or reference.name in customs.SAMPLE_SIZES):
         return [likely]
-    return list(dict.fromkeys([likely, *others]))
+    # Scalars commute, so they would excuse any misplaced transpose.
+    may_be_power = at.scope.has("alone", "T") or at.scope.is_size("T")
+    is_array = (
+        at.scope.has("turned", *at.scope.key_of(replace(reference, marks=reference.marks.strip("'"))))
+        and not may_be_power
+    )
+    return list(dict.fromkeys([likely, *others[is_array:]]))
 
 
 def axes_for(at: Elaborator, reference: Reference) -> Axes:
@@ -98,8 +109,19 @@ def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
         at.doubt(letter.span, "chalkproof does not unroll a recurrence", f"Define {reference.text} itself.")
     if key[0] == customs.IMAGINARY and symbol.is_scalar and not at.scope.has("value", key[0]):
         at.doubt(letter.span, "this i is neither an index nor declared", r"All values are real; give i \in \mathbb{R}.")
+    if _name_tells_value(reference, symbol) and not at.scope.has("given", key[0]):
+        at.telling[symbol] = reference
     at.guessed[key] = reference.text, symbol
     return symbol
+
+
+def _name_tells_value(reference: Reference, symbol: e.Symbol) -> bool:
+    """Whether the author may take it as plain what the name stands for, as with ẋ, u′, σ_X and x_max."""
+    labels = [slot.item for slot in reference.slots if slot.position == "_" and not isinstance(slot.item, s.Numeral)]
+    stems = list(map(s.stem_of, labels))
+    is_labelled = any(len(stem) < 2 or stem in LETTERS or stem in customs.TELLING_LABELS for stem in stems)
+    is_operator = symbol.is_scalar and reference.name in (customs.INCREMENT, *customs.SUMS)
+    return bool(set(reference.letter.accents) - {customs.INCREMENT} or reference.marks or is_labelled or is_operator)
 
 
 def is_entry(at: Elaborator, name: str, form: str) -> bool:
@@ -119,20 +141,33 @@ def is_apart(at: Elaborator, reference: Reference, parent: e.Expression) -> bool
     return at.choose(key, likely, not likely, others=Others.NEEDED if arrayed or iterate else Others.SLOPPY, cost=2)
 
 
-def mean_of(at: Elaborator, reference: Reference) -> e.Expression | None:
-    """x̄, where nothing defines it and the x_i are about."""
-    letter = reference.letter
-    plain = Reference(s.Name(letter.span, letter.stem, letter.font))
-    counted = all(at.scope.is_size(s.stem_of(slot.item)) for slot in reference.slots)
-    if letter.accents != ("bar",) or reference.marks or not counted:
-        return None
+def _member(at: Elaborator, letter: s.Name) -> s.Syntax | None:
+    """x_i, if there are such."""
+    plain = Reference(letter)
     form = next((form for form in "_^" if at.scope.has(f"form:{form}", plain.name)), None)
     declared = at.scope.declarations.get((plain.name, ""))
     if form is None and not (declared and declared.axes[0] is not None and declared.axes[1] is None):
         return None
+    return plain.with_places(form or "_", "i").syntax
+
+
+def mean_of(at: Elaborator, reference: Reference) -> e.Expression | None:
+    """x̄, where nothing defines it and the x_i are about."""
+    letter = reference.letter
+    counted = all(at.scope.is_size(s.stem_of(slot.item)) for slot in reference.slots)
+    if letter.accents != ("bar",) or reference.marks or not counted:
+        return None
+    body = letter.barred[0] if letter.barred else s.Name(letter.span, letter.stem, letter.font)
+    members = {part: _member(at, part) for part in body.walk() if isinstance(part, s.Name)}
+    if not all(members.values()):
+        return None
+
+    def with_members(item: s.Syntax) -> s.Syntax:
+        return members.get(item) or item.map_children(with_members)
+
     index = e.Index("i", at.sizes.size((reference.name, "mean")))
     with at.within(indices={"i": index}):
-        value = at.variable(plain.with_places(form or "_", "i").whole)
+        value = at.read(with_members(body))
     index = at.current(index)
     at.note(f"{e.Symbol(reference.name)} is the mean of the {value}")
     scale = e.Divide(number(1), e.Count(index.size) if is_open(index.size) else count(index.size))

@@ -50,7 +50,9 @@ def _is_sigmoid(at: Elaborator, head: s.Syntax, uppers: s.Items, following: s.Sy
     if uppers and not s.is_mark(uppers[0], "'"):
         return False
     # A bracket right after σ, with no superscript, is still most likely the sigmoid's.
-    likely = bool(uppers) or (head.span.end == following.span.start and not isinstance(following, s.Sup))
+    gap = head.span.source.text[head.span.end : following.span.start]
+    is_apart = bool(gap) and "}" not in gap  # that of dσ/dz (z) follows a fraction
+    likely = bool(uppers) or not (is_apart or isinstance(following, s.Sup))
     is_sigmoid = at.choose(key, likely, not likely, others=Others.USUAL)
     at.note(f"σ before {s.core_of(following).span.text} is {'the sigmoid' if is_sigmoid else 'a factor'}")
     return is_sigmoid

@@ -162,6 +162,9 @@ def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: s.
     if name == "log" and lower and not s.is_letter(lower[0], customs.EULER):
         base = at.read(s.joined_digits(lower))
         return e.Divide(e.Apply("log", operand), e.Apply("log", base))
+    if name == "log" and not lower and "log" in span.text and (other := _unstated_base(at, operand)):
+        at.note(f"log has the base {other}")
+        return e.Divide(e.Apply("log", operand), e.Apply("log", number(other)))
     if name == "softmax" and operand.is_scalar and operand.free_indices:
         at.doubt(span, "it is not said over which index this softmax is taken")
     if name == "softmax" and lower:
@@ -171,6 +174,13 @@ def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: s.
     if name == "log" and isinstance(operand, e.Apply) and operand.function == "gamma":
         return e.Apply("loggamma", operand.operand)
     return _OF_ONE[name](operand) if name in _OF_ONE else arithmetic.elementwise_function(at, name, operand)
+
+
+def _unstated_base(at: Elaborator, operand: e.Expression) -> int:
+    """Bits and decades show only in the logarithm of a number. 0 stands for e."""
+    is_number = not (operand.symbols or e.size_symbols(operand))
+    others = Others.UNUSUAL if is_number else Others.NEEDED
+    return at.choose(("base",), 0, 2, 10, others=others) if is_number or ("base",) in at.choices else 0
 
 
 def _diagonal(at: Elaborator, operands: list[e.Expression], span: s.Span) -> e.Expression:

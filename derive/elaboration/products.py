@@ -105,6 +105,9 @@ def product(at: Elaborator, items: s.Items) -> e.Expression:
 
 def _entry_by_entry(at: Elaborator, left: e.Expression, sign: s.Mark, right: e.Expression) -> e.Expression:
     if sign.sign == "⊗":
+        if left.rows and right.rows and not (left.cols or right.cols) and at.choose(("outer",), False, True, cost=3):
+            at.note("⊗ is the outer product")
+            return e.MatMul(at.current(left), at.current(right).T)
         return e.Operation("kron", (at.current(left), at.current(right)))
     if sign.sign == "⊘":
         return e.Divide(*at.alike((left, right)))

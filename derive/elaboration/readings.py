@@ -139,6 +139,15 @@ def one_reading(
     return Failure(items[0].span.error("the sizes in this formula cannot be worked out", "Declare the shapes."), [], at)
 
 
+def _doubt_telling_names(built: Pass) -> None:
+    """One that stands on one side only lacks its definition, so any value of it is no counterexample."""
+    for link in built.links:
+        for symbol, reference in built.at.telling.items():
+            if sum(symbol in side.symbols for side in link.args[:2]) == 1:
+                hint = "Define it, or declare its shape if it can be anything."
+                built.at.doubt(reference.letter.span, f"{reference.text} is not defined", hint, (reference.text,))
+
+
 def _finished(built: Pass, span: s.Span) -> Reading:
     at, scope = built.at, built.at.scope
     for node in (*built.members, *built.links, *built.hypotheses):
@@ -232,6 +241,8 @@ def readings_of(
         built = one_reading(items, scope, chosen, effort, manner.whole_scope)
         if isinstance(built, Failure):
             return built
+        if manner.whole_scope:
+            _doubt_telling_names(built)
         try:
             return _finished(built, items[0].span), built.at.trail
         except InputError as error:

@@ -85,6 +85,12 @@ def _of_letter(at: Elaborator, item: s.Syntax, reference: Reference, uppers: s.I
     for slot in reference.slots:
         if not reference.letter.accents and any(isinstance(part, s.Chain) for part in slot.item.walk()):
             raise slot.item.span.error("a comparison cannot be part of a name", "", UnsupportedError)
+    if len(reference.slots) == len(uppers) == 1 and s.is_letter(reference.letter, customs.KRONECKER):
+        both = replace(reference.letter, span=item.span), (reference.slots[0].item, uppers[0])
+        if all(index_name(place) in customs.PLAIN_INDICES for place in both[1]) and not variables.is_known(
+            at, reference
+        ):
+            return at.read(s.Sub(item.span, *both))  # δᵢʲ
     if uppers and reference.name == customs.EULER and _is_exponential(at, reference, uppers[0]):
         value, uppers = arithmetic.elementwise_function(at, "exp", at.read(uppers[0])), uppers[1:]
     elif _star_transposes(at, reference):
@@ -168,9 +174,10 @@ def _is_power(at: Elaborator, base: e.Expression, script: s.Syntax) -> bool:
 
 
 def raised(at: Elaborator, base: e.Expression, script: s.Syntax) -> e.Expression:
-    if (s.is_transpose(script) and not _is_power(at, base, script)) or (
-        s.is_letter(script, *customs.TRANSPOSES) and base.shape and s.stem_of(script) not in at.scope.forms
-    ):
+    is_spelt = s.is_letter(script, *customs.TRANSPOSES) and base.shape and s.stem_of(script) not in at.scope.forms
+    if is_spelt and base.rows == base.cols and s.is_letter(script, customs.TIME):
+        is_spelt = at.choose(("power", customs.TIME), True, False, others=Others.USUAL)
+    if is_spelt or (s.is_transpose(script) and not _is_power(at, base, script)):
         if isinstance(base, e.Count):
             raise script.span.error(f"{base} is a size here", "Write the array in the font that it was declared in.")
         return building.transpose(base)

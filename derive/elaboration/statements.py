@@ -8,8 +8,9 @@ from typing import Any
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.heads import Range, range_of
-from derive.binding.references import plain_reference
+from derive.binding.references import index_name, plain_reference
 from derive.binding.sets import space_of
+from derive.binding.usage import free_letters
 from derive.elaboration import (
     antiderivatives,
     arithmetic,
@@ -21,6 +22,7 @@ from derive.elaboration import (
     spectra,
     undefined,
 )
+from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.elaboration.probability import independence, laws, outcomes
 from derive.elaboration.properties import perpendicular, properties_of
@@ -128,13 +130,33 @@ def _link(
     return comparisons.compare(at, left, "=" if sign == "approx" else sign, right, chain.span)
 
 
+def _with_implied_sums(at: Elaborator, chain: s.Chain) -> s.Chain:
+    """By Einstein's convention, an index that is repeated in a term, and that another member lacks, is summed."""
+    free = [set(free_letters(member)) for member in chain.members]
+    lone = (set.union(*free) - set.intersection(*free)) & customs.INDICES
+
+    def summed(term: s.Syntax) -> s.Syntax:
+        if isinstance(term, s.Terms):
+            return term.map_children(summed)
+        places = [index_name(each) for part in term.walk() if isinstance(part, s.Sub) for each in part.items]
+        letters = [s.Name(term.span, name) for name in free_letters(term) if name in lone and places.count(name) == 2]
+        sign = s.Sub(term.span, s.Operator(term.span, "sum"), tuple(letters))
+        return s.Factors(term.span, (sign, s.Group(term.span, "(", (term,)))) if letters else term
+
+    members = tuple(map(summed, chain.members)) if lone and chain not in at.scope.hypotheses else chain.members
+    if members == chain.members or not at.choose(("implied sums",), False, True, others=Others.UNUSUAL):
+        return chain
+    at.note("a repeated index is summed")
+    return replace(chain, members=members)
+
+
 def chain_of(at: Elaborator, chain: s.Chain) -> tuple[list[e.Expression], list[e.Statement]]:
     """The values of the members that have one, and the statements that link them."""
     if stated := range_of(chain):
         return [], _in_range(at, stated)
     if (titled := laws.titled(at, chain)) is not None:
         return [], titled
-    chain = laws.with_conditions_joined(chain)
+    chain = _with_implied_sums(at, laws.with_conditions_joined(chain))
     if outcomes.is_about_events(at, chain):
         return [], outcomes.about_events(at, chain)
     if independent := independence.independence(at, chain):

@@ -140,7 +140,7 @@ def _by_computed_place(at: Elaborator, reference: Reference) -> e.Expression | N
             return pick(position)
     script = reference.slots[0].item if len(reference.slots) == 1 else None
     last = script and plain_reference(script.items[0] if isinstance(script, s.Terms) else script)
-    if not last or not at.scope.is_size(last.name):
+    if not last or not at.scope.is_size(last.name) or reference.is_mean:
         return None
     general = reference.placing([True])
     if not (general.name in at.scope.forms or at.scope.has(f"form:{general.form}", general.name)):

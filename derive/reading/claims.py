@@ -15,7 +15,7 @@ from derive.elaboration.context import Doubt
 from derive.elaboration.readings import Reading, readings_of
 from derive.errors import InputError
 from derive.printing import label_of
-from derive.reading.sorting import outside_domains, restricted, sorted_clauses, within_ranges
+from derive.reading.sorting import outside_domains, restricted, sorted_clauses, take_definitions, within_ranges
 from derive.reading.stock import from_sympy
 from derive.tex import syntax as s
 from derive.tex.clauses import clauses
@@ -77,7 +77,10 @@ def _prepared(latex: str, given: Given) -> tuple[s.Items, Scope, list[InputError
     if not claim.main:
         raise s.Span(Source(latex), 0, len(latex)).error("there is no formula here")
     givens = [sorted_clauses(text, is_given=True) for text in entries if isinstance(text, str)]
-    facts = [*claim.conditions, *(fact for each in givens for fact in (*each.main, *each.conditions))]
+    facts = [fact for each in givens for fact in (*each.main, *each.conditions)]
+    if all(isinstance(entry, str) for entry in entries):
+        take_definitions(claim, facts)
+    facts = [*claim.conditions, *facts]
     main, loose = restricted(claim.main, [fact for each in (claim, *givens) for fact in each.restrictions])
     facts, loose = restricted(facts, loose)
     for each in givens:

@@ -13,6 +13,7 @@ from derive.binding.usage import free_letters, names_in, usage_of
 from derive.errors import InputError, UnsupportedError
 from derive.tex import syntax as s
 from derive.tex.clauses import PREDICATE, clauses
+from derive.tex.lexemes import note_on
 from derive.tex.source import Source
 
 _SUPPOSES = re.compile(r"if|when|whenever|provided( that)?|⇒")
@@ -20,6 +21,8 @@ _QUANTIFIES = re.compile(r"for (all|any|each|every)|∀")
 _ADDS = re.compile(r"where|with|given|for|let|suppose( that)?|assume( that)?")
 _CONCLUDES = re.compile(r"so|then|hence|thus")
 _JOINS = re.compile(r"and|(by|since|because|using|as|from)\b.*|\(.*\)")
+_REASONS = re.compile(r"since|because|using|as")
+_STEP_LABEL = re.compile(r"\(\w{1,3}\)|[\W\d]*|def|ii?n?d|approx|\\(Delta|triangle|star|ast|dagger|checkmark)")
 _ORDERS = {"!=", "<", "<=", ">", ">="}
 
 
@@ -29,6 +32,7 @@ class Sorted:
     conditions: list[s.Syntax] = field(default_factory=list)  # after "where", or before ⇒
     restrictions: list[s.Chain] = field(default_factory=list)  # of indices, with no clause here to apply to
     unused: list[InputError] = field(default_factory=list)  # what a proof can do without, and a counterexample cannot
+    are_listed: bool = False  # only punctuation parts the clauses
 
 
 def _restricts(clause: s.Syntax) -> bool:
@@ -98,6 +102,21 @@ def _heads(clauses: list[s.Syntax]) -> list[Definition]:
     return [head for each in equations if (head := head_of(each, customs.INDICES.__contains__))]
 
 
+def take_definitions(claim: Sorted, facts: list[s.Syntax]) -> None:
+    """In `y² = 4x², y = 2x`, the equation that gives a new letter of the others its meaning is not claimed."""
+    for clause in claim.main[::-1] if claim.are_listed else ():
+        known = [fact for fact in (*facts, *claim.conditions) if getattr(fact, "relations", ()) != ("in",)]
+        others = [each for each in claim.main if each is not clause]
+        for head in _heads([clause]) if len(clause.children) == 2 else ():
+            name = head.reference.name
+            is_used = any(name in names_in(each) for each in others)
+            is_rival = any(other.reference.name == name for other in _heads(others))
+            is_new = not (is_rival or any(name in names_in(each) for each in (*known, head.body)))
+            if is_used and is_new:
+                claim.main = others
+                claim.conditions.append(clause)
+
+
 def _is_shape(clause: s.Syntax) -> bool:
     if not isinstance(clause, s.Chain) or clause.relations != ("in",) or range_of(clause):
         return False
@@ -125,6 +144,11 @@ def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
     for clause in (parts := clauses(latex)):
         if unread := s.unread_in(clause):
             raise unread.error.with_traceback(None)
+        for sign in getattr(clause, "signs", ()):
+            if (note := note_on(sign)) and not (is_given or _STEP_LABEL.fullmatch(note)):
+                found.unused.append(
+                    sign.error("this note may state a condition", "Give it as a formula.", UnsupportedError)
+                )
         if isinstance(clause, s.Remark):
             said = replace(clause, words=clause.words.strip(" ,.").lower())
             if said.words == "⇒" and found.main and not found.conditions:
@@ -137,7 +161,7 @@ def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
             elif not _JOINS.fullmatch(said.words) or re.search(r"\b(if|when|for|assum\w+|only)\b", said.words):
                 hint = "Give each condition as a formula of its own, and check one implication at a time."
                 raise clause.span.error("these words are not understood", hint, UnsupportedError)
-            elif _may_be_condition(said.words):
+            elif _may_be_condition(said.words) or (_REASONS.fullmatch(said.words) and clause is not parts[-1]):
                 found.unused.append(_unused(clause, "this note may state a condition", "Give it as a formula."))
         elif (is_claimed and not word) or (clause is parts[-1] and found.conditions and not found.main):
             found.main.append(clause)
@@ -154,6 +178,7 @@ def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
         else:
             found.main.append(clause)
     found.main, found.restrictions = restricted(found.main, found.restrictions)
+    found.are_listed = not any(isinstance(clause, s.Remark) for clause in parts)
     return _as_given(found, introduced) if is_given else found
 
 

@@ -15,7 +15,7 @@ from derive.tex.script_grammar import ScriptGrammar
 from derive.tex.source import Source
 
 _BETWEEN_FACTORS = ("·", "×", "*", "/", "⊙", "⊘", "∘", "⊗")
-_POWER_OF_TEN = re.compile(r"e-?\d{1,3}(?![\d.])")
+_POWER_OF_TEN = re.compile(r"(?:e-?|E|(?<=\.\d)E-)\d{1,3}(?![\d.])")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:,|\{,\}|,\\!)\d{3})+(?![\d,])")
 _GROUP_OF_DIGITS = re.compile(r"\d{3}(?!\d)")
 _STARTS = frozenset((*CLOSING, "frac", "root", "norm", "abs", "…", "left.", "∞", "substack", "binom", "∅"))
@@ -141,11 +141,11 @@ class Grammar(ScriptGrammar):
         counted = self.ahead().text == "^" and self.ahead(3).kind in ("name", "accent")  # dⁿx
         return awaited and self.token[:2] == ("name", "d") and (counted or self.ahead().kind in ("name", "accent"))
 
-    def differential(self) -> s.Syntax:
+    def differential(self) -> tuple[s.Syntax, s.Syntax | None]:
+        """The variable, and the n of dⁿx."""
         self.place += 3 if self.at("{") else 1
-        if self.accept("^"):
-            self.take()  # the dimension, which is the variable's own
-        return self.scripted()
+        dimension = self.argument() if self.accept("^") else None
+        return self.scripted(), dimension
 
     def integral(self, first: Lexeme, head: s.Syntax) -> s.Syntax:
         self.integrals.append(len(self.bars))
@@ -155,20 +155,20 @@ class Grammar(ScriptGrammar):
             is_bare = leading and not (self.token.kind in _VALUES or self.at(*_STARTS) or self.opens_bar())
             body = s.Numeral(self.since(first), "1") if is_bare else self.factors() if leading else self.terms()
         if not (leading or self.at_differential()) and (found_above := _above_the_line(body)):
-            body, leading = found_above
+            body, leading = found_above[0], (found_above[1], None)
         if not (leading or self.at_differential()):
             lower = s.scripts_of(head)[0]
             if len(lower) != 1 or isinstance(head, s.Sup):
                 raise self.since(first).error("this integral does not name its variable", r"End it with \, dx.")
-            self.place, head, leading = place, s.core_of(head), lower[0]
+            self.place, head, leading = place, s.core_of(head), (lower[0], None)
             body = self.factors()
-        variable = leading or self.differential()
+        variable, dimension = leading or self.differential()
         if not leading and self.at("(") and variable not in body.walk():
             raise self.since(first).error("chalkproof does not integrate against a measure", "", UnsupportedError)
-        found: s.Syntax = s.Integral(self.since(first), head, body, variable)
+        found: s.Syntax = s.Integral(self.since(first), head, body, variable, dimension)
         while len(self.integrals) == 1 and self.at_differential() and not isinstance(head, s.Sub | s.Sup):
-            variable = self.differential()
-            found = s.Integral(self.since(first), head, found, variable)
+            variable, dimension = self.differential()
+            found = s.Integral(self.since(first), head, found, variable, dimension)
         self.integrals.pop()
         return found
 
@@ -252,7 +252,7 @@ class Grammar(ScriptGrammar):
                 break
             digits += self.take().text.replace(",", ".")
         if power := _POWER_OF_TEN.match(self.source.text, self.tokens[self.place - 1].end):
-            digits += power[0]
+            digits += power[0].lower()
             while self.token.start < power.end() and self.token.kind != "stop":
                 self.take()
         if len(digits) > MAX_DIGITS:
@@ -369,7 +369,7 @@ class Grammar(ScriptGrammar):
         plain = s.Name | s.Numeral | s.Sup | s.Factors | s.Operator
         if not stem[:1].isalpha() or not all(isinstance(part, plain) for part in operand.walk()):
             raise span.error("an accent must stand on a name", "Give the expression a name, and define it.")
-        return s.Name(span, stem, "", (accent.text,))
+        return s.Name(span, stem, "", (accent.text,), barred=[operand])
 
     def table(self, opening: Lexeme) -> s.Syntax:
         if opening.text not in v.MATRICES | v.CASES:

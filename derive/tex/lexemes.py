@@ -32,6 +32,7 @@ _GLUED = re.compile(r"(tr|log|ln|exp|det)([A-Z].*)|(log|ln|sin|cos)([abnpqxyz])|
 _FONT_OF_CHARACTER = {"DOUBLE-STRUCK": "bb", "SCRIPT": "cal", "BOLD": "bold"}
 _JOINED = v.words(r":= =: <= >= == => .. ... \operatorname* \tag* \hspace* \\*")
 _ROW_HEIGHT = re.compile(r"\[\s*(?:-?[\d.]+ *[a-z]{2}|[-\d.]*\\[a-z]+)\]")
+_STACKS = (r"\overset", r"\stackrel", r"\underset")
 _OPTIONS = re.compile(r"\s*\[[^\]]{0,40}\]")
 
 
@@ -212,7 +213,7 @@ class _Joiner:
             return self.wrapped(self.past_match(place, _OPTIONS), font, word.startswith(("under", "over")))
         elif text.startswith((r"\begin{", r"\end{")):
             return self.environment(text, start, end, place)
-        elif text in (r"\overset", r"\stackrel", r"\underset"):
+        elif text in _STACKS:
             return self.stacked(text, start, place, font)
         elif text in (r"\iint", r"\iiint"):
             self.found += [Lexeme("operator", "int", start, end)] * text.count("i")
@@ -352,3 +353,10 @@ def lexemes_of(source: Source) -> list[Lexeme]:
     joiner = _Joiner(source)
     joiner.scan(0, len(source.text))
     return joiner.found
+
+
+def note_on(relation: Span) -> str:
+    """What is written over or under a relation."""
+    if not relation.text.startswith(_STACKS):
+        return ""
+    return next((each.style for each in lexemes_of(relation.source) if each.start == relation.start), "")

@@ -73,6 +73,7 @@ class Name(Syntax):
     font: str = ""
     accents: tuple[str, ...] = ()
     words: str = field(default="", compare=False)  # the text that a stem such as `group1` is made from
+    barred: list[Syntax] = field(default_factory=list, compare=False)  # the xy under one bar; a list holds no children
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,7 @@ class Integral(Syntax):
     head: Syntax
     body: Syntax
     variable: Syntax
+    dimension: Syntax | None = None  # the n of dⁿx
 
 
 @dataclass(frozen=True)

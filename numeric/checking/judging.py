@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from derive.errors import InputError, ShapeError
 from derive.expressions import Statement, context_of
+from numeric.checking import rounding
 from numeric.checking.deciding import Disagreement, decide
 from numeric.checking.repairs import repairs_for
 from numeric.checking.results import Result, Verdict
@@ -98,6 +99,9 @@ def judge_readings(readings: Iterable["Reading"]) -> Result:
         return undecided[0]
     # The author most likely meant the reading under which the most steps hold.
     reading, result = max(failed, key=lambda item: sum(link.ok for link in item[1].links))
+    wrong = [link.statement for link in result.links or (result,) if not link.ok]
+    if all(link and (gaps := rounding.excess(link, False)) and gaps[0] <= 1 for link in wrong):
+        return replace(result, verdict=Verdict.DOUBTFUL, reason="it holds only if its decimals are rounded")
     return explained(result, reading)
 
 

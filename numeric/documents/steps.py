@@ -23,8 +23,7 @@ from derive.errors import InputError, ShapeError
 from derive.printing import latex
 from derive.tex import syntax as s
 from derive.tex.source import fault_of
-from numeric.checking import Verdict
-from numeric.documents import rounding
+from numeric.checking import Verdict, rounding
 from numeric.documents.memory import remembered
 from numeric.documents.outcomes import Outcome, unchecked
 from numeric.documents.trials import Trial, relevant, trial

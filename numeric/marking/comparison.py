@@ -14,9 +14,8 @@ from derive.elaboration.readings import Manner, readings_of
 from derive.errors import InputError, LimitError, ShapeError
 from derive.tex import syntax as s
 from derive.tex.source import Span
-from numeric.checking import Result
+from numeric.checking import Result, rounding
 from numeric.checking.judging import judge
-from numeric.documents import rounding
 from numeric.documents.trials import Trial, relevant, trial
 from numeric.documents.unknowns import of_error
 from numeric.marking.keys import Key, Question

@@ -14,6 +14,7 @@ from derive.elaboration.probability.formula import within
 from derive.elaboration.probability.outcomes import outcomes
 from derive.errors import UnsupportedError
 from derive.expressions.building import times, transpose
+from derive.expressions.names import LETTERS
 from derive.tex import syntax as s
 
 NAMES = ("expectation", "var", "cov", "corr", "sd")
@@ -83,7 +84,7 @@ def covariance_from(
     return e.Bracket(mean(times(left, transpose(right))) - times(mean(left), transpose(mean(right))))
 
 
-def _weights(at: Elaborator, lower: s.Items, operands: list[e.Expression]) -> list[e.Expression]:
+def _weights(at: Elaborator, lower: s.Items, operands: list[e.Expression], span: s.Span) -> list[e.Expression]:
     """Outermost first. None of them, where the subscript only gives the model's law a name."""
     used, found = frozenset[e.Symbol]().union(*(operand.symbols for operand in operands)), []
     for variables, law in _laws_in(lower):
@@ -115,10 +116,11 @@ def _weights(at: Elaborator, lower: s.Items, operands: list[e.Expression]) -> li
         if weight is None or (law is not None and not _is_known(at, law)):
             at.chance.subscripts.add(spoken(law) if law is not None else "".join(map(spoken, variables)))
         found += [weight] if weight is not None else []
-    if len(at.chance.subscripts) > 1:
-        raise lower[0].span.error(
-            "chalkproof does not know how the laws in these subscripts differ", "", UnsupportedError
-        )
+    at.chance.has_plain_moment |= not lower
+    # Authors drop a letter such as θ or D from line to line, but a number or a word tells two laws apart.
+    is_labelled = any(name.isdigit() or (len(name) > 3 and name not in LETTERS) for name in at.chance.subscripts)
+    if len(at.chance.subscripts) + (is_labelled and at.chance.has_plain_moment) > 1:
+        raise span.error("chalkproof does not know how the laws in these subscripts differ", "", UnsupportedError)
     return found
 
 
@@ -136,7 +138,7 @@ def moment(
         raise span.error(f"{span.text} does not take {len(operands)} arguments")
     at.chance.is_used = True
     given = tuple(part for item in conditions for part in outcomes(at, [item], s.stem_of(item) in customs.EVENTS))
-    weights = _weights(at, lower, operands)
+    weights = _weights(at, lower, operands, span)
     if given and all(
         isinstance(x, e.Probability) and (x.measure, x.parameters) == (e.MODEL, ()) and set(x.given) <= set(given)
         for x in weights

@@ -18,4 +18,5 @@ class Record:
     masses: list[e.Takes] = field(default_factory=list)  # the outcomes after a capital P
     classes: dict[e.Expression, bool] = field(default_factory=dict)  # the C of Cₖ; true if those listed are all
     fixed: set[e.Symbol] = field(default_factory=set)  # said not to be random
+    has_plain_moment: bool = False  # one without a subscript
     is_used: bool = False

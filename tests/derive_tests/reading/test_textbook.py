@@ -6,7 +6,7 @@ import pytest
 
 import numeric
 
-VERDICTS = {"P": {"proved"}, "T": {"proved", "tested"}, "F": {"refuted"}, "?": {"unchecked"}}
+VERDICTS = {"P": {"proved"}, "T": {"proved", "tested"}, "F": {"refuted"}, "D": {"doubtful"}, "?": {"unchecked"}}
 VERDICTS["N"] = {"refuted", "doubtful", "unchecked"}
 
 
