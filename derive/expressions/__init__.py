@@ -33,6 +33,7 @@ from derive.expressions.operations import (
 from derive.expressions.operators import OPERATORS, Operation, operation
 from derive.expressions.probability import (
     MODEL,
+    REGULAR,
     Average,
     ConditionalCovariance,
     ConditionalMean,
@@ -62,6 +63,7 @@ __all__ = [
     "MODEL",
     "OPERATORS",
     "PROPERTIES",
+    "REGULAR",
     "Accumulation",
     "Add",
     "Apply",

@@ -14,16 +14,19 @@ from typing import Literal
 from derive.errors import ShapeError, UnsupportedError
 from derive.expressions.base import Expression, Node, clash, node
 from derive.expressions.binders import Binder
+from derive.expressions.calls import FunctionSymbol
 from derive.expressions.indexed import Product
 from derive.expressions.laws import LAWS, Family
 from derive.expressions.laws.family import ONE
 from derive.expressions.leaves import Index, Symbol
 from derive.expressions.notation import Named, Notation
 from derive.expressions.operations import Apply, common_axes
+from derive.expressions.properties import HasProperty
 from derive.expressions.sizes import SCALAR, Axes, describe
 from derive.expressions.statements import Statement
 
 MODEL = "p"  # the measure that P, Pr, p, f_X and a plain 𝔼 all speak of
+REGULAR = HasProperty(FunctionSymbol(MODEL), "regular")
 
 
 @node

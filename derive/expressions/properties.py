@@ -52,6 +52,7 @@ PROPERTIES = {row.name: row for row in (
     Property("positive", ("positive",)),
     Property("non_negative", ("non-negative", "nonnegative")),
     Property("density", ("a density", "a probability density", "densities", "probability densities", "a pdf")),
+    Property("regular", ("a regular family",)),  # of densities, which may be differentiated under their integral
     # What an operator needs in order to have a real value.
     Property("real_spectrum", ("a matrix with real eigenvalues",), square=True),
     Property("principal_root", ("a matrix with a principal square root",), square=True),

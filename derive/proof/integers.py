@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from derive import expressions as e
 
 
-def _symbol_covered(subject: e.Node) -> e.Symbol | None:
+def symbol_covered(subject: e.Node) -> e.Symbol | None:
     """The symbol all of whose entries the subject runs over."""
     match subject:
         case e.Notation(body=inner) | e.Transpose(inner):
-            return _symbol_covered(inner)
+            return symbol_covered(inner)
         case e.Entry(inner) | e.Member(inner) if (
             len(subject.free_indices - inner.free_indices) == len(subject.args) - 1
         ):
-            return _symbol_covered(inner)
+            return symbol_covered(inner)
     return subject if isinstance(subject, e.Symbol) else None
 
 
@@ -38,7 +38,7 @@ class Integers:
     @staticmethod
     def of(goal: e.Node, hypotheses: Sequence[e.Statement]) -> "Integers":
         stated = (fact.subject for fact in hypotheses if isinstance(fact, e.HasProperty) and fact.name == "integer")
-        floors = dict.fromkeys(filter(None, map(_symbol_covered, stated)), -math.inf)
+        floors = dict.fromkeys(filter(None, map(symbol_covered, stated)), -math.inf)
         if not floors:
             return Integers()
         for symbol in set().union(*map(_varied, (goal, *hypotheses))).intersection(floors):
@@ -48,7 +48,7 @@ class Integers:
                 case e.Relation(subject, ">" | ">=", e.Number(limit)) | e.Relation(
                     e.Number(limit), "<" | "<=", subject
                 ):
-                    if (covered := _symbol_covered(subject)) in floors:
+                    if (covered := symbol_covered(subject)) in floors:
                         least = math.ceil(limit) if "=" in fact.operator else math.floor(limit) + 1
                         floors[covered] = max(floors[covered], least)
         return Integers(floors)

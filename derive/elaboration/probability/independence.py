@@ -61,7 +61,8 @@ def in_words(at: Elaborator, item: s.Property) -> list[e.Statement] | None:
         stem in customs.DENSITIES or at.scope.has("law", stem) or at.scope.has("measure", stem) for stem in stems
     )
     if is_law and _OF_LAWS.fullmatch(words):
-        return []
+        is_regular = "regular" in words and all(stem in customs.MODELS for stem in stems)
+        return [e.REGULAR] * is_regular
     if item.owner and _GIVEN.fullmatch(words):
         groups = tuple(_variables(at, subject) for subject in item.subjects)
         return [e.IndependentGiven(groups, _variables(at, item.owner), "independent" not in words)]

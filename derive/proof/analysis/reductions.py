@@ -77,6 +77,18 @@ def _power_of_distance(claim: e.Relation, variable: e.Symbol, point: e.Expressio
     return None
 
 
+def _may_jump(part: e.Node) -> bool:
+    """Whether it need not be continuous where it has a value."""
+    match part:
+        case e.Apply(function):
+            return function in ("sign", "floor", "ceil")
+        case e.Reduction(conditions=conditions):
+            return any(condition.symbols for condition in conditions)
+        case e.Operation(name):
+            return name == "pinv"
+    return isinstance(part, e.Indicator | e.Rank | e.Limit | e.Series | e.Optimum)
+
+
 def _restated(item: Any) -> Any:
     """With the rule of Leibniz applied, and with sums that use their index only as a number written as series."""
     item = item.map_children(_restated)
@@ -84,6 +96,8 @@ def _restated(item: Any) -> Any:
         case e.Derivative(e.Integral(body, x, e.Expression() as low, e.Expression() as high), by) if by.is_scalar:
             inner = e.Derivative(body, by)
             if x in by.symbols or any(infinite_side(end) for end in (low, high)):
+                return item
+            if any(_may_jump(part) for part in body.walk() if x in part.symbols):
                 return item
             ends = [e.substitute(body, {x: end}) * e.Derivative(end, by) for end in (high, low)]
             if by.symbols.isdisjoint(body.symbols):

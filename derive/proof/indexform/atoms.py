@@ -54,6 +54,7 @@ class Head(int):
     symmetries: tuple[tuple[int, ...], ...] = ()  # the other orders of the indices that give the same value
     symbols: frozenset[Hashable] = frozenset()
     signs: Signs = ANY_SIGN  # for all values of the indices
+    is_finite: bool = False  # of a sum over a variable's values: it has finitely many terms
 
     def variants(self, slots: Slots) -> list[Slots]:
         return [slots, *(tuple(slots[place] for place in order) for order in self.symmetries)]

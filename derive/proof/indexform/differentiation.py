@@ -53,7 +53,7 @@ def derivative(poly: Poly, variable: Head, at: Slots) -> Poly:
                 return slope * body**-1
             case "apply":
                 return evaluated(head.name.diff(t), body) * slope
-            case "over":  # as smooth as it needs to be, like any function
+            case "over" if head.is_finite:
                 return head.remake(slope, bound, own)
             case "call":
                 return chain_rule(head, body, slope, derivative)

@@ -30,8 +30,8 @@ class Chances:
     """The rules that `Lowering` asks first. Without `splits`, independence is not used."""
 
     def __init__(self, model: Model, splits: bool, lower: Lowering) -> None:
-        self.model, self.lower, self.splits = model, lower, splits
-        self.marginals = Marginals(lower, model.separations if splits else ())
+        self.model, self.lower = model, lower
+        self.marginals = Marginals(lower, model, splits)
         self.random = lower.laws.random
         self._has_learnt = False
 

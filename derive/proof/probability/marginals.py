@@ -2,11 +2,12 @@
 
 A conditional probability is a ratio of joint ones. A sum takes a variable out of the one joint density that has it.
 What cannot be summed is an atom, in which the variable has a standard name. Sums and integrals are alike here.
+A derivative passes through a sum only if that is finite, or is of a density that is given as regular.
 """
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from derive.proof.indexform.ring import Poly, factors_within, replaced
 from derive.proof.indexform.sums import open_sums, summed
 from derive.proof.lowering import Lowering
 from derive.proof.partitions import Parting
-from derive.proof.probability.model import Separation
+from derive.proof.probability.model import Model
 
 _SETTINGS = None  # the key of the arguments that are no variables: the parameters
 
@@ -64,8 +65,9 @@ def key_of(variable: e.Expression) -> Key:
 
 
 class Marginals:
-    def __init__(self, lower: Lowering, separations: Sequence[Separation]) -> None:
-        self.lower, self.ring, self.separations = lower, lower.ring, separations
+    def __init__(self, lower: Lowering, model: Model, splits: bool) -> None:
+        self.lower, self.ring, self.model = lower, lower.ring, model
+        self.separations = model.separations if splits else []
         self.variable_of: dict[e.Symbol, Key] = {}  # of each symbol that a sum binds
         self.known_sums: list[tuple[Poly, Poly, Mapping[Key, e.Symbol]]] = []  # each with its value, at these symbols
         self._copies = itertools.count()
@@ -119,6 +121,8 @@ class Marginals:
             slopes |= {marker.place[0]} if marker.role == "by" else set()
         key, *others = [key for key, poly in arguments.items() if symbol in poly.symbols]
         if others or key is None or key in slopes or any(key.overlaps(other) for other in name.keys - {key}):
+            return None
+        if slopes and key.symbol not in self.model.finite and not self.model.is_regular(name.measure):
             return None
         own = self.ring.total(
             term
@@ -204,6 +208,7 @@ class Marginals:
 
         head, indices = self.ring.enclose("over", self.renamed(body, symbol, name), remake, name=name)
         head.symbols -= {name}
+        head.is_finite = key.symbol in self.model.finite
         return self.ring.atom(head, indices)
 
     def _known(self, atom: Poly) -> Poly | None:

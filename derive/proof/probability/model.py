@@ -11,6 +11,7 @@ from derive import expressions as e
 from derive.errors import ShapeError
 from derive.expressions.building import number
 from derive.expressions.randomness import MEANS, is_variable, variables_in
+from derive.proof.integers import symbol_covered
 
 Variables = frozenset[e.Expression]
 Chancy = (*MEANS, e.Probability, e.Average, e.Information)
@@ -160,11 +161,17 @@ class Model:
             fact for fact in facts if isinstance(fact, e.Independent | e.IndependentGiven) and fact.free_indices
         ]
         self.listed = dict(filter(None, map(_listed_values, facts)))
+        few = [fact.element for fact in facts if isinstance(fact, e.InSet) and not any(x.symbols for x in fact.values)]
+        few += [fact.variable for fact in facts if isinstance(fact, e.Valued) and fact.index]
+        self.finite = set(map(symbol_covered, [*few, *self.listed])) - {None}  # each has finitely many values
         about = [fact for fact in facts if has_chance(fact) or fact.symbols & self.random]
         shown = [x for fact in about for x in fact.walk() if isinstance(x, e.Probability)]
         named = self.random.union(variables_in(*facts), *(x.symbols for part in shown for x in part.parameters))
         # The laws may depend on these, though no probability shows it.
         self.hidden = sorted(frozenset[e.Symbol]().union(*(fact.symbols for fact in about)) - named, key=str)
+
+    def is_regular(self, measure: tuple[str, int]) -> bool:
+        return measure[0] == e.MODEL and e.REGULAR in self.facts
 
     @staticmethod
     def _separations(fact: e.Statement) -> Iterator[Separation]:

@@ -47,6 +47,10 @@ class SizeChooser:
         choices = itertools.islice(itertools.product((2, 3), repeat=count), 64)
         return self._valid(sorted(choices, key=lambda lengths: (sum(lengths), [-length for length in lengths])), 0)
 
+    def uniform(self, lengths: Sequence[int]) -> list[Sizes]:
+        """All sizes at each of these lengths."""
+        return self._valid([[length] * len(self.names) for length in lengths], 0)
+
     def large(self, length: int) -> list[Sizes]:
         """One size at a time is large, for inequalities with constants that only hold in few dimensions."""
         count = len(self.names)

@@ -14,10 +14,8 @@ from numeric.oracle.points.draws import LEGIBLE, Style
 from numeric.oracle.points.requirements import is_variable, is_zero
 from numeric.oracle.search.counterexamples import Counterexample
 from numeric.oracle.search.examiner import Examiner, Visit
-from numeric.oracle.search.explorer import STEPS_A_POINT
 from numeric.oracle.search.thin_sets import crosses, thin_set_visits
 from numeric.oracle.search.world_sampler import inexactness, unstated_independence
-from numeric.oracle.values.budget import PRECISIONS
 
 _ORDINARY = (Style.GENERIC, Style.POSITIVE, Style.UNIT, Style.DEFINITE)
 
@@ -101,11 +99,11 @@ def _on_thin_sets(examiner: Examiner) -> Evidence | None:
 
 
 def confirmed(visit: Visit, examiner: Examiner) -> Counterexample | None:
-    """Build the point again with the most bits, in case a hypothesis that allows equality only seemed to hold."""
+    """Build the point again with the most bits, in case something only seemed to be zero."""
     again: Visit | None = visit
-    if any(getattr(fact, "operator", "=") in ("=", "<=", ">=", "succeq") for fact in examiner.sampler.hypotheses):
-        examiner.budget.left = max(examiner.budget.left, STEPS_A_POINT)
-        again = examiner.visit(visit.recipe, PRECISIONS[-1:])
+    operators = {getattr(fact, "operator", "=") for fact in examiner.sampler.hypotheses}
+    if examiner.is_asymptotic or operators & {"=", "<=", ">=", "succeq"}:
+        again = examiner.revisit(visit.recipe)
     if again is None or again.comparison.holds or not again.comparison.is_sure:
         return None
     return Counterexample(examiner.claim, again.point, again.comparison, again.recipe)

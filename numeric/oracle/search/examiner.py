@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,9 +15,10 @@ from derive.expressions.building import number
 from derive.expressions.proportions import at_two_points
 from numeric.oracle.points.draws import Style
 from numeric.oracle.points.requirements import is_variable
-from numeric.oracle.search.explorer import Explorer
+from numeric.oracle.search.explorer import STEPS_A_POINT, Explorer
 from numeric.oracle.search.landmarks import bits_needed
 from numeric.oracle.search.sampler import Recipe
+from numeric.oracle.search.special_matrices import has_matrices, special_values
 from numeric.oracle.values import matrices
 from numeric.oracle.values.budget import PRECISIONS
 from numeric.oracle.values.comparison import Comparison, compare
@@ -58,6 +60,8 @@ class Examiner:
         self.statement, self.explorer = statement, Explorer([statement], hypotheses, coarse=coarse)
         self.sampler, self.budget = self.explorer.sampler, self.explorer.budget
         self.is_equation = not isinstance(statement, e.Relation) or statement.operator == "="
+        # A term whose coefficient is lost in rounding drops out of a limit, and no wide ball shows it.
+        self.is_asymptotic = any(isinstance(part, e.Limit | e.Order) for part in statement.walk())
         self.hypotheses = tuple(hypotheses)
         self.held: list[Visit] = []
         self.is_blind = False  # it has terms too small for any affordable precision
@@ -73,6 +77,8 @@ class Examiner:
     def failures(self, thorough: bool) -> Iterator[Visit]:
         """The visits at which it fails. The others gather in `held`."""
         for visit in filter(None, self._visits(thorough)):
+            if self.is_asymptotic and not visit.comparison.holds and (again := self.revisit(visit.recipe)):
+                visit = again if again.comparison.holds else visit
             if visit.comparison.holds:
                 self.held.append(visit)
             else:
@@ -100,10 +106,12 @@ class Examiner:
         first = self.held[0]
         # Quadrature and searches stop at a fixed precision.
         is_capped = any(isinstance(part, e.Accumulation | e.Optimum) for part in self.statement.walk())
-        if not (is_capped or (matrices.is_exact(first.comparison.left) and matrices.is_exact(first.comparison.right))):
+        is_exact = matrices.is_exact(first.comparison.left) and matrices.is_exact(first.comparison.right)
+        if not is_capped and (self.is_asymptotic or not is_exact):
             yield self._with_enough_bits(first.recipe)
         if not smooth and not is_constant:
             yield from self._at_landmarks(first, self.budget.left - _SEARCH_STEPS // 8)
+            yield from self._at_special_matrices(first.recipe)
             yield from self._at_large_sizes(first.recipe, self.budget.left - _SEARCH_STEPS // 4)
         if not self.is_equation and self.sampler.symbols:
             yield from self._climbs(self.budget.left - _SEARCH_STEPS // 2)
@@ -111,13 +119,9 @@ class Examiner:
     def _with_enough_bits(self, recipe: Recipe) -> Visit | None:
         """The sides may differ by as little as e⁻¹⁰⁰⁰⁰, so look once with enough bits to see every term."""
 
-        def needed(at: Evaluator) -> float:
-            self.test(at)  # it must be defined there
-            return bits_needed(self.statement, at)
-
         fewest = math.inf
         for other in (recipe, *(replace(recipe, style=Style.TINY, seed=seed) for seed in range(6))):
-            bits = self.explorer.attempt(other, needed)
+            bits = self.explorer.attempt(other, self._bits_needed)
             if bits is not None and bits < fewest:
                 fewest, recipe = bits, other
             if fewest <= PRECISIONS[-1]:
@@ -126,6 +130,27 @@ class Examiner:
             return self.visit(recipe, [max(PRECISIONS[-1], int(fewest))])
         self.is_blind = self.is_equation
         return None
+
+    def _bits_needed(self, at: Evaluator) -> float:
+        self.test(at)  # it must be defined there
+        return bits_needed(self.statement, at)
+
+    def revisit(self, recipe: Recipe) -> Visit | None:
+        """With the most bits; for a limit, with enough to see every term, if that can be afforded."""
+        self.budget.left = max(self.budget.left, STEPS_A_POINT)
+        bits = self.explorer.attempt(recipe, self._bits_needed) if self.is_asymptotic else 0
+        return None if bits is None or bits > _MOST_BITS else self.visit(recipe, [max(PRECISIONS[-1], int(bits))])
+
+    def _at_special_matrices(self, recipe: Recipe) -> Iterator[Visit | None]:
+        """det(A² + I) > 0 only fails where A turns some plane by a right angle."""
+        for sizes in self.explorer.chooser.uniform((2, 3, 4)) if has_matrices(self.statement) else ():
+            floor, small = self.budget.left - _SEARCH_STEPS // 16, replace(recipe, sizes=sizes, style=Style.SMALL)
+            for start in (
+                self.explorer.attempt(small, partial(special_values, self.statement, self.sampler.landmarks)) or ()
+            ):
+                if self.budget.left < floor:
+                    break
+                yield self.visit(replace(small, start=start))
 
     def _at_landmarks(self, model: Visit, floor: int) -> Iterator[Visit | None]:
         """Every entry at one of the claim's own numbers."""

@@ -35,10 +35,20 @@ def landmarks(nodes: Sequence[e.Node]) -> list[fmpq]:
 
 def bits_needed(statement: e.Statement, at: Evaluator) -> float:
     """With fewer, a term as small as the exponentials here could vanish in rounding: tanh(5000) would pass for 1."""
+    parts = list(parts_outside(statement, e.At | e.Binder))
+    for limit in (part for part in statement.walk() if isinstance(part, e.Limit)):
+        parts += [
+            part
+            for part in parts_outside(limit.body, e.At | e.Binder)
+            if part.symbols <= statement.symbols - {limit.variable}
+        ]
     total = 0.0
-    for part in parts_outside(statement, e.At | e.Binder):
+    for part in parts:
         formula = e.FUNCTIONS[part.function].formula if isinstance(part, e.Apply) else sympy.S.Zero
         if formula.has(sympy.exp, sympy.erf, sympy.erfc):
             largest = max(abs(to_float(entry)) for entry in at.everywhere(part.args[0]).flat)
             total += largest * largest if formula.has(sympy.erf, sympy.erfc, t**2) else largest
+        elif isinstance(part, e.Power) and not part.symbols:  # such as 10⁻²⁰⁰⁰
+            sizes = (abs(arb(entry)) for entry in at.everywhere(part).flat)
+            total += max((abs(to_float(size.log())) for size in sizes if size > 0), default=0)
     return _BITS_A_UNIT * total

@@ -7,7 +7,7 @@ import pytest
 import numeric
 
 VERDICTS = {"P": {"proved"}, "T": {"proved", "tested"}, "F": {"refuted"}, "D": {"doubtful"}, "?": {"unchecked"}}
-VERDICTS["N"] = {"refuted", "doubtful", "unchecked"}
+VERDICTS |= {"E": {"tested"}, "N": {"refuted", "doubtful", "unchecked"}}
 
 
 def textbook_cases():

@@ -87,3 +87,11 @@ def test_integrals_series_and_minima_agree_with_floating_point(seed):
     bowl = body / 100 + (x - 3) ** 2
     found = optimize.minimize_scalar(numeric.lambdify(["x"], bowl), bounds=(1, 5), options={"xatol": 1e-9})
     assert evaluate(best("min", bowl, x, ge(x, 1)), point) == pytest.approx(found.fun, abs=1e-8)
+
+
+def test_the_fundamental_theorem_is_not_applied_across_a_jump():
+    def theorem(body):
+        return eq(e.Derivative(integral(body(x), 0, a), a), body(a))
+
+    assert prove(theorem(lambda point: fn("abs", point)), [])
+    assert not prove(theorem(lambda point: fn("sign", point) ** 2), [])  # at 0 the slope is 1
