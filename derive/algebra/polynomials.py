@@ -9,7 +9,7 @@ from derive.algebra.indices.vectorising import stacked
 from derive.algebra.rewriting import context_with, distributor, opened, symbol_in
 from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.arithmetic import add, collected, factors, inner, multiply, power, times
-from derive.algebra.terms.atoms import Atom, Block, Hadamard, Inner, Leaf, Term, Total, summands, zero
+from derive.algebra.terms.atoms import Atom, Block, Hadamard, Inner, Leaf, Reduction, Term, Total, summands, zero
 from derive.algebra.terms.orienting import as_written, oriented
 from derive.algebra.terms.reading import Reader
 from derive.algebra.terms.rebuilding import rewritten
@@ -35,6 +35,8 @@ def _degree_of(atom: Atom, symbol: Symbol) -> int | None:
         return 0
     if isinstance(atom, Leaf):
         return 1 if isinstance(atom.node, Symbol | e.Member) else None
+    if isinstance(atom, Reduction) and symbol in atom.choosing:
+        return None
     if isinstance(atom, Hadamard):
         return degree(Term(1, factors(atom.term)), symbol)
     found = [degree(part, symbol) for part in atom.parts]

@@ -14,6 +14,8 @@ def kinks(loss: Expression, variable: Expression, derivative: Expression) -> tup
         for part in item.walk()
         if part.symbols & variable.symbols
     )
+    limits = (limit for part in loss.walk() if isinstance(part, e.Reduction) for limit in part.conditions)
+    jumps |= any(limit.symbols & variable.symbols for limit in limits)
     # max(0, u)² has the derivative 2 max(0, u), which neither jumps nor has a pole.
     if not jumps and set(domain_conditions(derivative)) <= defined and not _has_corner(loss):
         return ()

@@ -112,6 +112,8 @@ def domain_conditions(item: e.Node, integers: Integers | None = None) -> tuple[e
             case e.At(body, symbol, value):
                 moving = varied | {symbol} if varied & value.symbols else varied - {symbol}
                 found, inside = {e.substitute(fact, {symbol: value}): None for fact in visit(body, moving)}, [value]
+            case e.Reduction(body, _, conditions):  # it jumps where a term enters or leaves
+                inside = [body, *map(e.Indicator, conditions)]
             case e.Series(body, variable):
                 counter = e.Index(f"{variable.name} counted", e.building.size("any"), 0)
                 terms = e.substitute(body, {variable: counter if part.lower is None else part.lower + counter})

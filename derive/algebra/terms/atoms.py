@@ -290,6 +290,19 @@ class Reduction(Atom):
     def limits(self) -> tuple[Index, tuple[Relation, ...]]:
         return self.index, self.conditions
 
+    @cached_property
+    def choosing(self) -> frozenset[Symbol]:
+        """The symbols that say which terms there are, as the y of a sum over yᵢ = 1 does."""
+        return frozenset[Symbol]().union(*(condition.symbols for condition in self.conditions))
+
+    @cached_property
+    def symbols(self) -> frozenset[Symbol]:
+        return self.parts[0].symbols | self.choosing
+
+    @cached_property
+    def is_random(self) -> bool:
+        return bool(self.choosing) or any(atom.is_random for atom in self.parts[0].atoms)
+
     def _free(self, inside: frozenset[Index]) -> frozenset[Index]:
         return inside.union(*(condition.free_indices for condition in self.conditions)) - {self.index}
 

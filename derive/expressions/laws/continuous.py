@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+import sympy
+
 from derive.expressions.base import Expression
 from derive.expressions.indexed import Sum
 from derive.expressions.laws.family import (
@@ -31,7 +33,7 @@ from derive.expressions.laws.family import (
     sqrt,
     total,
 )
-from derive.expressions.leaves import Index, Ones, Pi, Zeros
+from derive.expressions.leaves import Index, Number, Ones, Pi, Zeros
 from derive.expressions.operations import Apply, Determinant, Diag, Inverse, MatMul, Trace
 from derive.expressions.sizes import SCALAR, Axes
 from derive.expressions.statements import Statement
@@ -270,7 +272,7 @@ class InverseGamma(Family):
         return self.scale**self.shape / gamma(self.shape) * x ** (-self.shape - 1) * exp(-(self.scale / x))
 
     def has_moments(self, order: int) -> Iterator[Statement]:
-        yield compared(self.shape, ">", order * ONE)
+        yield compared(self.shape, ">", Number(sympy.Integer(order)))
 
     def mean(self) -> Expression:
         return self.scale / (self.shape - 1)
@@ -481,7 +483,7 @@ class Student(Family):
         return height * (1 + _distance(_gap(x, self.centre), self.spread) / self.freedom) ** -order
 
     def has_moments(self, order: int) -> Iterator[Statement]:
-        yield compared(self.freedom, ">", order * ONE)
+        yield compared(self.freedom, ">", Number(sympy.Integer(order)))
 
     def mean(self) -> Expression:
         return self.centre

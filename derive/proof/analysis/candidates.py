@@ -84,6 +84,8 @@ def _argued(
     needs = [fact for fact in domain_conditions(program.body, theory.lower.integers) if x in fact.symbols]
     for fact in (e.substitute(fact, {x: point}) for fact in (*program.constraints, *needs)):
         if not shown(fact):
+            if not (fact.symbols or e.size_symbols(fact)):  # 0 > 0 is no condition
+                return None
             conditions.append(fact)
             known.append(fact)
     feasible, slope = [*program.constraints, *program.domain], e.Derivative(objective, x)

@@ -1,13 +1,13 @@
 """How a function of t behaves as t grows: its largest terms, and a rigorous bound on the rest.
 
 A scale is the exponential of a combination of tᵏ logᵐt and of log log t, such as t³e⁻²ᵗ. Coefficients that vanish to
-the working precision are taken for zero.
+the working precision are taken for zero, so the examiner repeats a limit with enough bits to see every term.
 """
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -41,12 +41,26 @@ def _is_zero(number: Any) -> bool:
     return not scalars.is_nonzero(number) and scalars.is_tight(number)
 
 
+def _merged(first: Scale, second: Scale, power: Any) -> Iterator[tuple[Key, Any]]:
+    """Both are in order already, and hashing a rational is slow."""
+    mine = theirs = 0
+    while mine < len(first) or theirs < len(second):
+        if theirs == len(second) or (mine < len(first) and first[mine][0] > second[theirs][0]):
+            yield first[mine]
+            mine += 1
+            continue
+        key, exponent = second[theirs][0], second[theirs][1] * power
+        theirs += 1
+        if mine < len(first) and first[mine][0] == key:
+            exponent += first[mine][1]
+            mine += 1
+        if not _is_zero(exponent):
+            yield key, exponent
+
+
 def times(first: Scale, second: Scale, power: Any = 1) -> Scale:
     """The first times a power of the second."""
-    merged = dict(first)
-    for key, exponent in second:
-        merged[key] = merged.get(key, ZERO) + exponent * power
-    return tuple((key, merged[key]) for key in sorted(merged, reverse=True) if not _is_zero(merged[key]))
+    return tuple(_merged(first, second, power))
 
 
 def trend(scale: Scale) -> int:
@@ -55,7 +69,7 @@ def trend(scale: Scale) -> int:
 
 
 def compared(first: Scale, second: Scale) -> int:
-    return trend(times(first, second, -1))
+    return next((scalars.sign(exponent) for _, exponent in _merged(first, second, -1)), 0)
 
 
 def _faster_first(first: Term, second: Term) -> int:

@@ -107,3 +107,9 @@ def test_rewrites_keep_the_value_of_a_random_expression(seed):
     expression = random_expression(seed, AXES[seed % len(AXES)], kinks=seed % 3 == 0)
     for rewrite in (algebra.vectorise, algebra.simplify, algebra.expand):
         assert_equal(expression, rewrite(expression))
+
+
+def test_a_count_of_random_labels_stays_under_its_expectation():
+    y, i = derive.vector("y", "N"), derive.index("i", "N")
+    mean = derive.expectation(e.Sum(e.building.number(1), i, (derive.relation(y[i], "=", 1),)))
+    assert algebra.simplify(mean, [derive.random(y)]) == mean

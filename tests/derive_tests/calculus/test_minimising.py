@@ -3,6 +3,7 @@ import pytest
 
 import derive
 import numeric
+from derive import expressions as e
 from numeric.derivatives import check_steps
 from tests.derive_tests.algebra.notation import CLASSES, DATA, FAMILY, ROWS, SQUARE, SUM, compact, read, real
 
@@ -161,3 +162,10 @@ def test_a_stationary_point_is_not_called_a_minimiser(latex, wrt, given, words):
 def test_a_minimum_over_one_letter_is_not_minimised_over_another():
     with pytest.raises(derive.InputError, match="only be minimised over z"):
         derive.minimise(read(r"\min_z (z - t)^2 + z^2", []), "t")
+
+
+def test_a_variable_that_chooses_the_terms_of_a_sum_makes_no_quadratic():
+    w, y, i = derive.scalar("w"), derive.vector("y", "N"), derive.index("i", "N")
+    found = derive.minimise(w**2 + w * e.Sum(y[i], i, (derive.relation(y[i], ">", w),)), w)
+    assert found.outcome == "no closed form"
+    assert "yᵢ − w = 0" in str(found.remark)

@@ -15,7 +15,7 @@ from derive.proof import prove
 from numeric.checking.edits import sites
 from numeric.oracle import evaluate, examine, sample
 from tests.numeric_tests.analysis import test_functions, test_integrals, test_optima
-from tests.numeric_tests.analysis.building import OO, a, best, eq, fn, ge, integral, x
+from tests.numeric_tests.analysis.building import OO, a, best, eq, fn, ge, gt, integral, x
 
 CLAIMS = [
     (eq(left, right), given)
@@ -95,3 +95,8 @@ def test_the_fundamental_theorem_is_not_applied_across_a_jump():
 
     assert prove(theorem(lambda point: fn("abs", point)), [])
     assert not prove(theorem(lambda point: fn("sign", point) ** 2), [])  # at 0 the slope is 1
+
+
+def test_a_point_that_is_not_feasible_is_not_proved_best():
+    assert prove(eq(best("argmin", x**2, x, ge(x, 0)), 0), [])
+    assert not prove(eq(best("argmin", x**2, x, gt(x)), 0), [])
