@@ -78,3 +78,7 @@ LOSSES = words("L J E ell l Q R S C F f")
 TIME = "t"  # a dot is a derivative by it
 SUMS = {"Sigma": "sum", "Pi": "prod"}  # before a term with an index, unless they are matrices
 TELLING_LABELS = words("min max MLE ML MAP OLS LS GLS WLS")  # subscripts that say how a value is computed
+TELLING_ARRAYS = words("E O J iota")  # an identity, zeros or ones, in some books
+EXAMPLES = words("x y X Y")  # a data set's, with or without their indices
+BRACKETED = words("E V P I H L D F J R")  # E[i] is no entry of an array
+MAHALANOBIS = words("Sigma")  # as the subscript of a norm, it may stand for its inverse

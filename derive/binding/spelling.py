@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.binding import customs
 from derive.binding.chance import with_its_point
@@ -72,6 +73,43 @@ def _with_sums(items: s.Items, usage: Usage, bound: Container[str]) -> Iterator[
         yield item
 
 
+def _with_implied_index(items: s.Items) -> s.Items:
+    """∑ (x − x̄)² as ∑ (xᵢ − x̄)²."""
+    start = next((place for place, item in enumerate(items) if item == s.Operator(item.span, "sum")), len(items))
+    parts = [part for item in items[start + 1 :] for part in item.walk()]
+    names = {part.stem for part in parts if isinstance(part, s.Name)}
+    if not names <= customs.EXAMPLES | customs.CONSTANTS or any(isinstance(part, s.Sub) for part in parts):
+        return items
+
+    def indexed(item: s.Syntax) -> s.Syntax:
+        if isinstance(item, s.Name) and item.stem in customs.EXAMPLES and "bar" not in item.accents:
+            return s.Sub(item.span, item, (s.Name(item.span, "i"),))
+        return item.map_children(indexed)
+
+    return (*items[:start], *map(indexed, items[start:]))
+
+
+def _with_places(items: s.Items, declared: Container[str]) -> s.Items:
+    """x[i] as xᵢ, and likewise the A(i, j) of a declared A."""
+    found = list(items[:1])
+    for before, item in pairwise(items):
+        bracket, stem = s.bracket_of(item), s.stem_of(before)
+        if bracket and not bracket.given and before.span.end == item.span.start and not s.scripts_of(item)[0]:
+            letters = [index_name(place) for place in bracket.items if not isinstance(place, s.Numeral)]
+            is_array = stem in declared or (len(stem) == 1 and stem not in customs.BRACKETED and bracket.opening == "[")
+            are_places = (
+                set(letters) <= customs.INDICES
+                if bracket.opening == "["
+                else (bool(letters) and set(letters) <= customs.PLAIN_INDICES)
+            )
+            if is_array and are_places and bracket.opening != "{":
+                whole = before if isinstance(before, s.Name) else s.Group(before.span, "(", (before,))
+                found[-1] = s.with_core(item, s.Sub(before.span.to(item.span), whole, bracket.items))
+                continue
+        found.append(item)
+    return tuple(found)
+
+
 def spelt_out(item: s.Syntax, usage: Usage, bound: Container[str]) -> s.Syntax:
     """The formula with each such name as one `Name`, and with brackets round each superscript that is a label."""
     item = item.map_children(lambda child: spelt_out(child, usage, bound))
@@ -79,6 +117,7 @@ def spelt_out(item: s.Syntax, usage: Usage, bound: Container[str]) -> s.Syntax:
         return item if f"{item.stem}_dot" in bound else _rate(item)
     if isinstance(item, s.Factors):
         item = replace(item, items=tuple(_with_sums(item.items, usage, bound)))
+        item = s.row_of(_with_places(_with_implied_index(item.items), bound))
     if isinstance(item, s.Factors) and len(joined := tuple(_joined(item.items, bound))) < len(item.items):
         return s.row_of(joined)
     if isinstance(item, s.Sup) and not isinstance(item.base, s.Sup) and _is_label(item, s.stem_of(item), usage):

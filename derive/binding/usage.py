@@ -23,7 +23,7 @@ from derive.tex import syntax as s
 #   computed   called with more than a plain letter     conditional  called with a bar
 #   composed   a function in (fg)′(x) or (f ∘ g)(x)     sequence  has the letter of a limit or a series as a subscript
 #   intercept  a w_0 that is added to a term with w    turned    transposed, or the y of xᵀy
-#   beside:X   a capital that is written next to X
+#   beside:X   a capital that is written next to X     picked from  in a bracket with a subscript, or beside ⊙
 Usage = frozenset[tuple[str, str]]
 BINDERS = ("sum", "prod", "max", "min", "argmin", "argmax", "sup", "inf", "lim", "union", "intersection")
 
@@ -127,6 +127,11 @@ def _turned(item: s.Syntax) -> Iterator[tuple[str, str]]:
     return _marked("turned", first if reference_of(first) else None)
 
 
+def _counts_examples(item: s.Syntax) -> bool:
+    """Whether it looks like the xⁱ of a data set, which is no power if x is a vector."""
+    return isinstance(item, s.Sup) and s.stem_of(item) in customs.EXAMPLES and s.is_letter(item.script, "i")
+
+
 def _composed(head: s.Syntax) -> Iterator[tuple[str, str]]:
     parts = list(head.walk())
     letters = [part for part in parts if isinstance(part, s.Name)]
@@ -196,6 +201,10 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
         ):
             yield from (*_marked("array", following), *_marked("array", item))
             yield from _marked("turned", None if following.stem in customs.COEFFICIENTS else following)
+        if following and isinstance(item, s.Sup) and s.is_transpose(item.script) and _counts_examples(following):
+            yield "layer", "i"
+        if following and s.is_mark(item, "⊙⊘"):
+            yield from (*_marked("picked from", items[place - 1]), *_marked("picked from", following))
         if following and s.is_mark(item, "/"):
             yield from _marked("divisor", following)
         if (
@@ -258,6 +267,11 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
                 yield "shifted", index_name(slot.item.items[0])
     match item:
         case s.Sup(base=base, script=script) if not isinstance(core, s.Operator):
+            is_array = getattr(core, "font", "") in ("bold", "vec") or (
+                isinstance(base, s.Sub) and script not in base.items
+            )
+            if is_array and _counts_examples(item):
+                yield "layer", s.stem_of(script)
             if s.is_transpose(script):
                 numbered = isinstance(terms := s.unbracketed(base), s.Terms) and isinstance(terms.items[0], s.Numeral)
                 numbered = numbered or (base == s.Name(base.span, customs.EULER))
@@ -270,11 +284,12 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
             for part in items:
                 yield from _arrays(part)
         case s.Group(opening="|", items=(part,)) if s.is_letter(part, *customs.DETERMINED):
-            yield from _marked("matrix", part)
+            yield from _marked("multiplied", part)
         case s.Sub(base=base, items=items) if isinstance(base, s.Numeral) or s.is_letter(base, *customs.IDENTITY):
             for part in items if len(items) == 1 or any(s.is_mark(other, "×") for other in items) else ():
                 yield from _marked("limit", part if isinstance(part, s.Name | s.Terms) else None)
-        case s.Sub(base=s.Group(opening="(" | "["), items=items):
+        case s.Sub(base=s.Group(opening="(" | "[") as base, items=items):
+            yield from _marked("picked from", base)
             yield from (("script", index_name(part)) for part in items)
         case s.Fraction(bottom=bottom):
             yield from _marked("divisor", bottom)

@@ -1,6 +1,7 @@
 """Sums, quotients and products of values, with the shapes that people leave to the reader."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive import expressions as e
 from derive.binding.usage import bound_letters, free_letters, limits_of, names_in
@@ -161,6 +162,13 @@ def _differentiates(factor: s.Syntax) -> bool:
 def terms(at: Elaborator, item: s.Terms) -> e.Expression:
     if "±" in item.signs:
         raise item.span.error("± stands for two formulas", "Write each of them.", UnsupportedError)
+    last, earlier = item.items[-1], (part for term in item.items[:-1] for part in term.walk())
+    is_open = isinstance(last, s.Evaluated) and item.items[1:] and last.span.start == last.body.span.start
+    if is_open and not any(isinstance(part, s.Evaluated | s.Integral) for part in earlier):
+        assert isinstance(last, s.Evaluated)
+        if at.choose(("reach", last.span), bool(last.upper), not last.upper, others=Others.USUAL):
+            at.note(f"the bar applies to all of {item.span.text}")
+            return at.read(replace(last, span=item.span, body=replace(item, items=(*item.items[:-1], last.body))))
     values, signs, place = [], [], 0
     while place < len(item.items):
         signs.append(item.signs[place])

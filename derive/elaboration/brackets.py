@@ -111,6 +111,11 @@ def norm(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
     assert isinstance(bars, s.Group)
     if len(bars.items) > 1 or bars.given:
         raise bars.span.error("a norm takes one value")
+    match order:
+        case [s.Sub(base=s.Name(stem="L" | "l" | "ell"), items=order)]:
+            pass
+        case [s.Sup(base=s.Name(stem="L" | "l" | "ell"), script=script)]:
+            order = (script,)
     value = at.read(bars.items[0])
     is_matrix = len(value.shape) == 2
     if len(order) == 2 and order[0] == order[1] and is_matrix:
@@ -129,6 +134,11 @@ def norm(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
             is_frobenius = text == "2" and at.choose(
                 ("matrix norm", 2), False, True, others=Others.SLOPPY | Others.USUAL
             )
+        # In machine learning, the order of a matrix's norm may be that of its entries, unless an F sets that apart.
+        may_be_entries = text in ("1", "inf") or (text == "2" and squared and "F" not in at.frame.formula.span.text)
+        if may_be_entries and not is_frobenius and at.choose(("entries",), False, True, others=Others.UNUSUAL):
+            at.note(f"the norm of {value} is that of its entries")
+            return e.Norm(value, sympy.oo if text == "inf" else sympy.Integer(text))
         if is_frobenius or not order:
             at.note(f"the norm of {value} is " + ("Frobenius's" if is_frobenius else "the spectral norm"))
         if is_frobenius:
@@ -143,6 +153,9 @@ def norm(at: Elaborator, item: s.Syntax, squared: bool) -> e.Expression:
     if isinstance(weight, e.Number) and weight.value >= 1:
         return e.Norm(value, weight.value)
     if len(weight.shape) == 2 and value.cols is None:
+        if s.is_letter(order[0], *customs.MAHALANOBIS) and at.choose(("weight",), False, True, others=Others.USUAL):
+            at.note(f"the norm is weighted by the inverse of {weight}")
+            weight = e.Inverse(at.square(weight))
         form = arithmetic.side_by_side(at, (value.T, weight, value), item.span)
         return e.Apply("sqrt", form)
     if isinstance(weight, e.Symbol) and weight.is_scalar and weight.name in customs.NORM_ORDERS:

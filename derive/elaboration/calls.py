@@ -120,6 +120,14 @@ def composed(at: Elaborator, head: s.Syntax, bracket: s.Syntax) -> s.Syntax | No
     return s.with_core(head, value)
 
 
+def _interval_of(head: s.Syntax) -> s.Syntax | None:
+    """The [a, b] of the indicator 𝟙_[a, b]."""
+    match head:
+        case s.Sub(base=s.Numeral(digits="1") | s.Name(stem="I" | "chi"), items=(s.Group(items=(_, _)) as interval,)):
+            return interval if interval.opening in ("(", "[") else None
+    return None
+
+
 def called(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items] | None:
     """The value of a call and the items after it; None if the head is just a factor."""
     if isinstance(items[0], s.Table) and isinstance(head, s.Sub) and s.stem_of(head.items[0]) in ("max", "min"):
@@ -128,7 +136,9 @@ def called(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression
     is_indicator = s.is_letter(head, *customs.IDENTITY, customs.KRONECKER) or (
         isinstance(head, s.Numeral) and head.digits == "1"
     )
-    if bracket and is_indicator and brackets.is_condition(bracket):
+    if bracket and len(bracket.children) == 1 and (interval := _interval_of(head)):
+        value = brackets.indicator(at, s.equation(bracket.items[0], interval, "in"))
+    elif bracket and is_indicator and brackets.is_condition(bracket):
         value = brackets.indicator(at, bracket)
     elif not found:
         return (at.read(whole), items[1:]) if bracket and (whole := composed(at, head, items[0])) else None

@@ -35,6 +35,10 @@ def compare(at: Elaborator, left: e.Expression, operator: str, right: e.Expressi
 
 def comparisons(at: Elaborator, chain: s.Chain) -> list[e.Relation]:
     """The links of a chain that may only compare, as under a sum or in an indicator."""
+    if chain.relations == ("in",) and isinstance(chain.members[1], s.Group | s.Name | s.Sub | s.Sup):
+        facts = at.statements(chain)  # an interval's bounds
+        if facts and all(isinstance(fact, e.Relation) for fact in facts):
+            return [fact for fact in facts if isinstance(fact, e.Relation)]
     if not set(chain.relations) <= {"=", "!=", *ORDERS}:
         raise chain.span.error("only a comparison can stand here", "", UnsupportedError)
     values = [at.read(member) for member in chain.members]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from derive import expressions as e
 from derive.binding import customs
-from derive.binding.references import plain_reference, reference_of
+from derive.binding.references import index_name, plain_reference, reference_of
 from derive.elaboration import brackets, definitions, holding, signatures, slots, spectra
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
@@ -139,6 +139,8 @@ def derivative(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]:
     if s.operator_of(head) == "partial" and not lower:
         if not rest or uppers:
             raise head.span.error("this ∂ does not say by what", r"Write \frac{\partial f}{\partial x}.")
+        if not all(_varied(side) or isinstance(side, s.Numeral) for side in at.frame.formula.children[-1:]):
+            at.doubt(head.span, "this ∂ does not say by what", r"Write \frac{\partial f}{\partial x}.")
         value, rest = at.factor(rest)
         return _differential_of(at, value), rest
     is_row = bool(uppers) and s.is_transpose(uppers[0])
@@ -147,6 +149,9 @@ def derivative(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]:
         order, rest = 2, rest[1:]
     body, rest, turned = _operand(at, head, rest)
     by = list(lower) or holding.parameters_for(at, head, body)
+    if lower and all(index_name(item) in customs.PLAIN_INDICES for item in lower) and len(lower) <= 2:
+        (whole, *others), order = holding.parameters_for(at, head, body), len(lower)  # ∂ᵢ is by an entry
+        by = by if others else [s.Sub(head.span, whole, (item,)) for item in lower]
     if len(by) == 1 or (len(lower) == order and order > 1):
         value = _differentiated(at, body, by * (order // len(by)))
         if order == 2 and not lower and len(value.shape) == 2 and at.choose(("Laplacian",), False, True, cost=4):

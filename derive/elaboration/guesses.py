@@ -43,6 +43,8 @@ def _likely_kind(at: Elaborator, reference: Reference) -> str:
         return "matrix"
     if not form and any(scope.has("random", name, more) for more in "_^") and not scope.has("random", name):
         return "vector"  # the x of x ⊥ y, where the x_i have a law
+    if not form and scope.has("picked from", name) and scope.has("form:_", name) and name.islower():
+        return "vector"
     is_variate = name in customs.RANDOM and scope.has("averaged alone", name)
     is_beside = stem in customs.OTHER_MATRICES and any(
         all(other.axes) and scope.has(f"beside:{key[0]}", name, form) for key, other in scope.declarations.items()
@@ -109,19 +111,20 @@ def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
         at.doubt(letter.span, "chalkproof does not unroll a recurrence", f"Define {reference.text} itself.")
     if key[0] == customs.IMAGINARY and symbol.is_scalar and not at.scope.has("value", key[0]):
         at.doubt(letter.span, "this i is neither an index nor declared", r"All values are real; give i \in \mathbb{R}.")
-    if _name_tells_value(reference, symbol) and not at.scope.has("given", key[0]):
-        at.telling[symbol] = reference
+    _note_if_telling(at, reference, symbol)
     at.guessed[key] = reference.text, symbol
     return symbol
 
 
-def _name_tells_value(reference: Reference, symbol: e.Symbol) -> bool:
-    """Whether the author may take it as plain what the name stands for, as with ẋ, u′, σ_X and x_max."""
-    labels = [slot.item for slot in reference.slots if slot.position == "_" and not isinstance(slot.item, s.Numeral)]
-    stems = list(map(s.stem_of, labels))
+def _note_if_telling(at: Elaborator, reference: Reference, symbol: e.Symbol) -> None:
+    """An author may take it as plain what a name stands for, as with ẋ, u′, σ_X and x_max."""
+    slots = reference.bare.slots
+    stems = [s.stem_of(slot.item) for slot in slots if slot.position == "_" and not isinstance(slot.item, s.Numeral)]
     is_labelled = any(len(stem) < 2 or stem in LETTERS or stem in customs.TELLING_LABELS for stem in stems)
-    is_operator = symbol.is_scalar and reference.name in (customs.INCREMENT, *customs.SUMS)
-    return bool(set(reference.letter.accents) - {customs.INCREMENT} or reference.marks or is_labelled or is_operator)
+    is_marked = set(reference.letter.accents) - {customs.INCREMENT} or reference.marks
+    customary = (customs.INCREMENT, *customs.SUMS) if symbol.is_scalar else customs.TELLING_ARRAYS
+    if (is_marked or is_labelled or reference.name in customary) and not at.scope.has("given", reference.name):
+        at.telling[symbol] = reference
 
 
 def is_entry(at: Elaborator, name: str, form: str) -> bool:
@@ -131,9 +134,13 @@ def is_entry(at: Elaborator, name: str, form: str) -> bool:
 def is_apart(at: Elaborator, reference: Reference, parent: e.Expression) -> bool:
     """Whether x_i or x_1 is an array of its own beside the array x, and not an entry of it."""
     name = at.scope.name_of(reference)
-    if is_entry(at, name, reference.form) or len(parent.shape) > len(reference.places):
-        return False
     numbered = all(isinstance(item, s.Numeral) for item in reference.places)
+    if is_entry(at, name, reference.form):
+        return False
+    if len(parent.shape) > len(reference.places):  # a row of W, or else the W_1 of W_2 W_1
+        own = (reference.whole.name, "") if numbered else (name, reference.form)
+        likely = at.scope.has("matrix", *own)
+        return at.choose(("shape", *own, "apart"), likely, not likely, cost=2.5)
     arrayed = at.scope.has("array", reference.whole.name) if numbered else at.scope.has("array", name, reference.form)
     iterate = reference.form == "^" and index_name(reference.places[0]) in customs.ITERATIONS
     likely = (arrayed and (numbered or name not in at.scope.forms)) or iterate
@@ -279,6 +286,7 @@ def indexed(at: Elaborator, reference: Reference, axes: Axes | None, label: str)
         value = e.Member(symbol, tuple(map(at.current, chosen)))  # type: ignore[arg-type]
     places.numbered(at, symbol, [found and at.current(found) for found in chosen])
     if is_guess:
+        _note_if_telling(at, reference, symbol)
         at.guessed[name, form] = label.replace("#1", "i").replace("#2", "j").replace("#3", "k"), value
     return value
 

@@ -150,7 +150,9 @@ def check_dependence(at: Elaborator, value: e.Expression, variable: e.Expression
     if value.symbols & variable.symbols or not value.symbols or at.sizes.changes:
         return
     single = value.operand if isinstance(value, e.Entry | e.Transpose | e.Apply) else value
-    if held or isinstance(single, e.Symbol | e.Member | e.Entry):
+    ties = (fact.symbols for fact in at.sources if isinstance(fact, e.Relation) and fact.operator == "=")
+    is_tied = any(symbols & value.symbols and symbols & variable.symbols for symbols in ties)
+    if held or is_tied or isinstance(single, e.Symbol | e.Member | e.Entry):
         hint = f"Define it in terms of {variable}."
         raise body.span.error(
             f"it is not known how {value} depends on {variable}", hint, UnsupportedError, (body.span.text,)

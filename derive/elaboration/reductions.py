@@ -114,6 +114,10 @@ def reduction(at: Elaborator, head: s.Syntax, items: s.Items) -> e.Expression:
             isinstance(s.unbracketed(value), s.Numeral | s.Terms) for value in values
         ):
             return _over_values(at, head, letter, values, s.row_of(items))
+        case [s.Numeral() as start] if upper:  # ∑₁ⁿ
+            (name, *_), sign = _letters(at, s.core_of(head), items), s.core_of(head)
+            lower = (s.equation(s.Name(start.span, name), start),)
+            head = s.Sup(head.span, s.Sub(head.span, sign, lower), upper)
     letters = _letters(at, head, items)
     first, last, conditions = _limits(lower, letters)
     lows, highs = (None if end is None else at.read(end) for end in (first, upper or last))

@@ -16,24 +16,43 @@ from derive.tex import syntax as s
 
 
 def _entry_of_result(at: Elaborator, item: s.Syntax) -> s.Syntax | None:
-    """A^{-1}_{ij} and Aᵀ_{ij} are entries of the inverse and of the transpose."""
-    match item:
-        case s.Sup(base=s.Sub(base=base, items=(first, second)), script=script) if (
-            s.is_transpose(script) or s.is_inverse(script)
-        ) and all(at.scope.is_index(index_name(place)) for place in (first, second)):
-            found = reference_of(base)
-            if found and "" not in at.scope.forms.get(at.scope.name_of(found[0]), ()):
-                return None
-            if len(at.read(base).shape) == 2 and (
-                s.is_transpose(script)
-                or at.choose(("inverse", item.span), True, False, others=Others.USUAL if found else Others.NEEDED)
-            ):
-                return s.Sub(item.span, s.Group(item.span, "(", (s.Sup(item.span, base, script),)), (first, second))
+    """A^{-1}_{ij} and Aᵀ_{ij} are entries of the inverse and of the transpose. A_{11}^{-1} inverts its block."""
+    if not (isinstance(item, s.Sup) and isinstance(item.base, s.Sub) and len(item.base.items) == 2):
+        return None
+    base, chosen, script = item.base.base, item.base.items, item.script
+    is_power, numbered = isinstance(script, s.Numeral), [isinstance(place, s.Numeral) for place in chosen]
+    if not (is_power or s.is_transpose(script) or s.is_inverse(script)):
+        return None
+    if not all(isinstance(place, s.Numeral) or at.scope.is_index(index_name(place)) for place in chosen):
+        return None
+    whole, own = reference_of(base), reference_of(item)
+    if (
+        whole
+        and own
+        and ("" not in at.scope.forms.get(at.scope.name_of(whole[0]), ()) or own[0].name in at.scope.forms)
+    ):
+        return None
+    matrix = at.read(base)
+    if len(matrix.shape) < 2 or (is_power and at.sizes.axis(matrix.rows) != at.sizes.axis(matrix.cols)):
+        return None
+    is_raised_first = script.span.start < chosen[0].span.start
+    likely = not is_power and (is_raised_first or not (whole and all(numbered)))
+    others = Others.UNUSUAL if is_power or (whole and is_raised_first) else Others.USUAL if whole else Others.NEEDED
+    if (likely and s.is_transpose(script)) or at.choose(("inverse", item.span), likely, not likely, others=others):
+        return s.Sub(item.span, s.Group(item.span, "(", (s.Sup(item.span, base, script),)), chosen)
     return None
 
 
 def scripted(at: Elaborator, item: s.Syntax) -> e.Expression:
     item = _entry_of_result(at, item) or item
+    lower, bars = s.scripts_of(item)[0], s.core_of(item)
+    if (
+        isinstance(bars, s.Group)
+        and bars.opening == "|"
+        and lower
+        and not any(isinstance(each, s.Chain) or at.scope.is_index(index_name(each)) for each in lower)
+    ):
+        item = s.with_core(item, replace(bars, opening="‖"))  # |x|₁
     if found := reference_of(item):
         return _of_letter(at, item, *found)
     match item:
@@ -225,6 +244,8 @@ def power(at: Elaborator, base: e.Expression, exponent: e.Expression, span: s.Sp
     if arithmetic.is_elementwise(base) and value != -1 and at.sizes.axis(base.rows) != at.sizes.axis(base.cols):
         return e.Power(base, exponent)
     base = at.square(base)
+    if e.Symbol("T") in exponent.symbols and not at.scope.has("given", "T"):
+        at.doubt(span, "this T could be a number or a transpose", r"Declare T, or write as in (A^{-1})^T.")
     if value is not None and value.q == 2 and (value.p == 1 or isinstance(e.unfold(base), e.Diag)):
         base, value = _square_root(base), sympy.Integer(value.p)
     if value is None or not value.is_integer:

@@ -29,7 +29,7 @@ def variable(at: Elaborator, reference: Reference) -> e.Expression:
     declared = scope.declarations.get((name, ""))
     own_font = declared is not None and declared.reference.letter.font == reference.letter.font
     if scope.is_size(name) and not (
-        reference.letter.font or own_font or name in at.frame.arguments or scope.is_defined(name)
+        reference.letter.font or own_font or name in at.frame.arguments or (name, "") in scope.definitions
     ):
         return count_of(at, name)
     if scope.has("sequence", reference.letter.stem) and reference.slots and not scope.is_defined(reference.letter.stem):

@@ -137,11 +137,12 @@ def readings_of_claim(latex: str | sympy.Basic, given: Given = ()) -> Iterator[R
         yield _built_claim(latex, given)
         return
     items, scope, unused = _prepared(latex, given)
+    empty = items[0].span.error("this claims nothing", "A claim is an equation, an inequality or a chain of them.")
+    if any(isinstance(item, s.Chain) and not item.relations for item in items):
+        raise empty
     for reading in readings_of(items, scope):
-        if not reading.links or any(isinstance(item, s.Chain) and not item.relations for item in items):
-            raise items[0].span.error(
-                "this claims nothing", "A claim is an equation, an inequality or a chain of them."
-            )
+        if not reading.links:
+            raise empty
         yield _doubting(reading, unused)
 
 

@@ -76,7 +76,7 @@ def _may_be_condition(note: str) -> bool:
     """Whether a note in brackets names a letter or a property, as "(x positive)" does and "(chain rule)" does not."""
     bare = re.sub(r"\\(eq)?ref\S*|\ba [a-z]{3}|'s\b|\b(i\.e|e\.g|w\.r\.t)\b", "", note)
     properties = (word for word in re.findall("[a-z]{4,}", bare) if word not in ("with", "have", "form"))
-    return bool(re.search(r"\\|[<>=]|\b[^\W\d]\b", bare)) or any(map(PREDICATE.fullmatch, properties))
+    return bool(re.search(r"\\|[<>=]|\b([^\W\d]|mod)\b", bare)) or any(map(PREDICATE.fullmatch, properties))
 
 
 def restricted(main: list[s.Syntax], restrictions: list[s.Chain]) -> tuple[list[s.Syntax], list[s.Chain]]:

@@ -46,7 +46,8 @@ class Grammar(ScriptGrammar):
             return ""
         sign = self.take()
         self.accept("gap")
-        return "‖" if sign.text == "|" and self.at("|") and self.token.start == sign.end and self.take() else sign.text
+        is_doubled = self.token.start == sign.end or self.token.style == sign.style == "middle"
+        return "‖" if sign.text == "|" and self.at("|") and is_doubled and self.take() else sign.text
 
     def listing(self) -> tuple[s.Items, s.Items, tuple[str, ...]]:
         """Items parted by commas; those after a bar, a semicolon or a colon; and the sign before each of those."""
@@ -139,7 +140,8 @@ class Grammar(ScriptGrammar):
         if self.at("{") and self.ahead()[:2] == ("name", "d") and self.ahead(2).text == "}":
             return awaited and self.ahead(3).kind in ("name", "accent")  # {\rm d}x
         counted = self.ahead().text == "^" and self.ahead(3).kind in ("name", "accent")  # dⁿx
-        return awaited and self.token[:2] == ("name", "d") and (counted or self.ahead().kind in ("name", "accent"))
+        letter = self.ahead(1 + self.ahead().is_sign("{"))
+        return awaited and self.token[:2] == ("name", "d") and (counted or letter.kind in ("name", "accent"))
 
     def differential(self) -> tuple[s.Syntax, s.Syntax | None]:
         """The variable, and the n of dⁿx."""

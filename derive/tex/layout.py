@@ -46,6 +46,9 @@ def _without_environments(lexemes: list[Lexeme]) -> list[Lexeme]:
         inner = kept[1:-1]
         if _closing(kept, 0) < len(kept) - 1 or not (relations_in(inner) or inner[0].kind == "begin"):
             break
+        cells = next((place for place, each in outermost(inner) if each.is_sign("&")), len(inner))
+        if kept[0].text == "cases" and min(relations_in(inner), default=0) > cells + 1:
+            break  # values with their conditions
         kept = inner
     return kept
 
@@ -120,6 +123,8 @@ def _without_empty_groups(lexemes: list[Lexeme]) -> list[Lexeme]:
                 kept[-3:] = [kept[-2]._replace(start=kept[-3].start, end=lexeme.end, style="braced")]
             case [*_, "{", "(" | ")" | "[" | "]", "}"]:  # as in \Big{(}
                 kept[-3:] = [kept[-2]._replace(start=kept[-3].start, end=lexeme.end)]
+            case ["{", "^" | "_", "digit" | "name", "}"] if kept[4:] and kept[-5].kind == "name":  # as in W{^1}
+                kept[-4:] = kept[-3:-1]
             case [*_, "perp", "perp"]:
                 kept.pop()
             case [*_, ":", "="]:
@@ -127,9 +132,23 @@ def _without_empty_groups(lexemes: list[Lexeme]) -> list[Lexeme]:
     return kept
 
 
+def _with_dot_products(lexemes: list[Lexeme]) -> list[Lexeme]:
+    """The full stop of w.x is a product, unlike that of i.e. or one that ends a sentence."""
+    found = list(lexemes)
+    for place, stop in enumerate(lexemes[1:-1], 1):
+        if stop.is_sign(".") and sum(each.is_sign(".") for each in lexemes[max(0, place - 2) : place + 3]) == 1:
+            before, after = lexemes[place - 1], lexemes[place + 1]
+            is_between = (before.kind == "name" or before.is_sign(*")}")) and (
+                after.kind == "name" or after.is_sign("(")
+            )
+            if is_between and stop.start - before.end == after.start - stop.end < 2:
+                found[place] = stop._replace(text="·")
+    return found
+
+
 def rows_of(lexemes: list[Lexeme]) -> list[list[Lexeme]]:
     """A row that leaves a bracket open takes in the next, unless that one starts a new step."""
-    lexemes = list(_with_laws(_without_environments(lexemes)))
+    lexemes = list(_with_laws(_without_environments(_with_dot_products(lexemes))))
     lexemes = _without_empty_groups(list(_with_angles(_without_rules(lexemes))))
     rows: list[list[Lexeme]] = [[]]
     opened: list[Lexeme] = []

@@ -193,6 +193,10 @@ class _Joiner:
             self.add("operator", v.FUNCTION_WORDS[word], start, end)
         elif text in v.ACCENTS:
             self.add("accent", v.ACCENTS[text], start, end)
+        elif text in v.DOTLESS:
+            self.add("name", v.DOTLESS[text], start, end, font)
+        elif text in v.PLAIN_TABLES and following == "{":
+            return self.plain_table(word, start, place, font)
         elif text in v.SHORTHANDS:
             self.add("name", v.SHORTHANDS[text], start, end, "bb")
         elif text in v.SIDED_BARS:
@@ -228,6 +232,13 @@ class _Joiner:
             self.add("unknown", text, start, end)
         return place
 
+    def plain_table(self, name: str, start: int, place: int, font: str) -> int:
+        after = self.argument_end(place)
+        self.add("begin", name, start, self.pieces[place][2])
+        self.scan(place + 1, self.offset(after - 1), font)
+        self.add("end", name, *self.pieces[after - 1][1:])
+        return after
+
     def wrapped(self, place: int, font: str, annotated: bool) -> int:
         """A box or a brace round some mathematics, which still binds as it looks. A brace's label is a comment."""
         first = len(self.found)
@@ -246,7 +257,12 @@ class _Joiner:
             self.add("unknown" if after == place else "sign", content or command, start, end)
             return after
         is_text = command in v.TEXT or (command == r"\textbf" and " " in content.strip())
-        if (is_text or v.FONTS[command] == "upright") and self.worded(content, is_text, start, end, font):
+        is_bold_letter = re.fullmatch(r"\\bf +[A-Za-z]", content.strip())
+        if (
+            not is_bold_letter
+            and (is_text or v.FONTS[command] == "upright")
+            and self.worded(content, is_text, start, end, font)
+        ):
             return after
         first = len(self.found)
         style = v.FONTS.get(command, font)

@@ -25,7 +25,7 @@ FONTS = inverted(
     vec=r"\vec \overrightarrow \underline",
     cal=r"\mathcal \mathscr \mathfrak",
     bb=r"\mathbb \mathds \mathbbm \Bbb",
-    upright=r"\mathrm \mathsf \mathtt \operatorname \operatorname* \mathop",
+    upright=r"\mathrm \mathsf \mathtt \operatorname \operatorname* \operatornamewithlimits \mathop",
     italic=r"\mathit \mathnormal",
 )
 FONT_SWITCHES = inverted(bold=r"\bf", cal=r"\cal", upright=r"\rm \sf \tt", italic=r"\it")
@@ -64,6 +64,7 @@ SIDED_BARS = {
     r"\lvert": ("|", "left"), r"\rvert": ("|", "right"), r"\lVert": ("‖", "left"), r"\rVert": ("‖", "right"),
 }  # fmt: skip
 MATRICES = words("matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix psmallmatrix bsmallmatrix array")
+PLAIN_TABLES = commands("matrix pmatrix cases")  # plain TeX's, which take their cells as an argument
 CASES = frozenset({"cases", "dcases"})
 
 RELATIONS = _by_spelling({
@@ -83,9 +84,10 @@ SIGNS = _by_spelling({
     "⊤": r"\top \intercal ⊤ ⊺", "'": r"' \prime ′ ’", "†": r"\dagger \dag †", "∞": r"\infty ∞", ":": r": \colon",
     ",": ", ，", ";": ";", ".": ".", "^": "^", "_": r"_ \_", "±": r"\pm ±", "&": "&", "!": "!", "%": r"\%",
     "…": r"... \dots \ldots \cdots \vdots \ddots \dotsc \dotsb \dotsm \hdots … ⋯ ⋮",
-    "(": "(", ")": ")", "[": r"[ \lbrack", "]": r"] \rbrack", "{": "{", "}": "}", r"\{": r"\{ \lbrace",
+    "(": "(", ")": ")", "[": r"[ \lbrack \llbracket ⟦", "]": r"] \rbrack \rrbracket ⟧",
+    "{": "{", "}": "}", r"\{": r"\{ \lbrace",
     r"\}": r"\} \rbrace", "⟨": r"\langle ⟨ 〈", "⟩": r"\rangle ⟩ 〉", "⌊": r"\lfloor ⌊", "⌋": r"\rfloor ⌋",
-    "⌈": r"\lceil ⌈", "⌉": r"\rceil ⌉", "|": r"| \vert \mid ∣", "‖": r"\| \Vert \parallel ‖ ∥",
+    "⌈": r"\lceil ⌈", "⌉": r"\rceil ⌉", "|": r"| \vert \mid \arrowvert ∣", "‖": r"\| \Vert \parallel ‖ ∥",
     "∪": r"\cup \vee \lor ∪ ∨", "∩": r"\cap ∩", "∖": r"\setminus \backslash ∖", "¬": r"\neg \lnot ¬",
     "∅": r"\emptyset \varnothing ∅", "row": r"\\ \cr \newline", "gap": r"\quad \qquad",
     "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "over": r"\over", "choose": r"\choose",
@@ -123,6 +125,7 @@ PROSE = words(
 ACRONYMS = words("RSS TSS ESS SSE SSR SST MSE RMSE MAE NLL BCE OLS GLS WLS MLE MAP PRESS ELBO new old LL( KL( CE( SS_")
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
 LETTER_VARIANTS = {f"var{name}": name for name in ("Sigma", "Phi", "Omega", "Theta", "Gamma", "Delta", "Lambda", "Psi")}
+DOTLESS = {r"\imath": "i", r"\jmath": "j"}
 SHORTHANDS = {r"\R": "R", r"\Reals": "R", r"\reals": "R", r"\Re": "R", r"\E": "E"}  # of blackboard letters
 
 COMMANDS = sorted(
