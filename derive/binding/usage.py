@@ -268,7 +268,7 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
     match item:
         case s.Sup(base=base, script=script) if not isinstance(core, s.Operator):
             is_array = getattr(core, "font", "") in ("bold", "vec") or (
-                isinstance(base, s.Sub) and script not in base.items
+                isinstance(base, s.Sub) and s.is_letter(base.items[0], "j", "k")
             )
             if is_array and _counts_examples(item):
                 yield "layer", s.stem_of(script)

@@ -103,6 +103,7 @@ _CHARACTERS = LETTERS | {
     "prime": "′",
     "top": "T",
     "mid": "|",
+    "partial": "∂",
     "Pr": "Pr",
     "langle": "⟨",
     "rangle": "⟩",
@@ -133,6 +134,7 @@ def _text_label(label: str, *parts: str) -> str:
     accent = re.compile(rf"\\(?:wide)?({'|'.join(ACCENTS)}|overline)\s*((?:\\[A-Za-z]+|[{{\s])*[^\W\d_])")
     while found := accent.search(text):
         text = text.replace(found[0], found[2] + ACCENTS.get(found[1], ACCENTS["bar"]), 1)
+    text = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"\1/\2 ", text)
     text = re.sub(r"\\[A-Za-z]+ ?|\\.", "", text)
     text = re.sub(r"([_^])(#\d|[^{])", r"\1{\2}", text)
 

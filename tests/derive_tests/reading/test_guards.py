@@ -79,6 +79,7 @@ def test_only_layout_can_be_added_without_effect():
     plain = meanings("a b = c", [])
     silent = {token for token in {*v.COMMANDS, *v.SIGNS, *layout} if meanings(f"a {token} b = c", []) == plain}
     respelt = {
+        ".",
         r"\substack",
         r"\diag",
         r"\Diag",

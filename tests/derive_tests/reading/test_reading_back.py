@@ -27,3 +27,7 @@ def test_a_gradient_reads_back_as_written_and_worked_out(seed):
     loss = random_expression(seed, depth=2) * derive.norm(variable) ** 2
     assert_reads_back(derive.derivative(loss, variable))
     assert_reads_back(derive.gradient(loss, variable))
+
+
+def test_a_derivative_by_a_square_is_printed_as_a_derivative():
+    assert str(parse(r"\frac{\partial}{\partial \sigma^2} \log \sigma^2")) == "∂/∂σ² (log(σ²))"
