@@ -30,4 +30,4 @@ def test_a_gradient_reads_back_as_written_and_worked_out(seed):
 
 
 def test_a_derivative_by_a_square_is_printed_as_a_derivative():
-    assert str(parse(r"\frac{\partial}{\partial \sigma^2} \log \sigma^2")) == "∂/∂σ² (log(σ²))"
+    assert str(derive.parse(r"\frac{\partial}{\partial \sigma^2} \log \sigma^2")) == "∂/∂σ² (log(σ²))"
