@@ -12,6 +12,10 @@ class ShapeError(InputError):
 
     code = "shape-clash"
 
+    def __init__(self, *causes: object, shapes: tuple | None = None) -> None:
+        super().__init__(*causes)
+        self.shapes = shapes  # the axes that were compared, where they alone make the clash
+
 
 class LimitError(InputError):
     """Input past a stated limit of size or nesting."""

@@ -25,7 +25,7 @@ from derive.binding.heads import (
 from derive.binding.references import Reference, index_name, plain_reference
 from derive.binding.sets import size_of, space_of
 from derive.binding.spectra import as_spectrum
-from derive.binding.spelling import spelt_out
+from derive.binding.spelling import bearing_on_spelling, spelt_out
 from derive.binding.usage import Usage, free_letters, names_in, usage_of
 from derive.caching import cached_property, kept
 from derive.expressions import Context, Expression
@@ -80,20 +80,22 @@ class Scope:
     def noting(self, items: Iterable[s.Syntax]) -> Scope:
         """Take note of how these formulas use their letters."""
         items = list(items)
-        scope = self.changed(usage=self.usage.union(*map(usage_of, items)))
+        scope = self._using(items)
         spelt = list(map(scope.spelt_out, items))
         signatures = dict(reversed([found for item in spelt for found in _signatures(item)])) | dict(self.signatures)
-        return scope.changed(usage=scope.usage.union(*map(usage_of, spelt)), signatures=signatures)
+        scope = scope._using(spelt)
+        return scope if len(signatures) == len(self.signatures) else scope.changed(signatures=signatures)
+
+    def _using(self, items: Iterable[s.Syntax]) -> Scope:
+        new = [facts for facts in map(usage_of, items) if not facts <= self.usage]
+        return self.changed(usage=self.usage.union(*new)) if new else self
 
     def spelt_out(self, item: s.Syntax) -> Any:
-        if id(item) not in self._spellings:
-            self._spellings[id(item)] = item, spelt_out(item, self.usage, {name for name, _ in self.declarations})
-        return self._spellings[id(item)][1]
+        return spelt_out(item, *self._spelling)
 
     @cached_property
-    def _spellings(self) -> dict[int, tuple[s.Syntax, s.Syntax]]:
-        """Kept, since each reading of a formula reads its givens again."""
-        return {}
+    def _spelling(self) -> tuple[Usage, frozenset[str]]:
+        return bearing_on_spelling(self.usage), frozenset(name for name, _ in self.declarations)
 
     def has(self, fact: str, name: str, form: str = "") -> bool:
         return (fact, f"{name} {form}" if form else name) in self.usage

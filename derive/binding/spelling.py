@@ -2,12 +2,14 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from derive.binding import customs
 from derive.binding.chance import with_its_point
 from derive.binding.references import index_name
 from derive.binding.usage import Usage, free_letters
+from derive.caching import kept
 from derive.tex import syntax as s
 
 
@@ -110,14 +112,37 @@ def _with_places(items: s.Items, declared: Container[str]) -> s.Items:
     return tuple(found)
 
 
-def spelt_out(item: s.Syntax, usage: Usage, bound: Container[str]) -> s.Syntax:
+def bearing_on_spelling(usage: Usage) -> Usage:
+    """The few facts that the rules here ask about. Most scopes agree on them, and so share their results."""
+    return frozenset(filter(_bears_on_spelling, usage))
+
+
+@lru_cache(maxsize=4096)
+def _bears_on_spelling(fact: tuple[str, str]) -> bool:
+    kind, name = fact
+    is_of_labels = kind.startswith(("numbered", "lettered", "label", "layer", "equated with"))
+    return is_of_labels or name.partition(" ")[0] in (customs.TIME, *customs.SUMS)
+
+
+@kept
+def _spellings(item: s.Syntax) -> dict[tuple[Usage, frozenset[str]], s.Syntax]:
+    return {}
+
+
+def spelt_out(item: s.Syntax, usage: Usage, bound: frozenset[str]) -> s.Syntax:
     """The formula with each such name as one `Name`, and with brackets round each superscript that is a label."""
-    item = item.map_children(lambda child: spelt_out(child, usage, bound))
+    if (key := (usage, bound)) not in (known := _spellings(item)):
+        known[key] = _spelt_out(item, usage, bound)
+    return known[key]
+
+
+def _spelt_out(item: s.Syntax, usage: Usage, bound: Container[str]) -> s.Syntax:
+    item = item.map_children(lambda child: _spelt_out(child, usage, bound))
     if isinstance(item, s.Name) and item.accents == ("dot",) and ("variable", customs.TIME) in usage:
         return item if f"{item.stem}_dot" in bound else _rate(item)
     if isinstance(item, s.Factors):
-        item = replace(item, items=tuple(_with_sums(item.items, usage, bound)))
-        item = s.row_of(_with_places(_with_implied_index(item.items), bound))
+        items = _with_places(_with_implied_index(tuple(_with_sums(item.items, usage, bound))), bound)
+        item = item if items == item.items else s.row_of(items)
     if isinstance(item, s.Factors) and len(joined := tuple(_joined(item.items, bound))) < len(item.items):
         return s.row_of(joined)
     if isinstance(item, s.Sup) and not isinstance(item.base, s.Sup) and _is_label(item, s.stem_of(item), usage):

@@ -7,6 +7,7 @@ from functools import lru_cache
 from derive.binding import customs
 from derive.binding.chance import chance_facts
 from derive.binding.references import index_name, reference_of, references_in
+from derive.caching import kept
 from derive.tex import syntax as s
 
 # Facts are pairs such as ("array", "x"). The kinds:
@@ -49,14 +50,9 @@ def bound_letters(item: s.Syntax) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+@kept
 def free_letters(item: s.Syntax) -> list[str]:
     """The small letters that no sum within the item binds, in order."""
-    if "free" not in item.__dict__:
-        item.__dict__["free"] = _free_letters(item)
-    return item.__dict__["free"]
-
-
-def _free_letters(item: s.Syntax) -> list[str]:
     if name := index_name(item):
         return [name]
     if isinstance(item, s.Run):

@@ -40,6 +40,12 @@ class Failure:
     blamed: list[Choice]
     at: Any  # the pass that failed
 
+    def __post_init__(self) -> None:
+        # Their frames would keep every failed pass alive, in cycles that only the garbage collector frees.
+        error: BaseException | None = self.error
+        while error:
+            error.__traceback__, error = None, error.__context__
+
 
 class Search:
     def __init__(self, start: Choices, tries: int, sloppy: bool) -> None:

@@ -92,9 +92,10 @@ class Elaborator(ABC):
         """The error with a place, blaming the choices made since the mark, unless an inner part was blamed."""
         if self.blamed is None:
             self.blamed = self.trail[mark:]
-        return (
-            error if fault_of(error) else type(error)(Fault(span, str(error).replace("_unknown", "?"), code=error.code))
-        )
+        if fault_of(error):
+            return error
+        cause = str(error).replace("_unknown", "?")
+        return type(error)(Fault(span, cause, code=error.code, shapes=getattr(error, "shapes", None)))
 
     @abstractmethod
     def read(self, item: s.Syntax) -> e.Expression: ...

@@ -4,7 +4,7 @@ Each stands for any function of the variables by which it is differentiated. A v
 is taken to act only through that one, which is what a chain rule asserts.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from derive.binding.heads import Definition
 from derive.binding.references import Reference, index_name, plain_reference, reference_of, references_in
 from derive.binding.scope import Scope
 from derive.binding.usage import free_letters, names_in
+from derive.caching import kept
 from derive.elaboration import guesses, holding
 from derive.elaboration.context import Doubt, Elaborator
 from derive.elaboration.differentials import as_fraction, flattened, is_differential, order_of, variables_below
@@ -40,7 +41,9 @@ class _Slope(NamedTuple):
     is_nested: bool  # of another derivative, as in a differential equation
 
 
-def _slopes(item: s.Syntax) -> Iterator[_Slope]:
+@kept
+def _slopes(item: s.Syntax) -> list[_Slope]:
+    found: list[_Slope] = []
     for part in item.walk():
         row = (part,) if isinstance(part, s.Fraction | s.Sub) else part.items if isinstance(part, s.Factors) else ()
         for start in range(len(row)):
@@ -55,7 +58,8 @@ def _slopes(item: s.Syntax) -> Iterator[_Slope]:
             letter = plain_reference(operand[0]) if len(operand) == 1 else None
             variables = filter(None, (plain_reference(s.untransposed(each)[0]) for each in below))
             is_nested = bool(below) and any(_slopes(s.row_of(tuple(operand))))
-            yield from (_Slope(letter, variable, sign, is_nested) for variable in variables)
+            found += (_Slope(letter, variable, sign, is_nested) for variable in variables)
+    return found
 
 
 def _spelling(head: s.Syntax) -> tuple[str, s.Items, Sequence[s.Syntax]]:
@@ -158,6 +162,9 @@ def _is_membership(item: s.Syntax) -> bool:
 def with_dependents(scope: Scope, formula: s.Syntax) -> Scope:
     """The scope with a definition for each such letter, if derivatives stand on more than one side."""
     members = formula.members if isinstance(formula, s.Chain) else ()
+    known = (*scope.definitions.values(), *(each for own in scope.functions.values() for each in own))
+    if not any(map(_slopes, (*members, *(each.body for each in known if isinstance(each, Definition))))):
+        return scope
     slopes = [[slope for body in _with_definitions(scope, each) for slope in _slopes(body)] for each in members]
     free = [(slope.of, slope.by) for own in slopes for slope in own if slope.of and _is_free(scope, slope)]
     if not free or sum(map(bool, slopes)) < 2:

@@ -52,7 +52,8 @@ def shaped(at: Elaborator, value: e.Expression, axes: tuple | None, label: str) 
     if axes is not None and not at.fit_axes(axes, value.axes):
         shown = label.replace("#1", "i").replace("#2", "j")
         raise ShapeError(
-            f"{shown} is declared as {describe(axes)}, but {value} is {describe(at.sizes.axes(value.axes))}"
+            f"{shown} is declared as {describe(axes)}, but {value} is {describe(at.sizes.axes(value.axes))}",
+            shapes=(),
         )
     return at.current(value)
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
 from derive import expressions as e
+from derive.caching import kept
 from derive.elaboration import spectra
 from derive.elaboration.context import Elaborator
 from derive.errors import ShapeError, UnsupportedError
@@ -73,10 +75,12 @@ _TOGETHER = ("pairwiseindependent", "independent", "iid", "identically", "uncorr
 _FIXED = ("constant", "fixed", "deterministic", "nonrandom")
 
 
+@lru_cache(1024)
 def _tight(text: str) -> str:
     return "".join(word for word in re.findall(r"\w+", text.replace(".", "")) if word not in _FILLERS)
 
 
+@kept
 def _phrases(item: s.Property) -> list[str]:
     """The known phrases that the words consist of. Any other word could reverse their meaning, so it is refused."""
     known = [phrase for table in (_OF_SQUARES, _OF_ANY) for row in table for phrase in row.split("|")]

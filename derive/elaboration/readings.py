@@ -104,10 +104,25 @@ def _sets_sizes(choice: Choice) -> bool:
     return choice.key[0] in ("line", "listing", "filler", "singular values")
 
 
+def _is_final(error: InputError, sizes: Unknowns) -> bool:
+    """Whether shapes clash that have no stale size in them, so that another pass would only word it better."""
+    shapes = getattr(fault_of(error), "shapes", None)
+    return shapes is not None and all(sizes.axes(axes) == axes for axes in shapes)
+
+
 def one_reading(
-    items: s.Items, scope: Scope, choices: Choices, effort: Iterator[int], whole_scope: bool, settle: bool = True
+    items: s.Items,
+    scope: Scope,
+    choices: Choices,
+    effort: Iterator[int],
+    whole_scope: bool,
+    settle: bool = True,
+    is_shown: bool = True,
 ) -> Pass | Failure:
-    """Read under one set of choices, again and again until no more sizes are learnt."""
+    """Read under one set of choices, again and again until no more sizes are learnt.
+
+    Unless a clash of shapes `is_shown`, its message may have stale parts.
+    """
     sizes, notes, doubts = Unknowns(scope.equal_sizes), dict[str, None](), list[Doubt]()
     for _ in range(_MAX_PASSES):
         sizes.changes = 0
@@ -128,7 +143,7 @@ def one_reading(
                 scope = settle_sizes(at)
                 notes, doubts = notes | at.notes, doubts + at.doubts
         except InputError as error:
-            if not sizes.changes or isinstance(error, LimitError):
+            if not sizes.changes or isinstance(error, LimitError) or (not is_shown and _is_final(error, sizes)):
                 # Another choice can only mend what depends on shapes.
                 blamed = [*(at.trail if at.blamed is None else at.blamed), *filter(_sets_sizes, at.trail)]
                 return Failure(
@@ -237,8 +252,10 @@ def readings_of(
     items = tuple(map(scope.spelt_out, items))
     scope = dependence.with_dependents(scope, items[0])
 
+    search, seen = Search(choices or {}, manner.tries, manner.sloppy), set[tuple]()
+
     def attempt(chosen: Choices) -> tuple[Reading, list[Choice]] | Failure:
-        built = one_reading(items, scope, chosen, effort, manner.whole_scope)
+        built = one_reading(items, scope, chosen, effort, manner.whole_scope, is_shown=not (seen or search.failures))
         if isinstance(built, Failure):
             return built
         if manner.whole_scope:
@@ -248,7 +265,6 @@ def readings_of(
         except InputError as error:
             return Failure(error, [], built.at)
 
-    search, seen = Search(choices or {}, manner.tries, manner.sloppy), set()
     for reading, unusual in search.results(attempt):
         if (meaning := (reading.links, reading.members, reading.context.hypotheses)) not in seen:
             seen.add(meaning)

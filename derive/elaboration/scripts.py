@@ -187,7 +187,7 @@ def _is_power(at: Elaborator, base: e.Expression, script: s.Syntax) -> bool:
     is_guess = any(value == base and key not in at.scope.kinds for key, (_, value) in at.guessed.items())
     if (is_guess and not at.scope.has("alone", script.stem)) or isinstance(base, e.Entry):
         if at.choose(("transposed scalar", script.span), True, False, cost=6):
-            raise ShapeError(f"{base} is a scalar, so it has no transpose")
+            raise ShapeError(f"{base} is a scalar, so it has no transpose", shapes=())
         return False
     return True
 

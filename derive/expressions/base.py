@@ -207,4 +207,5 @@ def clash(action: str, *operands: Expression, hint: str = "") -> ShapeError:
     """The error for operands that an action does not take; `action` has {} for each."""
     texts = list(map(str, operands))
     shapes = " and ".join(f"{text} is {describe(item.axes)}" for text, item in zip(texts, operands, strict=True))
-    return ShapeError(f"cannot {action.format(*texts)}: {shapes}{hint and '; ' + hint}")
+    cause = f"cannot {action.format(*texts)}: {shapes}{hint and '; ' + hint}"
+    return ShapeError(cause, shapes=tuple(item.axes for item in operands))

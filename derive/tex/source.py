@@ -110,6 +110,7 @@ class Fault:
     hint: str = ""
     missing: tuple[str, ...] = ()  # the LaTeX of the names whose declaration or definition would help
     code: str = InputError.code
+    shapes: tuple | None = None  # see `ShapeError`
 
     def __str__(self) -> str:
         return "\n".join(filter(None, (self.cause, self.span.pointer(), self.hint)))

@@ -5,11 +5,13 @@ big operators are plain items of a row of `Factors`.
 """
 
 import dataclasses
+import itertools
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Self
 
+from derive.caching import cached_property
 from derive.errors import InputError
 from derive.tex.source import Span
 
@@ -17,6 +19,16 @@ from derive.tex.source import Span
 @dataclass(frozen=True)
 class Syntax:
     span: Span = field(compare=False, repr=False)
+
+    def __init_subclass__(cls) -> None:
+        cls.__hash__ = Syntax.__hash__  # type: ignore[method-assign]  # or each dataclass hashes its whole tree anew
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple(getattr(self, each.name) for each in dataclasses.fields(self) if each.compare))
 
     @cached_property
     def parts(self) -> tuple[Any, ...]:
@@ -28,19 +40,19 @@ class Syntax:
         return tuple(_within(self.parts))
 
     def walk(self) -> Iterator["Syntax"]:
-        pending = [self]
+        return itertools.chain((self,), self._descendants)
+
+    @cached_property
+    def _descendants(self) -> tuple["Syntax", ...]:
+        found, pending = [], list(self.children[::-1])
         while pending:
-            yield (current := pending.pop())
-            pending.extend(reversed(current.children))
+            found.append(current := pending.pop())
+            pending += current.children[::-1]
+        return tuple(found)
 
     def map_children(self, change: Callable[["Syntax"], "Syntax"]) -> Self:
-        def mapped(value: Any) -> Any:
-            if type(value) is tuple:
-                return tuple(map(mapped, value))
-            return change(value) if isinstance(value, Syntax) else value
-
-        parts = mapped(self.parts)
-        return self if all(map(_same, parts, self.parts)) else type(self)(self.span, *parts)
+        parts = _mapped(self.parts, change)
+        return self if parts is self.parts else type(self)(self.span, *parts)
 
 
 Items = tuple[Syntax, ...]
@@ -54,8 +66,12 @@ def _within(values: tuple) -> Iterator[Syntax]:
             yield from _within(value)
 
 
-def _same(new: Any, old: Any) -> bool:
-    return new is old or (type(new) is tuple and all(map(_same, new, old)))
+def _mapped(values: tuple, change: Callable[[Syntax], Syntax]) -> tuple:
+    new = [
+        change(value) if isinstance(value, Syntax) else _mapped(value, change) if type(value) is tuple else value
+        for value in values
+    ]
+    return values if all(map(operator.is_, new, values)) else tuple(new)
 
 
 @dataclass(frozen=True)
@@ -237,6 +253,9 @@ class Unread(Syntax):
     error: InputError
 
 
+_SCRIPTED = Sub, Sup
+
+
 def factors_of(item: Syntax) -> tuple[Syntax, ...]:
     return item.items if isinstance(item, Factors) else (item,)
 
@@ -247,7 +266,7 @@ def row_of(items: tuple[Syntax, ...]) -> Syntax:
 
 def core_of(item: Syntax) -> Syntax:
     """What the scripts are attached to."""
-    while isinstance(item, Sub | Sup):
+    while isinstance(item, _SCRIPTED):
         item = item.base
     return item
 

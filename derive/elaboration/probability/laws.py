@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from derive import expressions as e
@@ -45,6 +46,11 @@ def _spelling(heads: s.Items) -> str:
     return re.sub("[^a-z]", "", "".join(words).lower())
 
 
+@lru_cache(1024)
+def _rows_spelt(spelling: str) -> tuple[str, ...]:
+    return tuple(row.name for row in e.LAWS.values() if spelling in row.spellings)
+
+
 def written(at: Elaborator, items: s.Items, is_expected: bool) -> Written | None:
     """Where no law `is_expected`, one needs a point and a name that could be nothing else."""
     end = next((place for place, item in enumerate(items[:_LONGEST_NAME]) if s.bracket_of(item)), None)
@@ -53,7 +59,7 @@ def written(at: Elaborator, items: s.Items, is_expected: bool) -> Written | None
         return None
     lower, uppers = s.scripts_of(heads[-1])
     spelling += "squared" * (spelling == "chi" and uppers == (s.Numeral(heads[0].span, "2"),))
-    rows = tuple(row.name for row in e.LAWS.values() if spelling in row.spellings)
+    rows = _rows_spelt(spelling)
     if not rows or (uppers and rows != ("chi-squared",)):
         return None
     first, given = (bracket.items, bracket.given) if bracket else ((), ())

@@ -272,11 +272,10 @@ def is_about_events(at: Elaborator, chain: s.Chain) -> bool:
     is_set = any(
         isinstance(member, s.Logic) or s.operator_of(s.factors_of(member)[0]) == "union" for member in chain.members
     )
-    has_chances = any(fact.startswith("call:") for fact, _ in at.scope.usage)
     return (
-        has_chances
-        and len(chain.members) == 2
+        len(chain.members) == 2
         and (chain.relations == ("subset",) or (is_set and chain.relations == ("=",)))
+        and any(fact.startswith("call:") for fact, _ in at.scope.usage)
     )
 
 
