@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from derive import expressions as e
 from derive.algebra.polynomials import Polynomial, common_scale, graded
 from derive.algebra.terms.arithmetic import add, multiply, power, times
-from derive.algebra.terms.atoms import Block, Inner, Term, Unit, chained, identity, summands
+from derive.algebra.terms.atoms import Block, Inner, Term, Trait, Unit, chained, identity, summands
 from derive.algebra.terms.operations import inverse
 from derive.algebra.terms.orienting import oriented
 from derive.algebra.terms.writing import write
@@ -38,7 +38,11 @@ class System:
             raise UnsupportedError(f"{write(before)} is not square, so it has no inverse")
         # (K² + λK)⁻¹Ky is (K + λI)⁻¹y.
         firsts = [part.chain[0] if part.chain else None for side in (before, value) for part in summands(side)]
-        if firsts[0] and "definite" in firsts[0].traits and all(atom and atom.key == firsts[0].key for atom in firsts):
+        if (
+            firsts[0]
+            and Trait.DEFINITE in firsts[0].traits
+            and all(atom and atom.key == firsts[0].key for atom in firsts)
+        ):
             undo = inverse(firsts[0].term)
             before, value = (add([times(undo, part) for part in summands(side)], side.axes) for side in (before, value))
         return times(inverse(before), value, inverse(self.after))

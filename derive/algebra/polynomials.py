@@ -9,7 +9,20 @@ from derive.algebra.indices.vectorising import stacked
 from derive.algebra.rewriting import context_with, distributor, opened, symbol_in
 from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.arithmetic import add, collected, factors, inner, multiply, power, times
-from derive.algebra.terms.atoms import Atom, Block, Hadamard, Inner, Leaf, Reduction, Term, Total, summands, zero
+from derive.algebra.terms.atoms import (
+    Atom,
+    Block,
+    Hadamard,
+    Inner,
+    Leaf,
+    Reduction,
+    Spelling,
+    Term,
+    Total,
+    Trait,
+    summands,
+    zero,
+)
 from derive.algebra.terms.orienting import as_written, oriented
 from derive.algebra.terms.reading import Reader
 from derive.algebra.terms.rebuilding import rewritten
@@ -99,7 +112,7 @@ class Polynomial:
     def paired(self, linear: list[Term]) -> Term:
         """Scalars that are linear in the symbol, as one inner product with it."""
         slope = Adjoint(self.symbol, self.tidy)(add(linear))
-        return inner(oriented(with_content(slope), as_written(self.term)), self.unknown, "inner")
+        return inner(oriented(with_content(slope), as_written(self.term)), self.unknown, Spelling.ANGLES)
 
     def coefficient(self, linear: list[Term]) -> Term:
         """What multiplies the symbol from the left."""
@@ -126,7 +139,7 @@ def with_content(term: Term) -> Term:
 def common_scale(terms: Iterable[Term]) -> Term:
     """The smallest number if it divides the others', with the positive factors that all of them share."""
     first, *others = terms
-    shared = [pair for pair in first.scalars if "positive" in pair[0].traits or (pair[1] < 0 and pair[1] % 2 == 0)]
+    shared = [pair for pair in first.scalars if Trait.POSITIVE in pair[0].traits or (pair[1] < 0 and pair[1] % 2 == 0)]
     for other in others:
         theirs = {(atom.key, exponent) for atom, exponent in other.scalars}
         shared = [(atom, exponent) for atom, exponent in shared if (atom.key, exponent) in theirs]

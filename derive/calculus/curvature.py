@@ -11,15 +11,14 @@ from derive.algebra.rewriting import MOST_TERMS
 from derive.algebra.terms.arithmetic import add, times
 from derive.algebra.terms.atoms import Term, ones, summands
 from derive.algebra.terms.distributing import Distributor
-from derive.algebra.terms.rebuilding import entry
 from derive.algebra.terms.tidying import Tidier
 from derive.algebra.terms.writing import write
+from derive.calculus.differentiating import small_entries
 from derive.expressions import Relation, Statement
 from derive.expressions.building import count, number, relation
+from derive.expressions.forms import has
 from derive.expressions.sizes import length_of
 from derive.proof import prove
-
-_LARGEST_NUMERIC = 8
 
 
 class Sign(Enum):
@@ -56,11 +55,8 @@ def holds(statement: Statement, hypotheses: Sequence[Statement]) -> bool:
 
 def numbers_of(matrix: Term) -> sympy.Matrix | None:
     """The entries of a small matrix of plain numbers."""
-    lengths = [length_of(along) for along in matrix.axes]
-    if matrix.symbols or not all(length.is_Integer and length <= _LARGEST_NUMERIC for length in lengths):
+    if matrix.symbols or (cells := small_entries(matrix, Tidier())) is None:
         return None
-    rows, cols = ([None] if along is None else [number(at + 1) for at in range(along)] for along in matrix.axes)
-    cells = [[Tidier()(entry(matrix, row, col)) for col in cols] for row in rows]
     plain = all(cell.is_constant for line in cells for cell in line)
     return sympy.Matrix([[sympy.Rational(cell.number) for cell in line] for line in cells]) if plain else None
 
@@ -78,18 +74,14 @@ def _rank_bound(matrix: Term) -> sympy.Expr | None:
 
 def _may_lower_rank(fact: Statement, matrix: Term) -> bool:
     is_about = bool(fact.symbols & matrix.symbols) and isinstance(fact, Relation)
-    return is_about and (getattr(fact, "operator", "") == "=" or any(isinstance(part, e.Rank) for part in fact.walk()))
+    return is_about and (getattr(fact, "operator", "") == "=" or has(fact, e.Rank))
 
 
 def sign_of(matrix: Term, hypotheses: Sequence[Statement]) -> Sign:
     if (cells := numbers_of(matrix)) is not None:
-        return (
-            Sign.INDEFINITE
-            if not cells.is_positive_semidefinite
-            else Sign.POSITIVE
-            if cells.det()
-            else Sign.NON_NEGATIVE
-        )
+        if not cells.is_positive_semidefinite:
+            return Sign.INDEFINITE
+        return Sign.POSITIVE if cells.det() else Sign.NON_NEGATIVE
     if not holds(definite(matrix, strictly=False), hypotheses):
         return Sign.UNKNOWN
     return Sign.POSITIVE if holds(definite(matrix), hypotheses) else Sign.NON_NEGATIVE
@@ -108,19 +100,27 @@ def curvature(matrix: Term, hypotheses: Sequence[Statement], tidy: Tidier) -> Cu
     if sign is Sign.UNKNOWN and holds(relation(e.Trace(write(matrix)), "=", 0), ()):
         return Curvature(Sign.TRACELESS)
     if any(_may_lower_rank(fact, matrix) for fact in hypotheses):
-        written = write(matrix)
-        fewer = relation(e.Rank(written), "<", count(matrix.rows))
-        if holds(fewer, hypotheses) or holds(relation(e.Determinant(written), "=", 0), hypotheses):
+        if _is_given_singular(write(matrix), hypotheses):
             return Curvature(sign, rank=count(length_of(matrix.rows) - 1))
-        for vector in (fact.left for fact in hypotheses if isinstance(fact, Relation) and fact.operator == "!="):
-            is_direction = vector.axes == (matrix.rows, None) and holds(relation(vector, "!=", 0), hypotheses)
-            if is_direction and holds(relation(written @ vector, "=", 0), hypotheses):
-                return Curvature(sign, rank=count(length_of(matrix.rows) - 1))
-        if holds(relation(written @ write(level), "=", 0), hypotheses):
+        if holds(relation(write(matrix) @ write(level), "=", 0), hypotheses):
             return Curvature(sign, null=level)
+    return _by_narrow_joints(matrix, sign, hypotheses)
+
+
+def _is_given_singular(matrix: e.Expression, hypotheses: Sequence[Statement]) -> bool:
+    """By its rank, by its determinant, or by a vector that is given as not zero."""
+    claims = relation(e.Rank(matrix), "<", count(matrix.rows)), relation(e.Determinant(matrix), "=", 0)
+    vectors = (fact.left for fact in hypotheses if isinstance(fact, Relation) and fact.operator == "!=")
+    return any(holds(claim, hypotheses) for claim in claims) or any(
+        holds(relation(vector, "!=", 0), hypotheses) and holds(relation(matrix @ vector, "=", 0), hypotheses)
+        for vector in vectors
+        if vector.axes == (matrix.rows, None)
+    )
+
+
+def _by_narrow_joints(matrix: Term, sign: Sign, hypotheses: Sequence[Statement]) -> Curvature:
     if (bound := _rank_bound(matrix)) is not None:
-        fewer = relation(count(bound), "<", count(matrix.rows))
-        if holds(fewer, hypotheses):
+        if holds(relation(count(bound), "<", count(matrix.rows)), hypotheses):
             return Curvature(sign, rank=count(bound))
         if bound.is_Integer and not length_of(matrix.rows).is_Integer:
             return Curvature(sign, rank=count(bound), provided=relation(count(matrix.rows), ">", count(bound)))

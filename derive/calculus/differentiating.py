@@ -7,7 +7,7 @@ from derive.algebra.indices.vectorising import without_sums
 from derive.algebra.polynomials import matrix_of
 from derive.algebra.rewriting import fold, opened, simplify, unfolded, with_names
 from derive.algebra.terms.adjoints import Adjoint
-from derive.algebra.terms.atoms import Block, Leaf, Sum, Term, Unit
+from derive.algebra.terms.atoms import Block, Leaf, Sum, Term, Trait, Unit
 from derive.algebra.terms.blocks import block
 from derive.algebra.terms.identities import with_identities
 from derive.algebra.terms.operations import mapped
@@ -23,6 +23,7 @@ from derive.errors import ShapeError, UnsupportedError
 from derive.expressions import Context, Expression, Symbol
 from derive.expressions.base import N
 from derive.expressions.building import as_expression, number
+from derive.expressions.forms import has
 from derive.expressions.randomness import law_depending_on
 from derive.expressions.sizes import describe, length_of
 
@@ -38,10 +39,10 @@ class Differentiator:
         self.facts = [fact for fact in context.hypotheses if _is_safe(fact, self.symbol)]
         self.read = Reader(self.facts)
         self.tidy = Tidier(self.read.equations())
-        self.in_matrices = not any(isinstance(part, e.Entry) for part in self.variable.walk())
+        self.in_matrices = not has(self.variable, e.Entry)
         whole = next(part for part in self.variable.walk() if isinstance(part, Symbol | e.Member))
         known = Reader(context.hypotheses).traits[self.symbol]
-        self.adjoint = Adjoint(whole, self.tidy, nonzero=bool(known & {"positive", "nonzero"}))
+        self.adjoint = Adjoint(whole, self.tidy, nonzero=bool(known & {Trait.POSITIVE, Trait.NONZERO}))
         self.written = self.tidy.written
 
     def of(self, body: Expression, order: int) -> Expression:
@@ -54,7 +55,7 @@ class Differentiator:
         """In matrix form where it has one. Unless it is to have the `same_value`, only its derivatives are kept."""
         # A definition with a free index, such as xᵢ for a row of X, hides the matrix form.
         body = unfolded(body, lambda part: self.symbol in part.symbols or bool(part.free_indices))
-        if self.symbol in e.random_symbols(self.facts) and any(isinstance(p, e.Expectation) for p in body.walk()):
+        if self.symbol in e.random_symbols(self.facts) and has(body, e.Expectation):
             raise UnsupportedError(f"cannot differentiate an expectation by {self.symbol}, which is random")
         if law := law_depending_on(self.symbol, body, self.context.hypotheses):
             raise UnsupportedError(f"cannot differentiate a mean or a probability by {self.symbol}, since {law}")
@@ -103,15 +104,20 @@ class Differentiator:
         return e.declared(write(named if named.size <= term.size else term), self.context)
 
 
+def small_entries(term: Term, tidy: Tidier) -> list[list[Term]] | None:
+    """Row by row, if its sizes are known and small."""
+    if not all(length_of(along).is_Integer and length_of(along) <= _LONGEST_WRITTEN_OUT for along in term.axes):
+        return None
+    rows, cols = ([None] if along is None else [number(at + 1) for at in range(along)] for along in term.axes)
+    return [[tidy(entry(term, row, col)) for col in cols] for row in rows]
+
+
 def written_out(term: Term, tidy: Tidier) -> Term:
     """A small array that is put together from unit vectors or written-out arrays, entry by entry."""
-    lengths = [length_of(along) for along in term.axes]
-    small = all(length.is_Integer and length <= _LONGEST_WRITTEN_OUT for length in lengths)
     pieces = [atom for atom in term.walk() if isinstance(atom, Unit | Block)]
-    if not small or not pieces or any(atom.indices or not all(p.is_scalar for p in atom.parts) for atom in pieces):
+    if not pieces or any(atom.indices or not all(part.is_scalar for part in atom.parts) for atom in pieces):
         return term
-    rows, cols = ([None] if along is None else [number(at + 1) for at in range(along)] for along in term.axes)
-    return block([[tidy(entry(term, row, col)) for col in cols] for row in rows])
+    return block(cells) if (cells := small_entries(term, tidy)) else term
 
 
 def _is_safe(hypothesis: e.Statement, symbol: Symbol) -> bool:
@@ -187,7 +193,7 @@ def _worked_out(item: Any, context: Context, outermost: bool = False) -> Any:
                 return e.substitute(opened(visit(body, bare), symbol), {symbol: visit(value, known)})
         return part.map_children(lambda child: visit(child, known))
 
-    if not any(isinstance(part, e.Derivative | e.At) for part in item.walk()):
+    if not has(item, e.Derivative | e.At):
         return item
     return visit(item, context if outermost else bare)
 

@@ -30,38 +30,40 @@ def with_logs_split(loss: Expression, symbol: Symbol, facts: Sequence[e.Statemen
             case e.Apply("log", e.Add((e.Multiply(y, first), e.Multiply(other, second)))) if (
                 part.is_scalar and is_switch(y, other)
             ):
-                return y * logarithm(first) + other * logarithm(second)
+                return y * _logarithm(first, symbol) + other * _logarithm(second, symbol)
             case e.Apply("log", e.Sum(body, index, (e.Relation(place, "=", label),) as pick)) if (
                 place == index and index not in label.free_indices
             ):  # the one term that a class label picks
                 return e.Sum(e.Apply("log", body), index, pick)
             case e.Apply("log", operand) if part.is_scalar and any(map(_needs_splitting, operand.walk())):
-                return logarithm(operand)
+                return _logarithm(operand, symbol)
         return part
 
-    def logarithm(part: Expression) -> Expression:
-        match part:
-            case _ if symbol not in part.symbols:
-                return e.building.number(0)
-            case e.Product(body, index, conditions):
-                return e.Sum(logarithm(body), index, conditions)
-            case e.Multiply(left, right):
-                return logarithm(left) + logarithm(right)
-            case e.Divide(top, bottom):
-                return logarithm(top) - logarithm(bottom)
-            case e.Power(base, exponent):
-                return exponent * (e.Apply("log", base) if symbol in exponent.symbols else logarithm(base))
-            case e.Operation("binomial", meaning=e.Expression() as meaning):
-                return logarithm(meaning)
-            case e.Apply("gamma" | "factorial" as name, operand):
-                return e.Apply("loggamma", operand if name == "gamma" else operand + 1)
-            case e.Named(body=body):
-                return logarithm(body)
-            case e.Apply("exp", operand):
-                return operand
-        return e.Apply("log", part)
-
     return visit(loss)
+
+
+def _logarithm(part: Expression, symbol: Symbol) -> Expression:
+    """Up to terms that are free of the symbol."""
+    match part:
+        case _ if symbol not in part.symbols:
+            return e.building.number(0)
+        case e.Product(body, index, conditions):
+            return e.Sum(_logarithm(body, symbol), index, conditions)
+        case e.Multiply(left, right):
+            return _logarithm(left, symbol) + _logarithm(right, symbol)
+        case e.Divide(top, bottom):
+            return _logarithm(top, symbol) - _logarithm(bottom, symbol)
+        case e.Power(base, exponent):
+            return exponent * (e.Apply("log", base) if symbol in exponent.symbols else _logarithm(base, symbol))
+        case e.Operation("binomial", meaning=e.Expression() as meaning):
+            return _logarithm(meaning, symbol)
+        case e.Apply("gamma" | "factorial" as name, operand):
+            return e.Apply("loggamma", operand if name == "gamma" else operand + 1)
+        case e.Named(body=body):
+            return _logarithm(body, symbol)
+        case e.Apply("exp", operand):
+            return operand
+    return e.Apply("log", part)
 
 
 def _needs_splitting(part: e.Node) -> bool:

@@ -19,6 +19,7 @@ from derive.calculus.variables import is_defined, variable_in, with_squares_as_s
 from derive.derivations.wording import joined
 from derive.errors import InputError, UnsupportedError
 from derive.expressions import Context, Expression, Named, Relation
+from derive.expressions.forms import has
 
 
 def minimise(loss: Expression, wrt: Expression | str | Sequence[Expression | str]) -> Minimisation:
@@ -126,12 +127,12 @@ def _over_one(loss: Expression, variable: Expression, used: Sequence[str]) -> Mi
 def _expanded(steps: Minimisation, named: Named, quadratic: Quadratic) -> Expansion:
     """Up to L(w + v) = L(w) + 2⟨g, v⟩ + Q(v)."""
     variable, step, read = named.arguments[0], quadratic.step, quadratic.calculus.read
-    if any(isinstance(part, e.Sum) for part in named.body.walk()) and quadratic.calculus.in_matrices:
+    if has(named.body, e.Sum) and quadratic.calculus.in_matrices:
         steps = continued(steps, quadratic.written(read(quadratic.loss)), "write the sums as matrix products")
     body = shifted(quadratic.loss, quadratic.calculus.variable, step)
     moved = Named(named.name, body, (variable + step,), named.label)
     steps = continued(steps.start(moved), quadratic.written(read(body)), "take a step {}", step)
-    if isinstance(variable, e.Symbol) and not any(isinstance(part, e.Sum) for part in body.walk()):
+    if isinstance(variable, e.Symbol) and not has(body, e.Sum):
         steps = continued(steps, regroup(body, step), "group the terms without {}", step)
     steps = continued(steps, quadratic.beside(named, *quadratic.linear, quadratic.remainder), "multiply out")
     collected = quadratic.beside(named, quadratic.cross_term, quadratic.remainder)

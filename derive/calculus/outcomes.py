@@ -219,7 +219,7 @@ def _is_solvable(system: System) -> bool | None:
 
 def _unscaled(slope: Term) -> Term:
     """Without the factors in front that cannot be zero."""
-    kept = tuple((atom, n) for atom, n in slope.scalars if n > 0 and not atom.traits & {"positive", "nonzero"})
+    kept = tuple((atom, n) for atom, n in slope.scalars if n > 0 and not atom.is_nonzero)
     return Term(1, kept, slope.chain, slope.axes) if slope.number and (kept or slope.chain) else slope
 
 

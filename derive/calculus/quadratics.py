@@ -9,7 +9,7 @@ from derive.algebra.polynomials import degree, graded, with_content
 from derive.algebra.rewriting import opened, with_names
 from derive.algebra.terms.adjoints import Adjoint
 from derive.algebra.terms.arithmetic import add, inner, matmul, trace
-from derive.algebra.terms.atoms import Atom, Inner, Term, summands
+from derive.algebra.terms.atoms import Atom, Spelling, Term, summands
 from derive.algebra.terms.identities import with_identities
 from derive.algebra.terms.orienting import oriented
 from derive.algebra.terms.rebuilding import bottom_up, rewritten
@@ -49,7 +49,7 @@ def _with_member_moved(item: Any, member: e.Member, step: Expression) -> Any:
 
 
 def _as_product(atom: Atom) -> Term | None:
-    return trace(matmul(atom.parts[0].T, atom.parts[1])) if isinstance(atom, Inner) and "inner" in atom.traits else None
+    return trace(matmul(atom.parts[0].T, atom.parts[1])) if atom.is_spelt(Spelling.ANGLES) else None
 
 
 def _picked(term: Term) -> Term:
@@ -104,7 +104,7 @@ class Quadratic:
 
     @property
     def cross_term(self) -> Term:
-        return inner(self.slope, self.calculus.read(self.step), "inner")
+        return inner(self.slope, self.calculus.read(self.step), Spelling.ANGLES)
 
     def system(self) -> System | None:
         """The normal equations, unless the unknown is a matrix that they hold from both sides."""

@@ -16,6 +16,7 @@ from derive.derivations.steps import Link
 from derive.derivations.wording import joined
 from derive.expressions import Context, Expression, Named, Relation, Statement, Symbol
 from derive.expressions.building import relation, times, transpose
+from derive.expressions.forms import has, is_zero
 from derive.proof import Proof, domain_conditions, prove_best
 
 _MULTIPLIERS = ("lambda", "nu", "mu", "gamma", "eta", "kappa")
@@ -32,7 +33,7 @@ def constraints_on(variables: Sequence[Expression], context: Context) -> list[Re
         and fact.left != transpose(fact.right)
         and fact.right != transpose(fact.left)
         and not fact.free_indices
-        and not any(isinstance(part, e.Rank | e.Expectation | e.Covariance | e.Derivative) for part in fact.walk())
+        and not has(fact, e.Rank | e.Expectation | e.Covariance | e.Derivative)
     ]
 
 
@@ -76,11 +77,7 @@ def _lagrangian(loss: Named, constraints: list[Relation], context: Context) -> t
     multipliers = [Symbol(name, *fact.left.axes) for name, fact in zip(free, constraints, strict=False)]
     terms: list[Expression] = [loss]
     for multiplier, fact in zip(multipliers, constraints, strict=True):
-        gap = (
-            fact.left
-            if isinstance(fact.right, e.Zeros) or fact.right == e.building.number(0)
-            else fact.left - fact.right
-        )
+        gap = fact.left if is_zero(fact.right) else fact.left - fact.right
         terms.append(e.Inner(multiplier, gap) if gap.cols else times(transpose(multiplier), gap))
     arguments = (*loss.arguments, *multipliers)
     slots = ", ".join(f"#{place}" for place in range(1, len(arguments) + 1))

@@ -24,6 +24,7 @@ from derive.algebra.terms.atoms import (
     Power,
     Product,
     Softmax,
+    Spelling,
     Sum,
     Term,
     Total,
@@ -41,6 +42,8 @@ from derive.derivations import Derivation, Prose, prose
 from derive.derivations.wording import joined
 from derive.errors import InputError
 from derive.expressions import Derivative, Expression, Index
+
+Limits = tuple[Index, tuple[e.Relation, ...]]
 
 _MOST_LINES = 24
 _RULES: dict[type[Atom], str] = {
@@ -66,7 +69,7 @@ def _reason(atom: Atom) -> Prose:
         t = e.Symbol("t")
         rate = write(slope(atom.function, Leaf(node=t).term))
         return prose("{} has the derivative {}", e.Apply(atom.function, t), rate)
-    if isinstance(atom, Inner) and "norm" in atom.traits:
+    if atom.is_spelt(Spelling.NORM):
         u = e.Symbol("u", *atom.parts[0].axes)
         return prose("{} has the gradient {}", e.Norm(u) ** 2, 2 * u)
     return prose(_RULES.get(type(atom), "the chain rule"))
@@ -97,10 +100,9 @@ def _waiting(atom: Atom, weight: Term, variable: Expression, taken: Sequence[Ind
     return found
 
 
-def _lines(differentiator: Differentiator, term: Term) -> Iterator[tuple[Prose, Term]]:
-    """The gradient after each rule. Under a sum that is the whole loss, the rules are applied to its term."""
-    variable, scale = differentiator.variable, Term()
-    sums: list[tuple[Index, tuple[e.Relation, ...]]] = []
+def _inside_sums(differentiator: Differentiator, term: Term) -> tuple[Term, list[Limits], Term]:
+    """The term as a constant scale, times some sums, innermost first, of a body."""
+    variable, scale, sums = differentiator.variable, Term(), list[Limits]()
     while term.scalars:
         varying = [(atom, n) for atom, n in term.scalars if differentiator.symbol in atom.symbols]
         if len(varying) != 1 or not isinstance(varying[0][0], Sum) or varying[0][1] != 1:
@@ -109,6 +111,12 @@ def _lines(differentiator: Differentiator, term: Term) -> Iterator[tuple[Prose, 
         if atom.index in variable.free_indices | rest.indices | scale.indices:
             break
         scale, term, sums = multiply(scale, rest), atom.parts[0], [atom.limits, *sums]
+    return scale, sums, term
+
+
+def _lines(differentiator: Differentiator, whole: Term) -> Iterator[tuple[Prose, Term]]:
+    """The gradient after each rule. Under a sum that is the whole loss, the rules are applied to its term."""
+    variable, (scale, sums, term) = differentiator.variable, _inside_sums(differentiator, whole)
     taken = [*variable.free_indices, *(index for index, _ in sums)]
 
     def shown(stage: Stage) -> Term:

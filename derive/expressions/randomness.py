@@ -1,24 +1,34 @@
 """What a formula and its hypotheses say about chance, for the reader and the prover alike."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias, get_args
 
 from derive.expressions.analysis import Covariance, Expectation
 from derive.expressions.base import Expression, Node
+from derive.expressions.forms import has
 from derive.expressions.indexed import Entry, Member
 from derive.expressions.leaves import Symbol
 from derive.expressions.operations import Transpose
 from derive.expressions.probability import (
+    Average,
     ConditionalCovariance,
     ConditionalMean,
     Density,
     Distributed,
+    Information,
     Probability,
     Takes,
 )
 from derive.expressions.statements import Gaussian, InSet, Relation, Statement
 
-MEANS = (Expectation, Covariance, ConditionalMean, ConditionalCovariance)
+Mean = Expectation | Covariance | ConditionalMean | ConditionalCovariance
+MEANS = get_args(Mean)
+Chancy = Mean | Probability | Average | Information  # what has no value without a law
+Measure: TypeAlias = tuple[str, int]  # its name, and how many parameters it has
+
+
+def measure_of(item: Probability) -> Measure:
+    return item.measure, len(item.parameters)
 
 
 def is_variable(item: Node) -> bool:
@@ -27,7 +37,7 @@ def is_variable(item: Node) -> bool:
 
 
 def has_means(item: Node) -> bool:
-    return any(isinstance(part, MEANS) for part in item.walk())
+    return has(item, Mean)
 
 
 def operands_of(mean: Any) -> tuple[Expression, ...]:

@@ -6,6 +6,8 @@ from derive.expressions.base import Expression, Node, clash, node
 from derive.expressions.operations import common_axes
 
 Operator: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">=", "succ", "succeq"]
+# Of each comparison that works entry by entry: the one that says the same with the sides swapped.
+MIRRORED: dict[str, Operator] = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Statement(Node):

@@ -88,6 +88,14 @@ class Printer:
         ]
 
     def piece(self, item: e.Node) -> Piece:
+        if found := self.leaf(item) or self.arithmetic(item) or self.function(item) or self.with_variable(item):
+            return found
+        if (shown := probability.shown(item, self)) is not None:
+            return Piece(shown, Binding.SUM if isinstance(item, e.Statement | e.Event) else Binding.ATOM)
+        return Piece(self.statement(item), Binding.SUM)
+
+    def leaf(self, item: e.Node) -> Piece | None:
+        """A number, a name or a constant array."""
         match item:
             case e.Number():
                 return self.number(item)
@@ -107,10 +115,6 @@ class Printer:
                 return self.label(_call_label(item), *map(self.show, item.arguments))
             case e.Infinity():
                 return Piece(self.spell("infinity"))
-            case e.Order(body):
-                return self.call("little order" if item.is_little else "order", body)
-            case e.Integral() | e.Series() | e.Limit() | e.Optimum():
-                return self.binder(item)
             case e.Pi():
                 return Piece(self.spell("pi"))
             case e.Identity(size):
@@ -123,6 +127,11 @@ class Printer:
                 text = self.constant("ones", rows) if rows else ""
                 text += self.spell("transpose", self.constant("ones", cols)) if cols else ""
                 return Piece(text, Binding.PRODUCT if cols else Binding.ATOM)
+        return None
+
+    def arithmetic(self, item: e.Node) -> Piece | None:
+        """What is written with signs, by position or with a superscript."""
+        match item:
             case e.Bracket(body):
                 return Piece(self.spell("bracket", self.show(body)))
             case e.Add():
@@ -149,6 +158,13 @@ class Printer:
                 return Piece(self.spell("inverse transpose", self.show(operand, Binding.ATOM)), Binding.SCRIPTED)
             case e.Transpose(operand):
                 return Piece(self.spell("transpose", self.show(operand, Binding.ATOM)), Binding.SCRIPTED)
+        return None
+
+    def function(self, item: e.Node) -> Piece | None:
+        """What is written as a call, or between brackets of its own."""
+        match item:
+            case e.Order(body):
+                return self.call("little order" if item.is_little else "order", body)
             case e.Apply("abs", operand) if not operand.is_scalar:  # bars would mean a norm or a determinant
                 return self.call("abs", operand)
             case e.Apply("factorial", operand):
@@ -172,14 +188,27 @@ class Printer:
             case e.Block(blocks):
                 rows = (self.spell("next cell").join(map(self.show, row)) for row in blocks)
                 return Piece(self.spell("matrix", self.spell("next row").join(rows)))
-            case e.Entry():
-                return self.entry(item)
-            case e.Reduction():
-                return self.reduction(item)
             case e.Indicator(e.Relation(e.Index() as left, "=", e.Index() as right)):
                 return Piece(self.spell("delta") + self.subscript(left, right))
             case e.Indicator(condition):
                 return Piece(self.spell("indicator", self.show(condition)))
+            case e.Expectation(operand):
+                return Piece(self.spell("expectation", self.show(operand)))
+            case e.Covariance(left, right) if left == right:
+                return self.call("var" if left.is_scalar else "cov", left)
+            case e.Covariance(left, right):
+                return self.call("cov", left, right)
+        return None
+
+    def with_variable(self, item: e.Node) -> Piece | None:
+        """What picks, binds or varies something."""
+        match item:
+            case e.Integral() | e.Series() | e.Limit() | e.Optimum():
+                return self.binder(item)
+            case e.Entry():
+                return self.entry(item)
+            case e.Reduction():
+                return self.reduction(item)
             case e.Derivative():
                 return self.derivative(item)
             case e.At(e.Derivative(e.Call(function, (argument,), False), by), symbol, value) if (
@@ -194,15 +223,7 @@ class Printer:
                 return Piece(
                     self.spell("at", self.show(body), f"{self.show(symbol)} = {self.show(value)}"), Binding.OPEN
                 )
-            case e.Expectation(operand):
-                return Piece(self.spell("expectation", self.show(operand)))
-            case e.Covariance(left, right) if left == right:
-                return self.call("var" if left.is_scalar else "cov", left)
-            case e.Covariance(left, right):
-                return self.call("cov", left, right)
-        if (shown := probability.shown(item, self)) is not None:
-            return Piece(shown, Binding.SUM if isinstance(item, e.Statement | e.Event) else Binding.ATOM)
-        return Piece(self.statement(item), Binding.SUM)
+        return None
 
     def statement(self, item: e.Node) -> str:
         match item:

@@ -1,31 +1,12 @@
 """The conditions under which an expression is defined. They are read off before anything can cancel."""
 
-import math
 from collections.abc import Iterator
-from fractions import Fraction
 
 from derive import expressions as e
 from derive.expressions.building import entry, number, relation
+from derive.expressions.forms import constant_value
 from derive.expressions.statements import Operator
 from derive.proof.integers import Integers
-
-
-def constant_value(expression: e.Expression) -> Fraction | None:
-    """The rational number that plain arithmetic on numbers gives, or None."""
-    match expression:
-        case e.Number(value):
-            return Fraction(value.p, value.q)
-        case e.Notation(body=body):
-            return constant_value(body)
-        case e.Negate(inner) if (value := constant_value(inner)) is not None:
-            return -value
-        case e.Add() | e.Multiply() if not expression.symbols:
-            parts = [part for part in map(constant_value, expression.args) if part is not None]
-            whole = sum(parts, Fraction()) if isinstance(expression, e.Add) else math.prod(parts, start=Fraction(1))
-            return whole if len(parts) == len(expression.args) else None
-        case e.Divide(top, bottom) if (above := constant_value(top)) is not None and (below := constant_value(bottom)):
-            return above / below
-    return None
 
 
 def _may_be_negative(exponent: e.Expression, integers: Integers) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from derive import expressions as e
 from derive.expressions.building import relation, times, transpose
+from derive.expressions.forms import has
 from derive.proof.indexform.atoms import POSITIVE, NoProofError
 from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.moments import is_gaussian
@@ -38,7 +39,7 @@ def establish(claim: e.Statement, theory: Theory) -> str | None:
 
 
 def _by_theorems(claim: e.Statement, theory: Theory) -> str | None:
-    has_operators = any(isinstance(part, e.Operation | e.Rank) for part in claim.walk())
+    has_operators = has(claim, e.Operation | e.Rank)
     if has_operators:
         theory.use_operators()
     with theory.if_possible():

@@ -10,7 +10,9 @@ from fractions import Fraction
 import sympy
 
 from derive import expressions as e
+from derive.expressions.forms import has
 from derive.expressions.randomness import has_means
+from derive.expressions.statements import MIRRORED
 from derive.proof.indexform import arrays, scalars
 from derive.proof.indexform.arrays import COL, ROW, UNIT, Array, slots
 from derive.proof.indexform.atoms import NON_NEGATIVE, Head, NoProofError, Role, Slot, Slots
@@ -22,8 +24,10 @@ from derive.proof.indexform.signs import learn, signs
 from derive.proof.indexform.sums import summed
 from derive.proof.integers import Integers
 from derive.proof.matrix_rules import determinant_factors, square_factors
+from derive.proof.moment_laws import laws_of, stated_of_laws
 from derive.proof.partitions import Parting, Partitions
-from derive.proof.randomness import laws_of, stated_of_laws
+
+Rule = Callable[[e.Expression, Parting], Array | None]  # gives None for what it does not know
 
 _MATRIX_SIDES = (ROW, COL)
 
@@ -37,25 +41,22 @@ class Lowering:
         self.laws = laws_of(hypotheses, lambda size: len(self.parts[size]) > 1 or self.parts[size] == UNIT)
         self._law_symbols = stated_of_laws(hypotheses, self.laws.random)
         # A determinant of another size would have a derivative in terms of another inverse.
-        self._may_resize = not any(isinstance(part, e.Derivative) for part in goal.walk())
+        self._may_resize = not has(goal, e.Derivative)
         self.integers = Integers.of(goal, hypotheses)
         patterns = (fact for fact in hypotheses if isinstance(fact, e.HasProperty) and fact.name == "diagonal")
         self._diagonal = {fact.subject for fact in patterns if fact.subject in symmetric}
-        self.operators: Callable[[e.Expression, Parting], Array | None] | None = None  # is asked before the rules here
-        self.chances: Callable[[e.Expression, Parting], Array | None] | None = None  # and this, before those
+        self.rules: list[Rule] = []  # of further subjects; each is asked in turn, before the plain rules here
         self.nonsingular: set[Array] = set()
         self._arrays: dict[tuple, Array] = {}
         self._copies = itertools.count()
-        self.extension: Callable[[e.Expression, Parting], Array] | None = None  # for calls and binders
         self.needed: dict[e.Relation, None] = {}  # without these, an integral or a series would have no value
 
     def __call__(self, expression: e.Expression, parting: Parting | None = None) -> Array:
         parting = {index: part for index, part in (parting or {}).items() if part and index in expression.free_indices}
         key = expression, frozenset(parting.items())
         if key not in self._arrays:
-            special = self.chances and self.chances(expression, parting)
-            special = special or (self.operators and self.operators(expression, parting))
-            self._arrays[key] = special or self._lower(expression, parting)
+            found = (rule(expression, parting) for rule in self.rules)
+            self._arrays[key] = next(filter(None, found), None) or self._lower(expression, parting)
         return self._arrays[key]
 
     def everywhere(self, expression: e.Expression) -> list[Poly]:
@@ -150,8 +151,6 @@ class Lowering:
                 return self._derivative(item, parting)
             case e.At(body, symbol, value):
                 return self._at(body, symbol, value, parting)
-            case e.Call() | e.Binder() if self.extension:
-                return self.extension(item, parting)
             case e.Expectation(operand):
                 return self._expectation(of(operand))
             case e.Covariance(left, right):
@@ -194,7 +193,7 @@ class Lowering:
         ring, left, right = self.ring, condition.left, condition.right
         if isinstance(left, e.Number) and isinstance(right, e.Index):
             left, right = right, left
-            turned = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}.get(condition.operator, condition.operator)
+            turned = MIRRORED.get(condition.operator, condition.operator)
         else:
             turned = condition.operator
         if (order := self.parts.order(left, right, parting)) is not None:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from derive import expressions as e
 from derive.expressions.building import times
+from derive.expressions.forms import has
 from derive.expressions.randomness import has_means
 from derive.proof.domain import domain_conditions
 from derive.proof.matrix_rules import chain, product
@@ -38,7 +39,7 @@ def without_solved_symbols(problem: Problem) -> Problem:
         fact = facts[place]
         if not isinstance(fact, e.Relation) or fact.operator != "=" or fact.free_indices:
             continue
-        if has_means(fact) or any(isinstance(part, e.Rank) for part in fact.walk()):
+        if has_means(fact) or has(fact, e.Rank):
             continue
         for symbol, value in ((fact.left, fact.right), (fact.right, fact.left)):
             if isinstance(symbol, e.Symbol) and symbol not in value.symbols | random:
@@ -78,7 +79,7 @@ def with_names_opaque(problem: Problem) -> Problem | None:
     """Forget what the names that the goal shares with a hypothesis stand for, as a reader would."""
     names = {part for part in problem.goal.walk() if isinstance(part, e.Named) and not part.free_indices}
     shared = names.intersection(part for fact in problem.facts for part in fact.walk())
-    if not shared or has_means(problem.goal) or any(isinstance(part, e.Derivative) for part in problem.goal.walk()):
+    if not shared or has_means(problem.goal) or has(problem.goal, e.Derivative):
         return None
     symbols: dict[e.Node, e.Symbol] = {}
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from derive import expressions as e
 from derive.expressions.building import filled, times, transpose
-from derive.proof.domain import constant_value
+from derive.expressions.forms import constant_value
 from derive.proof.indexform import signs as sign
 from derive.proof.indexform.arrays import Array, inverse
 from derive.proof.indexform.atoms import ANY_SIGN, NON_NEGATIVE, NON_ZERO, POSITIVE, NoProofError, Signs
+from derive.proof.integers import symbol_covered
 from derive.proof.lowering import Lowering
 from derive.proof.matrix_rules import chain, product, square_factors
-from derive.proof.patterns import has_pattern
+from derive.proof.structured_matrices import has_pattern
 
 ALLOWED_SIGNS = {
     ">": POSITIVE,
@@ -40,9 +41,7 @@ def symmetric_symbols(hypotheses: Sequence[e.Statement]) -> frozenset[e.Symbol]:
                 note(inner)
             case e.Symbol() if len(matrix.shape) == 2:
                 found.add(matrix)
-            case e.Member(symbol, places) if len({place for place in places if isinstance(place, e.Index)}) == len(
-                places
-            ):
+            case e.Member(symbol) if symbol_covered(matrix):
                 note(symbol)
             case e.Block(blocks) if [row[0].rows for row in blocks] == [block.cols for block in blocks[0]]:
                 for place, row in enumerate(blocks):
@@ -77,11 +76,7 @@ class Properties:
             case e.Gaussian(covariance=matrix):
                 self._learn_form(matrix, NON_NEGATIVE)
             case e.Relation(e.Rank(matrix), "=", rank) | e.Relation(rank, "=", e.Rank(matrix)):
-                for tall in (matrix, transpose(matrix)):
-                    if tall.cols is not None and self.lower(rank) == self.lower(e.Count(tall.cols)):
-                        self._learn_form(transpose(tall) @ tall, POSITIVE)
-                        if tall.rows == tall.cols:
-                            self._learn_nonsingular(tall)
+                self._learn_rank(matrix, rank)
             case e.Relation(_, "succ" | "succeq"):
                 self._learn_form(difference(fact), ALLOWED_SIGNS[fact.operator])
             case e.Relation(left, "=", right):
@@ -95,6 +90,13 @@ class Properties:
                 if fact.symbols and difference(fact) in self.lower.integers and fact.operator != "!=":
                     self._learn_steps(fact)
         self._known.clear()
+
+    def _learn_rank(self, matrix: e.Expression, rank: e.Expression) -> None:
+        for tall in (matrix, transpose(matrix)):
+            if tall.cols is not None and self.lower(rank) == self.lower(e.Count(tall.cols)):
+                self._learn_form(transpose(tall) @ tall, POSITIVE)
+                if tall.rows == tall.cols:
+                    self._learn_nonsingular(tall)
 
     def _learn_steps(self, fact: e.Relation) -> None:
         """An integer that is positive is at least 1, and those a little above a natural number are positive."""

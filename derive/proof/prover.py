@@ -9,10 +9,10 @@ from functools import cached_property
 from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.randomness import has_means
-from derive.proof.analysis.arguments import Argument
-from derive.proof.analysis.candidates import is_best_point
 from derive.proof.analysis.classes import with_classes_used
-from derive.proof.analysis.reductions import by_reduction, by_restating
+from derive.proof.analysis.minimisers import is_best_point
+from derive.proof.analysis.restating import by_reduction, by_restating
+from derive.proof.argument import Argument
 from derive.proof.indexform.atoms import NoProofError
 from derive.proof.integers import Integers
 from derive.proof.ladder import establish
@@ -23,7 +23,7 @@ from derive.proof.preparation import (
     with_names_opaque,
     without_solved_symbols,
 )
-from derive.proof.probability.reductions import by_probability
+from derive.proof.probability.search import by_probability
 from derive.proof.theory import Theory
 
 BUDGET = 120_000  # products and renamings of monomials: about a second

@@ -3,22 +3,23 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
 
 from derive import expressions as e
-from derive.expressions.building import filled, transpose
-from derive.proof.analysis.extension import lower_analysis
+from derive.expressions.building import transpose
+from derive.expressions.forms import has
+from derive.proof.analysis.lowering import lower_analysis
 from derive.proof.domain import domain_conditions
 from derive.proof.indexform import arrays, scalars
 from derive.proof.indexform.atoms import Head, NoProofError, Rational
 from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.ring import Poly, Ring
-from derive.proof.lowering import Lowering
+from derive.proof.lowering import Lowering, Rule
 from derive.proof.matrix_rules import chain, determinant_factors, product
+from derive.proof.operators.criteria import polynomial_of
 from derive.proof.operators.lemmas import Lemma
 from derive.proof.operators.lowering import lower_operators
-from derive.proof.patterns import consequences
 from derive.proof.properties import ALLOWED_SIGNS, Properties, difference, symmetric_symbols
+from derive.proof.structured_matrices import consequences
 from derive.proof.tactics.rewriting import Rewriter
 
 
@@ -29,18 +30,17 @@ class Theory:
         hypotheses: Sequence[e.Statement],
         unroll: bool,
         budget: int,
-        chances: Callable[[Lowering], Any] | None = None,
+        chances: Callable[[Lowering], Rule] | None = None,
     ) -> None:
         self.ring = Ring(budget, scalars.power)
         self.lower = Lowering(self.ring, goal, hypotheses, symmetric_symbols(hypotheses), unroll)
-        self.lower.chances = chances and chances(self.lower)
         self.properties = Properties(self.lower)
-        self.lower.extension = functools.partial(lower_analysis, self.properties, hypotheses)
-        if chances or any(
-            isinstance(part, e.Operation | e.Rank) for item in (goal, *hypotheses) for part in item.walk()
-        ):
+        self.lower.rules += [chances(self.lower)] if chances else []
+        self.lower.rules.append(functools.partial(lower_analysis, self.properties, hypotheses))
+        self._operators = functools.partial(lower_operators, self.properties)
+        if chances or any(has(item, e.Operation | e.Rank) for item in (goal, *hypotheses)):
             self.use_operators()
-        self._has_determinant = any(isinstance(part, e.Determinant) for part in goal.walk())
+        self._has_determinant = has(goal, e.Determinant)
         # A hypothesis is true, so it is defined.
         self.facts = [
             fact
@@ -55,7 +55,9 @@ class Theory:
         self._refuse_hidden_conditions(goal)
 
     def use_operators(self) -> None:
-        self.lower.operators = functools.partial(lower_operators, self.properties)
+        """They come before analysis, which has no closed form for a series of matrices."""
+        if self._operators not in self.lower.rules:
+            self.lower.rules.insert(-1, self._operators)
 
     @contextlib.contextmanager
     def if_possible(self) -> Iterator[None]:
@@ -100,39 +102,9 @@ class Theory:
             if None not in self.lower.parts[matrix.rows] and not self.properties.is_invertible(matrix):
                 raise NoProofError
 
-    def _vanishing(self, fact: e.Statement) -> Iterator[e.Expression]:
-        match fact:
-            case e.Relation(left, "=", right):
-                yield difference(fact)
-                if self._has_determinant and left.rows == left.cols is not None:
-                    yield e.Determinant(left) - e.Determinant(right)
-                for one, other in ((left, right), (right, left)):
-                    scalars_, factors = chain(one)
-                    if isinstance(other, e.Identity) and len(factors) > 1 and factors[0].rows == factors[0].cols:
-                        yield (
-                            product([*scalars_, *factors[1:], factors[0]]) - other
-                        )  # a square one-sided inverse is two-sided
-                    if isinstance(other, e.Covariance) and other.left == other.right:
-                        yield one - transpose(one)
-                    match e.unfold(one):
-                        case e.Apply("log", operand):
-                            yield operand - e.Apply("exp", other)
-                        case e.Norm() | e.Apply("sqrt" | "abs"):
-                            yield one * one - other * other
-            case e.Relation(_, "succ" | "succeq"):
-                yield difference(fact) - transpose(difference(fact))
-            case e.InSet(element, values):
-                yield functools.reduce(e.Multiply, (element - value * filled(1, element.axes) for value in values))
-            case e.Gaussian(variable, mean, covariance):
-                yield from (
-                    covariance - transpose(covariance),
-                    e.Expectation(variable) - mean,
-                    e.Covariance(variable, variable) - covariance,
-                )
-
     def _equations(self, facts: Sequence[e.Statement]) -> list[Poly]:
         equations: list[Poly] = []
-        for expression in (expression for fact in facts for expression in self._vanishing(fact)):
+        for expression in (expression for fact in facts for expression in _vanishing(fact, self._has_determinant)):
             with self.if_possible():
                 for equation in map(without_denominators, self.lower.everywhere(expression)):
                     equations += [equation, *_logarithm(equation)]
@@ -189,6 +161,38 @@ class Theory:
                         yield cell.atom[0], sorted({value for value in values if value is not None})
 
 
+def _vanishing(fact: e.Statement, with_determinants: bool) -> Iterator[e.Expression]:
+    """What the fact makes zero."""
+    match fact:
+        case e.Relation(left, "=", right):
+            yield difference(fact)
+            if with_determinants and left.rows == left.cols is not None:
+                yield e.Determinant(left) - e.Determinant(right)
+            yield from (*_following_from(left, right), *_following_from(right, left))
+        case e.Relation(_, "succ" | "succeq"):
+            yield difference(fact) - transpose(difference(fact))
+        case e.InSet():
+            yield polynomial_of(fact)
+        case e.Gaussian(variable, mean, covariance):
+            yield covariance - transpose(covariance)
+            yield e.Expectation(variable) - mean
+            yield e.Covariance(variable, variable) - covariance
+
+
+def _following_from(one: e.Expression, other: e.Expression) -> Iterator[e.Expression]:
+    """What else is zero if these are equal."""
+    scales, factors = chain(one)
+    if isinstance(other, e.Identity) and len(factors) > 1 and factors[0].rows == factors[0].cols:
+        yield product([*scales, *factors[1:], factors[0]]) - other  # a square one-sided inverse is two-sided
+    if isinstance(other, e.Covariance) and other.left == other.right:
+        yield one - transpose(one)
+    match e.unfold(one):
+        case e.Apply("log", operand):
+            yield operand - e.Apply("exp", other)
+        case e.Norm() | e.Apply("sqrt" | "abs"):
+            yield one * one - other * other
+
+
 def _varied_determinants(item: e.Node) -> set[e.Expression]:
     """The matrices whose determinants are differentiated, at the points where that is done."""
     done: dict[tuple[e.Node, frozenset[e.Symbol]], set[e.Expression]] = {}
@@ -210,7 +214,7 @@ def _varied_determinants(item: e.Node) -> set[e.Expression]:
             done[part, varied] = found
         return done[part, varied]
 
-    return visit(item, frozenset()) if any(isinstance(part, e.Derivative) for part in item.walk()) else set()
+    return visit(item, frozenset()) if has(item, e.Derivative) else set()
 
 
 def _logarithm(equation: Poly) -> list[Poly]:

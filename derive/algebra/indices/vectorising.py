@@ -6,6 +6,7 @@ from derive import expressions as e
 from derive.algebra.indices.entries import Opener
 from derive.algebra.indices.gathering import Gatherer, NoMatrixFormError, flip
 from derive.expressions import Expression
+from derive.expressions.forms import has
 
 
 def vectorise(expression: Expression) -> Expression:
@@ -31,7 +32,7 @@ def without_sums(expression: Expression) -> Expression:
             return None
         # Trading one remaining sum for another is worth it only to be rid of unit vectors.
         remaining = [part.index for part in array.walk() if isinstance(part, e.Sum)]
-        if total.index in remaining or (remaining and not any(isinstance(part, e.Identity) for part in total.walk())):
+        if total.index in remaining or (remaining and not has(total, e.Identity)):
             return None
         return array if array.axes == total.axes else flip(array)
 

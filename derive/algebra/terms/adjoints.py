@@ -48,6 +48,7 @@ from derive.algebra.terms.atoms import (
     Softmax,
     Term,
     Total,
+    Trait,
     chained,
     entrywise,
     ones,
@@ -300,7 +301,7 @@ class Adjoint:
             return self.nonzero
         if isinstance(atom, Power):  # q to the power yᵢ, as in a likelihood, has a derivative only where q > 0
             return bool(atom.parts[1].symbols)
-        return atom.is_call("exp") or atom.is_call("sigmoid") or "positive" in atom.traits
+        return atom.is_call("exp") or atom.is_call("sigmoid") or Trait.POSITIVE in atom.traits
 
     def of_leaf(self, item: e.Expression, weight: Term) -> Term:
         if isinstance(item, e.Member) and isinstance(self.variable, e.Member):

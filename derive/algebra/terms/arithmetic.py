@@ -21,8 +21,10 @@ from derive.algebra.terms.atoms import (
     Powers,
     Rational,
     Softmax,
+    Spelling,
     Term,
     Total,
+    Trait,
     Unit,
     chained,
     entrywise,
@@ -67,7 +69,7 @@ def add(terms: Sequence[Term], axes: Axes | None = None) -> Term:
 def count(along: Axis) -> Term:
     if along is None or along.is_Integer:
         return Term(int(along or 1))
-    return Leaf(node=e.Count(along), traits=frozenset({"positive"})).term
+    return Leaf(node=e.Count(along), traits=frozenset({Trait.POSITIVE})).term
 
 
 def opposite(atom: Atom) -> Atom:
@@ -106,9 +108,9 @@ def from_factors(powers: Iterable[tuple[Atom, Rational]], axes: Axes) -> Term:
 
     kept, opened = [], []
     for atom, exponent in found.values():
-        if exponent > 1 and ("binary" in atom.traits or isinstance(atom, Indicator | Delta)):
+        if exponent > 1 and (Trait.BINARY in atom.traits or isinstance(atom, Indicator | Delta)):
             exponent = 1
-        elif "sign" in atom.traits and exponent.denominator == 1:
+        elif Trait.SIGN in atom.traits and exponent.denominator == 1:
             exponent %= 2
         if exponent and exponent.denominator == 1 and isinstance(atom, Group) and not _is_factor(atom.parts[0]):
             opened.append(power(atom.contents[0], exponent))
@@ -199,11 +201,11 @@ def power(base: Term, exponent: Rational) -> Term:
     return multiply(scale, _between([left and power(left, exponent)], core, [right and power(right, exponent)]))
 
 
-def diagonal(column: Term, traits: frozenset[str] = frozenset()) -> Term:
+def diagonal(column: Term, is_written: bool = False) -> Term:
     axes = (column.rows, column.rows)
     if column.array.is_constant:
         return multiply(column.coefficient, identity(column.rows))
-    return multiply(column.coefficient, Diagonal((column.array,), shape=axes, traits=traits).term)
+    return multiply(column.coefficient, Diagonal((column.array,), shape=axes, is_written=is_written).term)
 
 
 def times(*terms: Term) -> Term:
@@ -245,7 +247,11 @@ def _shortenings(chain: tuple[Atom, ...], joint: int) -> Iterable[tuple[int, int
         yield joint - 1, joint + 1, diagonal(multiply(left.parts[0], right.parts[0]))
     for first, second, turned in ((left, right, False), (right.T, left.T, True)):
         found = None
-        if isinstance(first, Diagonal) and second.axes[1] is None and (isinstance(second, Ones) or not first.traits):
+        if (
+            isinstance(first, Diagonal)
+            and second.axes[1] is None
+            and (isinstance(second, Ones) or not first.is_written)
+        ):
             found = multiply(first.parts[0], second.term) if not isinstance(second, Unit) else None
         elif isinstance(first, Softmax) and isinstance(second, Ones) and first.flipped == (first.shape[1] is None):
             found = ones((first.axes[0], None))
@@ -267,14 +273,14 @@ def _row_by_column(left: Term, right: Term) -> Term:
             split = after[0][1] == 1 and any(exponent > 0 for _, exponent in after[1:])
             if len(after) == 1 and after[0][1] == 2:
                 half = from_factors([(after[0][0], 1)], left.axes)
-                return multiply(whole.coefficient, _inner(half, half, "norm").term)
+                return multiply(whole.coefficient, _inner(half, half, Spelling.NORM).term)
             left, right = (from_factors(part, left.axes) for part in (after[: int(split)], after[int(split) :]))
             return multiply(whole.coefficient, _inner(left, right).term)
     return (_inner(right, left) if right.is_constant else _inner(left, right)).term
 
 
-def _inner(left: Term, right: Term, spelling: str = "") -> Inner:
-    return Inner((left, right), traits=frozenset({spelling} - {""}))
+def _inner(left: Term, right: Term, spelling: Spelling = Spelling.PRODUCT) -> Inner:
+    return Inner((left, right), spelling=spelling)
 
 
 def trace(term: Term) -> Term:
@@ -293,15 +299,15 @@ def trace(term: Term) -> Term:
     return multiply(term.coefficient, _inner(chained(chain[:split], term.rows).T, chained(chain[split:], None)).term)
 
 
-def inner(left: Term, right: Term, spelling: str = "") -> Term:
-    """The sum of the entrywise product. It prints as ⟨a, b⟩ if the spelling is "inner", and as ‖a‖² if "norm"."""
+def inner(left: Term, right: Term, spelling: Spelling = Spelling.PRODUCT) -> Term:
+    """The sum of the entrywise product."""
     if left.is_scalar:
         return multiply(left, right)
     if left.rows is None:
         left, right = left.T, right.T
     value = trace(matmul(left.T, right))
-    if spelling == "norm" and left.forms[0] != right.forms[0]:
-        spelling = "inner"
+    if spelling is Spelling.NORM and left.forms[0] != right.forms[0]:
+        spelling = Spelling.ANGLES
     spelt = _inner(left.array, right.array, spelling)
     if not spelt.links or not value.number:
         return value

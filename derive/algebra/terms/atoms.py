@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from dataclasses import KW_ONLY, dataclass, replace
+from enum import Enum, StrEnum, auto
 from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar, Self, TypeAlias
@@ -20,6 +21,26 @@ from derive.expressions.sizes import SCALAR, Axes, Axis
 
 Rational: TypeAlias = Fraction | int
 Powers: TypeAlias = tuple[tuple["Atom", Rational], ...]
+
+
+class Trait(StrEnum):
+    """What is known of an atom."""
+
+    POSITIVE = auto()  # each entry
+    NONZERO = auto()  # of a scalar
+    BINARY = auto()  # each entry is 0 or 1
+    SIGN = auto()  # each entry is 1 or −1
+    SYMMETRIC = auto()
+    DEFINITE = auto()
+    RANDOM = auto()  # it may be
+
+
+class Spelling(Enum):
+    """How an inner product is printed."""
+
+    PRODUCT = auto()  # aᵀb, or tr(AᵀB)
+    ANGLES = auto()  # ⟨a, b⟩
+    NORM = auto()  # ‖a‖²
 
 
 class _Token:
@@ -41,7 +62,7 @@ class Atom:
     _: KW_ONLY
     shape: Axes = SCALAR  # before any flip
     flipped: bool = False  # it is written as the transpose of the rest
-    traits: frozenset[str] = frozenset()  # what is known of a leaf, or how an atom is spelt
+    traits: frozenset[Trait] = frozenset()
 
     ENTRYWISE: ClassVar[bool] = False
     MULTILINEAR: ClassVar[bool] = False  # linear in each part
@@ -59,7 +80,7 @@ class Atom:
     def keys(self) -> tuple[Hashable, Hashable]:
         """Its key, and that of its transpose."""
         key = _token((type(self), self._key(0)))
-        if self.is_scalar or isinstance(self, Diagonal) or "symmetric" in self.traits:
+        if self.is_scalar or isinstance(self, Diagonal) or Trait.SYMMETRIC in self.traits:
             return key, key
         other = _token((type(self), self._key(1)) if self.ENTRYWISE or isinstance(self, Inverse) else ("T", key))
         return (other, key) if self.flipped else (key, other)
@@ -104,7 +125,7 @@ class Atom:
     def is_random(self) -> bool:
         if isinstance(self, Expectation | Covariance):
             return False
-        return "random" in self.traits or any(atom.is_random for part in self.parts for atom in part.atoms)
+        return Trait.RANDOM in self.traits or any(atom.is_random for part in self.parts for atom in part.atoms)
 
     @cached_property
     def size(self) -> int:
@@ -113,6 +134,13 @@ class Atom:
 
     def _inner_size(self) -> int:
         return sum(part.size for part in self.parts)
+
+    @property
+    def is_nonzero(self) -> bool:
+        return Trait.POSITIVE in self.traits or Trait.NONZERO in self.traits
+
+    def is_spelt(self, spelling: Spelling) -> bool:
+        return isinstance(self, Inner) and self.spelling is spelling
 
     def is_call(self, function: str) -> bool:
         return isinstance(self, Call) and self.function == function
@@ -194,8 +222,11 @@ class Group(Atom):
     ENTRYWISE, MULTILINEAR, OWN_SIZE = True, True, 1
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Inner(Atom):
     """Of two arrays of one shape. A trace is that with the identity."""
+
+    spelling: Spelling = Spelling.PRODUCT
 
     MULTILINEAR, OWN_SIZE = True, 1
 
@@ -211,13 +242,19 @@ class Inner(Atom):
         return frozenset(way[at:] + way[:at] for way in (forwards, backwards) for at in turns)
 
     def _inner_size(self) -> int:
-        return self.parts[1].size if "norm" in self.traits else sum(atom.size for atom in self.links)
+        return self.parts[1].size if self.spelling is Spelling.NORM else sum(atom.size for atom in self.links)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Diagonal(Atom):
     """The diagonal matrix of a column."""
 
+    is_written: bool = False  # by the author, so that it does not turn into an entrywise product
+
     MULTILINEAR = True
+
+    def _key(self, side: int) -> Hashable:
+        return self.parts[0].key
 
 
 class DiagonalOf(Atom):

@@ -64,7 +64,7 @@ class Distributor:
         ):
             return [atom.term]
         if isinstance(atom, Inner):
-            return self.crossed(options[0], options[1], lambda left, right: inner(left, right, *atom.traits))
+            return self.crossed(options[0], options[1], lambda left, right: inner(left, right, atom.spelling))
         return [remade(atom, parts) for parts in itertools.product(*options)]
 
     def regrouped(self, pieces: list[Term]) -> list[Term]:

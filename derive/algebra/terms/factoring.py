@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from enum import Enum, auto
 from fractions import Fraction
 from typing import Any
 
 from derive.algebra.terms.arithmetic import diagonal, factors, from_factors, multiply, times, trace
-from derive.algebra.terms.atoms import Diagonal, Entry, Inner, Leaf, Powers, Sum, Term, chained
+from derive.algebra.terms.atoms import Diagonal, Entry, Inner, Leaf, Powers, Spelling, Sum, Term, chained
 from derive.algebra.terms.operations import with_atom
 from derive.algebra.terms.rebuilding import summed
 from derive.expressions.sizes import SCALAR
@@ -14,27 +15,42 @@ from derive.expressions.sizes import SCALAR
 Adder = Callable[[Sequence[Term]], Term]
 
 
+class Shared(Enum):
+    """Where in a term a factor that it may share stands."""
+
+    FIRST = auto()  # in its chain
+    LAST = auto()
+    ENTRYWISE = auto()
+    DIAGONAL = auto()  # the term is a diagonal matrix
+    INNER = auto()  # at an end of an inner product
+    SCALAR = auto()
+    SUM = auto()  # the range of a sum
+
+
+Feature = tuple[Shared, Hashable]  # and the key of that factor
+
+
 def _opened(term: Term) -> tuple[Term, Inner] | None:
     """A multiple of one inner product: the multiplier, and the inner product."""
     inner = [(at, atom, exponent) for at, (atom, exponent) in enumerate(term.scalars) if isinstance(atom, Inner)]
     match inner:
-        case [(at, atom, 1)] if term.is_scalar and not atom.traits:
+        case [(at, atom, 1)] if term.is_scalar and atom.spelling is Spelling.PRODUCT:
             return with_atom(term, at, Term()), atom
     return None
 
 
-def features(term: Term) -> Iterator[tuple[str, Hashable]]:
+def features(term: Term) -> Iterator[Feature]:
     """What a term might share with others. A number or a lone symbol in front is not worth a bracket."""
     if term.chain:
-        yield "first", term.chain[0].key
-        yield "last", term.chain[-1].key
-        yield from (("entrywise", atom.key) for atom, _ in factors(term))
+        yield Shared.FIRST, term.chain[0].key
+        yield Shared.LAST, term.chain[-1].key
+        yield from ((Shared.ENTRYWISE, atom.key) for atom, _ in factors(term))
     if len(term.chain) == 1 and isinstance(term.chain[0], Diagonal):
-        yield "diagonal", None
+        yield Shared.DIAGONAL, None
     if opened := _opened(term):
-        yield from (("inner", key) for key in (opened[1].links[0].key, opened[1].links[-1].T.key))
-    yield from (("scalar", atom.key) for atom, _ in term.scalars if not isinstance(atom, Leaf | Entry))
-    yield from (("sum", atom.limits) for atom in term.atoms if isinstance(atom, Sum))
+        yield from ((Shared.INNER, key) for key in (opened[1].links[0].key, opened[1].links[-1].T.key))
+    yield from ((Shared.SCALAR, atom.key) for atom, _ in term.scalars if not isinstance(atom, Leaf | Entry))
+    yield from ((Shared.SUM, atom.limits) for atom in term.atoms if isinstance(atom, Sum))
 
 
 def _shared(all_powers: Sequence[Powers], common_denominator: bool = True) -> Powers:
@@ -65,7 +81,7 @@ def with_common_scale(terms: Sequence[Term], common_denominator: bool = True) ->
     return scale, rests
 
 
-def factorings(terms: Sequence[Term], feature: tuple[str, Hashable], total: Adder) -> Iterator[Term]:
+def factorings(terms: Sequence[Term], feature: Feature, total: Adder) -> Iterator[Term]:
     """The ways to write the sum of terms that share a feature. `total` adds up what remains of them."""
     splits = (with_common_scale(terms, common_denominator) for common_denominator in (True, False))
     for scale, rests in {split[0].key: split for split in splits}.values():
@@ -73,21 +89,21 @@ def factorings(terms: Sequence[Term], feature: tuple[str, Hashable], total: Adde
             yield found
 
 
-def _factored(scale: Term, rests: Sequence[Term], feature: tuple[str, Hashable], total: Adder) -> Term | None:
+def _factored(scale: Term, rests: Sequence[Term], feature: Feature, total: Adder) -> Term | None:
     match feature:
-        case "first" | "last", _:
+        case Shared.FIRST | Shared.LAST, _:
             found: Term | None = _in_chains(rests, total)
-        case "entrywise", _:
+        case Shared.ENTRYWISE, _:
             shared = _shared([factors(term) for term in rests])
             inside = [
                 multiply(term.coefficient, from_factors(factors(term) + _inverted(shared), term.axes)) for term in rests
             ]
             found = multiply(from_factors(shared, rests[0].axes), total(inside)) if shared else None
-        case "diagonal", _:
+        case Shared.DIAGONAL, _:
             found = diagonal(total([multiply(term.coefficient, term.chain[0].parts[0]) for term in rests]))
-        case "inner", key:
+        case Shared.INNER, key:
             found = _in_inner_products(rests, key, total)
-        case "sum", limits:
+        case Shared.SUM, limits:
             found = _in_sums(rests, limits, total)
         case _:
             found = total(rests) if scale.scalars else None

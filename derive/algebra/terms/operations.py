@@ -33,8 +33,10 @@ from derive.algebra.terms.atoms import (
     Power,
     Rational,
     Softmax,
+    Spelling,
     Term,
     Total,
+    Trait,
     chained,
     entrywise,
     identity,
@@ -100,7 +102,7 @@ def inverse(term: Term) -> Term:
     if isinstance(atom, Inverse):
         return multiply(scale, atom.contents[0])
     if isinstance(atom, Diagonal):
-        return multiply(scale, diagonal(power(atom.parts[0], -1), atom.traits))
+        return multiply(scale, diagonal(power(atom.parts[0], -1), atom.is_written))
     return multiply(scale, entrywise(Inverse((term.array,))).term)
 
 
@@ -125,7 +127,7 @@ def operator(name: str, parts: Sequence[Term], shape: Axes) -> Term:
     keeps_symmetry = bool(OPERATORS[name].slope) or name in ("pinv", "eigenprojector")
     if keeps_symmetry and first.only and first.only.flipped:
         return operator(name, [first.T, *rest], shape[::-1]).T
-    traits = frozenset({"symmetric"} if keeps_symmetry and first.keys[0] == first.keys[1] else ())
+    traits = frozenset({Trait.SYMMETRIC} if keeps_symmetry and first.keys[0] == first.keys[1] else ())
     return Operator(tuple(parts), name=name, shape=shape, traits=traits).term
 
 
@@ -146,7 +148,7 @@ def norm(operand: Term, order: sympy.Number) -> Term:
     if operand.is_scalar or not operand.number:
         return call("abs", operand) if operand.number else zero(SCALAR)
     if order == 2:
-        return power(inner(operand, operand, "norm"), Fraction(1, 2))
+        return power(inner(operand, operand, Spelling.NORM), Fraction(1, 2))
     return Norm((operand,), order=order).term
 
 
@@ -177,7 +179,7 @@ def expectation(term: Term) -> Term:
         return term
     atom = middle.only
     if isinstance(atom, Inner) and not all(any(a.is_random for a in part.atoms) for part in atom.parts):
-        return times(left, inner(expectation(atom.parts[0]), expectation(atom.parts[1]), *atom.traits), right)
+        return times(left, inner(expectation(atom.parts[0]), expectation(atom.parts[1]), atom.spelling), right)
     return times(left, entrywise(Expectation((middle,))).term, right)
 
 
@@ -195,7 +197,7 @@ def covariance(first: Term, second: Term) -> Term:
     (left, one), (right, other) = split(first), split(second)
     if not (left.number and right.number):
         return zero((first.rows, second.rows))
-    traits = frozenset({"symmetric"} if one.key == other.key else ())
+    traits = frozenset({Trait.SYMMETRIC} if one.key == other.key else ())
     return times(left, Covariance((one, other), shape=(one.rows, other.rows), traits=traits).term, right.T)
 
 
@@ -211,4 +213,4 @@ def mapped(term: Term, change: Callable[[Atom], Term]) -> Term:
 def softmax(operand: Term) -> Term:
     if operand.rows is None:
         return softmax(operand.T).T
-    return Softmax((operand,), shape=operand.axes, traits=frozenset({"positive"})).term
+    return Softmax((operand,), shape=operand.axes, traits=frozenset({Trait.POSITIVE})).term

@@ -11,6 +11,7 @@ from derive.algebra.terms.atoms import (
     Group,
     Hadamard,
     Inner,
+    Spelling,
     Sum,
     Term,
     Total,
@@ -29,41 +30,9 @@ def as_written(*terms: Term) -> set[Hashable]:
 def oriented(term: Term, written: set[Hashable], keep_order: bool = False) -> Term:
     """Place the minus signs: Xᵀ(σ(Xw) − y), not −Xᵀ(y − σ(Xw)). Sums that the author has `written` stay that way."""
 
-    def turned(atom: Atom) -> Term:
-        if isinstance(atom, Inner) and not atom.traits and atom.key not in written:
-            return _upright(atom).term
-        if not isinstance(atom, Total) or atom.key in written:
-            return atom.term
-        other = opposite(atom)
-        if other.key in written or all(part.number < 0 for part in atom.parts):
-            return -_positive_first(other).term
-        return _positive_first(atom).term
-
-    def negative(part: Term) -> Term | None:
-        """Minus the term, with the sign inside one of its sums."""
-        for at, atom in enumerate(part.atoms):
-            if (at >= len(part.scalars) or part.scalars[at][1] == 1) and (new := negative_atom(atom)):
-                if at >= len(part.scalars):
-                    at -= len(part.scalars)
-                    return replace(part, chain=(*part.chain[:at], new, *part.chain[at + 1 :]))
-                return replace(part, scalars=(*part.scalars[:at], (new, 1), *part.scalars[at + 1 :]))
-        return None
-
-    def negative_atom(atom: Atom) -> Atom | None:
-        if isinstance(atom, Total):
-            fixed = atom.key in written or atom.parts[0].is_constant or all(p.number > 0 for p in atom.parts)
-            return None if fixed else _positive_first(opposite(atom))
-        if isinstance(atom, Hadamard | Group | Diagonal | Sum | Expectation) or (
-            isinstance(atom, Inner) and not atom.traits
-        ):
-            for at, part in enumerate(atom.parts):
-                if (not isinstance(atom, Hadamard) or atom.exponents[at] == 1) and (new := negative(part)):
-                    return replace(atom, parts=(*atom.parts[:at], new, *atom.parts[at + 1 :]))
-        return None
-
     def place(part: Term) -> Term:
-        part = mapped(part, turned)
-        new = negative(part) if part.number < 0 else None
+        part = mapped(part, lambda atom: _turned(atom, written))
+        new = _negated(part, written) if part.number < 0 else None
         return -new if new else part
 
     parts = collected(bottom_up(part, place) for part in summands(term))
@@ -73,6 +42,41 @@ def oriented(term: Term, written: set[Hashable], keep_order: bool = False) -> Te
     if len(parts) > 1 and total.only and (short_first or not keep_order) and total.only.key not in written:
         return _positive_first(total.only).term
     return total
+
+
+def _turned(atom: Atom, written: set[Hashable]) -> Term:
+    if atom.key in written:
+        return atom.term
+    if isinstance(atom, Inner) and atom.spelling is Spelling.PRODUCT:
+        return _upright(atom).term
+    if not isinstance(atom, Total):
+        return atom.term
+    other = opposite(atom)
+    if other.key in written or all(part.number < 0 for part in atom.parts):
+        return -_positive_first(other).term
+    return _positive_first(atom).term
+
+
+def _negated(term: Term, written: set[Hashable]) -> Term | None:
+    """Minus the term, with the sign inside one of its sums."""
+    for at, (atom, exponent) in enumerate(term.scalars):
+        if exponent == 1 and (new := _negated_atom(atom, written)):
+            return replace(term, scalars=(*term.scalars[:at], (new, 1), *term.scalars[at + 1 :]))
+    for at, atom in enumerate(term.chain):
+        if new := _negated_atom(atom, written):
+            return replace(term, chain=(*term.chain[:at], new, *term.chain[at + 1 :]))
+    return None
+
+
+def _negated_atom(atom: Atom, written: set[Hashable]) -> Atom | None:
+    if isinstance(atom, Total):
+        fixed = atom.key in written or atom.parts[0].is_constant or all(p.number > 0 for p in atom.parts)
+        return None if fixed else _positive_first(opposite(atom))
+    if isinstance(atom, Hadamard | Group | Diagonal | Sum | Expectation) or atom.is_spelt(Spelling.PRODUCT):
+        for at, part in enumerate(atom.parts):
+            if (not isinstance(atom, Hadamard) or atom.exponents[at] == 1) and (new := _negated(part, written)):
+                return replace(atom, parts=(*atom.parts[:at], new, *atom.parts[at + 1 :]))
+    return None
 
 
 def _upright(atom: Inner) -> Atom:

@@ -14,7 +14,9 @@ from derive.algebra.terms.atoms import (
     Indicator,
     Leaf,
     Product,
+    Spelling,
     Term,
+    Trait,
     entrywise,
     identity,
     ones,
@@ -24,10 +26,13 @@ from derive.algebra.terms.blocks import block, block_product
 from derive.algebra.terms.rebuilding import delta, entry, summed
 from derive.errors import LimitError
 from derive.expressions import Expression, Statement
+from derive.expressions.forms import constant_value, is_zero
+from derive.expressions.randomness import tied_to
 from derive.expressions.sizes import SCALAR
+from derive.expressions.statements import MIRRORED
 
 _LONGEST_POWER = 64
-_SIGNS = {">": "positive", ">=": "nonnegative", "!=": "nonzero", "succ": "definite", "succeq": "semidefinite"}
+_LABELS: dict[frozenset, Trait] = {frozenset({0, 1}): Trait.BINARY, frozenset({-1, 1}): Trait.SIGN}
 
 
 def _whole_symbol(item: Expression) -> Expression | None:
@@ -47,35 +52,23 @@ def _whole_symbol(item: Expression) -> Expression | None:
     return _whole_symbol(operand) if free and not operand.free_indices & set(places) else None
 
 
-def _constant(item: Expression) -> Fraction | None:
-    match item:
-        case e.Zeros():
-            return Fraction(0)
-        case e.Number(value):
-            return Fraction(value.p, value.q)
-        case e.Negate(e.Number(value)):
-            return -Fraction(value.p, value.q)
-    return None
-
-
-def _traits_from(hypothesis: Statement) -> tuple[Expression, set[str]] | None:
+def _traits_from(hypothesis: Statement) -> tuple[Expression, set[Trait]] | None:
     match hypothesis:
         case e.InSet(element, values):
-            numbers = {_constant(value) for value in values}
-            return element, {"binary", "nonnegative"} if numbers == {0, 1} else {"sign"} if numbers == {
-                1,
-                -1,
-            } else set()
+            trait = _LABELS.get(frozenset(map(constant_value, values)))
+            return (element, {trait}) if trait else None
         case e.Relation(left, "=", right) if e.Transpose(left) == right or left == e.Transpose(right):
-            return left.operand if isinstance(left, e.Transpose) else left, {"symmetric"}
+            return left.operand if isinstance(left, e.Transpose) else left, {Trait.SYMMETRIC}
         case e.Relation(left, "<" | "<=" as operator, right):
-            return _traits_from(e.Relation(right, ">" if operator == "<" else ">=", left))
-        case e.Relation(left, "succ" | "succeq" as operator, right) if _constant(right) == 0:
-            return left, {"symmetric", _SIGNS[operator]}
-        case e.Relation(left, "!=", right) if _constant(right) == 0 and left.is_scalar:
-            return left, {"nonzero"}
-        case e.Relation(left, ">" | ">=" as operator, right) if (bound := _constant(right)) is not None and bound >= 0:
-            return left, {_SIGNS[">" if bound else operator]}
+            return _traits_from(e.Relation(right, MIRRORED[operator], left))
+        case e.Relation(left, "succ" | "succeq" as operator, right) if is_zero(right):
+            return left, {Trait.SYMMETRIC, Trait.DEFINITE} if operator == "succ" else {Trait.SYMMETRIC}
+        case e.Relation(left, "!=", right) if is_zero(right) and left.is_scalar:
+            return left, {Trait.NONZERO}
+        case e.Relation(left, ">" | ">=" as operator, right) if (constant_value(right) or 0) > 0 or (
+            operator == ">" and is_zero(right)
+        ):
+            return left, {Trait.POSITIVE}
     return None
 
 
@@ -87,22 +80,12 @@ class Reader:
         # A hypothesis on indices alone, such as i ≠ j, restricts the others that have those indices.
         restricted = frozenset[e.Index]().union(*(fact.free_indices for fact in self.hypotheses if not fact.symbols))
         self.general = [fact for fact in self.hypotheses if not fact.free_indices & restricted]
-        self.traits: dict[Expression, set[str]] = defaultdict(set)
+        self.traits: dict[Expression, set[Trait]] = defaultdict(set)
         for found in filter(None, map(_traits_from, self.general)):
             if (symbol := _whole_symbol(found[0])) is not None:
                 self.traits[symbol] |= found[1]
-        self.random = set(e.random_symbols(self.hypotheses))
-        for _ in self.hypotheses:
-            self.random |= {symbol for fact in self.hypotheses if self._ties(fact) for symbol in fact.symbols}
+        self.random = tied_to(e.random_symbols(self.hypotheses), self.hypotheses)
         self._done: dict[int, tuple[Expression, Term]] = {}
-
-    def _ties(self, hypothesis: Statement) -> bool:
-        def varies(item: e.Node) -> bool:
-            if isinstance(item, e.Expectation | e.Covariance):
-                return False
-            return item in self.random if isinstance(item, e.Symbol) else any(map(varies, item.args))
-
-        return isinstance(hypothesis, e.Relation) and varies(hypothesis)
 
     def equations(self) -> list[tuple[Term, Term]]:
         """The hypotheses that give a product a constant value, such as 𝟏ᵀy = 1, also in matrix form."""
@@ -135,13 +118,13 @@ class Reader:
         traits = set(self.traits.get(item.symbol if isinstance(item, e.Member) else item, ()))
         if isinstance(item, e.Named | e.Bracket):
             body = self(item.body)
-            traits |= body.only.traits - {"norm", "inner"} if body.only and body.number == 1 else set()
-            traits |= {"symmetric"} if body.keys[0] == body.keys[1] and not body.is_scalar else set()
-            traits |= {"random"} if any(atom.is_random for atom in body.atoms) else set()
+            traits |= body.only.traits if body.only and body.number == 1 else set()
+            traits |= {Trait.SYMMETRIC} if body.keys[0] == body.keys[1] and not body.is_scalar else set()
+            traits |= {Trait.RANDOM} if any(atom.is_random for atom in body.atoms) else set()
         elif item.symbols & self.random if self.random else item.symbols:
-            traits.add("random")
+            traits.add(Trait.RANDOM)
         if isinstance(item, e.Pi):
-            traits.add("positive")
+            traits.add(Trait.POSITIVE)
         return Leaf(node=item, shape=item.axes, traits=frozenset(traits)).term
 
     def _read(self, item: Expression) -> Term:
@@ -165,7 +148,7 @@ class Reader:
             case e.Divide(top, bottom):
                 return multiply(self(top), power(self(bottom), -1))
             case e.Power(e.Norm(operand, order), e.Number(2)) if order == 2:
-                return inner(self(operand), self(operand), "norm")
+                return inner(self(operand), self(operand), Spelling.NORM)
             case e.Power(base, exponent):
                 return op.raised(self(base), self(exponent))
             case e.Apply(function, operand):
@@ -198,13 +181,13 @@ class Reader:
             case e.Determinant(operand):
                 return self(operand) if operand.is_scalar else Determinant((self(operand),)).term
             case e.Diag(operand) if len(operand.shape) == 1:
-                return diagonal(self(operand) if operand.rows else self(operand).T, frozenset({"written"}))
+                return diagonal(self(operand) if operand.rows else self(operand).T, is_written=True)
             case e.Diag(operand):
                 return op.diagonal_of(self(operand)) if operand.rows else self(operand)
             case e.Norm(operand, order):
                 return op.norm(self(operand), order)
             case e.Inner(left, right):
-                return inner(self(left), self(right), "inner")
+                return inner(self(left), self(right), Spelling.ANGLES)
             case e.Density(body=body) | e.Information(body=body) if not isinstance(body, e.Average):
                 return self(body)
             case e.Softmax(operand):
@@ -221,13 +204,10 @@ class Reader:
                 left.size == right.size and left.start == right.start
             ):
                 return delta(left, right)
-            case e.Indicator(e.Relation(left, operator, right)) if item.axes == SCALAR or operator in _ENTRYWISE:
+            case e.Indicator(e.Relation(left, operator, right)) if item.axes == SCALAR or operator in MIRRORED:
                 return entrywise(Indicator((self(left), self(right)), operator=operator)).term
             case e.Expectation(operand):
                 return op.expectation(self(operand))
             case e.Covariance(left, right):
                 return op.covariance(self(left), self(right))
         return self.leaf(item)
-
-
-_ENTRYWISE = ("=", "!=", "<", "<=", ">", ">=")

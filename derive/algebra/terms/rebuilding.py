@@ -43,6 +43,7 @@ from derive.algebra.terms.atoms import (
     Sum,
     Term,
     Total,
+    Trait,
     Unit,
     chained,
     entrywise,
@@ -67,8 +68,7 @@ from derive.algebra.terms.operations import (
 )
 from derive.expressions import Index, Place, Relation
 from derive.expressions.sizes import Axis
-
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
+from derive.expressions.statements import MIRRORED
 
 
 def summed(body: Term, index: Index, conditions: tuple[Relation, ...] = ()) -> Term:
@@ -114,13 +114,13 @@ def _indicator_of(condition: Relation) -> Term:
 
 
 def _limit_of(atom: Atom, index: Index) -> Relation | None:
-    if not isinstance(atom, Indicator) or atom.operator not in _MIRRORED:
+    if not isinstance(atom, Indicator) or atom.operator not in MIRRORED:
         return None
     sides = [part.only.node for part in atom.parts if part.number == 1 and isinstance(part.only, Leaf)]
     if len(sides) != 2 or index not in sides or not all(isinstance(side, Index) for side in sides):
         return None
     left, right = sides
-    return Relation(left, atom.operator, right) if left == index else Relation(right, _MIRRORED[atom.operator], left)
+    return Relation(left, atom.operator, right) if left == index else Relation(right, MIRRORED[atom.operator], left)
 
 
 def delta(left: Place, right: Place) -> Term:
@@ -181,12 +181,14 @@ def _entry_of(atom: Atom, row: Place | None, col: Place | None) -> Term:
             return block(rows if col is None else [[line[int(col.value) - 1]] for line in rows])
         case Sum() if atom.index.name in (getattr(place, "name", None) for place in (row, col)):
             return _entry_of(renamed(atom, [place for place in (row, col) if isinstance(place, Index)]), row, col)
-    if atom.ENTRYWISE and not (isinstance(atom, Indicator) and atom.operator not in _MIRRORED):
+    if atom.ENTRYWISE and not (isinstance(atom, Indicator) and atom.operator not in MIRRORED):
         return remade(atom, [entry(part, row, col) for part in atom.parts])
     shape = (atom.shape[0] if row is None else None, atom.shape[1] if col is None else None)
-    if "symmetric" in atom.traits and row is None:
+    if Trait.SYMMETRIC in atom.traits and row is None:
         return _entry_of(atom, col, None).T
-    return Entry((atom.term,), places=(row, col), shape=shape, traits=atom.traits - {"symmetric", "definite"}).term
+    return Entry(
+        (atom.term,), places=(row, col), shape=shape, traits=atom.traits - {Trait.SYMMETRIC, Trait.DEFINITE}
+    ).term
 
 
 def renamed(atom: Reduction, taken: Sequence[Index]) -> Reduction:
@@ -257,9 +259,9 @@ def remade(atom: Atom, parts: Sequence[Term]) -> Term:
         case Group():
             made = parts[0]
         case Inner():
-            made = inner(parts[0], parts[1], *atom.traits)
+            made = inner(parts[0], parts[1], atom.spelling)
         case Diagonal():
-            made = diagonal(parts[0], atom.traits)
+            made = diagonal(parts[0], atom.is_written)
         case Call():
             made = call(atom.function, parts[0])
         case Entry():

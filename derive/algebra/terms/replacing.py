@@ -23,7 +23,7 @@ def replaced(term: Term, rules: Iterable[Rule]) -> Term:
 
 def _may_divide(left: Term) -> bool:
     """An array's rule is divided by its coefficient, but cv = 0 does not give v = 0."""
-    return left.is_scalar or all(n < 0 or atom.traits & {"positive", "nonzero"} for atom, n in left.scalars)
+    return left.is_scalar or all(n < 0 or atom.is_nonzero for atom, n in left.scalars)
 
 
 def _once(term: Term, left: Term, right: Term) -> Term | None:

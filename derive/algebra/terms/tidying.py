@@ -24,7 +24,7 @@ from derive.algebra.terms.atoms import (
 )
 from derive.algebra.terms.blocks import block_total
 from derive.algebra.terms.distributing import Distributor
-from derive.algebra.terms.factoring import factorings, features, with_common_scale
+from derive.algebra.terms.factoring import Feature, Shared, factorings, features, with_common_scale
 from derive.algebra.terms.identities import with_identities, with_one_sigmoid
 from derive.algebra.terms.operations import mapped
 from derive.algebra.terms.orienting import as_written
@@ -171,7 +171,7 @@ class Tidier:
         return self.total(pieces) if pieces and _denominators(pieces) < _denominators(terms) else None
 
     def grouped(self, terms: list[Term]) -> list[Term]:
-        sharing: dict[tuple[str, Hashable], list[int]] = defaultdict(list)
+        sharing: dict[Feature, list[int]] = defaultdict(list)
         for at, term in enumerate(terms if len(terms) > 1 else ()):
             for feature in dict.fromkeys(features(term)):
                 sharing[feature].append(at)
@@ -179,7 +179,7 @@ class Tidier:
             group = [terms[at] for at in places]
             ways = map(self.local, factorings(group, feature, self.total)) if len(group) > 1 else ()
             new = min(ways, key=lambda way: way.size + 2 * _brackets(way), default=None)
-            slack = 2 * (feature[0] in ("entrywise", "scalar"))  # σ(1 − σ), not σ − σ²
+            slack = 2 * (feature[0] in (Shared.ENTRYWISE, Shared.SCALAR))  # σ(1 − σ), not σ − σ²
             if new is not None and new.size < _length(group) + slack:
                 rest = [term for at, term in enumerate(terms) if at not in places]
                 fewer = collected([*rest[: places[0]], new, *rest[places[0] :]])

@@ -38,6 +38,7 @@ from derive.algebra.terms.atoms import (
     Rational,
     Reduction,
     Softmax,
+    Spelling,
     Sum,
     Term,
     Total,
@@ -78,7 +79,7 @@ def _is_light(atom: Atom, below: bool) -> bool:
 def _raised(atom: Atom, exponent: Rational) -> Expression:
     if atom.is_call("exp") and exponent != 1:
         return _atom(replace(atom, parts=(atom.parts[0].scaled(exponent),)))
-    if isinstance(atom, Inner) and "norm" in atom.traits:
+    if atom.is_spelt(Spelling.NORM):
         norm = e.Norm(write(atom.parts[1]))
         return norm if exponent == _HALF else e.Power(norm, _number(2 * exponent))
     base = _atom(atom)
@@ -203,9 +204,9 @@ def _delta(left: e.Place, right: e.Place) -> Expression:
 
 
 def _inner(atom: Inner) -> Expression:
-    if "norm" in atom.traits:
+    if atom.spelling is Spelling.NORM:
         return _raised(atom, 1)
-    if "inner" in atom.traits:
+    if atom.spelling is Spelling.ANGLES:
         return e.Inner(*map(write, atom.parts))
     product = _chain(atom.links)
     return product if product.is_scalar else e.Trace(product)

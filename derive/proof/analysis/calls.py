@@ -1,11 +1,9 @@
 """Lower a call of an undefined function."""
 
-import itertools
-
 from derive import expressions as e
 from derive.proof.indexform.arrays import COL, ROW, Array, slots
 from derive.proof.indexform.atoms import NON_NEGATIVE, POSITIVE
-from derive.proof.indexform.calls import argument, called, marked
+from derive.proof.indexform.calls import array_argument, called, marked
 from derive.proof.indexform.ring import Poly
 from derive.proof.indexform.signs import learn
 from derive.proof.lowering import Lowering
@@ -18,12 +16,9 @@ def lower_call(lower: Lowering, item: e.Call, parting: Parting, classes: set[str
     match [e.unfold(part) for part in item.arguments]:
         case [*others, e.Call(item.function, (*same, inner), inverted)] if inverted != item.inverted and same == others:
             return lower(inner, parting)
-    ring, terms = lower.ring, []
-    for place, part in enumerate(item.arguments):
-        array = lower(part, parting)
-        for (r, row), (c, col) in itertools.product(enumerate(array.rows), enumerate(array.cols)):
-            terms.append(argument((place, part.axes, r, c), array.cells[r][c], slots((ROW, row), (COL, col))))
-    rows, cols, body = lower.parts[item.rows], lower.parts[item.cols], ring.total(terms)
+    ring = lower.ring
+    body = ring.total(array_argument((place, x.axes), lower(x, parting)) for place, x in enumerate(item.arguments))
+    rows, cols = lower.parts[item.rows], lower.parts[item.cols]
     # A call's arguments may all be zero, and then only its name tells their shapes.
     name = (item.function, tuple(part.axes for part in item.arguments)), item.inverted
 

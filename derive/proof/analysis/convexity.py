@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from derive import expressions as e
 from derive.expressions.building import transpose
+from derive.expressions.forms import constant_value
 from derive.proof.analysis.classes import classes_in
 from derive.proof.analysis.unknowns import Unknown
-from derive.proof.domain import constant_value
 from derive.proof.indexform.atoms import NON_NEGATIVE, POSITIVE, Signs
 from derive.proof.indexform.signs import of_product, of_sum, sign_of
 from derive.proof.matrix_rules import chain, product
@@ -22,8 +22,8 @@ class Shape(NamedTuple):
     increases: bool
 
 
-_FUNCTIONS = {name: Shape(1, True) for name in ("exp", "softplus", "relu")}
-_FUNCTIONS |= {"abs": Shape(1, False), "cosh": Shape(1, False), "log": Shape(-1, True), "sqrt": Shape(-1, True)}
+SHAPES = {name: Shape(1, True) for name in ("exp", "softplus", "relu")}
+SHAPES |= {"abs": Shape(1, False), "cosh": Shape(1, False), "log": Shape(-1, True), "sqrt": Shape(-1, True)}
 _CLASSES = {"convex": 1, "strictly_convex": 1, "concave": -1, "strictly_concave": -1}
 
 
@@ -85,8 +85,8 @@ class Convexity:
                 return self._composed(Shape(1, False), operand)
             case e.Apply("log", operand):
                 return self.of_log(operand)
-            case e.Apply(function, operand) if function in _FUNCTIONS:
-                return self._composed(_FUNCTIONS[function], operand)
+            case e.Apply(function, operand) if function in SHAPES:
+                return self._composed(SHAPES[function], operand)
             case e.Call(function, arguments, False) if function in self.classes:
                 is_affine = all(self.of(argument) == FLAT for argument in arguments)
                 return FLAT | sign_of(self.classes[function]) if is_affine else UNKNOWN

@@ -218,13 +218,9 @@ class Integrator:
 
     def gaussians(self, poly: Poly) -> Poly:
         """Polynomials times the exponentials of quadratics, over all space."""
-        x, ring, groups = self.x, self.ring, dict[Monomial, Poly]()
-        for monomial, value in poly.terms.items():
-            key = tuple(factor for factor in monomial if x.holds(factor) and factor[0].kind == "exp")
-            rest = tuple(factor for factor in monomial if factor not in key)
-            groups[key] = groups.get(key, ring.zero) + term(ring, rest) * value
-        return ring.total(
-            self.gaussian(scalars.log_absolute(term(ring, key)), weight, len(groups) == 1)
+        groups = poly.grouped(lambda factor: self.x.holds(factor) and factor[0].kind == "exp")
+        return self.ring.total(
+            self.gaussian(scalars.log_absolute(term(self.ring, key)), weight, len(groups) == 1)
             for key, weight in groups.items()
         )
 

@@ -65,14 +65,10 @@ class _Limiter:
         return False
 
     def of(self, poly: Poly) -> Poly:
-        u, ring, groups = self.u, self.ring, dict[Monomial, Poly]()
         if (simpler := self._in_an_exponential(poly)) is not None:
             poly = simpler
-        for monomial, value in poly.terms.items():
-            key = tuple(factor for factor in monomial if factor[0] != u.head and not self.is_smooth(factor))
-            rest = tuple(factor for factor in monomial if factor not in key)
-            groups[key] = groups.get(key, ring.zero) + term(ring, rest) * value
-        return ring.total(self._of_product(key, rest) for key, rest in groups.items())
+        groups = poly.grouped(lambda factor: factor[0] != self.u.head and not self.is_smooth(factor))
+        return self.ring.total(self._of_product(key, rest) for key, rest in groups.items())
 
     def _in_an_exponential(self, poly: Poly) -> Poly | None:
         """What depends on u only through exp(c/u), with u for the power of that which tends to 0."""

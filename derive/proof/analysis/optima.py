@@ -154,15 +154,8 @@ class _Objective:
                 break
             self.core = self._split(inner)[2]
 
-    def _grouped(self, poly: Poly) -> dict[Monomial, Poly]:
-        groups: dict[Monomial, Poly] = {}
-        for monomial, value in poly.terms.items():
-            key, rest = tuple(filter(self.holds, monomial)), tuple(part for part in monomial if not self.holds(part))
-            groups[key] = groups.get(key, self.ring.zero) + term(self.ring, rest) * value
-        return groups
-
     def _split(self, poly: Poly) -> tuple[Poly, Poly, Poly]:
-        groups = self._grouped(poly)
+        groups = poly.grouped(self.holds)
         offset = groups.pop((), self.ring.zero)
         sizes = (groups[key] * min(signs(groups[key])) for key in sorted(groups) if signs(groups[key]) in ({1}, {-1}))
         scale = next((size for size in sizes if len(size.terms) == 1 or len(groups) == 1), None)

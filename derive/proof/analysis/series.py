@@ -14,7 +14,7 @@ from derive.expressions.ranges import infinite_side
 from derive.proof.analysis.unknowns import Unknown, is_positive, need_positive, term
 from derive.proof.indexform import scalars
 from derive.proof.indexform.arrays import Array
-from derive.proof.indexform.atoms import NON_NEGATIVE, POSITIVE, Monomial, NoProofError, is_natural
+from derive.proof.indexform.atoms import NON_NEGATIVE, POSITIVE, NoProofError, is_natural
 from derive.proof.indexform.factoring import factorise
 from derive.proof.indexform.ring import Poly
 from derive.proof.indexform.signs import learn, signs
@@ -68,11 +68,8 @@ class _Summer:
         return self.terms.map(self._total)
 
     def _total(self, poly: Poly) -> Poly:
-        j, ring, kernels = self.j, self.ring, dict[Monomial, Poly]()
-        for key, weight in j.grouped(poly).items():
-            powers = tuple(factor for factor in key if factor[0] == j.head and is_natural(factor[2]))
-            kernel = tuple(factor for factor in key if factor not in powers)
-            kernels[kernel] = kernels.get(kernel, ring.zero) + weight * term(ring, powers)
+        j, ring = self.j, self.ring
+        kernels = poly.grouped(lambda factor: j.holds(factor) and not (factor[0] == j.head and is_natural(factor[2])))
         return ring.total(
             self._of_kernel(term(ring, key), weight, len(kernels) == 1) for key, weight in kernels.items()
         )

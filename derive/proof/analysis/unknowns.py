@@ -45,12 +45,7 @@ class Unknown:
         return self.symbol in factor[0].symbols
 
     def grouped(self, poly: Poly) -> dict[Monomial, Poly]:
-        """The coefficient of each product of the factors that hold it."""
-        found: dict[Monomial, dict] = {}
-        for monomial, value in poly.terms.items():
-            rest = tuple(factor for factor in monomial if not self.holds(factor))
-            found.setdefault(tuple(filter(self.holds, monomial)), {})[rest] = value
-        return {key: Poly(self.ring, terms) for key, terms in found.items()}
+        return poly.grouped(self.holds)
 
     def is_polynomial(self, poly: Poly) -> bool:
         inside = filter(self.holds, factors_within(poly))

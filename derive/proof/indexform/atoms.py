@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from enum import IntEnum
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from derive.proof.indexform.ring import Poly
@@ -38,6 +38,35 @@ class Slot(NamedTuple):
 Slots: TypeAlias = tuple[Slot, ...]
 
 
+Kind: TypeAlias = Literal[
+    "symbol",  # an entry of a symbol, or a marker of `calls`
+    "constant",  # π, or the marker of an exponent
+    "size",
+    "offset",  # an index as a number, counted from 0
+    "delta",
+    "before",  # 1 where one index is below another
+    "pair",  # 1 where a place of a Kronecker product is a pair of places
+    "sum",  # of one network of factors
+    "product",
+    "maximum",  # of the moduli
+    "bracket",  # a polynomial that is not multiplied out, as under a root or a fraction bar
+    "exp",
+    "log",  # of the modulus
+    "sign",
+    "apply",  # any other elementwise function
+    "anchor",  # no atom: it remembers the first argument met of a function such as Γ
+    "power",  # by a size
+    "indexed power",  # by an index or an integer symbol
+    "inverse",
+    "determinant",
+    "operator",  # any other function of a matrix
+    "opaque",  # the same, of blocks
+    "call",  # of an undefined function or a joint density; or an integral or an optimum without a closed form
+    "over",  # a sum or an integral over the values of a random variable
+    "moment",
+]
+
+
 class Head(int):
     """What an atom is, apart from its indices. It is its number in the ring, so it hashes and sorts quickly.
 
@@ -45,7 +74,7 @@ class Head(int):
     last indices and `bound` are used up, as by a sum. An inverse has two indices of its own before those.
     """
 
-    kind: str
+    kind: Kind
     name: Any = None
     body: Poly | None = None
     parameters: Slots = ()

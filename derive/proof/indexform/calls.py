@@ -4,10 +4,13 @@ An atom has one body, so the arguments are added up, each entry times a marker t
 say which entry of the value is meant, and by which entries of the arguments it is differentiated.
 """
 
+import itertools
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from derive.proof.indexform import arrays
+from derive.proof.indexform.arrays import COL, ROW, Array
 from derive.proof.indexform.atoms import Head, NoProofError, Slots
 from derive.proof.indexform.ring import Poly, Ring, factors_within
 from derive.proof.indexform.sums import summed
@@ -30,6 +33,14 @@ def marked(ring: Ring, role: str, place: Hashable, slots: Slots = ()) -> Poly:
 
 def argument(place: Hashable, cell: Poly, slots: Slots = ()) -> Poly:
     return summed(marked(cell.ring, "argument", place, slots) * cell, slots)
+
+
+def array_argument(place: tuple, array: Array) -> Poly:
+    """All the cells of an array, each at the place extended by its row and its column."""
+    return array.ring.total(
+        argument((*place, r, c), array.cells[r][c], arrays.slots((ROW, row), (COL, col)))
+        for (r, row), (c, col) in itertools.product(enumerate(array.rows), enumerate(array.cols))
+    )
 
 
 def called(name: Hashable, body: Poly, *hidden: Hashable) -> Poly:

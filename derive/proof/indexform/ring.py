@@ -10,6 +10,7 @@ from fractions import Fraction
 from derive.proof.indexform.atoms import (
     Factor,
     Head,
+    Kind,
     Monomial,
     NoProofError,
     Rational,
@@ -94,6 +95,14 @@ class Poly:
     def symbols(self) -> frozenset[Hashable]:
         return frozenset().union(*(head.symbols for monomial in self.terms for head, _, _ in monomial))
 
+    def grouped(self, wanted: Callable[[Factor], bool]) -> dict[Monomial, Poly]:
+        """The coefficient of each product of the wanted factors."""
+        found: dict[Monomial, dict[Monomial, Rational]] = {}
+        for monomial, value in self.terms.items():
+            key = tuple(filter(wanted, monomial))
+            found.setdefault(key, {})[tuple(factor for factor in monomial if factor not in key)] = value
+        return {key: Poly(self.ring, terms) for key, terms in found.items()}
+
     def map_terms(self, change: Callable[[Monomial], Poly]) -> Poly:
         terms: dict[Monomial, Rational] = {}
         for monomial, value in self.terms.items():
@@ -161,7 +170,7 @@ class Ring:
     def fresh(self, axis: int, role: Role = Role.FREE) -> Slot:
         return Slot(role, next(self._numbers), axis)
 
-    def head(self, kind: str, name: Hashable, key: Hashable = None, **fields: object) -> Head:
+    def head(self, kind: Kind, name: Hashable, key: Hashable = None, **fields: object) -> Head:
         """The one head of this kind, name and key; `fields` describe it if it is new."""
         if (kind, name, key) not in self._heads:
             made = self._heads[kind, name, key] = Head(len(self._heads))
@@ -223,7 +232,7 @@ class Ring:
 
     def enclose(
         self,
-        kind: str,
+        kind: Kind,
         body: Poly,
         remake: Callable[[Poly, Slots, Slots], Poly],
         *,

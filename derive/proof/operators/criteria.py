@@ -5,32 +5,37 @@ from collections.abc import Iterator, Sequence
 
 from derive import expressions as e
 from derive.expressions.building import filled, relation, times
-from derive.proof.domain import constant_value
-from derive.proof.operators.identities import bare
-from derive.proof.operators.lemmas import length, penrose, semidefinite
-from derive.proof.patterns import meaning_of
+from derive.expressions.forms import bare, constant_value, has
+from derive.expressions.laws.family import length
+from derive.proof.operators.lemmas import penrose, semidefinite
+from derive.proof.structured_matrices import meaning_of
 
 Criterion = tuple[str, list[e.Statement]]  # its name, and the claims that together give the first one
 
 
+def polynomial_of(fact: e.InSet) -> e.Expression:
+    """It is zero just where the element has one of the values."""
+    gaps = (fact.element - value * filled(1, fact.element.axes) for value in fact.values)
+    return functools.reduce(e.Multiply, gaps)
+
+
 def criteria(claim: e.Statement, facts: Sequence[e.Statement]) -> Iterator[Criterion]:
     match claim:
-        case e.InSet(element, values):
-            gaps = (element - value * filled(1, element.axes) for value in values)
-            yield "its polynomial", [relation(functools.reduce(e.Multiply, gaps), "=", 0)]
+        case e.InSet():
+            yield "its polynomial", [relation(polynomial_of(claim), "=", 0)]
         case e.HasProperty() if equations := meaning_of(claim):
             yield "the definition", equations
         case e.Relation(left, "=" | "!=" as operator, right):
             for one, other in ((bare(left), right), (bare(right), left)):
                 yield from _of_side(one, operator, other, facts)
-            if operator == "=" and left.is_scalar and any(isinstance(part, e.Rank) for part in claim.walk()):
+            if operator == "=" and left.is_scalar and has(claim, e.Rank):
                 yield "the theorems on ranks", [e.Relation(left, way, right) for way in ("<=", ">=")]
 
 
 def _of_side(
     side: e.Expression, operator: str, other: e.Expression, facts: Sequence[e.Statement]
 ) -> Iterator[Criterion]:
-    has_ranks = any(isinstance(part, e.Rank) for fact in facts for part in fact.walk())
+    has_ranks = any(has(fact, e.Rank) for fact in facts)
     match side, operator:
         case e.Operation("pinv", (matrix,)), "=":
             yield "Penrose's equations", penrose(matrix, other)

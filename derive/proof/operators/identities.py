@@ -7,20 +7,14 @@ import sympy
 from derive import expressions as e
 from derive.expressions import operation
 from derive.expressions.building import count, filled, identity, number, times, transpose
+from derive.expressions.forms import bare, constant_value, has
 from derive.expressions.sizes import length_of
-from derive.proof.domain import constant_value
 from derive.proof.matrix_rules import chain, determinant_factors, product, square_factors, terms_of
 from derive.proof.operators.series import matrix_series
 from derive.proof.properties import Properties
 
 _MULTIPLICATIVE = ("spectral_norm", "nuclear_norm")  # over a Kronecker product
 _LONGEST_POWER = 16
-
-
-def bare(item: e.Expression) -> e.Expression:
-    while isinstance(item, e.Named | e.Bracket):
-        item = item.body
-    return item
 
 
 def is_square(matrix: e.Expression) -> bool:
@@ -228,7 +222,7 @@ def _over_spectrum(item: e.Reduction, known: Properties) -> e.Expression | None:
 def _vanishes_at_zero(body: e.Expression, value: e.Expression, known: Properties) -> bool:
     at_zero = e.substitute(body, {value: number(0)})
     below = (part.args[-1] for part in at_zero.walk() if isinstance(part, e.Divide | e.Inverse))
-    plain = not any(isinstance(part, e.Apply) for part in at_zero.walk())
+    plain = not has(at_zero, e.Apply)
     plain &= all((constant_value(part.exponent) or 0) > 0 for part in at_zero.walk() if isinstance(part, e.Power))
     return plain and all(0 not in known.signs(part) for part in below) and not known.lower(at_zero).poly
 

@@ -8,9 +8,11 @@ import sympy
 from derive import expressions as e
 from derive.expressions import operation
 from derive.expressions.building import count, filled, relation, times, transpose
+from derive.expressions.forms import bare
+from derive.expressions.laws.family import length
 from derive.expressions.sizes import length_of
 from derive.proof.matrix_rules import chain, determinant_factors, product, terms_of
-from derive.proof.operators.identities import bare, is_square, one_like
+from derive.proof.operators.identities import is_square, one_like
 
 _FUNCTIONS = tuple(row.name for row in e.OPERATORS.values() if row.slope)
 _NORMS = ("spectral_norm", "nuclear_norm", "induced_1_norm", "induced_inf_norm")
@@ -31,10 +33,6 @@ def equal(left: e.Expression, right: e.Expression, *premises: e.Statement) -> Le
 
 def at_most(left: e.Expression, right: e.Expression, *premises: e.Statement) -> Lemma:
     return Lemma(e.Relation(right, ">=", left), premises)
-
-
-def length(along: sympy.Expr | None) -> e.Expression:
-    return count(length_of(along))
 
 
 def semidefinite(matrix: e.Expression) -> e.Statement:
@@ -70,37 +68,45 @@ def penrose(matrix: e.Expression, pinv: e.Expression) -> list[e.Statement]:
 
 def lemmas_about(part: e.Expression, parts: Parts) -> Iterator[Lemma]:
     match part:
-        case e.Operation(name, (matrix, *_)) if len(matrix.shape) == 2:
-            matrix = bare(matrix)
-            if name == "pinv":
-                yield from map(Lemma, penrose(matrix, part))
-                yield equal(matrix.T @ matrix @ part, matrix.T)
-                yield equal(part @ matrix @ matrix.T, matrix.T)
-                if any(isinstance(other, e.Rank) for other in parts):
-                    yield equal(e.Trace(matrix @ part), e.Rank(matrix))
-            if name in _FUNCTIONS:
-                yield from _matrix_function(part, matrix, parts)
-            if name in _NORMS or name == "singular_max":
-                yield from _norm("spectral_norm" if name == "singular_max" else name, matrix, parts)
-            if name.startswith("induced") and sum(isinstance(other, e.Operation | e.Norm) for other in parts) == 2:
-                yield from _norm("spectral_norm", matrix, parts)  # through which any two norms compare
-            if name == "adjugate":
-                yield from (
-                    equal(side, e.Determinant(matrix) * one_like(matrix)) for side in (part @ matrix, matrix @ part)
-                )
-            if name == "spectral_radius":
-                yield from (at_most(part, operation(norm, matrix)) for norm in _NORMS)
-            if name in ("eigenvalues", "eigenvalue_max", "eigenvalue_min"):
-                yield from _spectrum(matrix, parts)
-            if name == "singular_min":
-                yield from _least_singular_value(part, matrix, parts)
+        case e.Operation(_, (matrix, *_)) if len(matrix.shape) == 2:
+            yield from _of_operation(part, bare(matrix), parts)
         case e.Determinant(matrix) if matrix.shape:
-            for factor in dict.fromkeys(
-                [matrix, *(factor for factor, _ in determinant_factors(matrix, lambda _: False))]
-            ):
+            factors = (factor for factor, _ in determinant_factors(matrix, lambda _: False))
+            for factor in dict.fromkeys([matrix, *factors]):
                 yield from _determinant(e.Determinant(factor), factor)
         case e.Sum(body, index, ()):
             yield from _geometric(part, bare(body), index)
+
+
+def _of_operation(value: e.Operation, matrix: e.Expression, parts: Parts) -> Iterator[Lemma]:
+    match value.name:
+        case "pinv":
+            yield from _pseudo_inverse(value, matrix, parts)
+        case "adjugate":
+            multiple = e.Determinant(matrix) * one_like(matrix)
+            yield from (equal(value @ matrix, multiple), equal(matrix @ value, multiple))
+        case "spectral_radius":
+            yield from (at_most(value, operation(norm, matrix)) for norm in _NORMS)
+        case "eigenvalues" | "eigenvalue_max" | "eigenvalue_min":
+            yield from _spectrum(matrix, parts)
+        case "singular_min":
+            yield from _least_singular_value(value, matrix, parts)
+        case "singular_max":
+            yield from _norm("spectral_norm", matrix, parts)
+        case name if name in _FUNCTIONS:
+            yield from _matrix_function(value, matrix, parts)
+        case name if name in _NORMS:
+            yield from _norm(name, matrix, parts)
+            if name.startswith("induced") and sum(isinstance(other, e.Operation | e.Norm) for other in parts) == 2:
+                yield from _norm("spectral_norm", matrix, parts)  # through which any two norms compare
+
+
+def _pseudo_inverse(value: e.Expression, matrix: e.Expression, parts: Parts) -> Iterator[Lemma]:
+    yield from map(Lemma, penrose(matrix, value))
+    yield equal(matrix.T @ matrix @ value, matrix.T)
+    yield equal(value @ matrix @ matrix.T, matrix.T)
+    if any(isinstance(other, e.Rank) for other in parts):
+        yield equal(e.Trace(matrix @ value), e.Rank(matrix))
 
 
 def _matrix_function(value: e.Operation, matrix: e.Expression, parts: Parts) -> Iterator[Lemma]:
@@ -147,55 +153,65 @@ def _geometric(total: e.Expression, term: e.Expression, index: e.Index) -> Itera
             yield equal(times(total, base - one_like(base)), last - first)
 
 
-def _measure(name: str, operand: e.Expression) -> e.Expression:
-    return e.Norm(operand) if name == "frobenius" else operation(name, operand)
-
-
 def _norm(name: str, matrix: e.Expression, parts: Parts) -> Iterator[Lemma]:
-    value, frobenius, rank = _measure(name, matrix), e.Norm(matrix), e.Rank(matrix)
-    spectral, nuclear, by_columns, by_rows = (operation(other, matrix) for other in _NORMS)
-    used = {part.name for part in parts if isinstance(part, e.Operation)}
-    ranks = [rank] if any(isinstance(part, e.Rank) for part in parts) else [*map(length, matrix.axes)]
+    value, (scalars, arrays) = operation(name, matrix), chain(matrix)
+    arrays = [] if scalars else arrays
     if len(terms := terms_of(matrix)) > 1:
-        yield at_most(value, e.Add(tuple(_measure(name, term) for term in terms)))
-    scalars, arrays = chain(matrix)
-    for cut in range(1, len(arrays)) if not scalars else ():
+        yield at_most(value, e.Add(tuple(operation(name, term) for term in terms)))
+    for cut in range(1, len(arrays)):
         left, right = product(arrays[:cut]), product(arrays[cut:])
-        yield at_most(value, _measure(name, left) * _measure(name, right))
+        yield at_most(value, operation(name, left) * operation(name, right))
         if name == "nuclear_norm":
             yield at_most(value, e.Norm(left) * e.Norm(right))
     for part in parts:
         yield from _on_products(name, matrix, part)
-    if name == "spectral_norm":
-        yield at_most(e.Norm(matrix, sympy.oo), spectral)
-        yield at_most(spectral, _root(length(matrix.rows) * length(matrix.cols)) * e.Norm(matrix, sympy.oo))
-        for small, large in [(spectral, frobenius), *((frobenius, _root(bound) * spectral) for bound in ranks)]:
-            yield from (at_most(small, large), at_most(small**2, large**2))
-        if "induced_1_norm" in used or "induced_inf_norm" in used:
-            yield at_most(spectral**2, by_columns * by_rows)
-            for induced, (one, other) in ((by_rows, matrix.axes), (by_columns, matrix.axes[::-1])):
-                yield at_most(spectral, _root(length(one)) * induced)
-                yield at_most(induced, _root(length(other)) * spectral)
-    if name == "nuclear_norm":
-        yield from (at_most(frobenius, nuclear), at_most(spectral, nuclear))
-        for bound in ranks:
-            yield from (at_most(nuclear, _root(bound) * frobenius), at_most(nuclear, bound * spectral))
-        if is_square(matrix):
-            yield equal(nuclear, e.Trace(matrix), semidefinite(matrix))
-        if "sqrtm" in used:
-            yield from (equal(nuclear, e.Trace(operation("sqrtm", side.T @ side))) for side in (matrix, matrix.T))
-    if name in ("spectral_norm", "nuclear_norm") and len(arrays) > 1 and not scalars:
-        for side, rest in ((arrays[0], product(arrays[1:])), (transpose(arrays[-1]), product(arrays[:-1]))):
-            if len(side.shape) == 2:
-                yield equal(value, _measure(name, rest), e.Relation(side.T @ side, "=", e.Identity(side.cols)))
-                yield from _norm(name, rest, ()) if len(arrays) > 2 else ()
-    if name == "spectral_norm" and is_square(matrix) and "eigenvalue_max" in used:
+    if name in ("spectral_norm", "nuclear_norm"):
+        used = {part.name for part in parts if isinstance(part, e.Operation)}
+        ranks = [e.Rank(matrix)] if any(isinstance(part, e.Rank) for part in parts) else [*map(length, matrix.axes)]
+        yield from (_spectral_norm if name == "spectral_norm" else _nuclear_norm)(matrix, ranks, used)
+        yield from _without_orthonormal_ends(value, arrays)
+
+
+def _spectral_norm(matrix: e.Expression, ranks: Parts, used: set[str]) -> Iterator[Lemma]:
+    """`ranks` are bounds on the rank, and `used` the operators that the claim has."""
+    spectral, _, by_columns, by_rows = (operation(other, matrix) for other in _NORMS)
+    frobenius, largest = e.Norm(matrix), e.Norm(matrix, sympy.oo)
+    yield at_most(largest, spectral)
+    yield at_most(spectral, _root(length(matrix.rows) * length(matrix.cols)) * largest)
+    for small, large in [(spectral, frobenius), *((frobenius, _root(bound) * spectral) for bound in ranks)]:
+        yield from (at_most(small, large), at_most(small**2, large**2))
+    if "induced_1_norm" in used or "induced_inf_norm" in used:
+        yield at_most(spectral**2, by_columns * by_rows)
+        for induced, (one, other) in ((by_rows, matrix.axes), (by_columns, matrix.axes[::-1])):
+            yield at_most(spectral, _root(length(one)) * induced)
+            yield at_most(induced, _root(length(other)) * spectral)
+    if is_square(matrix) and "eigenvalue_max" in used:
         yield equal(spectral, operation("eigenvalue_max", matrix), semidefinite(matrix))
+
+
+def _nuclear_norm(matrix: e.Expression, ranks: Parts, used: set[str]) -> Iterator[Lemma]:
+    nuclear, spectral, frobenius = operation("nuclear_norm", matrix), operation("spectral_norm", matrix), e.Norm(matrix)
+    yield from (at_most(frobenius, nuclear), at_most(spectral, nuclear))
+    for bound in ranks:
+        yield from (at_most(nuclear, _root(bound) * frobenius), at_most(nuclear, bound * spectral))
+    if is_square(matrix):
+        yield equal(nuclear, e.Trace(matrix), semidefinite(matrix))
+    if "sqrtm" in used:
+        yield from (equal(nuclear, e.Trace(operation("sqrtm", side.T @ side))) for side in (matrix, matrix.T))
+
+
+def _without_orthonormal_ends(norm: e.Operation, factors: Parts) -> Iterator[Lemma]:
+    """Such a factor changes no singular value."""
+    if len(factors) > 1:
+        for side, rest in ((factors[0], product(factors[1:])), (transpose(factors[-1]), product(factors[:-1]))):
+            if len(side.shape) == 2:
+                yield equal(norm, operation(norm.name, rest), e.Relation(side.T @ side, "=", e.Identity(side.cols)))
+                yield from _norm(norm.name, rest, ()) if len(factors) > 2 else ()
 
 
 def _on_products(name: str, matrix: e.Expression, part: e.Expression) -> Iterator[Lemma]:
     """‖Ax‖ ≤ ‖A‖‖x‖ for the norm of x that induces that of A, and |xᵀAy| ≤ ‖A‖‖x‖‖y‖."""
-    value, order = _measure(name, matrix), {"induced_1_norm": 1, "induced_inf_norm": sympy.oo}.get(name, 2)
+    value, order = operation(name, matrix), {"induced_1_norm": 1, "induced_inf_norm": sympy.oo}.get(name, 2)
     match part:
         case e.Norm(operand) if part.order == order and (order == 2 or operand.cols is None):
             scalars, arrays = chain(operand)

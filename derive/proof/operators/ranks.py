@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from derive import expressions as e
 from derive.expressions.building import number, relation, times, transpose
+from derive.expressions.forms import bare
+from derive.expressions.laws.family import length
 from derive.proof.matrix_rules import chain, product, terms_of
-from derive.proof.operators.identities import bare, is_square
-from derive.proof.operators.lemmas import Lemma, at_most, equal, length
+from derive.proof.operators.identities import is_square
+from derive.proof.operators.lemmas import Lemma, at_most, equal
 
 _MOST_MATRICES = 14
 

@@ -3,9 +3,9 @@
 from derive import expressions as e
 from derive.expressions import operation
 from derive.expressions.building import identity, number, relation
+from derive.expressions.forms import constant_value
 from derive.expressions.ranges import infinite_side
 from derive.expressions.sizes import length_of
-from derive.proof.domain import constant_value
 from derive.proof.matrix_rules import chain, product
 from derive.proof.properties import Properties
 

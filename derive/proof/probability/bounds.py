@@ -8,19 +8,11 @@ from dataclasses import replace
 from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.building import number, relation
-from derive.proof.probability.model import bare
+from derive.expressions.forms import bare
+from derive.proof.analysis.convexity import SHAPES
 
 Holds = Callable[[e.Statement], bool]
 _MOST_VARIABLES, _MOST_EVENTS = 4, 4
-# Each with whether it is convex, and whether that needs a positive argument.
-_BENDS = {
-    "exp": (1, False),
-    "abs": (1, False),
-    "relu": (1, False),
-    "softplus": (1, False),
-    "log": (-1, True),
-    "sqrt": (-1, True),
-}
 
 
 def non_negative_parts(claim: e.Relation, facts: Sequence[e.Statement]) -> Iterator[e.Expression]:
@@ -101,8 +93,8 @@ def jensen(claim: e.Relation, holds: Holds) -> Iterator[e.Relation]:
         x for x in dict.fromkeys(claim.walk()) if isinstance(x, e.Expectation | e.ConditionalMean) and x.is_scalar
     ):
         match bare(mean.operand):
-            case e.Apply(name, inner) if name in _BENDS:
-                way, needs_sign = _BENDS[name]
+            case e.Apply(name, inner) if name in SHAPES:
+                way, needs_sign = SHAPES[name].way, bool(e.FUNCTIONS[name].domain)
             case e.Power(inner, e.Number(value)) if value >= 1 or value < 0:
                 way, needs_sign = 1, value % 2 != 0 or value < 0
             case e.Divide(e.Number(1), inner):

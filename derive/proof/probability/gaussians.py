@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from derive import expressions as e
 from derive.expressions.building import inverse, times, transpose
+from derive.expressions.forms import bare
 from derive.expressions.randomness import is_variable, variables_in
-from derive.proof.probability.model import bare, law_in
+from derive.proof.probability.model import law_in
 
 
 def _halves(column: e.Expression, like: Sequence[e.Expression]) -> list[e.Expression] | None:

@@ -7,10 +7,11 @@ from typing import Any
 
 from derive import expressions as e
 from derive.expressions.building import number
+from derive.expressions.forms import bare, has
 from derive.expressions.laws import Family
-from derive.expressions.randomness import MEANS, is_variable, operands_of, variables_in
+from derive.expressions.randomness import Mean, is_variable, operands_of, variables_in
 from derive.proof.domain import domain_conditions
-from derive.proof.probability.model import Model, bare
+from derive.proof.probability.model import Model
 
 _HIGHEST_POWER = 4
 _ANY = e.Symbol("any number")
@@ -66,7 +67,7 @@ def means_of(
     x: e.Expression, family: Family, uses: Sequence[e.Node], random: frozenset[e.Symbol]
 ) -> Iterator[tuple[e.Relation, Iterator[e.Statement]]]:
     """The means that the goal may need, each with what makes it finite."""
-    means = [part for item in uses for part in item.walk() if isinstance(part, MEANS)]
+    means = [part for item in uses for part in item.walk() if isinstance(part, Mean)]
     operands = [side for mean in means for side in operands_of(mean)]
     parts = [part for operand in operands for part in operand.walk() if part.symbols & x.symbols]
     degree = min(max((_degree(mean, x.symbols) for mean in means), default=2), _HIGHEST_POWER)
@@ -164,7 +165,7 @@ class Restating:
         """Over a new random variable with that law; a normal one is a standard one, shifted and scaled."""
         if (body.symbols - {density.point} | density.law.symbols) & self.model.random or density.law.free_indices:
             return None
-        if any(isinstance(part, MEANS) for part in body.walk()):
+        if has(body, Mean):
             return None
         standard = e.Law("normal", (number(0), number(1)))
         noise = next(

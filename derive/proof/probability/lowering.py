@@ -8,7 +8,8 @@ from functools import reduce
 from derive import expressions as e
 from derive.errors import ShapeError
 from derive.expressions.building import times, transpose
-from derive.expressions.randomness import MEANS, is_variable, outside_means, variables_in
+from derive.expressions.forms import bare
+from derive.expressions.randomness import Mean, is_variable, measure_of, outside_means, variables_in
 from derive.expressions.ranges import infinite_side
 from derive.proof.indexform.arrays import Array
 from derive.proof.indexform.atoms import NON_NEGATIVE, NoProofError
@@ -17,7 +18,7 @@ from derive.proof.indexform.signs import learn
 from derive.proof.lowering import Lowering
 from derive.proof.partitions import Parting
 from derive.proof.probability.marginals import Key, Marginals, key_of
-from derive.proof.probability.model import Model, bare, has_chance, measure_of
+from derive.proof.probability.model import Model, has_chance
 
 _MODEL = e.Probability(())
 
@@ -158,7 +159,7 @@ class Chances:
 
 def _bound_within(part: e.Node) -> frozenset[e.Symbol]:
     """The symbols that a mean or an event takes as variables, and not as values."""
-    if isinstance(part, MEANS):
+    if isinstance(part, Mean):
         return outside_means(*(x for x in part.args if not _is_takes(x)))
     events = (
         (x for x in part.args if not _is_takes(x) and x not in part.parameters)

@@ -12,9 +12,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from derive import expressions as e
-from derive.proof.indexform.arrays import COL, ROW, slots
 from derive.proof.indexform.atoms import NON_NEGATIVE, Factor, Head, Monomial, NoProofError, Slots, is_natural
-from derive.proof.indexform.calls import Marker, argument, called
+from derive.proof.indexform.calls import Marker, argument, array_argument, called
 from derive.proof.indexform.ring import Poly, factors_within, replaced
 from derive.proof.indexform.sums import open_sums, summed
 from derive.proof.lowering import Lowering
@@ -80,11 +79,7 @@ class Marginals:
             return self.ring.total(
                 argument((*place, n), cell, tuple(cell.atom[1] if cell.atom else ())) for n, cell in cells
             )
-        array = self.lower(value, parting)
-        return self.ring.total(
-            argument((*place, r, c), array.cells[r][c], slots((ROW, row), (COL, col)))
-            for (r, row), (c, col) in itertools.product(enumerate(array.rows), enumerate(array.cols))
-        )
+        return array_argument(place, self.lower(value, parting))
 
     def joint(self, measure: tuple[str, int], arguments: Mapping[Key | None, Poly], may_split: bool = True) -> Poly:
         keys = frozenset(key for key in arguments if key is not _SETTINGS)

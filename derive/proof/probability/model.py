@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from derive import expressions as e
 from derive.errors import ShapeError
 from derive.expressions.building import number
-from derive.expressions.randomness import MEANS, is_variable, variables_in
+from derive.expressions.forms import bare, has
+from derive.expressions.randomness import Chancy, Mean, is_variable, measure_of, variables_in
 from derive.proof.integers import symbol_covered
 
 Variables = frozenset[e.Expression]
-Chancy = (*MEANS, e.Probability, e.Average, e.Information)
 
 
 class Separation(NamedTuple):
@@ -78,17 +78,7 @@ def _same_variable(pattern: e.Node, other: e.Node, places: dict[Any, e.Expressio
 
 
 def has_chance(item: e.Node) -> bool:
-    return any(isinstance(part, Chancy) for part in item.walk())
-
-
-def bare(item: e.Expression) -> e.Expression:
-    while isinstance(item, e.Named | e.Bracket):
-        item = item.body
-    return item
-
-
-def measure_of(item: e.Probability) -> tuple[str, int]:
-    return item.measure, len(item.parameters)
+    return has(item, Chancy)
 
 
 def law_in(fact: e.Statement) -> e.Distributed | None:
@@ -193,7 +183,7 @@ class Model:
         match fact:
             case e.Relation(e.Probability() as left, "=", right):
                 others = {measure_of(x) for x in right.walk() if isinstance(x, e.Probability)}
-                is_named = isinstance(right, e.Symbol) or any(isinstance(x, MEANS) for x in right.walk())
+                is_named = isinstance(right, e.Symbol) or has(right, Mean)
                 if (
                     measure_of(left) not in others
                     and not is_named

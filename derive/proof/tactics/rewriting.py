@@ -14,7 +14,7 @@ from derive.proof.indexform.atoms import Factor, Head, Monomial, Rational, Role,
 from derive.proof.indexform.factoring import without_denominators
 from derive.proof.indexform.ring import Poly, Ring, factors_within
 from derive.proof.indexform.signs import signs
-from derive.proof.tactics.laws import laws_of_factor
+from derive.proof.tactics.atom_equations import laws_of_factor
 from derive.proof.tactics.matching import Network, matches, overlaps
 
 MOMENT_WEIGHT = 20  # so that a moment is replaced by what the hypotheses say it is

@@ -6,8 +6,8 @@ from typing import Any
 from flint import fmpq
 
 from derive import expressions as e
+from derive.expressions.forms import bare
 from numeric.oracle.points.equations import degree
-from numeric.oracle.points.requirements import bare
 from numeric.oracle.values import matrices
 from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.jets import ZERO, split

@@ -6,10 +6,11 @@ from typing import Any
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
+from derive.expressions.forms import bare, is_zero
+from derive.expressions.randomness import Mean
 from numeric.oracle.analysis.formulas import Formula, Growth
-from numeric.oracle.points.requirements import bare, is_variable, is_zero
+from numeric.oracle.points.requirements import is_variable
 
-_MEANS = e.Expectation | e.Covariance | e.Average | e.ConditionalMean | e.ConditionalCovariance
 _SIGN_CLASSES = {">": "positive", ">=": "non_negative"}
 
 
@@ -97,7 +98,7 @@ class Functions:
             parts = (part for binder in binders if isinstance(binder, e.Integral) for part in binder.walk())
             is_exponent = any(isinstance(part, e.Apply) and part.function == "exp" and uses(part) for part in parts)
             return frozenset(classes), Growth.QUADRATIC if is_exponent else Growth.DECAYING
-        averaged = any(isinstance(part, _MEANS) and uses(part) for part in self._parts)
+        averaged = any(isinstance(part, Mean | e.Average) and uses(part) for part in self._parts)
         is_exact = averaged or any(isinstance(part, e.Integral) for part in binders)
         return frozenset(classes), Growth.POLYNOMIAL if is_exact else Growth.FREE
 

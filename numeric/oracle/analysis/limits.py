@@ -14,11 +14,11 @@ from derive.expressions.building import filled
 from derive.expressions.ranges import infinite_side, with_range
 from numeric.oracle.analysis import germs
 from numeric.oracle.analysis.germs import LOG, Coarse, Frame, Germ, germ_of, trend
-from numeric.oracle.analysis.tracing import leaves, sources_for, unknown
+from numeric.oracle.analysis.tracing import sources_for, unknown
 from numeric.oracle.values import matrices, scalars
 from numeric.oracle.values.budget import Undefined
 from numeric.oracle.values.evaluator import Evaluator
-from numeric.oracle.values.jets import ZERO, Jet, linearly
+from numeric.oracle.values.jets import ZERO, Jet, leaves, linearly
 from numeric.oracle.values.matrices import Array
 
 T = TypeVar("T")

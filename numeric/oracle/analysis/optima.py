@@ -12,8 +12,9 @@ import numpy as np
 from flint import fmpq
 
 from derive import expressions as e
+from derive.expressions.forms import bare
+from derive.expressions.statements import MIRRORED
 from numeric.oracle.analysis.programs import Best, Entries, Program
-from numeric.oracle.points.requirements import MIRRORED, bare
 from numeric.oracle.values import matrices, scalars
 from numeric.oracle.values.budget import NoValue, Undefined
 from numeric.oracle.values.comparison import Comparison, entrywise, meets

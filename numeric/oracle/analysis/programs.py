@@ -13,9 +13,11 @@ from flint import arb, fmpq
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
+from derive.expressions.forms import bare
 from numeric.oracle.analysis.convexity import Convexity
+from numeric.oracle.analysis.descent import Descent, Measurement
 from numeric.oracle.points.equations import Equation, System, degree, linearised, shortest_step
-from numeric.oracle.points.requirements import bare, difference
+from numeric.oracle.points.requirements import difference
 from numeric.oracle.values import matrices
 from numeric.oracle.values.budget import Imprecise, NoValue, Undefined
 from numeric.oracle.values.comparison import meets
@@ -23,10 +25,10 @@ from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.jets import ONE, ZERO, Jet, split
 from numeric.oracle.values.matrices import Row
 from numeric.oracle.values.point import in_order
-from numeric.oracle.values.scalars import is_nonzero, sign, to_float
+from numeric.oracle.values.scalars import is_nonzero, midpoint, sign, to_float
 
 Entries = Sequence[Any]  # of all variables, one after the other
-_MOST_ENTRIES, _STARTS, _ITERATIONS, _SECANTS = 40, 3, 100, 16
+_MOST_ENTRIES, _STARTS, _SECANTS = 40, 3, 16
 _FAR, _FAR_POINTS = 1e7, 6
 _DESCENT_STEPS = 700_000
 _GRID = [ZERO, *(fmpq(way) * fmpq(2) ** k for way in (1, -1) for k in (-24, -16, *range(-10, 11), 14, 18, 24, 40))]
@@ -162,7 +164,7 @@ class Program:
         ends = []
         if all(degree(bound, frozenset(self.variables)) <= 1 for bound in self.bounds):
             lines = linearised(self.entries_of(self.bounds, inner), inner.level)
-            ends = [_rational(total / slopes[0]) for slopes, total in lines if is_nonzero(slopes.get(0, ZERO))]
+            ends = [midpoint(total / slopes[0]) for slopes, total in lines if is_nonzero(slopes.get(0, ZERO))]
         grid = sorted(
             {*_GRID, *ends, *((a + b) / 2 for a in ends for b in ends), *(a + b for a in ends for b in (1, -1))}
         )
@@ -184,11 +186,11 @@ class Program:
         """By the sign of the slope: with secants at first, and by bisection at a kink or at the end of the domain."""
         slopes: list[tuple[arb, fmpq]] = []
         while high - low > _WIDTH:
-            middle = _rational(arb(low + (high - low) * fmpq(1001, 2000)))  # off centre, so as to miss a kink at 0
+            middle = midpoint(arb(low + (high - low) * fmpq(1001, 2000)))  # off centre, so as to miss a kink at 0
             if 1 < len(slopes) < _SECANTS:
                 (first, near), (second, far) = sorted(slopes, key=lambda pair: abs(pair[0]))[:2]
                 if is_nonzero(first - second):
-                    guess = _rational(near - first * (near - far) / (first - second))
+                    guess = midpoint(near - first * (near - far) / (first - second))
                     guess += _WIDTH / 4 * (1 if guess > near else -1)  # past the root, so that both ends close in
                     middle = guess if low < guess < high else middle
             if not low < middle < high:
@@ -250,65 +252,33 @@ class Program:
         return Best(rough, False)
 
     def _descended(self, start: list[fmpq]) -> tuple[float, list[float]] | None:
-        from scipy.optimize import minimize  # it is slow to load, and quadratics do not need it
+        floor = self.at.budget.left - _DESCENT_STEPS
 
-        size, known, floor = self.count, dict[bytes, Any](), self.at.budget.left - _DESCENT_STEPS
-
-        def measured(point: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-            """The objective, the equations and the bounds, with their gradients."""
+        def measured(point: np.ndarray) -> Measurement | None:
             if self.at.budget.left < floor:
                 raise self.absent()
-            if point.tobytes() not in known:
-                known[point.tobytes()] = None
-                if np.abs(point).max() < 1e3 * _FAR:
-                    inner = self.varied(self.placed([arb(entry) for entry in point]))
-                    try:
-                        parts = self.entries_of([self.objective, *self.equations, *self.bounds], inner)
-                        is_inside = all(_is_definite(inner._parent.value(gap)) for gap in self.definite)  # type: ignore[union-attr]
-                    except NoValue:
-                        return None
-                    rows = linearised(parts, inner.level)
-                    values = np.array([-to_float(total) for _, total in rows])
-                    slopes = np.array([[to_float(row.get(key, ZERO)) for key in range(size)] for row, _ in rows])
-                    if is_inside and np.isfinite(values).all() and np.isfinite(slopes).all():
-                        known[point.tobytes()] = values, slopes
-            return known[point.tobytes()]
+            return self._measured([arb(entry) for entry in point]) if np.abs(point).max() < 1e3 * _FAR else None
 
-        origin = np.array([to_float(entry) for entry in start])
-        if (first := measured(origin)) is None:
+        equations = len(self.entries_of(self.equations, self.placed(start)))
+        descent = Descent(measured, equations)
+        if (end := descent.end_from(np.array([to_float(entry) for entry in start]))) is None:
             return None
-        cut = 1 + len(self.entries_of(self.equations, self.placed(start)))
-        # Equations that repeat others, as those of symmetry do, would make the steps singular.
-        independent: list[int] = []
-        for k in range(1, cut):
-            if np.linalg.matrix_rank(first[1][[*independent, k]]) > len(independent):
-                independent.append(k)
-        scale = 1 + np.abs(first[1][0]).max()
-        outside = (np.r_[first[0][0] + 1e3 * scale, first[0][1:]], first[1])
-
-        def picked(which: int, rows: Any, unit: float = 1) -> Any:
-            return lambda point: (measured(point) or outside)[which][rows] / unit
-
-        kinds = (("eq", independent), ("ineq", list(range(cut, len(first[0])))))
-        constraints = [{"type": kind, "fun": picked(0, rows), "jac": picked(1, rows)} for kind, rows in kinds if rows]
-        options = {"maxiter": _ITERATIONS, "ftol": 1e-12}
-        end = minimize(
-            picked(0, 0, scale),
-            origin,
-            jac=picked(1, 0, scale),
-            method="SLSQP",
-            constraints=constraints,
-            options=options,
-        ).x
         if not np.abs(end).max() < _FAR:
             raise self.absent()
-        if (
-            (last := measured(end)) is None
-            or np.abs(last[0][1:cut]).max(initial=0) > 1e-6
-            or last[0][cut:].min(initial=0) < -1e-6
-        ):
+        return None if (level := descent.feasible_level(end)) is None else (level, end.tolist())
+
+    def _measured(self, entries: Entries) -> Measurement | None:
+        """None outside the domain."""
+        at = self.placed(entries)
+        inner = self.varied(at)
+        try:
+            rows = linearised(self.entries_of([self.objective, *self.equations, *self.bounds], inner), inner.level)
+            is_inside = all(_is_definite(at.value(gap)) for gap in self.definite)
+        except NoValue:
             return None
-        return float(last[0][0]), end.tolist()
+        values = np.array([-to_float(total) for _, total in rows])
+        slopes = np.array([[to_float(row.get(key, ZERO)) for key in range(self.count)] for row, _ in rows])
+        return (values, slopes) if is_inside and np.isfinite(values).all() and np.isfinite(slopes).all() else None
 
     @cached_property
     def needs_descent(self) -> bool:
@@ -408,10 +378,3 @@ def _is_likelihood(node: e.Expression) -> bool:
 
 def _is_definite(matrix: matrices.Array) -> bool:
     return all(total > 0 for total in matrices.minor_sums(matrix + matrix.T))
-
-
-def _rational(number: Any) -> fmpq:
-    if type(number) is fmpq:
-        return number
-    mantissa, exponent = number.mid().man_exp()
-    return fmpq(mantissa) * fmpq(2) ** int(exponent)

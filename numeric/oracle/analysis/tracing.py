@@ -1,22 +1,14 @@
 """Evaluate a body once with its variable unknown. The result is a variate, which can then be read in other numbers."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
 from numeric.oracle.values.evaluator import Evaluator
-from numeric.oracle.values.jets import ONE, ZERO, Jet
+from numeric.oracle.values.jets import ONE, ZERO, leaves
 from numeric.oracle.values.variates import Basic, Derived, Sources, Variate
-
-
-def leaves(number: Any) -> Iterator[Any]:
-    if type(number) is not Jet:
-        yield number
-        return
-    for part in (number.value, *number.partials.values()):
-        yield from leaves(part)
 
 
 def sources_for(at: Evaluator, node: e.Binder) -> Sources:

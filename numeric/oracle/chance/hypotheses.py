@@ -7,8 +7,9 @@ from functools import cached_property
 from derive import expressions as e
 from derive.errors import UnsupportedError
 from derive.expressions.building import filled
+from derive.expressions.forms import bare
 from numeric.oracle.points.equations import degree
-from numeric.oracle.points.requirements import bare, difference, is_variable
+from numeric.oracle.points.requirements import difference, is_variable
 from numeric.oracle.values.point import in_order
 
 Moment = e.Expectation | e.Covariance | e.Probability

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
 from derive import expressions as e
 from numeric.oracle.values import matrices
@@ -14,6 +14,7 @@ from numeric.oracle.values.evaluator import Evaluator
 from numeric.oracle.values.jets import ONE, ZERO, split
 from numeric.oracle.values.matrices import Array, Row
 from numeric.oracle.values.point import in_order
+from numeric.oracle.values.scalars import midpoint
 
 _NEWTON_STEPS, _NEWTON_WORK = 30, 200_000
 
@@ -154,13 +155,8 @@ class System:
         )
         if not step or len(step) < len(pivots) or not all(abs(change) < radius for change in step.values()):
             return None
-        exact = [entry if key in step else _rational(entry) for key, entry in enumerate(entries)]
+        exact = [entry if key in step else midpoint(entry) for key, entry in enumerate(entries)]
         return self.values(self._moved(exact, step))
-
-
-def _rational(midpoint: arb) -> fmpq:
-    mantissa, exponent = midpoint.man_exp()
-    return fmpq(mantissa) * fmpq(2) ** int(exponent) if abs(exponent) < 10 * ctx.prec else ZERO
 
 
 def shortest_step(rows: list[Row], weights: Sequence[Any]) -> dict[int, Any] | None:

@@ -7,8 +7,9 @@ from typing import Any
 from flint import fmpq
 
 from derive import expressions as e
+from derive.expressions.statements import MIRRORED
 from numeric.oracle.points.draws import LEGIBLE, Drawer, Style
-from numeric.oracle.points.requirements import MIRRORED, is_variable
+from numeric.oracle.points.requirements import is_variable
 from numeric.oracle.values.evaluator import Evaluator, entries_of
 from numeric.oracle.values.point import in_order
 from numeric.oracle.values.properties import nearest_integer

@@ -9,6 +9,8 @@ import sympy
 from flint import fmpq
 
 from derive import expressions as e
+from derive.expressions.forms import bare, is_zero
+from derive.expressions.statements import MIRRORED
 from numeric.oracle.points.draws import Drawer, Style
 from numeric.oracle.values import matrices
 from numeric.oracle.values.budget import Undefined
@@ -20,7 +22,6 @@ from numeric.oracle.values.scalars import SIGNS, sign
 
 # Draws a value for an expression, given the one that it has now.
 Target: TypeAlias = Callable[[Drawer, Evaluator, Array], Array]
-MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Stage(IntEnum):
@@ -43,12 +44,6 @@ class Requirement:
     stage: Stage = Stage.ENTRIES
 
 
-def bare(node: e.Expression) -> e.Expression:
-    while isinstance(node, e.Named | e.Bracket | e.Inner):
-        node = node.body
-    return node
-
-
 def is_variable(node: e.Expression) -> bool:
     """Whether it is a symbol or a part of one, so that it can be set directly."""
     match bare(node):
@@ -57,11 +52,6 @@ def is_variable(node: e.Expression) -> bool:
         case e.Entry(operand=inner) | e.Transpose(inner):
             return is_variable(inner)
     return False
-
-
-def is_zero(node: e.Expression) -> bool:
-    node = bare(node)
-    return isinstance(node, e.Zeros) or (isinstance(node, e.Number) and node.value == 0)
 
 
 def difference(left: e.Expression, right: e.Expression) -> e.Expression:

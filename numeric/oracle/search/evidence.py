@@ -7,17 +7,19 @@ from dataclasses import dataclass, field, replace
 
 from derive import expressions as e
 from derive.errors import InputError, UnsupportedError
+from derive.expressions.forms import is_zero
 from numeric.oracle.chance.hypotheses import moments_in
 from numeric.oracle.chance.laws import Dependence
 from numeric.oracle.points.conditions import never_met
 from numeric.oracle.points.draws import LEGIBLE, Style
-from numeric.oracle.points.requirements import is_variable, is_zero
+from numeric.oracle.points.requirements import is_variable
 from numeric.oracle.search.counterexamples import Counterexample
 from numeric.oracle.search.examiner import Examiner, Visit
 from numeric.oracle.search.thin_sets import crosses, thin_set_visits
 from numeric.oracle.search.world_sampler import inexactness, unstated_independence
 
 _ORDINARY = (Style.GENERIC, Style.POSITIVE, Style.UNIT, Style.DEFINITE)
+_FEW_POINTS = "no proof was found, and only a few special points could be tested"
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,28 @@ def examine(statement: e.Statement, hypotheses: Sequence[e.Statement] | None = N
 
 
 def _evidence(examiner: Examiner, thorough: bool) -> Evidence:
+    if found := _of_failures(examiner, thorough):
+        return found
+    held = examiner.held
+    if not held:
+        return Evidence(0, doubt=examiner.explorer.why_no_point())
+    if examiner.explorer.scene:
+        few = examiner.explorer.struggled and _FEW_POINTS
+        doubt = (few or unstated_independence([visit.point for visit in held])) if thorough else ""
+        return Evidence(len(held), doubt=doubt, tied=any(visit.comparison.tied for visit in held))
+    if doubt := _weakness(examiner, thorough):
+        return Evidence(len(held), doubt=doubt)
+    if thorough and (thin := _on_thin_sets(examiner)):
+        return thin
+    is_uncertain = examiner.sampler.chance.uncertain and (thorough or moments_in(examiner.statement))
+    if is_uncertain and (varied := _with_other_dependence(examiner, thorough)):
+        return varied
+    tied = any(visit.comparison.tied and visit.recipe.style in _ORDINARY + LEGIBLE for visit in held)
+    return Evidence(len(held), tied=tied)
+
+
+def _of_failures(examiner: Examiner, thorough: bool) -> Evidence | None:
+    """A counterexample, or why the points at which it fails give none. None if it fails at no point."""
     held, doubt = examiner.held, ""
     for visit in itertools.islice(examiner.failures(thorough), 3):
         if visit.point.world and (doubt := inexactness(examiner.claim, visit.point)):
@@ -60,29 +84,22 @@ def _evidence(examiner: Examiner, thorough: bool) -> Evidence:
                 break
             return Evidence(len(held), found, examiner=examiner)
         doubt = "it seems to fail at a point that could not be verified"
-    if doubt or not held:
-        return Evidence(len(held), doubt=doubt or examiner.explorer.why_no_point())
-    if examiner.explorer.scene:
-        few = examiner.explorer.struggled and "no proof was found, and only a few special points could be tested"
-        doubt = (few or unstated_independence([visit.point for visit in held])) if thorough else ""
-        return Evidence(len(held), doubt=doubt, tied=any(visit.comparison.tied for visit in held))
+    return Evidence(len(held), doubt=doubt) if doubt else None
+
+
+def _weakness(examiner: Examiner, thorough: bool) -> str:
+    """Why the points at which it held are no evidence, or nothing. Those that only back a proof need show less."""
     if examiner.is_blind:
-        return Evidence(len(held), doubt="no proof was found, and it has terms too small for the numeric check to see")
-    if thorough and _too_special(examiner):
-        return Evidence(len(held), doubt="no proof was found, and only a few special points could be tested")
-    if thorough and (unmet := never_met(examiner.statement, [visit.point for visit in held])):
-        return Evidence(len(held), doubt=f"no proof was found, and no point was found at which {unmet}")
-    if thorough and examiner.explorer.met_complex and not examiner.is_equation:
-        return Evidence(
-            len(held), doubt="no proof was found, and it could be tested only where the eigenvalues are real"
-        )
-    if thorough and (thin := _on_thin_sets(examiner)):
-        return thin
-    is_uncertain = examiner.sampler.chance.uncertain and (thorough or moments_in(examiner.statement))
-    if is_uncertain and (varied := _with_other_dependence(examiner, thorough)):
-        return varied
-    tied = any(visit.comparison.tied and visit.recipe.style in _ORDINARY + LEGIBLE for visit in held)
-    return Evidence(len(held), tied=tied)
+        return "no proof was found, and it has terms too small for the numeric check to see"
+    if not thorough:
+        return ""
+    if _too_special(examiner):
+        return _FEW_POINTS
+    if unmet := never_met(examiner.statement, [visit.point for visit in examiner.held]):
+        return f"no proof was found, and no point was found at which {unmet}"
+    if examiner.explorer.met_complex and not examiner.is_equation:
+        return "no proof was found, and it could be tested only where the eigenvalues are real"
+    return ""
 
 
 def _on_thin_sets(examiner: Examiner) -> Evidence | None:

@@ -12,6 +12,7 @@ from flint import arb, fmpq
 
 from derive import expressions as e
 from derive.expressions.building import number
+from derive.expressions.forms import has
 from derive.expressions.proportions import at_two_points
 from numeric.oracle.points.draws import Style
 from numeric.oracle.points.requirements import is_variable
@@ -61,7 +62,7 @@ class Examiner:
         self.sampler, self.budget = self.explorer.sampler, self.explorer.budget
         self.is_equation = not isinstance(statement, e.Relation) or statement.operator == "="
         # A term whose coefficient is lost in rounding drops out of a limit, and no wide ball shows it.
-        self.is_asymptotic = any(isinstance(part, e.Limit | e.Order) for part in statement.walk())
+        self.is_asymptotic = has(statement, e.Limit | e.Order)
         self.hypotheses = tuple(hypotheses)
         self.held: list[Visit] = []
         self.is_blind = False  # it has terms too small for any affordable precision
@@ -105,7 +106,7 @@ class Examiner:
             return
         first = self.held[0]
         # Quadrature and searches stop at a fixed precision.
-        is_capped = any(isinstance(part, e.Accumulation | e.Optimum) for part in self.statement.walk())
+        is_capped = has(self.statement, e.Accumulation | e.Optimum)
         is_exact = matrices.is_exact(first.comparison.left) and matrices.is_exact(first.comparison.right)
         if not is_capped and (self.is_asymptotic or not is_exact):
             yield self._with_enough_bits(first.recipe)

@@ -8,8 +8,9 @@ from flint import arb
 from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.building import relation
+from derive.expressions.forms import bare
 from numeric.oracle.points.draws import Style
-from numeric.oracle.points.requirements import bare, difference
+from numeric.oracle.points.requirements import difference
 from numeric.oracle.search.examiner import Examiner, Visit
 from numeric.oracle.values.budget import PRECISIONS, Budget, precision
 from numeric.oracle.values.comparison import meets

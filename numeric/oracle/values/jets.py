@@ -1,6 +1,6 @@
 """Dual numbers, which give derivatives with no truncation error."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 from flint import fmpq
@@ -62,6 +62,15 @@ def primal(number: Any) -> Any:
     while type(number) is Jet:
         number = number.value
     return number
+
+
+def leaves(number: Any) -> Iterator[Any]:
+    """Its value and all its derivatives."""
+    if type(number) is not Jet:
+        yield number
+        return
+    for part in (number.value, *number.partials.values()):
+        yield from leaves(part)
 
 
 def linearly(function: Callable[[Any], Any], number: Any) -> Any:

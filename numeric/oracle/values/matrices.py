@@ -140,16 +140,16 @@ def minor_sums(matrix: Array) -> list[Any]:
 
 def factorised(covariance: Array) -> tuple[Array, list[Any]]:
     """L and d with covariance = L diag(d) Lᵀ, where L is lower triangular with ones on its diagonal."""
-    rest, lower, variances = covariance.copy(), identity(len(covariance)), []
-    for k in range(len(covariance)):
-        variances.append(rest[k, k])
+    rest, lower = covariance.copy(), identity(len(covariance))
+    for k in range(len(rest)):
+        pivot = primal(rest[k, k])
         below = [row for row in range(k + 1, len(rest)) if not rest[row, k] == 0]  # noqa: SIM201 (a ball may be neither)
-        if sign(rest[k, k]) < 0 or (below and sign(rest[k, k]) == 0):
+        if type(pivot) is not Variate and sign(pivot) < bool(below):
             raise Undefined("a covariance is not positive semidefinite")
         for row in below:
-            lower[row, k] = rest[row, k] / rest[k, k]
+            lower[row, k] = rest[row, k] * reciprocal(rest[k, k])
             rest[row, below] -= rest[k, below] * single(lower[row, k])[0]
-    return lower, variances
+    return lower, list(rest.diagonal())
 
 
 def vanishes(number: Any) -> bool:

@@ -48,6 +48,14 @@ def to_float(number: fmpq | arb) -> float:
     return float(arb(number))
 
 
+def midpoint(number: fmpq | arb) -> fmpq:
+    """Exactly, unless it is too small or too large to be written out: then 0."""
+    if isinstance(number, fmpq):
+        return number
+    mantissa, exponent = number.mid().man_exp()
+    return fmpq(mantissa) * fmpq(2) ** int(exponent) if abs(exponent) < 10 * ctx.prec else ZERO
+
+
 def bounded(number: Any) -> Any:
     """Give up exactness before a rational grows without bound."""
     if type(number) is Jet:

@@ -10,6 +10,8 @@ from typing import Any
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
+from derive.expressions.forms import has
+from derive.expressions.randomness import Mean, Measure, measure_of, variables_in
 from numeric.oracle.points.draws import Style
 from numeric.oracle.points.settler import Unmet
 from numeric.oracle.values import matrices, scalars
@@ -21,7 +23,7 @@ from numeric.oracle.values.point import in_order
 from numeric.oracle.worlds.fitting import LARGEST_TABLE, afresh, at_all_values, fit_table
 from numeric.oracle.worlds.independence import factorisation, groups_of
 from numeric.oracle.worlds.inference import ancestors, connected
-from numeric.oracle.worlds.parts import MODEL, Independence, Mean, Measure, has, measure_of, takes_in, variables_of
+from numeric.oracle.worlds.parts import MODEL, Independence, takes_in
 from numeric.oracle.worlds.rules import rules_in
 from numeric.oracle.worlds.scene import Scene
 from numeric.oracle.worlds.world import Factor, World
@@ -116,7 +118,7 @@ class Builder:
         ]
         links += [(sum(x.groups, ()), x.given) for x in scene.independences if isinstance(x, e.IndependentGiven)]
         pairs = [
-            tuple(frozenset[e.Symbol]().union(*(variables_of(x) or x.symbols for x in side)) for side in link)
+            tuple(frozenset[e.Symbol]().union(*(variables_in(x) or x.symbols for x in side)) for side in link)
             for link in links
         ]
         own = frozenset[e.Symbol]().union(*itertools.chain(*pairs), scene.random if measure == MODEL else ())

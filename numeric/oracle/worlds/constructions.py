@@ -10,7 +10,7 @@ from flint import fmpq
 from derive.errors import UnsupportedError
 from numeric.oracle.values import matrices, scalars
 from numeric.oracle.values.budget import Undefined
-from numeric.oracle.values.jets import ONE, ZERO, primal
+from numeric.oracle.values.jets import ONE, ZERO
 from numeric.oracle.values.matrices import Array, single
 from numeric.oracle.values.scalars import HALF, integer_power, reciprocal
 from numeric.oracle.values.variates import Basic, Sources, Variate
@@ -43,18 +43,7 @@ class Draws:
 
 
 def factorised(covariance: Array) -> tuple[Array, list[Any]]:
-    """As `matrices.factorised`, for entries that may be jets or variates."""
-    covariance = (covariance + covariance.T) * fmpq(1, 2)  # or a derivative would see one triangle only
-    rest, lower = covariance.copy(), matrices.identity(len(covariance))
-    for k in range(len(rest)):
-        pivot = primal(rest[k, k])
-        below = [row for row in range(k + 1, len(rest)) if not is_nil(rest[row, k])]
-        if type(pivot) is not Variate and scalars.sign(pivot) < bool(below):
-            raise Undefined("a covariance is not positive semidefinite")
-        for row in below:
-            lower[row, k] = rest[row, k] * reciprocal(rest[k, k])
-            rest[row, below] -= rest[k, below] * single(lower[row, k])[0]
-    return lower, list(rest.diagonal())
+    return matrices.factorised((covariance + covariance.T) * HALF)  # or a derivative would see one triangle only
 
 
 def _noise(draws: Draws, covariance: Array) -> Array:

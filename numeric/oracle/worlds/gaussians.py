@@ -7,7 +7,7 @@ from flint import arb
 
 from derive.errors import UnsupportedError
 from numeric.oracle.values import matrices, scalars
-from numeric.oracle.values.jets import ZERO, Jet, linearly
+from numeric.oracle.values.jets import ZERO, leaves, linearly
 from numeric.oracle.values.matrices import Array
 from numeric.oracle.values.variates import Derived, Variate, given
 from numeric.oracle.worlds import sources as basic
@@ -17,9 +17,7 @@ Made = Sequence[tuple[Variate, basic.Source]]
 
 
 def variates_in(number: Any) -> list[Variate]:
-    if type(number) is Jet:
-        return [found for part in (number.value, *number.partials.values()) for found in variates_in(part)]
-    return [number] if type(number) is Variate else []
+    return [leaf for leaf in leaves(number) if type(leaf) is Variate]
 
 
 def _sources_of(number: Any) -> set[int]:

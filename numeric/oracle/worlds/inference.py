@@ -1,5 +1,6 @@
 """Exact means in a world: sum over the few values of some variables, and integrate the others in closed form."""
 
+import itertools
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from derive.errors import UnsupportedError
+from derive.expressions.randomness import Measure
 from numeric.oracle.values import matrices, scalars
 from numeric.oracle.values.budget import Undefined
 from numeric.oracle.values.evaluator import Evaluator
@@ -15,7 +17,6 @@ from numeric.oracle.values.matrices import Array, single
 from numeric.oracle.worlds.constructions import CONSTRUCTIONS, Draws, Options, with_moments
 from numeric.oracle.worlds.gaussians import Made, Normals
 from numeric.oracle.worlds.kernels import is_nil
-from numeric.oracle.worlds.parts import Measure
 from numeric.oracle.worlds.stated import Kind
 from numeric.oracle.worlds.weights import Weights, is_random, plainly, smooth
 from numeric.oracle.worlds.world import Case, Factor, State, World, placed
@@ -67,12 +68,9 @@ class Inference:
         return self._from(0, _Path(dict(observed)))
 
     def _note_unstated(self, factors: Sequence[Factor]) -> None:
-        for place, factor in enumerate(factors):
-            if factor.cases and factor.cases[0].stated.kind is not Kind.TIE:
-                for other in factors[:place]:
-                    is_tie = other.cases and other.cases[0].stated.kind is Kind.TIE
-                    if other.targets[0] not in factor.parents and not is_tie:
-                        self.world.unstated.add(frozenset(self.world.symbol_of(x.targets[0]) for x in (factor, other)))
+        for other, factor in itertools.combinations((x for x in factors if not x.is_tie), 2):
+            if factor.cases and other.targets[0] not in factor.parents:
+                self.world.unstated.add(frozenset(self.world.symbol_of(x.targets[0]) for x in (factor, other)))
 
     def _from(self, place: int, path: _Path) -> Array | None:
         self.at.spend(40)
@@ -117,7 +115,7 @@ class Inference:
         factor, stated = self._factors[place], case.stated
         later = self._factors[place + 1 :]
         is_leaf = path.state.keys().isdisjoint(factor.targets) and not any(
-            factor.targets[0] in x.parents and not _is_tie(x) for x in later
+            factor.targets[0] in x.parents and not x.is_tie for x in later
         )
         is_observed = any(x.targets[0] in path.state for x in later)
         draws = Draws(self.world.sources, lazily=is_leaf and not is_observed and len(self._factors) > _MOST_LISTED)
@@ -137,7 +135,7 @@ class Inference:
         return None if total is None else draws.averaged(total)
 
     def _is_discrete(self, factor: Factor) -> bool:
-        roots = [x for x in ancestors(self.network, factor.targets) if not _is_tie(x)]
+        roots = [x for x in ancestors(self.network, factor.targets) if not x.is_tie]
         return all(self.world.symbol_of(x.targets[0]) in self.world.scene.discrete for x in roots)
 
     def _options(self, stated: Any, factor: Factor, inner: Evaluator, draws: Draws, state: State) -> Options:
@@ -166,10 +164,6 @@ def built(law: Any, at: Evaluator, draws: Draws) -> Options:
     if law.name != "normal" and not all(plainly(fact, at) for fact in law.family.requires()):
         raise Undefined(f"the parameters of {law} are outside their range")
     return CONSTRUCTIONS[law.name](draws, *map(at.value, law.parameters))
-
-
-def _is_tie(factor: Factor) -> bool:
-    return bool(factor.cases) and factor.cases[0].stated.kind is Kind.TIE
 
 
 def _added(parts: Sequence[Array | None]) -> Array | None:

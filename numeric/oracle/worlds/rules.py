@@ -7,6 +7,8 @@ from typing import Any
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
+from derive.expressions.forms import bare, has
+from derive.expressions.randomness import Chancy, measure_of
 from numeric.oracle.points.requirements import is_variable
 from numeric.oracle.values import matrices, scalars
 from numeric.oracle.values.budget import Undefined
@@ -19,10 +21,10 @@ from numeric.oracle.worlds.constructions import Draws
 from numeric.oracle.worlds.gaussians import Normals
 from numeric.oracle.worlds.independence import compare_independent
 from numeric.oracle.worlds.inference import Inference, Leaf, ancestors, built, connected
-from numeric.oracle.worlds.parts import MODEL, Chancy, has, measure_of, takes_in, unwrapped
+from numeric.oracle.worlds.parts import MODEL, takes_in
 from numeric.oracle.worlds.preimages import preimages
 from numeric.oracle.worlds.stated import Kind
-from numeric.oracle.worlds.weights import assign, is_random
+from numeric.oracle.worlds.weights import assign, density_of, is_random
 from numeric.oracle.worlds.world import State, World, placed, same
 
 _HIGHEST_MOMENT = 6
@@ -186,14 +188,14 @@ def _logarithm(at: Evaluator, node: e.Apply) -> Array:
                 return at.number(exponent) * of(base)
         return scalars.log(at.number(factor))
 
-    density = unwrapped(node.operand)
+    density = bare(node.operand)
     if node.function == "log" and isinstance(density, e.Density) and is_random(at.value(density.point).flat):
         return single(of(density.body))
     return applied(at, node)
 
 
 def _average(world: World, at: Evaluator, node: e.Average) -> Array:
-    weight = unwrapped(node.weight)
+    weight = bare(node.weight)
     # The formula of another density is wrong outside its support.
     others = [
         x
@@ -294,7 +296,7 @@ def _over_a_law(world: World, at: Evaluator, node: e.Accumulation, runs: list, t
     law = stated.content[0]
     if law.family.discrete != isinstance(node, e.Series):
         raise UnsupportedError(f"{node} does not suit a variable whose law is {law}")
-    density, places = e.Density(law, e.Symbol("any value", *law.family.axes())), dict(at.places)
+    density, places = density_of(law), dict(at.places)
 
     def ratio(value: Array) -> Array:
         height = at.changing({density.point: value}).number(density.body)

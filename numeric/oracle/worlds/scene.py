@@ -8,20 +8,11 @@ from functools import cached_property
 from derive import expressions as e
 from derive.errors import UnsupportedError
 from derive.expressions.building import count, number
-from numeric.oracle.chance.hypotheses import parts_outside
-from numeric.oracle.points.requirements import bare, is_variable
+from derive.expressions.forms import bare, has
+from derive.expressions.randomness import Chancy, Mean, measure_of, variables_in
+from numeric.oracle.points.requirements import is_variable
 from numeric.oracle.values.point import in_order
-from numeric.oracle.worlds.parts import (
-    MODEL,
-    Chancy,
-    Independence,
-    Mean,
-    has,
-    measure_of,
-    mentions,
-    takes_in,
-    variables_of,
-)
+from numeric.oracle.worlds.parts import MODEL, Independence, mentions, outside_chance, takes_in
 from numeric.oracle.worlds.stated import Kind, Stated, as_outcomes, named_by, stated_by
 
 _SPARE_VALUES = 3
@@ -44,7 +35,9 @@ def needs_world(nodes: Sequence[e.Node], facts: Sequence[e.Statement]) -> bool:
     if any(isinstance(part, beyond | e.Distributed | e.IndependentGiven | e.Valued) for part in parts):
         return True
     random = e.random_symbols(facts)
-    if any(isinstance(x, e.Gaussian) and (_values_in(x.mean) | _values_in(x.covariance)) & random for x in facts):
+    if any(
+        isinstance(x, e.Gaussian) and (outside_chance(x.mean) | outside_chance(x.covariance)) & random for x in facts
+    ):
         return True
     pairs = [fact.symbols for fact in facts if isinstance(fact, e.Independent)]
     if len(pairs) > 2 and is_only_pairwise(pairs, pairs) and not any(has(fact, Mean) for fact in facts):
@@ -54,11 +47,6 @@ def needs_world(nodes: Sequence[e.Node], facts: Sequence[e.Statement]) -> bool:
     is_simple = all(measure_of(part) == MODEL for part in chances) and not any(has(f, e.Probability) for f in facts)
     has_events = any(isinstance(fact, e.InSet) and fact.symbols & random for fact in facts)
     return has_events or not (is_simple and any(has(fact, Mean) for fact in facts))
-
-
-def _values_in(node: e.Node) -> frozenset[e.Symbol]:
-    """The symbols that stand outside all means and probabilities."""
-    return node.symbols.intersection(parts_outside(node, Chancy))
 
 
 class Scene:
@@ -83,8 +71,8 @@ class Scene:
         )
         self.hidden = frozenset[e.Symbol]().union(*(part.uses - part.bound for part in self.stated))
         # What a law depends on without saying so, and is never itself an outcome, is only a parameter.
-        outcomes = variables_of(*(x for part in self.parts if isinstance(part, e.Probability) for x in part.outcomes))
-        self.variables = self.random | outcomes | (variables_of(*nodes, *facts) - self.hidden)
+        outcomes = variables_in(*(x for part in self.parts if isinstance(part, e.Probability) for x in part.outcomes))
+        self.variables = self.random | outcomes | (variables_in(*nodes, *facts) - self.hidden)
         self._refuse_what_a_few_values_cannot_show()
 
     def counts_values_of(self, variable: e.Expression) -> bool:
@@ -110,7 +98,7 @@ class Scene:
             self._admit_moments([part for part in moments if part.outcomes == variable])
         used = {fact for part in self.stated for fact in part.facts}
         shaping = frozenset[e.Symbol]().union(
-            *(part.uses for part in self.stated), variables_of(*self.facts), self.random
+            *(part.uses for part in self.stated), variables_in(*self.facts), self.random
         )
         for fact in (fact for fact in rest if fact not in used):
             name = named_by(fact)
@@ -121,11 +109,11 @@ class Scene:
         """Unless its variables have a law of another form, or it would make them depend on themselves."""
         others = [old for old in self.stated if old.measure == new.measure]
         for old in (old for old in others if old.targets & new.targets):
-            is_same = (old.targets, variables_of(*old.given)) == (new.targets, variables_of(*new.given))
+            is_same = (old.targets, variables_in(*old.given)) == (new.targets, variables_in(*new.given))
             if not is_same or (old.outcomes, old.given) == (new.outcomes, new.given):
                 return False
-        above = set(variables_of(*new.given) | (new.uses - new.bound)) - new.targets
-        while more := {x for old in others if old.targets & above for x in variables_of(*old.given) | old.uses} - above:
+        above = set(variables_in(*new.given) | (new.uses - new.bound)) - new.targets
+        while more := {x for old in others if old.targets & above for x in variables_in(*old.given) | old.uses} - above:
             above |= more
         if above & new.targets:
             return False
@@ -147,7 +135,7 @@ class Scene:
 
     def _admit_moments(self, parts: list[Stated]) -> None:
         first, symbols = parts[0], parts[0].targets
-        outcomes = variables_of(*(x for part in self.parts if isinstance(part, e.Probability) for x in part.outcomes))
+        outcomes = variables_in(*(x for part in self.parts if isinstance(part, e.Probability) for x in part.outcomes))
         is_bounded = any(
             fact.symbols & symbols and not any(fact in x.facts for x in self.stated) for fact in self.plain
         )
@@ -174,7 +162,7 @@ class Scene:
                 ends = [end for x in part.body.walk() if isinstance(x, e.Accumulation) for end in (x.lower, x.upper)]
                 if any(edge and e.base_symbol(part.variable) in edge.symbols for edge in (*edges, *ends)):
                     raise UnsupportedError("the numeric check cannot differentiate a distribution function")
-            if isinstance(part, e.Integral | e.Average) and variables_of(part) - named:
+            if isinstance(part, e.Integral | e.Average) and variables_in(part) - named:
                 slopes = [x for x in part.body.walk() if isinstance(x, e.Derivative) and has(x, e.Probability)]
                 moved = [x.value for x in takes_in(part.body) if not is_variable(x.value)]
                 if any(x.symbols & set(part.bound) for x in (*(slope.variable for slope in slopes), *moved)):
@@ -215,7 +203,7 @@ class Scene:
         found = [fact.variable for fact in self.valued if not fact.discrete]
         integrated = {part.variable for part in self.parts if isinstance(part, e.Integral)}
         found += [part.variable for part in self.values if part.value.symbols & integrated]
-        ties = [part for part in self.stated if part.kind is Kind.TIE and part.targets & variables_of(*self.nodes)]
+        ties = [part for part in self.stated if part.kind is Kind.TIE and part.targets & variables_in(*self.nodes)]
         found += [part.content[0] for part in ties]
         return (frozenset[e.Symbol]().union(*(part.symbols for part in found)) & self.variables) - self.discrete
 

@@ -6,8 +6,9 @@ import math
 from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.building import entry, number
+from derive.expressions.randomness import Chancy, measure_of, variables_in
 from numeric.oracle.chance.hypotheses import parts_outside
-from numeric.oracle.worlds.parts import Chancy, measure_of, variables_of
+from numeric.oracle.worlds.parts import outside_chance
 from numeric.oracle.worlds.world import World
 
 _LARGEST_TABLE = 9
@@ -16,7 +17,7 @@ _LARGEST_TABLE = 9
 def shown_symbols(world: World, claim: e.Node, symbols: list[e.Symbol]) -> list[e.Symbol]:
     """Not the spare values, nor the variables that the claim only averages over."""
     values = {x for part in claim.walk() if isinstance(part, e.Takes) for x in part.symbols} & claim.symbols
-    values |= claim.symbols.intersection(parts_outside(claim, Chancy))
+    values |= outside_chance(claim)
     hidden = {spare for group in world.scene.spares.values() for spare in group} | (world.scene.variables - values)
     return [symbol for symbol in symbols if symbol not in hidden]
 
@@ -40,7 +41,7 @@ def _cells(world: World, claim: e.Node) -> list[e.Expression]:
     found: list[e.Expression] = []
     for name, count in world.networks:
         own = [x for x in world.scene.parts if isinstance(x, e.Probability) and measure_of(x) == (name, count)]
-        symbols = variables_of(*own) | (world.scene.random if name == e.MODEL and not count else frozenset())
+        symbols = variables_in(*own) | (world.scene.random if name == e.MODEL and not count else frozenset())
         slots = [slot for slot, (symbol, _) in enumerate(world.entries) if symbol in symbols]
         if any(len(world.symbol_of(slot).shape) > 1 or world.symbol_of(slot).family for slot in slots):
             return []

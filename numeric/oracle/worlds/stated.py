@@ -8,8 +8,10 @@ from typing import Any
 
 from derive import expressions as e
 from derive.expressions.building import number
+from derive.expressions.forms import bare, has
+from derive.expressions.randomness import Chancy, Mean, Measure, measure_of, variables_in
 from numeric.oracle.points.requirements import is_variable
-from numeric.oracle.worlds.parts import MODEL, Chancy, Mean, Measure, has, measure_of, takes_in, unwrapped, variables_of
+from numeric.oracle.worlds.parts import MODEL, takes_in
 
 
 class Kind(Enum):
@@ -35,7 +37,7 @@ class Stated:
 
     @cached_property
     def targets(self) -> frozenset[e.Symbol]:
-        return variables_of(*self.outcomes)
+        return variables_in(*self.outcomes)
 
     @cached_property
     def uses(self) -> frozenset[e.Symbol]:
@@ -55,7 +57,7 @@ class Stated:
 
 def as_outcomes(variable: e.Expression) -> tuple[e.Expression, ...] | None:
     """A variable, or a column of them, as outcomes."""
-    variable = unwrapped(variable)
+    variable = bare(variable)
     if isinstance(variable, e.Block) and variable.cols is None:
         parts = [as_outcomes(row[0]) for row in variable.blocks]
         return None if None in parts else tuple(takes for part in parts for takes in part or ())
@@ -65,7 +67,7 @@ def as_outcomes(variable: e.Expression) -> tuple[e.Expression, ...] | None:
 def _as_takes(parts: Sequence[e.Expression], random: frozenset[e.Symbol]) -> tuple[e.Expression, ...] | None:
     """None if some event does not just give a variable a value."""
     found: list[e.Expression] = []
-    for part in map(unwrapped, parts):
+    for part in map(bare, parts):
         match part:
             case e.Takes() | e.Product(e.Takes()):
                 found.append(part)
@@ -85,10 +87,10 @@ def _as_takes(parts: Sequence[e.Expression], random: frozenset[e.Symbol]) -> tup
 def _density_stated(fact: e.Relation | e.UpTo, random: frozenset[e.Symbol]) -> Stated | None:
     is_loose = isinstance(fact, e.UpTo)
     for side, value in ((fact.left, fact.right), (fact.right, fact.left))[: 2 - is_loose]:
-        side = unwrapped(side)
+        side = bare(side)
         is_log = isinstance(side, e.Apply) and side.function == "log"
         if is_log:
-            side, value = unwrapped(side.args[0]), e.Apply("exp", value)
+            side, value = bare(side.args[0]), e.Apply("exp", value)
         if not isinstance(side, e.Probability) or (isinstance(fact, e.UpTo) and is_log != (fact.kind == "term")):
             continue
         measures = {measure_of(part) for part in value.walk() if isinstance(part, e.Probability)}
@@ -96,7 +98,7 @@ def _density_stated(fact: e.Relation | e.UpTo, random: frozenset[e.Symbol]) -> S
         if measure_of(side) in measures or has(value, Mean) or not outcomes or given is None:
             continue
         content: e.Node
-        kind, content, density = Kind.PROPORTION if is_loose else Kind.FORMULA, value, unwrapped(value)
+        kind, content, density = Kind.PROPORTION if is_loose else Kind.FORMULA, value, bare(value)
         match density, outcomes:
             case e.Density(law, point), (e.Takes(variable, at),) if at == point and is_variable(at) and not is_loose:
                 kind, content, outcomes = Kind.LAW, law, as_outcomes(variable)
@@ -110,7 +112,7 @@ def _density_stated(fact: e.Relation | e.UpTo, random: frozenset[e.Symbol]) -> S
 
 def _moment_stated(fact: e.Relation, random: frozenset[e.Symbol]) -> Stated | None:
     for side, value in ((fact.left, fact.right), (fact.right, fact.left)):
-        if not isinstance(side := unwrapped(side), Mean) or has(value, Chancy):
+        if not isinstance(side := bare(side), Mean) or has(value, Chancy):
             continue
         is_mean = isinstance(side, e.Expectation | e.ConditionalMean)
         variable, given = side.args[0], _as_takes(getattr(side, "given", ()), random)

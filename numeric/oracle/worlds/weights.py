@@ -36,14 +36,6 @@ def plainly(fact: e.Statement, at: Evaluator) -> bool:
     return meets(fact, at.changing({symbol: matrices.each(primal, at.values[symbol]) for symbol in fact.symbols}))
 
 
-def assigned(at: Evaluator, pairs: Sequence[tuple[e.Expression, Sequence[Any]]]) -> dict[e.Symbol, Array]:
-    """The arrays in which some symbols, or parts of them, have new entries."""
-    changes: dict[e.Symbol, Array] = {}
-    for variable, values in pairs:
-        assign(changes, at, variable, values)
-    return changes
-
-
 def assign(changes: dict[e.Symbol, Array], at: Evaluator, variable: e.Expression, values: Sequence[Any]) -> None:
     if isinstance(variable, e.Symbol) and not variable.family:
         changes[variable] = matrices.array(values, at.sizes[variable.rows], at.sizes[variable.cols])
@@ -135,8 +127,9 @@ class Weights:
 
     def _content(self, stated: Stated, factor: Factor, state: State, inner: Evaluator) -> Any:
         if stated.kind is Kind.LAW:
-            density = _density(stated.content[0])
-            inner = inner.changing(assigned(inner, [(density.point, [state[slot] for slot in factor.targets])]))
+            density, changes = density_of(stated.content[0]), dict[e.Symbol, Array]()
+            assign(changes, inner, density.point, [state[slot] for slot in factor.targets])
+            inner = inner.changing(changes)
             if not all(plainly(fact, inner) for fact in density.law.family.requires()):
                 raise Undefined(f"the parameters of {density.law} are outside their range")
             inside = all(plainly(fact, inner) for fact in density.law.family.support(density.point))
@@ -213,5 +206,5 @@ class Weights:
 
 
 @lru_cache(256)
-def _density(law: e.Law) -> e.Density:
+def density_of(law: e.Law) -> e.Density:
     return e.Density(law, e.Symbol("any value", *law.family.axes()))

@@ -12,6 +12,8 @@ from flint import fmpq
 
 from derive import expressions as e
 from derive.errors import LimitError, UnsupportedError
+from derive.expressions.forms import has
+from derive.expressions.randomness import Chancy, Measure, measure_of, variables_in
 from numeric.oracle.points.draws import LEGIBLE, Style
 from numeric.oracle.points.requirements import is_variable
 from numeric.oracle.values.evaluator import Evaluator, entries_of
@@ -19,7 +21,6 @@ from numeric.oracle.values.jets import ONE, primal
 from numeric.oracle.values.matrices import Array
 from numeric.oracle.values.point import in_order
 from numeric.oracle.values.variates import Derived, Sources, Variate
-from numeric.oracle.worlds.parts import Chancy, Measure, has, measure_of, variables_of
 from numeric.oracle.worlds.scene import Scene
 from numeric.oracle.worlds.stated import Kind, Stated
 
@@ -45,6 +46,10 @@ class Factor:
     cases: list[Case] = field(default_factory=list)
     salt: str = ""  # factors with the same salt are drawn alike
     table: dict[tuple[int, ...], Any] | None = None  # weights by the numbers of the values, in place of the draws
+
+    @property
+    def is_tie(self) -> bool:
+        return bool(self.cases) and self.cases[0].stated.kind is Kind.TIE
 
 
 class _Shared(Sources):
@@ -294,7 +299,7 @@ class World:
         own = (
             scene.variables
             if measure[0] == e.MODEL
-            else variables_of(*(x for x in scene.parts if isinstance(x, e.Probability) and measure_of(x) == measure))
+            else variables_in(*(x for x in scene.parts if isinstance(x, e.Probability) and measure_of(x) == measure))
         )
         for stated in (
             x for x in scene.stated if x.measure == measure or (x.kind is Kind.TIE and measure[0] == e.MODEL)

@@ -7,12 +7,13 @@ from typing import Any
 from derive import expressions as e
 from derive.errors import ShapeError
 from derive.expressions.building import count, number, relation
+from derive.expressions.forms import bare, constant_value, has
 from derive.expressions.orders import estimate_of, orders_in
 from derive.expressions.proportions import at_two_points
 from derive.expressions.ranges import infinite_side
-from derive.proof.analysis.arguments import Argument, Prove
-from derive.proof.analysis.candidates import is_best_point
-from derive.proof.domain import constant_value, domain_conditions
+from derive.proof.analysis.minimisers import is_best_point
+from derive.proof.argument import Argument, Prove
+from derive.proof.domain import domain_conditions
 
 
 def by_reduction(claim: e.Statement, facts: Sequence[e.Statement], prove: Prove) -> Argument | None:
@@ -34,9 +35,8 @@ def by_restating(claim: e.Statement, facts: Sequence[e.Statement], prove: Prove)
         return prove(restated, facts)
     if isinstance(claim, e.Relation) and claim.operator == "=":
         for one, other in ((claim.left, claim.right), (claim.right, claim.left)):
-            while isinstance(one, e.Notation):
-                one = one.body
-            if isinstance(one, e.Optimum) and one.is_point and not any(isinstance(p, e.Optimum) for p in other.walk()):
+            one = bare(one)
+            if isinstance(one, e.Optimum) and one.is_point and not has(other, e.Optimum):
                 return is_best_point(one, other, facts, prove)
     return None
 

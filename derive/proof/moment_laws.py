@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from derive import expressions as e
+from derive.expressions.forms import constant_value
 from derive.expressions.randomness import outside_means, tied_to
 from derive.expressions.sizes import Size
 from derive.proof.indexform.moments import Laws
@@ -49,9 +50,9 @@ def laws_of(hypotheses: Sequence[e.Statement], is_cut: Callable[[Size], bool]) -
                 across.update(pair for pair in known if pair[1])
                 identical.update(symbol for symbol, places in known if places and same_law)
                 sets.append(frozenset(symbol for symbol, _ in known))
-            case e.InSet(element, values) if (found := _indexed_at(element)) and {str(value) for value in values} == {
-                "0",
-                "1",
+            case e.InSet(element, values) if (found := _indexed_at(element)) and set(map(constant_value, values)) == {
+                0,
+                1,
             }:
                 binary.add(found[0])
     return Laws(random, gaussian, across, frozenset(identical), tuple(sets), frozenset(binary), conditional)

@@ -1,4 +1,4 @@
-"""What a tactic of this package gives, and how it asks for a further proof."""
+"""What a tactic that restates a claim gives, and how it asks for a further proof."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol

@@ -4,20 +4,20 @@ import contextlib
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.building import count, number, relation, times
-from derive.expressions.randomness import MEANS, has_means, is_variable, presupposed, variables_in
-from derive.proof.analysis.arguments import Argument, Prove
+from derive.expressions.forms import bare, has
+from derive.expressions.randomness import Mean, has_means, is_variable, presupposed, variables_in
+from derive.proof.argument import Argument, Prove
 from derive.proof.indexform.atoms import NoProofError
 from derive.proof.ladder import establish
 from derive.proof.preparation import Problem, without_solved_symbols
 from derive.proof.probability import bounds, gaussians
 from derive.proof.probability.laws import with_laws_used
 from derive.proof.probability.lowering import Chances
-from derive.proof.probability.model import Model, bare, has_chance, law_in
+from derive.proof.probability.model import Model, has_chance, law_in
 from derive.proof.properties import difference
 from derive.proof.tactics.inequalities import is_combination
 from derive.proof.theory import Theory
@@ -25,10 +25,6 @@ from derive.proof.theory import Theory
 _ABSTRACT = e.Probability | e.Average | e.ConditionalMean | e.ConditionalCovariance | e.Entropy | e.MutualInformation
 _LAWS = e.Gaussian | e.Distributed
 _STEP = e.Symbol("a small number")
-
-
-def _has(item: e.Node, kinds: Any) -> bool:
-    return any(isinstance(part, kinds) for part in item.walk())
 
 
 class Search:
@@ -71,13 +67,13 @@ class Search:
         if not all(map(self.holds, premises)):
             return
         has_laws = any(isinstance(fact, e.Distributed) for fact in self.facts)
-        if (has_laws or goal != claim) and not _has(goal, _ABSTRACT):
+        if (has_laws or goal != claim) and not has(goal, _ABSTRACT):
             plain = [x for x in facts if not (isinstance(x, e.Gaussian) and isinstance(bare(x.variable), e.Block))]
             yield self.needing(self.prove(goal, plain), "the table of laws", restated.needs)
         if not isinstance(goal, e.Relation):
             return
-        if _has(goal, _ABSTRACT) or (
-            has_means(goal) and any(_has(fact, _ABSTRACT | e.IndependentGiven) for fact in self.facts)
+        if has(goal, _ABSTRACT) or (
+            has_means(goal) and any(has(fact, _ABSTRACT | e.IndependentGiven) for fact in self.facts)
         ):
             yield self.needing(self._by_the_rules(goal), "", restated.needs)
         if goal.operator in ("<=", ">=") and goal.left.is_scalar:
@@ -151,7 +147,7 @@ class Search:
         for chance in (x for x in dict.fromkeys(claim.walk()) if isinstance(x, e.Probability) and not x.free_indices):
             names[chance] = name = e.Symbol(f"chance {len(names)}")
             lemmas += [e.Relation(name, "<=", bound) for bound in bounds.tails(chance, claim, random, self.holds)]
-        is_plain = not any(x in names for mean in claim.walk() if isinstance(mean, MEANS) for x in mean.walk())
+        is_plain = not any(x in names for mean in claim.walk() if isinstance(mean, Mean) for x in mean.walk())
         if not is_plain or all(lemma in self.facts for lemma in lemmas):
             return None
         kept = [x for x in facts if not isinstance(x, e.Distributed)]

@@ -20,21 +20,23 @@ from derive.proof.partitions import Parting
 from derive.proof.properties import Properties
 
 
-def lower_analysis(properties: Properties, facts: Sequence[e.Statement], item: e.Expression, parting: Parting) -> Array:
+def lower_analysis(
+    properties: Properties, facts: Sequence[e.Statement], item: e.Expression, parting: Parting
+) -> Array | None:
     lower = properties.lower
     match item:
         case e.Call():
             classes = {name for function, name in classes_in(facts) if function == item.function}
             return lower_call(lower, item, parting, classes)
-        case _ if has_means(item):
-            pass  # a moment does not show on what its law depends
+        case e.Binder() if has_means(item):
+            raise NoProofError  # a moment does not show on what its law depends
         case e.Limit():
             return lower_limit(lower, item, parting)
         case e.Optimum():
             return lower_optimum(properties, facts, item, parting)
         case e.Integral() | e.Series():
             return _accumulated(properties, facts, item, parting)
-    raise NoProofError
+    return None
 
 
 def _accumulated(

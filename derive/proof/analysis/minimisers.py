@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from derive import expressions as e
 from derive.expressions.building import relation
-from derive.proof.analysis.arguments import Argument, Prove
 from derive.proof.analysis.convexity import DOWN, UP, Convexity
 from derive.proof.analysis.optima import Program, is_interval
+from derive.proof.argument import Argument, Prove
 from derive.proof.domain import domain_conditions
 from derive.proof.indexform.atoms import POSITIVE, NoProofError
 from derive.proof.theory import Theory
