@@ -176,7 +176,7 @@ def collect(expression: Expression, symbol: Symbol | str, given: Iterable[Statem
         parts |= {1: [polynomial.paired(parts[1])]} if 1 in parts else {}
     else:
         for order in parts.keys() - {0} if unknown.is_scalar else parts.keys() & {1}:
-            sign = -1 if parts[order][0].number < 0 else 1
+            sign = -1 if min(parts[order], key=lambda part: part.size).number < 0 else 1  # X − 𝟏x̄ᵀ
             coefficient = polynomial.coefficient([part.scaled(sign) for part in parts[order]])
             parts[order] = [times(coefficient, power(unknown, order)).scaled(sign)]
         if not unknown.is_scalar and 1 in parts and parts[1][0].number > 0:

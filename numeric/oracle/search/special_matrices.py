@@ -1,6 +1,5 @@
 """Matrices that random draws miss: rotations, nilpotents, projectors, and the roots of a claim's polynomials."""
 
-import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +11,7 @@ from derive.errors import InputError
 from numeric.oracle.points.equations import linearised
 from numeric.oracle.values import matrices
 from numeric.oracle.values.evaluator import Evaluator
-from numeric.oracle.values.jets import ONE, ZERO
+from numeric.oracle.values.jets import ONE
 from numeric.oracle.values.matrices import Array
 from numeric.oracle.values.point import in_order
 
@@ -29,7 +28,7 @@ _PATTERNS = {
     "a Jordan block": lambda row, col: (row == col) | (row + 1 == col),
     "all ones": lambda row, col: row + col >= 0,
 }
-_MOST_SCALES = 3
+_MOST_SCALES, _HIGHEST_DEGREE = 3, 4
 
 
 def _patterned(name: str, like: Array) -> Array:
@@ -50,31 +49,39 @@ def special_values(statement: e.Statement, landmarks: Sequence[fmpq], at: Evalua
 
 
 def _companions(statement: e.Statement, at: Evaluator) -> Iterator[Values]:
-    """For each sum such as A² + cI, the matrix at which it vanishes, if its degree is the size.
-
-    That is a shift with another last column, in which the sum's first column is affine.
-    """
+    """For each sum such as A² + cI, a matrix that makes it singular, if its degree is at most the size."""
     sums = [part for part in statement.walk() if isinstance(part, e.Add)]
     sums += [e.Add((statement.left, -statement.right))] if isinstance(statement, e.Relation) else []
     for symbol, total in itertools.product(_matrices_in(statement), dict.fromkeys(sums)):
         is_free = symbol in total.symbols <= statement.symbols and not total.free_indices
         if is_free and symbol.rows == symbol.cols and total.axes == symbol.axes:
-            matrix = _patterned("a nilpotent shift", at.values[symbol])
-            inner = at.changing({symbol: matrix}).varying({symbol: range(len(matrix) - 1, matrix.size, len(matrix))})
-            with contextlib.suppress(InputError):
-                if column := matrices.solution(linearised(list(inner.value(total)[:, 0]), inner.level)):
-                    matrix[:, -1] = [column.get(row, ZERO) for row in range(len(matrix))]
-                    yield at.values | {symbol: matrix}
+            degrees = range(1, min(len(at.values[symbol]), _HIGHEST_DEGREE) + 1)
+            found = (_companion(total, symbol, degree, at) for degree in degrees)
+            yield from (at.values | {symbol: matrix} for matrix in found if matrix is not None)
+
+
+def _companion(total: e.Expression, symbol: e.Symbol, degree: int, at: Evaluator) -> Array | None:
+    """A shift with another column at that place. The sum's first column is affine in it, and is made to vanish."""
+    matrix = _patterned("a nilpotent shift", at.values[symbol])
+    inner = at.changing({symbol: matrix}).varying({symbol: range(degree - 1, matrix.size, len(matrix))})
+    try:
+        step = matrices.solution(linearised(list(inner.value(total)[:, 0]), inner.level))
+    except InputError:
+        return None
+    for row, change in (step or {}).items():
+        matrix[row, degree - 1] += change
+    return matrix if step else None
 
 
 def _patterns(statement: e.Statement, values: Values, landmarks: Sequence[fmpq]) -> Iterator[Values]:
-    """Each pattern, times the claim's own numbers: in one matrix, in all, and with the others its transpose."""
+    """Each pattern, times the claim's own numbers: in all matrices, or in one beside drawn ones, I or its transpose."""
     symbols = _matrices_in(statement)
+    identities = values | {symbol: _patterned("the identity", values[symbol]) for symbol in symbols}
     scales = [*dict.fromkeys([ONE, *landmarks])][:_MOST_SCALES]
     for size, sign, name in itertools.product(scales, (1, -1), _PATTERNS):
         special = {symbol: _patterned(name, values[symbol]) * (size * sign) for symbol in symbols}
         yield values | special
         for symbol in symbols if len(symbols) > 1 else ():
-            yield values | {symbol: special[symbol]}
+            yield from (others | {symbol: special[symbol]} for others in (values, identities))
             if symbol.rows == symbol.cols and symbol != symbols[0]:
                 yield values | special | {symbol: special[symbol].T}

@@ -1,5 +1,6 @@
-"""Random points miss thin sets: where the sides of ≠ or < meet, or where an exponent is an integer."""
+"""Random points miss thin sets: where the sides of ≠ or < meet, where a part jumps, or where an exponent is whole."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from flint import arb
 from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.building import relation
-from derive.expressions.forms import bare
+from derive.expressions.forms import bare, has
 from numeric.oracle.points.draws import Style
 from numeric.oracle.points.requirements import difference
 from numeric.oracle.search.examiner import Examiner, Visit
@@ -27,7 +28,7 @@ def _squared(statement: e.Statement) -> list[e.Expression]:
     found = [
         part.args[0]
         for part in statement.walk()
-        if isinstance(part, e.Norm)
+        if isinstance(part, e.Norm | e.Determinant)
         or (isinstance(part, e.Apply) and part.function == "abs")
         or (isinstance(part, e.Power) and not isinstance(bare(part.base), e.Norm))
     ]
@@ -58,6 +59,19 @@ def _meetings(examiner: Examiner) -> Iterator[list[e.Statement]]:
             yield [relation(e.Derivative(gap, symbol), "=", 0) for symbol in scalars]
 
 
+def _jumps(examiner: Examiner) -> Iterator[list[e.Statement]]:
+    """Where a sign is 0, or a matrix whose rank matters sends some vector to 0."""
+    statement = examiner.statement
+    free = statement.symbols.difference(examiner.sampler.chance.random)
+    for part in dict.fromkeys(part for part in statement.walk() if part.symbols and part.symbols <= free):
+        match part:
+            case e.Apply("sign", operand):
+                yield [relation(operand, "=", 0)]
+            case e.Rank(matrix) | e.Operation("pinv", (matrix,)) if len(matrix.shape) == 2 and has(matrix, e.Add):
+                null = e.Symbol("null vector", matrix.cols, label=r"\text{null vector}")
+                yield [relation(matrix @ null, "=", 0), relation(null, "!=", 0)]
+
+
 def _whole_exponents(examiner: Examiner) -> Iterator[list[e.Statement]]:
     """A power of a negative number has a value there."""
     statement, sampler = examiner.statement, examiner.sampler
@@ -73,7 +87,11 @@ def _whole_exponents(examiner: Examiner) -> Iterator[list[e.Statement]]:
 
 def thin_set_visits(examiner: Examiner) -> Iterator[tuple[Examiner, Visit]]:
     """Points on each thin set that meet the hypotheses too, with the examiner that found them."""
-    for extra in (*_meetings(examiner), *_whole_exponents(examiner)):
+    for extra in (
+        *_meetings(examiner),
+        *itertools.islice(_jumps(examiner), _MOST_SQUARES),
+        *_whole_exponents(examiner),
+    ):
         try:
             narrowed = Examiner(examiner.statement, [*examiner.hypotheses, *extra])
             narrowed.budget.left = _STEPS_A_SET
