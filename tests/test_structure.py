@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from derive import ports
+
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("derive", "numeric", "chalkproof")
 # A part of `derive` may import only parts from the rows above its own.
@@ -130,6 +132,12 @@ def test_the_parts_of_derive_keep_their_order():
     assert set(level) == {module.split(".")[1] for module in imports_under(ROOT) if module.startswith("derive.")}
     used = {(part, name.split(".")[1]) for part in level for name in imports_of(f"derive.{part}") if "." in name}
     assert [(part, other) for part, other in used if other != part and level[other] >= level[part]] == []
+
+
+def test_only_nodes_call_upwards_and_only_to_print_and_to_convert():
+    callers = {module for module, names in imports_under(ROOT).items() if "derive.ports" in names}
+    assert callers == {"derive", "derive.expressions.base", "derive.expressions.building"}
+    assert set(ports.__annotations__) == {"latex", "text", "from_sympy"}
 
 
 def test_the_oracle_shares_no_code_with_what_it_checks():
