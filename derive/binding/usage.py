@@ -179,7 +179,12 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             )
             yield from (("sequence", s.stem_of(part)) for part in indexed if s.stem_of(part))
         if following and (
-            s.operator_of(item) in ("var", "cov") or (called and s.is_letter(s.core_of(item), customs.EXPECTATION))
+            s.operator_of(item) in ("var", "cov")
+            or (
+                isinstance(bracket, s.Group)
+                and bracket.opening in ("(", "[", "|", "‖")
+                and s.is_letter(s.core_of(item), customs.EXPECTATION)
+            )
         ):
             yield "moment", ""
             yield from _marked("averaged", bracket)

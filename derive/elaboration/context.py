@@ -57,7 +57,7 @@ class Elaborator(ABC):
         self.blamed: list[Choice] | None = None
         self.notes: dict[str, None] = {}
         self.guessed: dict[Key, tuple[str, e.Expression]] = {}  # with the LaTeX of each
-        self.telling: dict[e.Symbol, Reference] = {}  # undeclared names that may tell their value, as ẋ does
+        self.undeclared: dict[e.Symbol, Reference] = {}
         self.named: dict[tuple, tuple[e.Expression, list[Choice]]] = {}  # the definitions read so far
         self.sources: dict[Any, s.Span] = {}
         self.defaults: list[tuple[int, Size, Size]] = []  # what an unknown size is if nothing fixes it, by priority

@@ -111,20 +111,9 @@ def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
         at.doubt(letter.span, "chalkproof does not unroll a recurrence", f"Define {reference.text} itself.")
     if key[0] == customs.IMAGINARY and symbol.is_scalar and not at.scope.has("value", key[0]):
         at.doubt(letter.span, "this i is neither an index nor declared", r"All values are real; give i \in \mathbb{R}.")
-    _note_if_telling(at, reference, symbol)
+    at.undeclared[symbol] = reference
     at.guessed[key] = reference.text, symbol
     return symbol
-
-
-def _note_if_telling(at: Elaborator, reference: Reference, symbol: e.Symbol) -> None:
-    """An author may take it as plain what a name stands for, as with ẋ, u′, σ_X and x_max."""
-    slots = reference.bare.slots
-    stems = [s.stem_of(slot.item) for slot in slots if slot.position == "_" and not isinstance(slot.item, s.Numeral)]
-    is_labelled = any(len(stem) < 2 or stem in LETTERS or stem in customs.TELLING_LABELS for stem in stems)
-    is_marked = set(reference.letter.accents) - {customs.INCREMENT} or reference.marks
-    customary = (customs.INCREMENT, *customs.SUMS) if symbol.is_scalar else customs.TELLING_ARRAYS
-    if (is_marked or is_labelled or reference.name in customary) and not at.scope.has("given", reference.name):
-        at.telling[symbol] = reference
 
 
 def is_entry(at: Elaborator, name: str, form: str) -> bool:
@@ -286,7 +275,7 @@ def indexed(at: Elaborator, reference: Reference, axes: Axes | None, label: str)
         value = e.Member(symbol, tuple(map(at.current, chosen)))  # type: ignore[arg-type]
     places.numbered(at, symbol, [found and at.current(found) for found in chosen])
     if is_guess:
-        _note_if_telling(at, reference, symbol)
+        at.undeclared[symbol] = reference
         at.guessed[name, form] = label.replace("#1", "i").replace("#2", "j").replace("#3", "k"), value
     return value
 

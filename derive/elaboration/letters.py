@@ -58,6 +58,21 @@ def _is_sigmoid(at: Elaborator, head: s.Syntax, uppers: s.Items, following: s.Sy
     return is_sigmoid
 
 
+def _is_statistic(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Group) -> bool:
+    """D(X), σ²(X) and ρ(X, Y), where X is a scalar."""
+    scope, name = at.scope, reference.name
+    variables = names_in(bracket) & customs.RANDOM_SCALARS
+    if name not in customs.STATISTICS or not variables or scope.has("alone", name) or scope.is_defined(name):
+        return False
+    is_array = any(scope.has("array", each) or scope.has("matrix", each) or each in scope.forms for each in variables)
+    if is_array or len(bracket.items) != 1 + (customs.STATISTICS[name] == "corr") or "‖" in bracket.separators:
+        return False
+    likely = (
+        name != customs.SIGMOID or scope.has("moment", "") or [getattr(each, "digits", "") for each in uppers] == ["2"]
+    )
+    return at.choose(("statistic", name), likely, not likely, others=Others.UNUSUAL if likely else Others.USUAL)
+
+
 def operator_for(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s.Items, following: s.Syntax) -> str:
     """The operator that a letter stands for, if any."""
     letter, bracket, scope = reference.letter, s.bracket_of(following), at.scope
@@ -66,6 +81,8 @@ def operator_for(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s
         return "expectation" if letter.stem == customs.EXPECTATION else "var"
     if s.is_letter(letter, customs.EXPECTATION) and not is_known:
         return "expectation" if _is_expectation(at, reference, uppers, bracket) else ""
+    if bracket and not is_known and _is_statistic(at, reference, uppers, bracket):
+        return customs.STATISTICS[reference.name]
     if bracket and reference.name == customs.SIGMOID:
         return (
             "sigmoid"

@@ -71,9 +71,12 @@ def _takes_more(at: Elaborator, name: str, head: s.Syntax, items: s.Items) -> bo
     """Whether the bracket only starts the operand, as in 𝔼(x − μ)² and tr(X − Y)ᵀ(X − Y)."""
     bracket = s.core_of(items[0])
     assert isinstance(bracket, s.Group)
-    if len(bracket.items) > 1 or bracket.given or bracket.opening != "(":
-        return False
     lower, uppers = s.scripts_of(items[0])
+    if len(bracket.items) > 1 or bracket.given:
+        return False
+    if bracket.opening != "(":
+        is_square = name == "expectation" and isinstance(s.unbracketed(bracket), s.Terms) and bool(uppers)
+        return is_square and at.choose(("reach", head.span), False, True, others=Others.UNUSUAL)
     turned = any(s.is_transpose(script) or s.is_mark(script, "'") for script in uppers)
     continued = len(items) > 1 and isinstance(s.core_of(items[1]), s.Group) and _run_length(items) > 1
     if name == "expectation" and isinstance(bracket.items[0], s.Terms) and (uppers or continued):
@@ -110,6 +113,15 @@ def _applied(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expressi
         operand, rest = _unbracketed_operand(at, name, head, items)
         operands = [operand]
     if name in moments.NAMES:
+        if (
+            given
+            and isinstance(bracket, s.Group)
+            and bracket.separators[0] == ";"
+            and (brackets.is_condition(given[0]) or s.stem_of(given[0]) in customs.EVENTS)
+        ):
+            raise given[0].span.error(
+                "after a semicolon, an event could be a condition or a factor", "", UnsupportedError
+            )
         value = moments.moment(at, name, operands, lower, given, head.span)
     elif given:
         raise given[0].span.error(f"{head.span.text} takes no condition", "", UnsupportedError)
@@ -165,8 +177,11 @@ def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: s.
     if name == "log" and not lower and "log" in span.text and (other := _unstated_base(at, operand)):
         at.note(f"log has the base {other}")
         return e.Divide(e.Apply("log", operand), e.Apply("log", number(other)))
-    if name == "softmax" and operand.is_scalar and operand.free_indices:
-        at.doubt(span, "it is not said over which index this softmax is taken")
+    if name == "softmax" and operand.is_scalar and operand.free_indices and not lower:
+        if len(operand.free_indices) > 1:
+            raise span.error("it is not said over which index this softmax is taken", "", UnsupportedError)
+        index = at.current(*operand.free_indices)
+        return e.Entry(e.Softmax(reductions.stacked(operand, index)), index)
     if name == "softmax" and lower:
         return places.entries(at, e.Softmax(operand), lower)
     if name in ("trace", "det"):

@@ -8,7 +8,7 @@ from typing import Any
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.scope import Key, Scope
-from derive.elaboration import definitions, dependence, parts, statements, variables
+from derive.elaboration import definitions, dependence, one_sided, parts, statements, variables
 from derive.elaboration.choices import Choice, Choices, Failure, Search
 from derive.elaboration.context import Doubt, Elaborator
 from derive.elaboration.definitions import GivenError
@@ -154,16 +154,7 @@ def one_reading(
     return Failure(items[0].span.error("the sizes in this formula cannot be worked out", "Declare the shapes."), [], at)
 
 
-def _doubt_telling_names(built: Pass) -> None:
-    """One that stands on one side only lacks its definition, so any value of it is no counterexample."""
-    for link in built.links:
-        for symbol, reference in built.at.telling.items():
-            if sum(symbol in side.symbols for side in link.args[:2]) == 1:
-                hint = "Define it, or declare its shape if it can be anything."
-                built.at.doubt(reference.letter.span, f"{reference.text} is not defined", hint, (reference.text,))
-
-
-def _finished(built: Pass, span: s.Span) -> Reading:
+def _finished(built: Pass, span: s.Span, manner: Manner) -> Reading:
     at, scope = built.at, built.at.scope
     for node in (*built.members, *built.links, *built.hypotheses):
         check_expansion(node, span)
@@ -171,20 +162,10 @@ def _finished(built: Pass, span: s.Span) -> Reading:
     if at.chance.is_used:
         claimed, hypotheses = settled(at, span, [*built.members, *built.links], hypotheses)
         built.members, built.links = claimed[: len(built.members)], claimed[len(built.members) :]
-    stated = e.function_symbols(*hypotheses)
     for link in built.links:
-        sides = [e.function_symbols(side) for side in link.args[:2]]
-        for function in sorted(sides[0] ^ sides[-1], key=str):
-            if (
-                function.name not in scope.maps
-                and function not in stated
-                and not any(doubt.is_hole for doubt in at.doubts)
-            ):
-                at.doubt(
-                    span,
-                    f"the function {e.Symbol(function.name)} is not defined",
-                    missing=(function.label.partition("(")[0],),
-                )
+        one_sided.doubt_functions(at, link, hypotheses, span)
+        if manner.whole_scope:  # a document has its own rule, which knows the prose
+            one_sided.doubt_letters(at, link, hypotheses)
     used = [*built.symbols, *built.members, *built.links, *hypotheses]
     symbols = sorted(frozenset().union(*(node.symbols for node in used)), key=lambda symbol: symbol.name)
     named = {
@@ -258,10 +239,8 @@ def readings_of(
         built = one_reading(items, scope, chosen, effort, manner.whole_scope, is_shown=not (seen or search.failures))
         if isinstance(built, Failure):
             return built
-        if manner.whole_scope:
-            _doubt_telling_names(built)
         try:
-            return _finished(built, items[0].span), built.at.trail
+            return _finished(built, items[0].span, manner), built.at.trail
         except InputError as error:
             return Failure(error, [], built.at)
 

@@ -28,6 +28,7 @@ from derive.elaboration.probability import independence, laws, outcomes
 from derive.elaboration.properties import perpendicular, properties_of
 from derive.errors import UnsupportedError
 from derive.expressions.building import filled, number
+from derive.expressions.names import LETTERS
 from derive.tex import syntax as s
 
 _LAWS = ("~", "iid", "ind")
@@ -150,6 +151,17 @@ def _with_implied_sums(at: Elaborator, chain: s.Chain) -> s.Chain:
     return replace(chain, members=members)
 
 
+def _unscaled(at: Elaborator, law: s.Syntax, subjects: list[e.Expression]) -> tuple[s.Syntax, list[e.Expression]]:
+    """x ∼ σ²χ² says that x/σ² has that law."""
+    factors = s.factors_of(law)
+    cut = next((place for place in range(len(factors)) if laws.written(at, factors[place:], True)), 0)
+    if not cut or s.operator_of(factors[cut - 1]) or not (scale := at.read(s.row_of(factors[:cut]))).is_scalar:
+        return law, subjects
+    if any(isinstance(factor, s.Name) and factor.stem not in LETTERS for factor in factors[:cut]):
+        return law, subjects  # it may be a part of the law's name, as in NG(·)
+    return s.row_of(factors[cut:]), [e.Divide(subject, scale) for subject in subjects]
+
+
 def chain_of(at: Elaborator, chain: s.Chain) -> tuple[list[e.Expression], list[e.Statement]]:
     """The values of the members that have one, and the statements that link them."""
     if stated := range_of(chain):
@@ -175,6 +187,7 @@ def chain_of(at: Elaborator, chain: s.Chain) -> tuple[list[e.Expression], list[e
     for sign, item in zip(chain.relations, chain.members[1:], strict=True):
         if sign in _LAWS or (in_law and laws.is_law(at, item)):
             in_law = True
+            item, subjects = _unscaled(at, item, subjects)
             links += [
                 statement
                 for subject in subjects

@@ -157,6 +157,16 @@ def _is_row(item: s.Syntax) -> bool:
     return isinstance(item, s.Table) and len(item.rows) == 1
 
 
+def _calls_joined(items: s.Items) -> s.Items:
+    """Each letter with the bracket after it, as one item."""
+    found: list[s.Syntax] = []
+    for item in items:
+        if found and s.bracket_of(item) and (s.stem_of(found[-1]) or s.operator_of(found[-1])):
+            item = s.Group(item.span, "", (s.row_of((found.pop(), item)),))
+        found.append(item)
+    return tuple(found)
+
+
 def without_dots(item: s.Syntax) -> s.Syntax:
     """Dots whose pattern is not clear stay, and are refused later."""
     item = item.map_children(without_dots)
@@ -169,7 +179,7 @@ def without_dots(item: s.Syntax) -> s.Syntax:
             return s.Terms(span, kept, signs[: start + 1] + signs[last + 1 :])
         case s.Factors(_, items) if all(part.sign in "…·×" for part in items if isinstance(part, s.Mark)):
             items = tuple(part for part in items if not s.is_mark(part, "·×"))
-            if found := _progression(items):
+            if (found := _progression(items)) or (found := _progression(items := _calls_joined(items))):
                 return s.row_of((*items[: found[0]], _reduction("prod", found[2]), *items[found[1] + 1 :]))
         case s.Group(sections=[(_, items), *later]):
             given = [

@@ -138,6 +138,8 @@ class _Joiner:
             first, place = len(self.found), self.piece(place, "bold")
             self.found[first : first + 1] = [each._replace(start=start) for each in self.found[first : first + 1]]
             return place
+        if text == "⁇" and place < len(self.pieces):  # the same slides' mark for a random variable
+            return self.piece(place, font)
         if text == "!" and self.source.text[start - 1 : end + 1] == " !=":  # as in code; n!= is a factorial
             self.add("relation", "!=", start, end + 1)
             return place + 1

@@ -80,6 +80,11 @@ def explained(result: Result, reading: "Reading") -> Result:
     return _chained(links, reading.note)
 
 
+def _is_rounded(link: Result) -> bool:
+    gaps = link.statement and rounding.excess(link.statement, False)
+    return bool(gaps and gaps[0] <= 1)
+
+
 def judge_readings(readings: Iterable["Reading"]) -> Result:
     """The result of the first usual reading that holds. A claim is refuted only if all its readings are."""
     failed: list[tuple[Reading, Result]] = []
@@ -99,8 +104,7 @@ def judge_readings(readings: Iterable["Reading"]) -> Result:
         return undecided[0]
     # The author most likely meant the reading under which the most steps hold.
     reading, result = max(failed, key=lambda item: sum(link.ok for link in item[1].links))
-    wrong = [link.statement for link in result.links or (result,) if not link.ok]
-    if all(link and (gaps := rounding.excess(link, False)) and gaps[0] <= 1 for link in wrong):
+    if all(link.ok or _is_rounded(link) for link in result.links or (result,)):
         return replace(result, verdict=Verdict.DOUBTFUL, reason="it holds only if its decimals are rounded")
     return explained(result, reading)
 

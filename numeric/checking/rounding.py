@@ -25,14 +25,16 @@ def excess(claim: e.Statement, approximate: bool) -> tuple[float, float] | None:
     The first allows only for the rounding of a result, and the second also for that of every decimal that went in.
     None if the claim has letters, or nothing in it is rounded.
     """
-    if not (isinstance(claim, e.Relation) and claim.operator == "=") or claim.symbols or e.size_symbols(claim):
+    laws = (fact for fact in e.context_of(claim).hypotheses if isinstance(fact, e.Gaussian | e.Distributed))
+    letters = claim.symbols - {law.variable for law in laws if not law.symbols - law.variable.symbols}
+    if not (isinstance(claim, e.Relation) and claim.operator == "=") or letters or e.size_symbols(claim):
         return None
     decimals = {part for part in claim.walk() if isinstance(part, e.Number) and "." in part.written}
     results = {found for found in map(_lone, (claim.left, claim.right)) if found and (approximate or found in decimals)}
     if not decimals | results:
         return None
     try:
-        point = sample(claim.left, claim.right)
+        point = sample(claim)
 
         def gap(shifts: dict[e.Number, e.Expression]) -> float:
             return float(np.max(np.abs(evaluate(e.substitute(claim.left - claim.right, shifts), point) - at_rest)))

@@ -141,7 +141,7 @@ def _entropy(at: Elaborator, word: str, bracket: s.Group) -> e.Expression | None
 
 
 def _mutual(at: Elaborator, bracket: s.Group) -> e.Expression | None:
-    sections = dict(bracket.sections)
+    sections = {sign.replace(":", ";"): items for sign, items in bracket.sections}
     first, second = (bracket.items, sections[";"]) if ";" in sections else (bracket.items[:1], bracket.items[1:])
     is_plain = (
         len(sections) == len(bracket.sections)

@@ -63,6 +63,8 @@ def written(at: Elaborator, items: s.Items, is_expected: bool) -> Written | None
     if not rows or (uppers and rows != ("chi-squared",)):
         return None
     first, given = (bracket.items, bracket.given) if bracket else ((), ())
+    if rows == ("uniform",) and bracket and bracket.opening == "{":
+        return None  # it is discrete
     core = s.core_of(heads[0])
     is_normal = s.is_letter(core, *customs.NORMAL) and len(heads) == 1
     if is_normal and len(first) == 3:
@@ -140,13 +142,16 @@ def _last_parameter(at: Elaborator, row: type[Family], value: e.Expression, item
         is_told = any(s.stem_of(part) in customs.RATES | customs.SCALES for part in item.walk()) and (
             stem in customs.SCALES or any(s.stem_of(part) in customs.RATES for part in item.walk())
         )
-        others = Others.UNUSUAL | Others.SLOPPY if is_told else Others.UNUSUAL
         likely = stem in customs.SCALES and row.name == "gamma"
+        is_told &= likely or stem not in customs.SCALES
+        others = Others.UNUSUAL | Others.SLOPPY if is_told else Others.UNUSUAL
         meaning = "the scale" if at.choose(("scale", row.name), likely, not likely, others=others) else ""
         at.note(f"{value} is {meaning or 'the rate'} of the {row.name} law")
     elif "the standard deviation" in row.readings and stem == customs.SIGMOID and value.is_scalar:
         meaning = at.choose(("deviation",), "", "the standard deviation", others=Others.USUAL | Others.SLOPPY)
+        meaning = meaning or at.choose(("deviation", "alone"), "", "the standard deviation", others=Others.UNUSUAL)
         at.note(f"{value} is {meaning or 'the variance'}")
+        at.implied += [e.Relation(value, ">", number(0))] if meaning else []
     else:
         meaning = ""
     return _meaning(value, row.readings[meaning](value)) if meaning else value

@@ -73,6 +73,12 @@ def probability(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Exp
             raise bracket.span.error(
                 f"{reference.text} takes one value for each of its variables", "", UnsupportedError
             )
+        if all(s.stem_of(item) in customs.EVENTS for item in (*named[0], *first)):
+            return probability(
+                at,
+                Reference(reference.letter),
+                replace(bracket, given=named[0], separators=("|",) + (",",) * (len(named[0]) - 1)),
+            )
         sign = "<=" if reference.letter.stem == customs.DISTRIBUTION else "="
         first = tuple(s.equation(name, value, sign) for name, value in zip(named[0], first, strict=True))
         given = tuple(map(s.equation, named[1], given))

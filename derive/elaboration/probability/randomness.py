@@ -15,6 +15,14 @@ def _usually_random(symbol: e.Symbol) -> bool:
     return (stem in customs.RANDOM and len(symbol.shape) < 2) or "hat" in parts
 
 
+def _is_surely_random(symbol: e.Symbol, random: Set[e.Symbol]) -> bool:
+    """Even beside a variable with a law: noise, a scalar capital, or the X₂ beside a random X₁."""
+    stem = symbol.name.partition("_")[0]
+    is_capital = len(stem) == 1 and stem.isupper() and stem not in customs.CONSTANT_CAPITALS and symbol.is_scalar
+    is_sibling = symbol.name[-1].isdigit() and any(x.name[:-1] == symbol.name[:-1] for x in random)
+    return stem in customs.NOISE or is_capital or is_sibling
+
+
 def _parameters(at: Elaborator, random: set[e.Symbol], hypotheses: Sequence[e.Statement]) -> set[e.Symbol]:
     """What describes the law of something random, or a model with it, and is not itself random."""
     stated = [*hypotheses, *(named for named, _ in at.named.values())]
@@ -93,6 +101,8 @@ def _guessed_random(
         usual: Set[e.Symbol] = set(filter(_usually_random, free))
         if not stated and not chance.averaged:
             random |= usual - outside
+        if not chance.averaged:
+            random |= {x for x in (free & undeclared) - outside if _is_surely_random(x, random)}
         if free and not operand.symbols & tied_to(random, hypotheses):
             if not (usual := usual or free & outcomes) and not (random and free <= outside):
                 raise _unclear(operand, span)

@@ -1,0 +1,57 @@
+"""A name on one side only may lack its definition. Then an arbitrary value of it is no counterexample."""
+
+from collections.abc import Sequence
+
+from derive import expressions as e
+from derive.binding import customs
+from derive.binding.references import Reference
+from derive.elaboration.context import Elaborator
+from derive.elaboration.probability.formula import symbols_of, within
+from derive.expressions.names import LETTERS
+from derive.expressions.randomness import MEANS, outside_means
+from derive.tex import syntax as s
+
+_OF_CHANCE = (*MEANS, e.Probability, e.Information, e.Average)
+
+
+def doubt_functions(at: Elaborator, link: e.Statement, hypotheses: Sequence[e.Statement], span: s.Span) -> None:
+    sides = [e.function_symbols(side) for side in link.args[:2]]
+    for function in sorted(sides[0] ^ sides[-1], key=str):
+        is_known = function.name in at.scope.maps or function in e.function_symbols(*hypotheses)
+        if not (is_known or any(doubt.is_hole for doubt in at.doubts)):
+            cause = f"the function {e.Symbol(function.name)} is not defined"
+            at.doubt(span, cause, missing=(function.label.partition("(")[0],))
+
+
+def _tells_its_value(reference: Reference, symbol: e.Symbol) -> bool:
+    """An author may take it as plain what a name stands for, as with ẋ, u′, σ_X and x_max."""
+    slots = reference.bare.slots
+    stems = [s.stem_of(slot.item) for slot in slots if slot.position == "_" and not isinstance(slot.item, s.Numeral)]
+    is_labelled = any(len(stem) < 2 or stem in LETTERS or stem in customs.TELLING_LABELS for stem in stems)
+    is_marked = set(reference.letter.accents) - {customs.INCREMENT} or reference.marks
+    customary = customs.TELLING_SCALARS if symbol.is_scalar else customs.TELLING_ARRAYS
+    is_set = reference.letter.font == "cal"
+    return bool(is_marked or is_labelled or is_set or reference.name in customary)
+
+
+def _lacks_a_law(symbol: e.Symbol, own: e.Node, other: e.Node, random: frozenset[e.Symbol]) -> bool:
+    """As with the ε of 𝔼[ε] = 0, the q of Var(X) = pq, and the μ of Var(X) = 𝔼[(X − μ)²]."""
+    if symbol in random:
+        return not within(_OF_CHANCE, other)
+    is_averaged = symbol in symbols_of(*within(_OF_CHANCE, own)) and symbol not in outside_means(own)
+    return symbol.name in customs.MOMENTS or not is_averaged
+
+
+def doubt_letters(at: Elaborator, link: e.Statement, hypotheses: Sequence[e.Statement]) -> None:
+    sides, random = link.args[:2], e.random_symbols(hypotheses)
+    tied = symbols_of(*(fact for fact in hypotheses if not isinstance(fact, e.Random | e.Valued)))
+    is_equation = isinstance(link, e.Relation) and link.operator == "="
+    for symbol, reference in at.undeclared.items():
+        places = [place for place, side in enumerate(sides) if symbol in side.symbols]
+        if len(places) != 1 or at.scope.has("given", reference.name):
+            continue
+        own, other = sides[places[0]], sides[-1 - places[0]]
+        is_of_chance = is_equation and within(_OF_CHANCE, link) and symbol not in tied
+        if _tells_its_value(reference, symbol) or (is_of_chance and _lacks_a_law(symbol, own, other, random)):
+            hint = "Define it, or declare its shape if it can be anything."
+            at.doubt(reference.letter.span, f"nothing says what {reference.text} is", hint, (reference.text,))
