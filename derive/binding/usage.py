@@ -24,7 +24,7 @@ from derive.tex import syntax as s
 #   computed   called with more than a plain letter     conditional  called with a bar
 #   composed   a function in (fg)′(x) or (f ∘ g)(x)     sequence  has the letter of a limit or a series as a subscript
 #   intercept  a w_0 that is added to a term with w    turned    transposed, or the y of xᵀy
-#   beside:X   a capital that is written next to X     picked from  in a bracket with a subscript, or beside ⊙
+#   beside:X   a capital that is written next to X     picked from  under a subscript, beside ⊙ or after a matrix
 Usage = frozenset[tuple[str, str]]
 BINDERS = ("sum", "prod", "max", "min", "argmin", "argmax", "sup", "inf", "lim", "union", "intersection")
 
@@ -229,6 +229,8 @@ def _of_neighbours(before: s.Syntax | None, item: s.Syntax, after: s.Syntax | No
             yield from _marked("array", after)
     if isinstance(item, s.Name) and isinstance(after, s.Name) and {stem, following} <= customs.MATRICES:
         yield from (*_marked("multiplied", item), *_marked("multiplied", after))
+    if isinstance(after, s.Name) and stem[0].isupper() and stem not in customs.COUNTS:
+        yield from _marked("picked from", after)  # the β of Xβ is a vector, if there is a βⱼ
     if after and stem[0].isupper() and following[:1].isupper():
         yield from (*_marked(f"beside:{following}", item), *_marked(f"beside:{stem}", after))
 

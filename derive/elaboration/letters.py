@@ -7,6 +7,7 @@ from derive.binding.usage import names_in
 from derive.elaboration import binders, places, variables
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
+from derive.errors import UnsupportedError
 from derive.expressions.names import LETTERS
 from derive.tex import syntax as s
 
@@ -132,6 +133,8 @@ def special(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Gr
     is_free = not (reference.slots or uppers or stem in at.scope.forms or stem in at.scope.maps)
     if stem == customs.SPECTRAL_RADIUS and is_free and not at.scope.has("alone", stem):
         matrix = at.read(bracket.items[0])
+        if len(matrix.shape) == 2 and not at.fit(matrix.rows, matrix.cols):
+            raise bracket.span.error("this is not square, so ρ is no spectral radius", "", UnsupportedError)
         return e.operation("spectral_radius", at.square(matrix)) if len(matrix.shape) == 2 else None
     if stem in customs.LANDAU and not (uppers or stem in at.scope.forms or at.scope.has("alone", stem)):
         return binders.order(at, reference, bracket)

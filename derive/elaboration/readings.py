@@ -8,7 +8,7 @@ from typing import Any
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.scope import Key, Scope
-from derive.elaboration import definitions, dependence, one_sided, parts, statements, variables
+from derive.elaboration import definitions, dependence, parts, statements, unstated, variables
 from derive.elaboration.choices import Choice, Choices, Failure, Search
 from derive.elaboration.context import Doubt, Elaborator
 from derive.elaboration.definitions import GivenError
@@ -159,13 +159,14 @@ def _finished(built: Pass, span: s.Span, manner: Manner) -> Reading:
     for node in (*built.members, *built.links, *built.hypotheses):
         check_expansion(node, span)
     hypotheses = [*scope.built.hypotheses, *built.hypotheses, *at.implied]
+    hypotheses += unstated.customary_signs(at) if manner.whole_scope else []
     if at.chance.is_used:
         claimed, hypotheses = settled(at, span, [*built.members, *built.links], hypotheses)
         built.members, built.links = claimed[: len(built.members)], claimed[len(built.members) :]
     for link in built.links:
-        one_sided.doubt_functions(at, link, hypotheses, span)
+        unstated.doubt_functions(at, link, hypotheses, span)
         if manner.whole_scope:  # a document has its own rule, which knows the prose
-            one_sided.doubt_letters(at, link, hypotheses)
+            unstated.doubt_letters(at, link, hypotheses)
     used = [*built.symbols, *built.members, *built.links, *hypotheses]
     symbols = sorted(frozenset().union(*(node.symbols for node in used)), key=lambda symbol: symbol.name)
     named = {

@@ -212,6 +212,8 @@ def raised(at: Elaborator, base: e.Expression, script: s.Syntax) -> e.Expression
         if base.is_scalar and all(not symbol.shape for symbol in base.symbols):
             raise script.span.error("this prime could be a derivative, but by what is not said", r"Write \frac{d}{dx}.")
         return building.transpose(base)
+    if s.is_mark(script, "†") and base.shape and at.choose(("adjoint",), False, True, others=Others.UNUSUAL):
+        return building.transpose(base)
     if s.is_mark(script, "†+") and len(base.shape) == 2:
         return e.Operation("pinv", (base,))
     if s.is_mark(script, "†+") and base.shape:
@@ -243,6 +245,10 @@ def power(at: Elaborator, base: e.Expression, exponent: e.Expression, span: s.Sp
         return e.Power(base, exponent)
     if arithmetic.is_elementwise(base) and value != -1 and at.sizes.axis(base.rows) != at.sizes.axis(base.cols):
         return e.Power(base, exponent)
+    if value is None and not at.fit(base.rows, base.cols):
+        raise span.error(
+            "this is no power, since the matrix is not square", "Put a label in brackets.", UnsupportedError
+        )
     base = at.square(base)
     if e.Symbol("T") in exponent.symbols and not at.scope.has("given", "T"):
         at.doubt(span, "this T could be a number or a transpose", r"Declare T, or write as in (A^{-1})^T.")

@@ -36,6 +36,8 @@ def variable(at: Elaborator, reference: Reference) -> e.Expression:
         return _of_sequence(at, reference)
     if name in scope.apart and name not in scope.forms and not reference.split(scope.is_index).places:
         return guesses.symbol_for(at, reference)
+    if (value := _other_term(at, reference)) is not None:
+        return value
     for division in reference.divisions(lambda item: places.can_place(at, item)):
         if (value := known(at, division)) is not None:
             return _as_written(at, reference, value)
@@ -46,6 +48,36 @@ def variable(at: Elaborator, reference: Reference) -> e.Expression:
     ):
         return places.free_index(at, name)
     return definitions.without_arguments(at, reference) or _as_written(at, reference, guesses.guessed(at, reference))
+
+
+def _other_term(at: Elaborator, reference: Reference) -> e.Expression | None:
+    """aₙ₊₁ and a₂ₙ, where aₙ has a formula."""
+    lower = tuple(slot.item for slot in reference.slots if slot.position == "_")
+    is_multiple = len(lower) == 2 and isinstance(lower[0], s.Numeral) and lower[0].span.end == lower[1].span.start
+    is_computed = is_multiple or (len(lower) == 1 and isinstance(lower[0], s.Terms))
+    if not is_computed or len(lower) < len(reference.slots) or reference.name in at.scope.forms:
+        return None
+    place = s.row_of(lower)
+    for definition in at.scope.definitions.values():
+        own = definition.reference
+        if not isinstance(definition, Definition) or (own.letter, own.marks) != (reference.letter, reference.marks):
+            continue
+        letter = own.slots[0].item if len(own.slots) == 1 else place
+        is_general = index_name(letter) in free_letters(place) and index_name(letter) in free_letters(definition.body)
+        if is_general and own.letter not in definition.body.walk() and index_name(letter) not in at.frame.indices:
+            with at.within(defining=(*at.frame.defining, reference.name)):
+                value = at.read(_with_place(definition.body, letter, place))
+            at.sources[at.scope.name_of(own)] = definition.span
+            return e.Named(reference.name, value, label=reference.label)
+    return None
+
+
+def _with_place(item: s.Syntax, letter: s.Syntax, place: s.Syntax) -> s.Syntax:
+    if item == letter:
+        return s.Group(place.span, "(", (place,))
+    if isinstance(item, s.Sub) and item.items == (letter,):
+        return replace(item, items=s.factors_of(place))
+    return item.map_children(lambda child: _with_place(child, letter, place))
 
 
 def _of_sequence(at: Elaborator, reference: Reference) -> e.Expression:

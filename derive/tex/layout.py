@@ -142,7 +142,7 @@ def _with_dot_products(lexemes: list[Lexeme]) -> list[Lexeme]:
                 after.kind == "name" or after.is_sign("(")
             )
             if is_between and stop.start - before.end == after.start - stop.end < 2:
-                found[place] = stop._replace(text="·")
+                found[place] = stop._replace(text="^" if after.text == "T" else "·")  # X.T, as in NumPy
     return found
 
 

@@ -112,8 +112,8 @@ FUNCTION_WORDS = {
 } | inverted(
     trace="tr Tr trace Trace", det="det Det", rank="rank Rank rk", diag="diag Diag", softmax="softmax Softmax",
     logsumexp="logsumexp LSE lse", max="max maximize maximise", min="min minimize minimise", var="Var var",
-    cov="Cov cov", corr="Corr corr Cor cor", sd="sd SD std", argmin="argmin", argmax="argmax", arg="arg", lim="lim", sup="sup",
-    inf="inf",
+    cov="Cov cov", corr="Corr corr Cor cor", sd="sd SD std", argmin="argmin", argmax="argmax", arg="arg",
+    lim="lim", sup="sup", inf="inf",
 )  # fmt: skip
 # Words that are prose even without \text, and even as the only word in it.
 PROSE = words(

@@ -93,8 +93,10 @@ def judge_readings(readings: Iterable["Reading"]) -> Result:
         if result.ok and not reading.unusual:
             return result
         if result.ok and all(earlier.verdict is Verdict.REFUTED for _, earlier in failed):
-            shown = "; ".join(map(str, reading.links))
-            reason = f"it fails as usually read, but holds if read as {shown}"
+            shown, usual = ("; ".join(map(str, each.links)) for each in (reading, failed[0][0]))
+            changed = [note for note in reading.note.split("; ") if note not in failed[0][0].note.split("; ")]
+            excuse = f"read as {shown}" if shown != usual or not changed else " and ".join(changed)
+            reason = f"it fails as usually read, but holds if {excuse}"
             return replace(failed[0][1], verdict=Verdict.DOUBTFUL, reason=reason, note=reading.note)
         if reading.doubts and not reading.unusual:
             result = Result(Verdict.UNCHECKED, str(reading.doubts[0].error))

@@ -34,7 +34,7 @@ def excess(claim: e.Statement, approximate: bool) -> tuple[float, float] | None:
     if not decimals | results:
         return None
     try:
-        point = sample(claim)
+        point = sample(e.declared(claim.left - claim.right, e.context_of(claim)))
 
         def gap(shifts: dict[e.Number, e.Expression]) -> float:
             return float(np.max(np.abs(evaluate(e.substitute(claim.left - claim.right, shifts), point) - at_rest)))

@@ -6,7 +6,7 @@ from functools import reduce
 
 from derive import expressions as e
 from derive.binding import customs
-from derive.binding.references import plain_reference, spoken
+from derive.binding.references import index_name, plain_reference, spoken
 from derive.elaboration import arithmetic, binders
 from derive.elaboration.context import Elaborator
 from derive.elaboration.probability import laws, probabilities
@@ -136,6 +136,13 @@ def moment(
 ) -> e.Expression:
     if len(operands) not in {"cov": (1, 2), "corr": (2,)}.get(name, (1,)):
         raise span.error(f"{span.text} does not take {len(operands)} arguments")
+    is_beside_sum = any(s.operator_of(part) == "sum" for part in at.frame.formula.walk())
+    is_data = is_beside_sum and len(operands[0].shape) == 1 and not any(fact == "random" for fact, _ in at.scope.usage)
+    is_indexed = any(index_name(item) == index.name for item in lower for index in operands[0].free_indices)
+    if (is_indexed and not at.frame.indices) or (is_data and at.choose(("sample",), False, True, cost=5)):
+        raise span.error(
+            "chalkproof does not take this over the entries of a sample", "Write the sum.", UnsupportedError
+        )
     at.chance.is_used = True
     given = tuple(part for item in conditions for part in outcomes(at, [item], s.stem_of(item) in customs.EVENTS))
     weights = _weights(at, lower, operands, span)

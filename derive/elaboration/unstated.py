@@ -1,10 +1,11 @@
-"""A name on one side only may lack its definition. Then an arbitrary value of it is no counterexample."""
+"""What an author may leave unstated about a letter, so that an arbitrary value of it is no counterexample."""
 
 from collections.abc import Sequence
 
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.references import Reference
+from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.elaboration.probability.formula import symbols_of, within
 from derive.expressions.names import LETTERS
@@ -23,10 +24,12 @@ def doubt_functions(at: Elaborator, link: e.Statement, hypotheses: Sequence[e.St
             at.doubt(span, cause, missing=(function.label.partition("(")[0],))
 
 
-def _tells_its_value(reference: Reference, symbol: e.Symbol) -> bool:
+def _tells_its_value(at: Elaborator, reference: Reference, symbol: e.Symbol) -> bool:
     """An author may take it as plain what a name stands for, as with ẋ, u′, σ_X and x_max."""
     slots = reference.bare.slots
-    stems = [s.stem_of(slot.item) for slot in slots if slot.position == "_" and not isinstance(slot.item, s.Numeral)]
+    stems = [s.stem_of(slot.item) for slot in slots if not isinstance(slot.item, s.Numeral)]
+    if reference.places and at.scope.is_defined(reference.letter.stem.capitalize()):
+        return True  # hᵢ beside H
     is_labelled = any(len(stem) < 2 or stem in LETTERS or stem in customs.TELLING_LABELS for stem in stems)
     is_marked = set(reference.letter.accents) - {customs.INCREMENT} or reference.marks
     customary = customs.TELLING_SCALARS if symbol.is_scalar else customs.TELLING_ARRAYS
@@ -52,6 +55,19 @@ def doubt_letters(at: Elaborator, link: e.Statement, hypotheses: Sequence[e.Stat
             continue
         own, other = sides[places[0]], sides[-1 - places[0]]
         is_of_chance = is_equation and within(_OF_CHANCE, link) and symbol not in tied
-        if _tells_its_value(reference, symbol) or (is_of_chance and _lacks_a_law(symbol, own, other, random)):
+        if _tells_its_value(at, reference, symbol) or (is_of_chance and _lacks_a_law(symbol, own, other, random)):
             hint = "Define it, or declare its shape if it can be anything."
             at.doubt(reference.letter.span, f"nothing says what {reference.text} is", hint, (reference.text,))
+
+
+def customary_signs(at: Elaborator) -> list[e.Statement]:
+    """In an unusual reading, an undeclared deviation, penalty or rate is positive."""
+    letters = [
+        symbol
+        for symbol, reference in at.undeclared.items()
+        if reference.letter.stem in customs.POSITIVE and symbol.is_scalar and not symbol.family
+    ]
+    if not letters or not at.choose(("positive",), False, True, others=Others.UNUSUAL):
+        return []
+    at.note(" and ".join(f"{symbol} > 0" for symbol in letters))
+    return [e.Relation(symbol, ">", e.building.number(0)) for symbol in letters]
