@@ -5,7 +5,6 @@ import html
 import io
 import re
 from functools import partial
-from importlib import resources
 from itertools import zip_longest
 
 from matplotlib.figure import Figure as Drawing
@@ -19,23 +18,6 @@ from derive.derivations.wording import with_maths
 from derive.printing import latex
 from numeric.figures import style
 from numeric.figures.refitting import PHONE_WIDTH, for_phone
-
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<title>{title}</title>
-<style>
-{style}</style>
-</head>
-<body>
-{glyphs}
-{body}
-</body>
-</html>
-"""
 
 
 class PageWriter(LatexWriter):
@@ -59,12 +41,7 @@ class PageWriter(LatexWriter):
         body = [f'<header id="contents">\n<h1>{title}</h1>', *(f"<p>{line}</p>" for line in byline if line)]
         body += [f'<nav aria-label="Contents"><ul>{"".join(links)}</ul></nav>'] if len(links) > 1 else []
         body += ["</header>", *sections, '<a class="back" href="#contents">↑ Contents</a>']
-        return _PAGE.format(
-            title=html.escape(str(with_maths(handout.front.title))),
-            style=resources.files(__package__).joinpath("page.css").read_text("utf-8"),
-            glyphs=self.typesetter.definitions(),
-            body="\n".join(body),
-        )
+        return self.typesetter.page(str(with_maths(handout.front.title)), __package__, body)
 
     def prose(self, sentence: Prose) -> str:
         text = "".join(

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html import escape
-from importlib import resources
 from itertools import groupby
 
 from chalkproof.handouts.typesetting import Typesetter
@@ -15,24 +14,6 @@ from numeric.checking import Result
 from numeric.documents import Finding
 from numeric.documents.excerpts import lines_of
 
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<title>{title}</title>
-<style>
-{style}</style>
-</head>
-<body>
-{glyphs}
-<h1>{title}</h1>
-{body}
-</body>
-</html>
-"""
 _LONGEST = 1500  # characters of a formula that is typeset
 # Numbers and alignment belong to the display that a step was taken from, and colour here is the verdict's.
 _OF_THE_DISPLAY = re.compile(
@@ -57,10 +38,7 @@ class Parts:
     typesetter: Typesetter = field(default_factory=Typesetter)
 
     def page(self, title: str, body: Iterable[str]) -> str:
-        style = resources.files(__package__).joinpath("page.css").read_text("utf-8")
-        return _PAGE.format(
-            title=escape(title), style=style, glyphs=self.typesetter.definitions(), body="\n".join(body)
-        )
+        return self.typesetter.page(title, __package__, [f"<h1>{escape(title)}</h1>", *body])
 
     def formula(self, source: str) -> str:
         """Typeset, or else as it was written."""

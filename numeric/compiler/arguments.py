@@ -56,21 +56,28 @@ def _name_of(argument: Any) -> str:
     return name
 
 
-def _parameters(arguments: Any, expressions: Sequence[Expression], declared: Sequence[Symbol]) -> list[Parameter]:
+def _listed(arguments: Any) -> list[Any]:
     if isinstance(arguments, str):
-        arguments = arguments.replace(",", " ").split()
+        return [*arguments.replace(",", " ").split()]
     if isinstance(arguments, set | frozenset):
         raise InputError("the arguments are positional, so give them as a list, not as a set")
-    arguments = (
-        [arguments] if isinstance(arguments, sympy.Basic) or not isinstance(arguments, Iterable) else [*arguments]
-    )
-    names = [_name_of(argument) for argument in arguments]
-    if repeated := sorted({name for name in names if names.count(name) > 1}):
-        raise InputError(f"{', '.join(repeated)} is among the arguments twice")
+    return [arguments] if isinstance(arguments, sympy.Basic) or not isinstance(arguments, Iterable) else [*arguments]
+
+
+def _variables(expressions: Sequence[Expression]) -> dict[str, Symbol | Index]:
     used: dict[str, Symbol | Index] = {}
     for variable in (variable for item in expressions for variable in item.symbols | item.free_indices):
         if used.setdefault(variable.name, variable) != variable:
             raise InputError(f"{variable.name!r} names two things of different shapes")
+    return used
+
+
+def _parameters(arguments: Any, expressions: Sequence[Expression], declared: Sequence[Symbol]) -> list[Parameter]:
+    arguments = _listed(arguments)
+    names = [_name_of(argument) for argument in arguments]
+    if repeated := sorted({name for name in names if names.count(name) > 1}):
+        raise InputError(f"{', '.join(repeated)} is among the arguments twice")
+    used = _variables(expressions)
     if missing := sorted(set(used) - set(names)):
         raise InputError(
             f"the expression depends on {', '.join(missing)}, but the arguments are {', '.join(names) or 'none'}"

@@ -42,30 +42,37 @@ def split_of(view: View, purpose: Purpose) -> Split | None:
     return memo[purpose] and Split(replaced(view.unscaled, memo[purpose][0]), replaced(view, memo[purpose][1]))
 
 
-def _split_operation(operation: Operation, purpose: Purpose) -> Split | None:
-    name, operands, core, _, parameter = operation
-    if name in _UNDERFLOWING and purpose != "logarithm":
-        return None
-    match name, operands:
-        case "exp" | "damping", (argument,):
+def _split_function(name: str, argument: View) -> Split | None:
+    match name:
+        case "exp" | "damping":
             return Split(argument, ONE)
-        case "sigmoid", (argument,):
+        case "sigmoid":
             return Split(apply("softplus", argument.times(-1)).times(-1), ONE)
-        case "normal_cdf", (argument,):
+        case "normal_cdf":
             return Split(apply("log_ndtr", argument), ONE)
-        case "normal_pdf", (argument,):
+        case "normal_pdf":
             circle = View(leaf("pi", "")).times(2)
             return Split(power(argument, 2).times(Fraction(-1, 2)), power(circle, Fraction(-1, 2)))
-        case "gamma" | "factorial", (argument,):
+        case "gamma" | "factorial":
             return Split(apply("loggamma", argument if name == "gamma" else add([argument, ONE])), ONE)
-        case "cosh" | "sinh", (argument,):
+        case "cosh" | "sinh":
             size = apply("abs", argument)
             small = apply("expm1", size.times(-2)).times(Fraction(1, 2))
             rest = add([ONE, small]) if name == "cosh" else product([apply("sign", argument), small.times(-1)])
             return Split(size, rest)
-        case "expm1", (argument,):
+        case "expm1":
             top = apply("relu", argument)
             return Split(top, subtract(apply("expm1", subtract(argument, top)), apply("expm1", top.times(-1))))
+    return None
+
+
+def _split_operation(operation: Operation, purpose: Purpose) -> Split | None:
+    name, operands, core, _, parameter = operation
+    if name in _UNDERFLOWING and purpose != "logarithm":
+        return None
+    if len(operands) == 1 and (split := _split_function(name, operands[0])):
+        return split
+    match name, operands:
         case "det", (matrix,):
             both = reduce("slogdet", matrix, core)
             return Split(apply("logabsdet", both), apply("detsign", both))

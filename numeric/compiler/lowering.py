@@ -40,6 +40,30 @@ def _number(value: nodes.Number) -> View:
     return ONE.times(value.value.p if value.value.q == 1 else Fraction(value.value.p, value.value.q))
 
 
+def _leaf(node: Expression) -> View | None:
+    """Symbols and constants."""
+    match node:
+        case nodes.Symbol(family=()):
+            return View(leaf("input", node.name, node.shape), tuple(axes_of(node)))
+        case nodes.Number():
+            return _number(node)
+        case nodes.Pi():
+            return View(leaf("pi", ""))
+        case nodes.Count(size):
+            return length(size)
+        case nodes.Index(_, size, start):
+            return add([places(node, size), ONE.times(start)])
+        case nodes.Identity(size):
+            return delta(ROW, COL, size)
+        case nodes.Ones():
+            return ONE
+        case nodes.Zeros():
+            return ZERO
+        case nodes.Symbol():
+            raise UnsupportedError(f"{node.name} is a family, so it has a value only with its indices")
+    return None
+
+
 def _times(left: View, right: View, inner: Size | None) -> View:
     if inner is None:
         return product([left, right])
@@ -70,15 +94,34 @@ class Lowering:
     def _lower(self, node: Expression) -> View:
         lower = self.lower
         match node:
-            case nodes.Symbol(family=()):
-                return View(leaf("input", node.name, node.shape), tuple(axes_of(node)))
             case nodes.ExtremeEntry(which, operand):
                 sign = 1 if which == "max" else -1
                 return reduce("max", lower(operand).times(sign), axes_of(operand)).times(sign)
             case nodes.Notation(body=body):
                 return lower(body)
-            case nodes.Number():
-                return _number(node)
+            case nodes.Entry(operand, row, col):
+                return self._at(node, lower(operand), {ROW: row, COL: col}, axes_of(operand))
+            case nodes.Member(symbol, at):
+                family = {fresh_label(): size for size in symbol.family}
+                whole = View(leaf("input", symbol.name, symbol.family + symbol.shape), (*family, *axes_of(symbol)))
+                return self._at(node, whole, dict(zip(family, at, strict=True)), family)
+            case nodes.Reduction():
+                return self._reduction(node)
+            case nodes.Operation():
+                return self._operation(node)
+            case nodes.Expectation() | nodes.Covariance():
+                raise UnsupportedError(
+                    f"{node} has no value at one point, since it depends on a whole distribution; "
+                    "replace it with a formula in the moments first"
+                )
+        if view := _leaf(node) or self._entrywise(node) or self._linear(node) or self._measure(node):
+            return view
+        raise UnsupportedError(f"{node} cannot be turned into NumPy code")
+
+    def _entrywise(self, node: Expression) -> View | None:
+        """What acts on each entry alone."""
+        lower = self.lower
+        match node:
             case nodes.Add(terms):
                 return add(map(lower, terms))
             case nodes.Negate(operand):
@@ -87,10 +130,6 @@ class Lowering:
                 return product([lower(left), lower(right)])
             case nodes.Divide(left, right):
                 return product([lower(left), power(lower(right), -1)])
-            case nodes.MatMul(left, right):
-                return _times(lower(left), lower(right), left.cols)
-            case nodes.Transpose(operand):
-                return lower(operand).relabelled({ROW: COL, COL: ROW})
             case nodes.Apply("sqrt", operand):
                 return power(lower(operand), Fraction(1, 2))
             case nodes.Apply(function, operand):
@@ -101,42 +140,42 @@ class Lowering:
                 return apply("pow", lower(base), lower(exponent))
             case nodes.Extremum(which, left, right):
                 return apply(f"{which}imum", lower(left), lower(right))
-            case nodes.Pi():
-                return View(leaf("pi", ""))
-            case nodes.Count(size):
-                return length(size)
-            case nodes.Index(_, size, start):
-                return add([places(node, size), ONE.times(start)])
-            case nodes.Identity(size):
-                return delta(ROW, COL, size)
-            case nodes.Ones():
-                return ONE
-            case nodes.Zeros():
-                return ZERO
-            case nodes.Entry(operand, row, col):
-                return self._at(node, lower(operand), {ROW: row, COL: col}, axes_of(operand))
-            case nodes.Member(symbol, at):
-                family = {fresh_label(): size for size in symbol.family}
-                whole = View(leaf("input", symbol.name, symbol.family + symbol.shape), (*family, *axes_of(symbol)))
-                return self._at(node, whole, dict(zip(family, at, strict=True)), family)
-            case nodes.Reduction():
-                return self._reduction(node)
             case nodes.Indicator(nodes.Relation(nodes.Index() as i, "=", nodes.Index() as j)) if _alike(i, j):
                 return delta(i, j, i.size)
             case nodes.Indicator(condition):
                 return where(self._condition(condition), ONE, ZERO)
+        return None
+
+    def _linear(self, node: Expression) -> View | None:
+        """Matrices made of matrices."""
+        lower = self.lower
+        match node:
+            case nodes.MatMul(left, right):
+                return _times(lower(left), lower(right), left.cols)
+            case nodes.Transpose(operand):
+                return lower(operand).relabelled({ROW: COL, COL: ROW})
             case nodes.Diag(operand) if len(operand.shape) == 1:
                 return product([lower(operand), delta(ROW, COL, operand.shape[0])])
             case nodes.Diag(operand):
                 return select(lower(operand), {COL: ROW})
-            case nodes.Trace(operand):
-                return product([select(lower(operand), {COL: ROW})], {ROW: operand.rows} if operand.rows else {})
             case nodes.Inverse(operand):
                 return self._matrix_function(operand, -1, "inverse")
             case nodes.MatrixPower(base, exponent) if exponent > _LONGEST_CHAIN:
                 return self._matrix_function(base, exponent, "matrix_power")
             case nodes.MatrixPower(base, exponent):
                 return fold(lambda left, right: _times(left, right, base.cols), [lower(base)] * exponent)
+            case nodes.Block(blocks):
+                widths = [block.cols for block in blocks[0]]
+                rows = [_joined([lower(block) for block in row], widths, COL) for row in blocks]
+                return _joined(rows, [row[0].rows for row in blocks], ROW)
+        return None
+
+    def _measure(self, node: Expression) -> View | None:
+        """The scalars that measure an array."""
+        lower = self.lower
+        match node:
+            case nodes.Trace(operand):
+                return product([select(lower(operand), {COL: ROW})], {ROW: operand.rows} if operand.rows else {})
             case nodes.Determinant(operand) if operand.is_scalar:
                 return lower(operand)
             case nodes.Determinant(operand) if {ROW, COL} in deltas(lower(operand)):
@@ -152,20 +191,7 @@ class Lowering:
             case nodes.Norm(operand, order):
                 powers = power(apply("abs", lower(operand)), Fraction(order.p, order.q))
                 return power(product([powers], axes_of(operand)), Fraction(order.q, order.p))
-            case nodes.Block(blocks):
-                widths = [block.cols for block in blocks[0]]
-                rows = [_joined([lower(block) for block in row], widths, COL) for row in blocks]
-                return _joined(rows, [row[0].rows for row in blocks], ROW)
-            case nodes.Operation():
-                return self._operation(node)
-            case nodes.Expectation() | nodes.Covariance():
-                raise UnsupportedError(
-                    f"{node} has no value at one point, since it depends on a whole distribution; "
-                    "replace it with a formula in the moments first"
-                )
-            case nodes.Symbol():
-                raise UnsupportedError(f"{node.name} is a family, so it has a value only with its indices")
-        raise UnsupportedError(f"{node} cannot be turned into NumPy code")
+        return None
 
     def _at(self, node: Expression, view: View, at: dict[Label, nodes.Place | None], sizes: dict[Label, Size]) -> View:
         chosen: dict[Label, Label | View] = {label: place for label, place in at.items() if place is not None}

@@ -97,9 +97,8 @@ class Printer:
         code = self.show(length(size), ())
         return call("int", code) if self.dialect.fast else code
 
-    def _computed(self, view: View, order: Order) -> Code:
-        operation = name, operands, core, _, parameter = view.opened()
-        match name:
+    def _constant(self, view: View) -> Code | None:
+        match view.name:
             case "pi":
                 return Code("np.pi")
             case "ones":
@@ -108,14 +107,19 @@ class Printer:
                 return call("np.arange", self._count(view.tensor.shape[0]), "dtype=float")
             case "delta" if _is_identity(view):
                 return call("np.eye", self._count(view.tensor.shape[0]))
+        return None
+
+    def _computed(self, view: View, order: Order) -> Code:
+        if constant := self._constant(view):
+            return constant
+        operation = name, operands, core, _, parameter = view.opened()
+        match name:
             case "delta":
                 return call("np.where", self.show(make(Operation("==", operands)), order), "1.0", "0.0")
             case "add":
                 return self._sum(operands, order)
-            case "product" if core:
-                return contraction(self, operation, order)
             case "product":
-                return self._multiplied(operands, 1, order)
+                return contraction(self, operation, order) if core else self._multiplied(operands, 1, order)
             case "power":
                 return self._power(operands[0], parameter, order)
             case "slope" if not (self.dialect.fast and order):

@@ -84,31 +84,43 @@ def _resized(figure: Figure, width: float, height: float) -> Figure:
     figure.set_size_inches(width, height)
     if figure.get_layout_engine() is None:
         figure.set_layout_engine("constrained")
-    shares, legends = {}, [0.0]
-    for axes in _panels(figure):
-        place: Any = axes.get_subplotspec()
-        grid = place.get_gridspec()
-        across = width * grid.get_width_ratios()[place.colspan[0]] / sum(grid.get_width_ratios())
-        across -= _AXIS_ROOM * any(image.colorbar for image in axes.images)
-        shares[axes] = across, height / grid.nrows
-        if legend := axes.get_legend():
-            for columns in range(len(legend.get_texts()), 0, -1):
-                if _inches(legend)[0] > across - _AXIS_ROOM:
-                    legend = _remade(axes, legend, columns)
-            legends.append(_inches(legend)[1])
-    for axes, (across, up) in shares.items():
-        if _inches(axes.xaxis.label)[0] > across - _AXIS_ROOM:
+    rooms = {axes: _room(axes, width, height) for axes in _panels(figure)}
+    tallest = max((_narrow_legend(axes, across) for axes, (across, _) in rooms.items()), default=0)
+    for axes, (across, up) in rooms.items():
+        if _inches(axes.xaxis.label)[0] > across:
             _break_in_two(axes.xaxis.label)
-        if _inches(axes.yaxis.label)[1] > up - max(legends) - 0.3:
+        if _inches(axes.yaxis.label)[1] > up - tallest - 0.3:
             _break_in_two(axes.yaxis.label)
-    if any(axes.name == "3d" for axes in shares):  # the layout does not see their slanted labels
+    if any(axes.name == "3d" for axes in rooms):  # the layout does not see their slanted labels
         figure.get_layout_engine().set(rect=(0.02, 0.08, 0.94, 0.92))  # type: ignore[union-attr, call-arg]
     figure.draw_without_rendering()
-    for axes in (axes for axes in shares if axes.name != "3d"):
-        boxes = [label.get_window_extent().padded(1) for label in axes.get_xticklabels() if label.get_text()]
-        if any(left.overlaps(right) for left, right in pairwise(boxes)):
-            axes.tick_params(axis="x", labelrotation=90 if len(boxes) > 5 else 35)
+    for axes in (axes for axes in rooms if axes.name != "3d"):
+        _turn_crowded_ticks(axes)
     return figure
+
+
+def _room(axes: Axes, width: float, height: float) -> tuple[float, float]:
+    """A panel's share of a figure of this size, less what stands beside it."""
+    place: Any = axes.get_subplotspec()
+    grid = place.get_gridspec()
+    across = width * grid.get_width_ratios()[place.colspan[0]] / sum(grid.get_width_ratios())
+    return across - _AXIS_ROOM * (1 + any(image.colorbar for image in axes.images)), height / grid.nrows
+
+
+def _narrow_legend(axes: Axes, width: float) -> float:
+    """Take columns from its legend until that fits, and give the legend's height."""
+    if not (legend := axes.get_legend()):
+        return 0
+    for columns in range(len(legend.get_texts()), 0, -1):
+        if _inches(legend)[0] > width:
+            legend = _remade(axes, legend, columns)
+    return _inches(legend)[1]
+
+
+def _turn_crowded_ticks(axes: Axes) -> None:
+    boxes = [label.get_window_extent().padded(1) for label in axes.get_xticklabels() if label.get_text()]
+    if any(left.overlaps(right) for left, right in pairwise(boxes)):
+        axes.tick_params(axis="x", labelrotation=90 if len(boxes) > 5 else 35)
 
 
 def _inches(artist: Legend | Text) -> tuple[float, float]:

@@ -13,6 +13,7 @@ from numeric.solves.samples import BLOCK_ROWS
 
 _MARGIN = 1_000  # for the constants that bounds on rounding errors leave out
 _OVERFLOW = "the powers or products of the columns leave the range of 64-bit floats."
+SINGULAR = "the columns are dependent, so XᵀX has no inverse and the formula does not apply."
 _UNKNOWN = "the cause is not known: rounding alone does not explain it."
 
 
@@ -74,9 +75,6 @@ class Diagnosis:
         if self._condition > 10 and min(self._error(values), 1) < _MARGIN * EPSILON * self._condition**2:
             return f"{self._conditioning}, {consequence}."
         return ""
-
-    def singular(self) -> str:
-        return "the columns are dependent, so XᵀX has no inverse and the formula does not apply."
 
     def of_formula(self, values: np.ndarray) -> str:
         return (

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from derive.errors import InputError
-from numeric.fitting.causes import Diagnosis
+from numeric.fitting.causes import SINGULAR, Diagnosis
 from numeric.fitting.formulas import Formulas, formulas, penalised_entries
 from numeric.fitting.result import Attempt, Fit
 from numeric.solves import Model, Samples, Solution, scikit_learn, solve_samples
@@ -85,13 +85,13 @@ class _Comparison:
         sizes = np.where(abs(reference) > errors, abs(reference), self.diagnosis.natural_sizes)
         return _digits(np.maximum(abs(values - reference), errors), sizes)
 
-    def _failure(self, cause: str, call: str = "") -> Attempt:
-        return Attempt(None, np.zeros(len(self.direct.coefficients), dtype=int), cause, call)
+    def _failure(self, cause: str) -> Attempt:
+        return Attempt(None, np.zeros(len(self.direct.coefficients), dtype=int), cause)
 
     def derived(self, derived: Formulas) -> Attempt:
         point = self.direct.coefficients
         if derived.solution is not None and not self.direct.unique:
-            return self._failure(self.diagnosis.singular())
+            return self._failure(SINGULAR)
         try:
             values = derived.evaluate(self.model.design(self.samples.X), self.samples.y, point)
         except np.linalg.LinAlgError:

@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import derive
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
 _TITLES = {"ols": "Least squares", "ridge": "Ridge regression", "lasso": "Lasso", "logistic": "Logistic regression"}
 _FEW_DIGITS = 10
 _MOST_NAMED = 20
+_IN_LATEX = str.maketrans({"θ": r"\theta", "ⱼ": "_j", "−": "-", "α": r"\alpha", "≠": r"\ne", "≤": r"\le"})
 _SHORT_FORMULA = re.compile(r" [=≠≤−+] |diag\(.*?\)| sign")  # where a line must not break
 
 
@@ -33,7 +33,7 @@ def as_text(fit: "Fit", width: int) -> str:
     head = [
         ("Objective", f"E(θ) = {derive.text(fit.formulas.objective)}"),
         ("where", _symbols(fit)),
-        ("Derived", _derived(fit, derive.text, ("θ", "g", "θⱼ", "gⱼ", "−", "sign", "α", "≠", "≤"), str)),
+        ("Derived", _derived(fit, typeset=False)),
         ("Direct solve", fit.direct.method),
     ]
     call = "scikit-learn  " + (fit.scikit_learn.call or "not run").replace("\n", "\n" + " " * 14)  # code is not wrapped
@@ -45,17 +45,6 @@ def as_text(fit: "Fit", width: int) -> str:
 
 
 def as_markdown(fit: "Fit") -> str:
-    symbols = (
-        derive.latex(theta),
-        r"\mathbf{g}",
-        r"\theta_j",
-        "g_j",
-        "-",
-        r"\operatorname{sign}",
-        r"\alpha",
-        r"\ne",
-        r"\le",
-    )
     header, *rows = ("| " + " | ".join(map(_escaped, row)) + " |" for row in _table(fit))
     table = [header, "|:--" + "|--:" * (len(_table(fit)[0]) - 1) + "|", *rows]
     return "\n\n".join(
@@ -63,8 +52,7 @@ def as_markdown(fit: "Fit") -> str:
             f"**{_escaped(_title(fit))}**",
             f"$$E({derive.latex(theta)}) = {derive.latex(fit.formulas.objective)}$$",
             f"where {_escaped(_symbols(fit))}.",
-            f"- Derived: {_derived(fit, derive.latex, symbols, '${}$'.format)}\n"
-            f"- Direct solve: {fit.direct.method}\n- scikit-learn:",
+            f"- Derived: {_derived(fit, typeset=True)}\n- Direct solve: {fit.direct.method}\n- scikit-learn:",
             f"```python\n{fit.scikit_learn.call or '# not run'}\n```",
             "\n".join(table),
             *map(_escaped, _notes(fit)),
@@ -141,17 +129,21 @@ def _symbols(fit: "Fit") -> str:
     return "; ".join(parts)
 
 
-def _derived(fit: "Fit", show: Callable[[Any], str], symbols: tuple[str, ...], maths: Callable[[str], str]) -> str:
-    weights, g, theta_j, g_j, minus, sign, alpha, unequal, at_most = symbols
+def _derived(fit: "Fit", typeset: bool) -> str:
+    def maths(text: str) -> str:
+        return "${}$".format(text.translate(_IN_LATEX).replace(" sign(", r" \operatorname{sign}(")) if typeset else text
+
+    show, g = (derive.latex, r"\mathbf{g}") if typeset else (derive.text, "g")
     if fit.formulas.solution is not None:
-        return maths(f"{weights} = {show(fit.formulas.solution)}")
+        return maths(f"{show(theta)} = {show(fit.formulas.solution)}")
+    gradient = show(fit.formulas.gradient)
     if fit.model.name != "lasso":
-        return f"no closed form. At the minimum, {maths(f'{show(fit.formulas.gradient)} = 0')}"
+        return f"no closed form. At the minimum, {maths(f'{gradient} = 0')}"
     return (
-        f"no closed form. With {maths(f'{g} = {show(fit.formulas.gradient)}')}, the minimum has "
-        f"{maths(f'{g_j} = {minus}{alpha} {sign}({theta_j})')} where {maths(f'{theta_j} {unequal} 0')}, "
-        f"and {maths(f'|{g_j}| {at_most} {alpha}')} elsewhere"
-        + (f"; for the intercept, {maths(f'{g_j} = 0')}" if fit.model.free_intercept else "")
+        f"no closed form. With {maths(f'{g} = {gradient}')}, the minimum has {maths('gⱼ = −α sign(θⱼ)')} "
+        f"where {maths('θⱼ ≠ 0')}, and {maths('|gⱼ| ≤ α')} elsewhere"
+        + f"; for the intercept, {maths('gⱼ = 0')}"
+        * fit.model.free_intercept
     )
 
 

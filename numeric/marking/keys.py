@@ -1,6 +1,8 @@
 """A key: its answers, each with what is known where it stands, and the statement of its problem."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from derive.documents.ledger import Ledger
@@ -11,7 +13,7 @@ from derive.scanning.document import Directive, Formula, Piece, Prose
 from derive.tex import syntax as s
 from derive.tex.source import Span
 from numeric.checking import Verdict
-from numeric.documents import check_scanned
+from numeric.documents import Report, check_scanned
 from numeric.documents.walking import Walk
 from numeric.marking.lines import Line, bare_value, lines_of
 
@@ -39,6 +41,30 @@ def _holds(formula: Formula, span: Span) -> bool:
     return span.source is formula.span.source and formula.span.start <= span.start < formula.span.end
 
 
+def _answering(pieces: Sequence[Piece], is_answer: Callable[[Formula], bool]) -> list[Formula]:
+    """The formulas that follow a `chalkproof: answer` comment, or else the last one."""
+    chosen: list[Formula] = []
+    asking: Directive | None = None
+    for piece in pieces:
+        if isinstance(piece, Directive) and piece.command == "answer":
+            asking = piece
+        elif asking and isinstance(piece, Formula) and is_answer(piece):
+            chosen, asking = [*chosen, piece], None
+    if asking:
+        raise InputError(f"{asking.span}: no answer follows this comment")
+    return chosen or [piece for piece in pieces if isinstance(piece, Formula) and is_answer(piece)][-1:]
+
+
+def _problem(pieces: Sequence[Piece], report: Report, first_answer: Formula) -> tuple[Piece, ...]:
+    steps = [each.span for each in report.findings if each.verdict not in (Verdict.DEFINITION, Verdict.ASSUMPTION)]
+
+    def is_stating(piece: Piece) -> bool:
+        return piece is not first_answer and not (isinstance(piece, Formula) and any(_holds(piece, at) for at in steps))
+
+    stated = (piece for piece in takewhile(is_stating, pieces) if isinstance(piece, Formula | Prose | Directive))
+    return *stated, Prose(" ends.\n\n")
+
+
 def read_key(path: Path) -> Key:
     document = scan(path)
     entries = entries_of(document.pieces)
@@ -54,17 +80,7 @@ def read_key(path: Path) -> Key:
         bare = bare_value(formula)
         return tuple(last.values()) or ((Question(bare, walk.ledger),) if bare else ())
 
-    chosen: list[Formula] = []
-    asking: Directive | None = None
-    for piece in document.pieces:
-        if isinstance(piece, Directive) and piece.command == "answer":
-            asking = piece
-        elif asking and isinstance(piece, Formula) and questions(piece):
-            chosen, asking = [*chosen, piece], None
-    if asking:
-        raise InputError(f"{asking.span}: no answer follows this comment")
-    formulas = [piece for piece in document.pieces if isinstance(piece, Formula)]
-    chosen = chosen or [formula for formula in formulas if questions(formula)][-1:]
+    chosen = _answering(document.pieces, lambda formula: bool(questions(formula)))
     if not chosen:
         raise InputError(f"{path}: the key has no answer; end it with a formula such as \\hat w = …")
     answers = tuple(map(questions, chosen))
@@ -73,10 +89,6 @@ def read_key(path: Path) -> Key:
             raise InputError(f"{question.line.span}: cannot read the key's answer: {unread.error}")
 
     report = check_scanned(document)
-    steps = [each.span for each in report.findings if each.verdict not in (Verdict.DEFINITION, Verdict.ASSUMPTION)]
-    first = next(each for each in formulas if each is chosen[0] or any(_holds(each, span) for span in steps))
-    before = document.pieces[: document.pieces.index(first)]
-    problem = [piece for piece in before if isinstance(piece, Formula | Prose | Directive)]
     doubts = [
         f"{each.span}: this step of the key is {each.verdict}: {each.cause}"
         for each in report.findings
@@ -84,7 +96,7 @@ def read_key(path: Path) -> Key:
     ]
     return Key(
         answers,
-        (*problem, Prose(" ends.\n\n")),
+        _problem(document.pieces, report, chosen[0]),
         tuple(entry.clause for entry in entries if isinstance(entry, Statement)),
         frozenset({path.resolve(), *document.included}),
         (*report.warnings, *doubts),

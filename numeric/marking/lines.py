@@ -36,11 +36,8 @@ class Line:
         chain = self.statement.clause if self.statement else None
         is_plain = self.relation == "=" or not isinstance(chain, s.Chain)
         sign = "=" if is_plain else chain.signs[-1].text  # type: ignore[union-attr]
-        return " ".join(
-            (
-                f"{self.subject.span.text} {sign} " + self.value.span.text if self.subject else self.value.span.text
-            ).split()
-        )
+        left = f"{self.subject.span.text} {sign} " if self.subject else ""
+        return " ".join((left + self.value.span.text).split())
 
     @property
     def is_about_a_quantity(self) -> bool:

@@ -29,7 +29,8 @@ class Plane:
 
     def _json(self, name: str, places: Array, kinds: list[str]) -> dict[str, Any]:
         box, limits = self.axes.get_position().bounds, self.axes.viewLim.bounds
-        return {"name": name, "box": box, "limits": limits, "places": places.tolist(), "kinds": kinds}
+        pairs = list(zip(*places.T.tolist(), strict=True))  # thousands of lists would set off the garbage collector
+        return {"name": name, "box": box, "limits": limits, "places": pairs, "kinds": kinds}
 
 
 @dataclass(frozen=True)
