@@ -21,7 +21,8 @@ def run(
     chosen = known_names(names or ())  # before the heavy imports, so that a slip is answered at once
 
     from numeric.lessons import verify
-    from numeric.lessons.report import counted, table
+    from numeric.lessons.report import table
+    from numeric.wording import counted
 
     reports = [verify(name) for name in tracked(chosen, "Verifying")]
     failed = [report.name for report in reports if not report.ok]

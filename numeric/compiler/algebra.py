@@ -38,6 +38,12 @@ def places(label: Label, size: Size) -> View:
     return View(_of_size("range", size, (size,)), (label,))
 
 
+def sizes_in(tensors: Iterable[Tensor]) -> list[Size]:
+    """The sizes that the tensors need as numbers, apart from those that are known."""
+    sizes = (tensor.memo.get("size") for tensor in tensors)
+    return list(dict.fromkeys(size for size in sizes if size and not size.is_Integer))
+
+
 def spread(view: View, sizes: Sizes) -> View:
     """The same values, stored along all the given axes."""
     missing = [View(_of_size("ones", size, (size,)), (at,)) for at, size in sizes.items() if at not in view.labels]
@@ -81,6 +87,11 @@ def _is_own_mirror(view: View, swap: Mapping[Label, Label]) -> bool:
 
 def factors_of(view: View) -> tuple[View, ...]:
     return view.operands if view.name == "product" else (view.unscaled,)
+
+
+def as_product(view: View) -> Operation:
+    """Without its scale. Anything else is a product of one factor."""
+    return view.opened() if view.name == "product" else Operation("product", (view.unscaled,))
 
 
 def apply(name: str, *operands: View) -> View:
@@ -225,6 +236,10 @@ def rebuild(old: Operation, operands: Sequence[View]) -> View:
         for was, new in zip(old.operands, operands, strict=True)
     ]
     return join(operands, old.core, old.kept[0]) if old.name == "join" else make(old.on(operands))
+
+
+def rebuilt(tensor: Tensor, operands: tuple[View, ...]) -> View:
+    return tensor.view if operands == tensor.operation.operands else rebuild(tensor.operation, operands)
 
 
 def select(view: View, chosen: Mapping[Label, Label | View]) -> View:

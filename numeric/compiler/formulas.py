@@ -5,7 +5,7 @@ from typing import Any
 from derive.errors import InputError, LimitError, ShapeError
 from derive.expressions import At, Derivative, Expression, Statement
 from derive.expressions.building import as_expression
-from numeric.compiler.algebra import spread
+from numeric.compiler.algebra import sizes_in, spread
 from numeric.compiler.arguments import Lengths, Signature, evaluated
 from numeric.compiler.lowering import Lowering
 from numeric.compiler.plans import rewritten
@@ -40,9 +40,9 @@ class Formula:
             raise LimitError("the expression is nested too deeply; compile one step and call it in a loop") from None
         self.results = [Result(view, result.axes) for view, result in zip(views, lowered, strict=True)]
         self.signature = Signature(arguments, self.expressions)
-        needed = [tensor.memo.get("size") for tensor in walk(spread(*result) for result in self.results)]
+        needed = sizes_in(walk(spread(*result) for result in self.results))
         needed += [parameter.shape[0] for parameter in self.signature.parameters if parameter.kind == "index"]
-        for size in filter(None, needed):
+        for size in needed:
             if unknown := sorted(map(str, self.signature.unknown(size))):
                 raise InputError(f"no argument shows the size {unknown[0]}; add {unknown[0]!r} to the arguments")
 

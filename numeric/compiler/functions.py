@@ -11,7 +11,7 @@ from scipy import special
 
 from derive.expressions.sizes import Size
 from numeric.compiler import kernels
-from numeric.compiler.algebra import length
+from numeric.compiler.algebra import length, sizes_in
 from numeric.compiler.arguments import Lengths, evaluated, real_array, whole_number
 from numeric.compiler.blocking import blocked
 from numeric.compiler.broadcasting import at_many_points
@@ -170,7 +170,7 @@ class _Compiled(dict[Shapes, Callable[..., Any]]):
         views = blocked(arranged(self.formula.results, measure), measure)
         results = [Result(view, result.axes) for view, result in zip(views, self.formula.results, strict=True)]
         tensors, inputs = walk(views), self.formula.inputs
-        sizes = tuple(dict.fromkeys(size for t in tensors if (size := t.memo.get("size")) and not size.is_Integer))
+        sizes = tuple(sizes_in(tensors))
         names = Names(inputs.values())
         plan = scheduled(results, {length(size).tensor: names.new(str(size)) for size in sizes} | inputs)
         whole = {view.tensor for view in views}.union(*map(_read_whole, tensors))

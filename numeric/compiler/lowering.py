@@ -10,6 +10,7 @@ from derive.expressions.sizes import Size, length_of
 from numeric.compiler.algebra import (
     add,
     apply,
+    as_product,
     delta,
     deltas,
     join,
@@ -248,7 +249,7 @@ class Lowering:
         if not mask:
             return product([body], over)
         # A term that is left out may be undefined, as 1/(x_i - x_j) is at j = i, and 0 times that is not 0.
-        _, factors, inner, _, _ = body.opened() if body.name == "product" else Operation("", (body.unscaled,))
+        _, factors, inner, _, _ = as_product(body)
         inside = [factor for factor in factors if set(factor.labels) <= set(mask.labels) or not _finite(factor)]
         outside = [factor for factor in factors if factor not in inside]
         return product([where(mask, product(inside), ZERO), *outside], {**over, **inner}).times(body.scale)

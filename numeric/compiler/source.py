@@ -12,7 +12,7 @@ import sympy
 from derive.expressions import Expression, Named
 from derive.expressions.sizes import Size
 from derive.printing import text
-from numeric.compiler.algebra import length
+from numeric.compiler.algebra import length, sizes_in
 from numeric.compiler.arguments import Parameter
 from numeric.compiler.dialects import READABLE
 from numeric.compiler.formulas import Formula
@@ -75,7 +75,7 @@ class _Writer:
         results = [Result(view, result.axes) for view, result in zip(views, self.formula.results, strict=False)]
         tensors = walk(views[:count])
         weights = dict.fromkeys(gram_weights(tensors), "weights")
-        sizes = (size for tensor in tensors if (size := tensor.memo.get("size")) and not size.is_Integer)
+        sizes = sizes_in(tensors)
         inputs = self.formula.inputs | {length(size).tensor: self._size(size, bracketed=True) for size in sizes}
         return scheduled(results, inputs, [*self.sizes.values(), self.name], weights | known_as)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from numeric.compiler.algebra import add, apply, as_power, factors_of, power, product, rebuild, where
+from numeric.compiler.algebra import add, apply, as_power, as_product, factors_of, power, product, rebuilt, where
 from numeric.compiler.exponents import Purpose, exponential_of, mask_of, one_plus, split_of, unless_zero
 from numeric.compiler.tensors import ONE, ZERO, Operation, Rational, Tensor, View, make, rewrite, walk
 
@@ -19,12 +19,8 @@ def stabilised(results: Sequence[View]) -> list[View]:
     return rewrite(rewrite(results, _stable), _finished)
 
 
-def _rebuilt(tensor: Tensor, operands: tuple[View, ...]) -> View:
-    return tensor.view if operands == tensor.operation.operands else rebuild(tensor.operation, operands)
-
-
 def _stable(tensor: Tensor, operands: tuple[View, ...]) -> View:
-    view = _rebuilt(tensor, operands)
+    view = rebuilt(tensor, operands)
     rule = {"add": _complement, "log": _logarithm, "power": _reciprocal, "product": _quotient}.get(view.name)
     return rule(view.unscaled).times(view.scale) if rule else view
 
@@ -36,7 +32,7 @@ def _finished(tensor: Tensor, operands: tuple[View, ...]) -> View:
             return operands[0]
         case "damping":
             return apply("exp", operands[0])
-    view = _rebuilt(tensor, operands)
+    view = rebuilt(tensor, operands)
     if view.name != "product":
         return view
     operation = view.opened()
@@ -162,7 +158,7 @@ def _dampings_in(view: View) -> list[View]:
 def _taken_inside(view: View, factors: list[View]) -> View:
     if view.name == "add":
         return add(_taken_inside(term, factors) for term in view.operands).times(view.scale)
-    _, own, core, _, _ = view.opened() if view.name == "product" else Operation("", (view.unscaled,))
+    _, own, core, _, _ = as_product(view)
     whole = product([*own, *factors], core).times(view.scale)
     return _quotient(whole.unscaled).times(whole.scale) if whole.name == "product" else whole
 

@@ -6,8 +6,8 @@ So (I − H)y becomes y − Hy, with H still a chain of thin factors.
 import itertools
 from collections.abc import Iterator, Sequence
 
-from numeric.compiler.algebra import add, deltas, factors_of, product, rebuild
-from numeric.compiler.tensors import Label, Sizes, Tensor, View, labels_of, rewrite, walk
+from numeric.compiler.algebra import add, deltas, factors_of, product, rebuilt
+from numeric.compiler.tensors import Label, Sizes, View, labels_of, rewrite, walk
 
 _MOST_SUMS = 100  # to open in one product; each can double the work on the rest
 
@@ -16,11 +16,7 @@ def distributed(results: Sequence[View]) -> list[View]:
     if not any(tensor.operation.name == "add" and len(tensor.axes) > 1 for tensor in walk(results)):
         return list(results)
 
-    def rule(tensor: Tensor, operands: tuple[View, ...]) -> View:
-        view = tensor.view if operands == tensor.operation.operands else rebuild(tensor.operation, operands)
-        return _distributed(view, itertools.count())
-
-    return rewrite(results, rule)
+    return rewrite(results, lambda tensor, operands: _distributed(rebuilt(tensor, operands), itertools.count()))
 
 
 def _is_stored(term: View, axes: int) -> bool:

@@ -49,8 +49,8 @@ class Overfitting(Plot):
         self.training, self.test, self._fits = training, test, dict[int, Fit]()
         # Far from zero, the powers of x are so alike that 64-bit floats cannot tell them apart.
         self.origin = float(np.median(training.x)) if abs(training.x).min() > np.ptp(training.x) else 0.0
-        self.distinct = len(set(training.x))
-        self.errors = [self._quick_errors(degree) for degree in range(min(self.distinct, HIGHEST_DEGREE) + 1)]
+        highest = min(len(set(training.x)), HIGHEST_DEGREE)
+        self.errors = [self._quick_errors(degree) for degree in range(highest + 1)]
         self.points.load(training, test)
         self.test_points.set_data(test.x, test.y)
         self.line.set_data(*self._curve(1))

@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from derive.errors import InputError
-from numeric.data import Array, Dataset, iris, penguins
+from numeric.data import Array, Dataset, flowers, iris, penguins
 from numeric.figures import style
 from numeric.figures.formulas import Formula
 from numeric.figures.plot import Numbers, Plot, across, moving, require_features, span
@@ -19,11 +19,6 @@ from numeric.solves import Model, scikit_learn, solve
 PROBABILITIES = Formula("logistic-regression", "probabilities", "X theta")
 PROBABILITY, LOG_ODDS = Formula("log-odds", "probability", "theta x"), Formula("log-odds", "log_odds", "theta x")
 SOFTMAX = Formula("softmax", "probabilities", "z")
-
-
-def flowers(*species: str) -> Dataset:
-    """The two features of iris that the lecture uses."""
-    return iris().select("sepal width", "petal length").only(*species or iris().classes)
 
 
 def _look(data: Dataset, number: int, size: float = 4) -> dict[str, Any]:

@@ -147,7 +147,7 @@ class RidgeAndLasso(Plot):
         self.load(data, penalise_intercept)
 
     def _name_features(self, data: Dataset) -> None:
-        handles, names = [*self.lasso.paths, self.lasso.zeros], [*short_names(data), self.lasso.zeros.get_label()]
+        handles, names = [*self.lasso.paths, self.lasso.zeros], [*short_names(data), str(self.lasso.zeros.get_label())]
         if [text.get_text() for legend in self.figure.legends for text in legend.get_texts()] != names:
             self.figure.legends.clear()
             self.figure.legend(handles, names, loc="outside right center", frameon=False, fontsize=style.SMALL_SIZE)

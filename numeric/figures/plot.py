@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from derive.errors import InputError
 from numeric.data import Array, Dataset
 from numeric.figures import style
+from numeric.wording import counted
 
 Numbers: TypeAlias = dict[str, Any]
 Span: TypeAlias = tuple[float, float]
@@ -118,9 +119,7 @@ def scatter(axes: Panel, data: Dataset, label: str = "data", margin: float = 0.2
 def require_features(data: Dataset, count: int, may_be_constant: bool = False) -> None:
     """Refuse data that a picture of `count` features cannot show."""
     if len(data.features) != count:
-        raise InputError(
-            f"this picture shows {count} feature{'s' * (count > 1)}, but the data has {len(data.features)}"
-        )
+        raise InputError(f"this picture shows {counted(count, 'feature')}, but the data has {len(data.features)}")
     for name, column in zip(data.features, data.X.T, strict=True):
         if not (may_be_constant or np.ptp(column)):
             raise InputError(f"every point has the same {name}, so the fit is singular; give at least two values")

@@ -87,7 +87,7 @@ class Sigmoids(Plot):
         self.curve.set_data(grid, CURVE(grid, steepness, x_0))
         self.tangent.set_data(x + offsets, value + slope * offsets)
         self.surface.update(a, b, c)
-        return {"value": value, "slope": slope, "at_origin": SURFACE(0.0, 0.0, a, b, c)}
+        return {"value": value, "slope": slope}
 
 
 def sigmoid_curves() -> Figure:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import derive
 from numeric.fitting.formulas import theta
+from numeric.wording import counted
 
 if TYPE_CHECKING:
     from numeric.fitting.result import Attempt, Fit
@@ -100,17 +101,13 @@ def _escaped(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~#!]", r"\\\g<0>", _printable(text)).replace("$", "<span>&#36;</span>")
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _named(names: list[str] | tuple[str, ...]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
 
 
 def _title(fit: "Fit") -> str:
     features = _named(fit.data.features) or "a constant"
-    return f"{_TITLES[fit.model.name]} of {fit.data.target} on {features}: {_count(len(fit.data.samples.y), 'row')}"
+    return f"{_TITLES[fit.model.name]} of {fit.data.target} on {features}: {counted(len(fit.data.samples.y), 'row')}"
 
 
 def _symbols(fit: "Fit") -> str:
@@ -171,13 +168,13 @@ def _notes(fit: "Fit") -> list[str]:
     notes = list(fit.data.notes)
     if not fit.unique:
         rows, width = len(fit.data.samples.y), len(fit.coefficients)
-        few = f"There are {_count(rows, 'row')} for {width} coefficients. " if rows < width else ""
+        few = f"There are {counted(rows, 'row')} for {width} coefficients. " if rows < width else ""
         notes.append(
             f"The fit is not unique. {few}These columns are collinear or constant: {_named(fit.dependent)}. "
             f"The direct solve gives the solution of minimum norm{', the intercept aside' * fit.model.intercept}."
         )
     if (least := min(fit.digits[fit.digits > 0], default=_FEW_DIGITS)) < _FEW_DIGITS:
-        notes.append(f"The direct solve is sure of as few as {_count(int(least), 'digit')} here, and shows no more.")
+        notes.append(f"The direct solve is sure of as few as {counted(int(least), 'digit')} here, and shows no more.")
     closed = fit.formulas.solution is not None
     estimator = fit.defaults.call.rpartition("\n")[2].partition(".fit(")[0]
     for subject, attempt in (
@@ -189,6 +186,6 @@ def _notes(fit: "Fit") -> list[str]:
             notes.append(f"{subject.rpartition(' ')[0]} gives no result: {attempt.cause}")
         else:
             notes.append(
-                f"{subject} to {_count(attempt.agreement, 'digit')}{f': {attempt.cause}' if attempt.cause else '.'}"
+                f"{subject} to {counted(attempt.agreement, 'digit')}{f': {attempt.cause}' if attempt.cause else '.'}"
             )
     return notes

@@ -13,18 +13,12 @@ from numeric import data
 from numeric.data import Array, Dataset
 from numeric.lessons.comparing import EPSILON
 
-six_points, diabetes, iris = cache(data.six_points), cache(data.diabetes), cache(data.iris)
+six_points, diabetes, iris, flowers = map(cache, (data.six_points, data.diabetes, data.iris, data.flowers))
 
 
 def regressions() -> Iterator[tuple[str, Dataset]]:
     yield "six points", six_points()
     yield "diabetes", diabetes()
-
-
-def flowers(*species: str) -> Dataset:
-    """Sepal width and petal length, of these species or of all three."""
-    chosen = iris().select("sepal width", "petal length")
-    return chosen.only(*species) if species else chosen
 
 
 def arbitrary(*shape: int) -> Array:

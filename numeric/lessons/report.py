@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from derive.derivations import LatexWriter, MarkdownWriter
+from derive.derivations import MarkdownWriter
 from numeric.lessons.comparing import Check
+from numeric.wording import counted
 
 HEADER = ("Derived", "Compared with", "Data", "Error", "Limit")
 
@@ -90,22 +91,10 @@ class Report:
         ]
         return "\n\n".join(filter(None, parts))
 
-    def to_latex(self) -> str:
-        escaped = LatexWriter().escaped
-        rows = [(*HEADER, ""), *((*cells(check), "ok" if check.ok else "FAILED") for check in self.checks)]
-        head, *body = (" & ".join(map(escaped, row)) + r" \\" for row in rows)
-        grid = [r"\begin{center}\small\begin{tabular}{lllrrl}", head, r"\hline", *body, r"\end{tabular}\end{center}"]
-        faults = (escaped(f"FAILED: {item.place} is {item.verdict}.") for item in self.faults)
-        return "\n".join([escaped(f"{self.name}: {self.summary}."), *faults, *(grid if body else [])])
-
     _repr_markdown_ = to_markdown
 
     def __repr__(self) -> str:
         return self.to_text()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _mark(ok: bool) -> str:

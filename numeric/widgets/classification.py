@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from derive.errors import InputError
-from numeric.data import Array, Dataset, penguins
+from numeric.data import Array, Dataset, flowers, penguins
 from numeric.figures import classifiers, sigmoids
 from numeric.figures.formulas import Formula
 from numeric.solves import Model, NoFiniteFit, solve
@@ -103,8 +103,8 @@ def best_weights(data: Dataset, loss: str, alpha: float) -> tuple[Array | None, 
 def _examples() -> dict[str, Dataset]:
     bills = penguins().select("bill length", "bill depth")
     return {
-        "iris: versicolor, virginica": classifiers.flowers("versicolor", "virginica"),
-        "iris: setosa, versicolor": classifiers.flowers("setosa", "versicolor"),
+        "iris: versicolor, virginica": flowers("versicolor", "virginica"),
+        "iris: setosa, versicolor": flowers("setosa", "versicolor"),
         "penguins: Adelie, Chinstrap": bills.only("Adelie", "Chinstrap"),
         "penguins: Adelie, Gentoo": bills.only("Adelie", "Gentoo"),
     }
