@@ -1,9 +1,11 @@
 """The page that `mark --feedback` writes for one submission."""
 
+import re
 from collections.abc import Iterator
 from html import escape
 
 from chalkproof.pages.parts import Parts
+from derive.scanning.document import Directive, Formula
 from numeric.checking import Result
 from numeric.marking import Key, Mark, Marked, Slip
 
@@ -17,7 +19,14 @@ def feedback_page(name: str, key: Key, marked: Marked, hints: bool) -> str:
         body += ["<p>The steps after it follow from it correctly.</p>"] * slip.is_followed
     if marked.findings and not hints:
         body += ["<h2>All steps</h2>", *map(parts.finding, marked.findings)]
-    return parts.page(f"Feedback on {name}", body)
+    return parts.page(f"Feedback on {name}", [_without_places(key, part) for part in body])
+
+
+def _without_places(key: Key, html: str) -> str:
+    """A student has never seen the key's files, and is not to learn where they are."""
+    for file in {piece.span.source.file for piece in key.problem if isinstance(piece, Formula | Directive)}:
+        html = re.sub(rf"(?<![\w/.-]){re.escape(escape(str(file)))}:(cell \d+:)?\d+", "the problem", html)
+    return html
 
 
 def _shown(result: Result | None, hints: bool) -> Result | None:

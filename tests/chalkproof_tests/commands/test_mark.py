@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from chalkproof.pages.feedback import feedback_page
+from derive.scanning import scan
+from numeric.marking import marked, read_key
 from tests.chalkproof_tests.running import chalkproof
 
 KEY = r"Let $f(x) = x^3 - 7x$. Its slope is $$\frac{df}{dx} = 3x^2 - 7.$$"
@@ -84,3 +87,12 @@ def test_hints_do_not_give_a_number_away_as_a_counterexample(mark):
     mark({"key.md": "$$p = 4321$$", "a.md": "$$p = 12$$"}, "--feedback", "hinted", "--hints")
     page = Path("hinted", "a.html").read_text("utf-8")
     assert "differs" in page and "= 4321" not in page
+
+
+def test_feedback_does_not_tell_where_the_key_is_kept(tmp_path):
+    secret, answer = tmp_path / "solutions.md", tmp_path / "a.md"
+    secret.write_text("Let $f(x) = x^2$. Then $$f'(x) = 2x.$$")
+    answer.write_text("So $$f'(x) = 3x.$$")
+    key = read_key(secret)
+    page = feedback_page("a.md", key, marked(key, scan(answer)), hints=False)
+    assert "f from the problem" in page and "solutions.md" not in page
