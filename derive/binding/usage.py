@@ -270,9 +270,8 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
                 yield "shifted", index_name(slot.item.items[0])
     match item:
         case s.Sup(base=base, script=script) if not isinstance(core, s.Operator):
-            is_array = getattr(core, "font", "") in ("bold", "vec") or (
-                isinstance(base, s.Sub) and s.is_letter(base.items[0], "j", "k")
-            )
+            is_vector = getattr(core, "font", "") in ("bold", "vec") and s.stem_of(item).islower()  # 𝐗ⁱ is a power
+            is_array = is_vector or (isinstance(base, s.Sub) and s.is_letter(base.items[0], "j", "k"))
             if is_array and _counts_examples(item):
                 yield "layer", s.stem_of(script)
             if s.is_transpose(script):
