@@ -1,12 +1,10 @@
 """Time each command from start to exit, imports included, on a small and a larger input."""
 
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+from timing import timed
 
 REPEATS = 3
 SHAPES = [r"X \in \mathbb{R}^{N \times p}", r"y \in \mathbb{R}^N", r"w \in \mathbb{R}^p", r"\alpha > 0"]
@@ -31,12 +29,6 @@ COMMANDS = {
 }
 
 
-def seconds(arguments: list[str], folder: str) -> float:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "chalkproof", *arguments], cwd=folder, capture_output=True, check=True)
-    return time.perf_counter() - start
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for rows in (100, 100_000):
@@ -44,7 +36,7 @@ def main() -> None:
             np.savetxt(Path(folder, f"{rows}.csv"), table, "%.6g", ",", header="a,b,c,d,e,y", comments="")
         print("| Command | Seconds |\n|---|--:|")
         for name, arguments in COMMANDS.items():
-            print(f"| `{name}` | {min(seconds(arguments, folder) for _ in range(REPEATS)):.2f} |", flush=True)
+            print(f"| `{name}` | {min(timed(arguments, folder).seconds for _ in range(REPEATS)):.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def _run() -> None:
 
 def main() -> None:
     # Little is cyclic garbage, and Python's default is to look for it after every 700 new objects, and again at exit.
-    gc.set_threshold(400_000, 2, 2)
+    gc.set_threshold(1_000_000, 4, 2)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

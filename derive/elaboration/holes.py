@@ -40,7 +40,7 @@ def hole(at: Elaborator, item: s.Syntax, error: InputError) -> e.Expression:
     # Another choice may make the part readable.
     at.trail += [choice._replace(others=Others.USUAL) for choice in at.blamed or () if choice.key[0] != "shape"]
     at.blamed = None
-    at.doubts.append(Doubt(error, True))
+    at.doubts.append(Doubt(error.with_traceback(None), True))
     rank = at.choose(("shape", name, ""), 0, 1, 2, cost=2)
     rows, cols = (at.sizes.axis(at.sizes.size((name, side))) if side < rank else None for side in range(2))
     return e.Call(e.FunctionSymbol(name, rows, cols, label=r"[\mathrm{unread}]"), tuple(map(at.current, arguments)))

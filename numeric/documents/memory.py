@@ -1,5 +1,6 @@
 """What one check of a document has worked out, for the next check of a like text. By default nothing is kept."""
 
+import gc
 import sys
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -46,6 +47,7 @@ def _sweep() -> None:
         for function in vars(module).values() if name.startswith(("derive.", "numeric.")) else ():
             if hasattr(type(function), "cache_clear") and function.cache_info().maxsize:
                 function.cache_clear()
+    gc.collect()
 
 
 def recalled(question: Callable[[], Hashable], work: Callable[[], Value]) -> Value:

@@ -37,6 +37,7 @@ class Style(Enum):
 
 LEGIBLE = (Style.SMALL, Style.SMALLEST, Style.SPARSE)
 _INTEGERS = {Style.SPARSE: (0, 0, 0, 1, 1, -1), Style.SMALL: (-2, -1, 0, 1, 1, 2, 3), Style.SMALLEST: (0, 1, 1, 2)}
+_MODERATE = [fmpq(odd, 48) for odd in range(-127, 128, 2)]
 _SCALES = {
     Style.SCALED: (-4, -2, -1, 0, 1, 2, 4),
     Style.TINY: (-12, -6, -3, -2, -1, -1),
@@ -61,7 +62,7 @@ class Drawer:
     def moderate(self) -> fmpq:
         if self.style in _INTEGERS:
             return fmpq(self.random.choice(_INTEGERS[self.style]))
-        return fmpq(self.random.getrandbits(7) * 2 - 127, 48)
+        return _MODERATE[self.random.getrandbits(7)]
 
     def positive(self) -> fmpq:
         return abs(self.moderate()) or ONE
@@ -107,7 +108,8 @@ class Drawer:
         if self.style is Style.DEFINITE and not family and rows == cols:
             return self.definite(rows)
         scale = self.scale()
-        return matrices.array([self.number() * scale for _ in range(math.prod(shape))], *shape)
+        values = matrices.array([self.number() for _ in range(math.prod(shape))], *shape)
+        return values if scale == 1 else values * scale
 
     def of_rank(self, rows: int, cols: int, rank: int) -> Array:
         return self.plain(rows, rank) @ self.plain(rank, cols) if rank else matrices.filled(ZERO, rows, cols)

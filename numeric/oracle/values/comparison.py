@@ -112,6 +112,8 @@ def _pairs(left: Array, right: Array) -> Iterator[tuple[Any, Any]]:
 
 
 def entrywise(left: Array, operator: str, right: Array, aspect: str = "") -> Comparison:
+    if operator == "=" and left.shape == right.shape and matrices.is_exact(left) and matrices.is_exact(right):
+        return Comparison(left.tolist() == right.tolist(), left, right, aspect)
     pairs = list(_pairs(left, right))
     sides, hidden = [], None
     for first, second in pairs:

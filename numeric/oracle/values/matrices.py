@@ -54,7 +54,7 @@ def identity(length: int) -> Array:
 
 
 def is_exact(values: Array) -> bool:
-    return all(type(entry) is fmpq for entry in values.flat)
+    return set(map(type, values.flat)) <= {fmpq}
 
 
 def _native(matrix: Array) -> Any:

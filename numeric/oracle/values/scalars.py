@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 import sympy
@@ -20,6 +20,7 @@ HALF = fmpq(1, 2)
 SIGNS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
+@lru_cache(1024)
 def rational(value: sympy.Rational) -> fmpq:
     return fmpq(int(value.p), int(value.q))
 

@@ -74,7 +74,7 @@ class Variate:
         terms: dict[Monomial, Any] = {}
         for first, left in self.terms.items():
             for second, right in other.terms.items():
-                key = tuple(sorted(first + second))
+                key = tuple(sorted(first + second)) if first and second and first[-1] > second[0] else first + second
                 terms[key] = terms[key] + left * right if key in terms else left * right
         return self.sources.polynomial(terms)
 

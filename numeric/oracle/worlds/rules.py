@@ -175,22 +175,23 @@ def _has_the_support_of(density: e.Density, weight: e.Expression) -> bool:
     return isinstance(weight, e.Density) and own == list(weight.law.family.support(weight.point))
 
 
+def _by_factors(at: Evaluator, factor: e.Expression) -> Any:
+    match factor:
+        case e.Multiply(left, right):
+            return _by_factors(at, left) + _by_factors(at, right)
+        case e.Divide(top, bottom):
+            return _by_factors(at, top) - _by_factors(at, bottom)
+        case e.Power(base, exponent):
+            return at.number(exponent) * _by_factors(at, base)
+    return scalars.log(at.number(factor))
+
+
 def _logarithm(at: Evaluator, node: e.Apply) -> Array:
     """Of a named density, factor by factor: multiplied out, the powers of a variate could not be told apart."""
 
-    def of(factor: e.Expression) -> Any:
-        match factor:
-            case e.Multiply(left, right):
-                return of(left) + of(right)
-            case e.Divide(top, bottom):
-                return of(top) - of(bottom)
-            case e.Power(base, exponent):
-                return at.number(exponent) * of(base)
-        return scalars.log(at.number(factor))
-
     density = bare(node.operand)
     if node.function == "log" and isinstance(density, e.Density) and is_random(at.value(density.point).flat):
-        return single(of(density.body))
+        return single(_by_factors(at, density.body))
     return applied(at, node)
 
 
