@@ -40,12 +40,6 @@ class Failure:
     blamed: list[Choice]
     at: Any  # the pass that failed
 
-    def __post_init__(self) -> None:
-        # Their frames would keep every failed pass alive, in cycles that only the garbage collector frees.
-        error: BaseException | None = self.error
-        while error:
-            error.__traceback__, error = None, error.__context__
-
 
 class Search:
     def __init__(self, start: Choices, tries: int, sloppy: bool) -> None:
@@ -100,3 +94,9 @@ class Search:
 def _broadcasts(choices: Choices) -> bool:
     """The c of x + c may stay the scalar that an undeclared letter is, beside the reading in which it is a vector."""
     return any(key[0] == "broadcast" for key in choices)
+
+
+def release(error: BaseException | None) -> None:
+    """Drop the frames, which keep a failed pass alive in cycles that only the garbage collector frees."""
+    while error:
+        error.__traceback__, error = None, error.__context__

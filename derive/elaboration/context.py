@@ -6,7 +6,7 @@ A pass that learns a size leaves stale parts behind, so it is repeated until one
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 import sympy
@@ -25,9 +25,9 @@ from derive.tex.source import Fault, fault_of
 Option = TypeVar("Option")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Frame:
-    """What letters mean at one place in a formula."""
+    """What letters mean at one place in a formula. It is never changed; freezing it would slow each reading."""
 
     formula: s.Syntax
     indices: dict[str, e.Expression] = field(default_factory=dict)
@@ -82,7 +82,7 @@ class Elaborator(ABC):
 
     @contextmanager
     def within(self, **changes: Any) -> Iterator[None]:
-        outer, self.frame = self.frame, replace(self.frame, **changes)
+        outer, self.frame = self.frame, Frame(**vars(self.frame) | changes)
         try:
             yield
         finally:

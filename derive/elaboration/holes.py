@@ -5,7 +5,7 @@ from zlib import crc32
 
 from derive import expressions as e
 from derive.binding.references import index_name, reference_of, spoken
-from derive.elaboration.choices import Others
+from derive.elaboration.choices import Others, release
 from derive.elaboration.context import Doubt, Elaborator
 from derive.errors import InputError, LimitError
 from derive.tex import syntax as s
@@ -40,7 +40,8 @@ def hole(at: Elaborator, item: s.Syntax, error: InputError) -> e.Expression:
     # Another choice may make the part readable.
     at.trail += [choice._replace(others=Others.USUAL) for choice in at.blamed or () if choice.key[0] != "shape"]
     at.blamed = None
-    at.doubts.append(Doubt(error.with_traceback(None), True))
+    release(error)
+    at.doubts.append(Doubt(error, True))
     rank = at.choose(("shape", name, ""), 0, 1, 2, cost=2)
     rows, cols = (at.sizes.axis(at.sizes.size((name, side))) if side < rank else None for side in range(2))
     return e.Call(e.FunctionSymbol(name, rows, cols, label=r"[\mathrm{unread}]"), tuple(map(at.current, arguments)))

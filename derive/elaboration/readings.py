@@ -9,7 +9,7 @@ from derive import expressions as e
 from derive.binding import customs
 from derive.binding.scope import Key, Scope
 from derive.elaboration import definitions, dependence, parts, statements, unstated, variables
-from derive.elaboration.choices import Choice, Choices, Failure, Search
+from derive.elaboration.choices import Choice, Choices, Failure, Search, release
 from derive.elaboration.context import Doubt, Elaborator
 from derive.elaboration.definitions import GivenError
 from derive.elaboration.elaborator import Rules
@@ -143,6 +143,7 @@ def one_reading(
                 scope = settle_sizes(at)
                 notes, doubts = notes | at.notes, doubts + at.doubts
         except InputError as error:
+            release(error)
             if not sizes.changes or isinstance(error, LimitError) or (not is_shown and _is_final(error, sizes)):
                 # Another choice can only mend what depends on shapes.
                 blamed = [*(at.trail if at.blamed is None else at.blamed), *filter(_sets_sizes, at.trail)]
