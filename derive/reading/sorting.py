@@ -13,7 +13,7 @@ from derive.binding.usage import free_letters, names_in, usage_of
 from derive.errors import InputError, UnsupportedError
 from derive.tex import syntax as s
 from derive.tex.clauses import PREDICATE, clauses
-from derive.tex.lexemes import note_on
+from derive.tex.lexemes import comments_in
 from derive.tex.source import Source
 
 _SUPPOSES = re.compile(r"if|when|whenever|provided( that)?|⇒")
@@ -22,7 +22,6 @@ _ADDS = re.compile(r"where|with|given|for|let|suppose( that)?|assume( that)?")
 _CONCLUDES = re.compile(r"so|then|hence|thus")
 _JOINS = re.compile(r"and|(by|since|because|using|as|from)\b.*|\(.*\)")
 _REASONS = re.compile(r"since|because|using|as")
-_STEP_LABEL = re.compile(r"\(\w{1,3}\)|[\W\d]*|def|ii?n?d|approx|\\(Delta|triangle|star|ast|dagger|checkmark)")
 _ORDERS = {"!=", "<", "<=", ">", ">="}
 
 
@@ -144,11 +143,6 @@ def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
     for clause in (parts := clauses(latex)):
         if unread := s.unread_in(clause):
             raise unread.error.with_traceback(None)
-        for sign in getattr(clause, "signs", ()):
-            if (note := note_on(sign)) and not (is_given or _STEP_LABEL.fullmatch(note)):
-                found.unused.append(
-                    sign.error("this note may state a condition", "Give it as a formula.", UnsupportedError)
-                )
         if isinstance(clause, s.Remark):
             said = replace(clause, words=clause.words.strip(" ,.").lower())
             if said.words == "⇒" and found.main and not found.conditions:
@@ -178,6 +172,8 @@ def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
         else:
             found.main.append(clause)
     found.main, found.restrictions = restricted(found.main, found.restrictions)
+    for span in () if is_given else comments_in(Source(latex)):
+        found.unused.append(span.error("this note may state a condition", "Give it as a formula.", UnsupportedError))
     found.are_listed = not any(isinstance(clause, s.Remark) for clause in parts)
     return _as_given(found, introduced) if is_given else found
 

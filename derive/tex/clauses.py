@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from derive.errors import InputError, LimitError
 from derive.tex import syntax as s
@@ -26,6 +27,7 @@ PREDICATE = re.compile(
     r"|distributed|uncorrelated|i\.?i\.?d\.?|random|constant|fixed|deterministic|convex|concave)(?:[ ,-]+|\.?$))+"
 )
 _SUBJECT_TO = re.compile(r"s\.? ?t\.?|subject to|such that")
+_LABEL = re.compile(r"[(\[] *(?:(?:[A-Z]\.)?\d[\d.]*[a-d]?|[a-d]|i+|iv|(?:[*†] *|\\(?:star|ast|dagger) *)+) *[)\]]")
 _OPTIMA = ("min", "max", "argmin", "argmax", "sup", "inf")
 
 
@@ -50,6 +52,21 @@ def _leads_on(lexemes: list[Lexeme]) -> bool:
     return bool(lexemes) and (lexemes[0].kind == "relation" or lexemes[0].is_sign(*_BETWEEN_TERMS))
 
 
+def _without_labels(row: list[Lexeme], source: Source) -> list[Lexeme]:
+    """An equation's number, such as (2), (1a) or (∗), stands apart at either end of its row."""
+    apart = [place for place, lexeme in outermost(row) if lexeme.is_sign("&", "gap")]
+    for place in apart[-1:]:
+        is_label = row[place + 1 :] and _LABEL.fullmatch(source.text, row[place + 1].start, row[-1].end)
+        before = [each for each in row[:place] if not each.is_sign("&", "gap")]
+        if is_label and relations_in(before) and not _awaits(before):
+            row = row[:place]
+    for place in apart[:1]:
+        is_label = 0 < place < len(row) - 1 and _LABEL.fullmatch(source.text, row[0].start, row[place - 1].end)
+        if is_label and row[place].is_sign("gap") and not _leads_on(row[place + 1 :]):
+            row = row[place + 1 :]
+    return row
+
+
 def _with_notes(row: list[Lexeme], source: Source) -> list[Lexeme]:
     """A note beside a step is prose, whatever mathematics it holds: one after &&, or one in brackets after a gap."""
 
@@ -70,10 +87,7 @@ def _with_notes(row: list[Lexeme], source: Source) -> list[Lexeme]:
             continue
         doubled = lexeme.is_sign("&") and row[place + 1].is_sign("&") and not _leads_on(rest)
         bracketed = rest[0].is_sign("(", "[") and rest[-1].is_sign(")", "]") and not any(outermost(rest))
-        is_label = (
-            bracketed and len(rest) < 7 and all(each.kind == "digit" or each.is_sign(*"*.†") for each in rest[1:-1])
-        )
-        if is_label or ((doubled or bracketed) and any(each.kind == "prose" for each in rest)):
+        if (doubled or bracketed) and any(each.kind == "prose" for each in rest):
             return [*row[:place], as_note(rest)]
         if bracketed and rest[0].is_sign("(") and (relations_in(rest[1:-1]) or rest[1].text == "∀"):
             return [*row[:place], rest[0]._replace(kind="prose", text="for"), *rest[1 + (rest[1].text == "∀") : -1]]
@@ -152,7 +166,8 @@ def _runs(rows: list[list[Lexeme]], source: Source) -> list[_Run | Lexeme]:
     aligned: _Run | None = None  # an aside, such as "since a = b", does not take over the chain that the rows align
     for row, following in zip(rows, [*rows[1:], []], strict=True):
         starts_row, implied, owner = True, False, None
-        for separators, part in _parts(_with_notes(row, source)):
+        parts = list(_parts(_with_notes(_without_labels(row, source), source)))
+        for (separators, part), (_, later) in pairwise([*parts, ([], [])]):
             if len(part) == 1 and part[0].kind == "prose":
                 implied |= part[0].text in ("⇒", "⇔")
                 found.append(part[0])
@@ -171,7 +186,10 @@ def _runs(rows: list[list[Lexeme]], source: Source) -> list[_Run | Lexeme]:
                 joins = _after_comma(last.lexemes, comma, part)
                 part = [comma, *part] if joins else part
             else:
-                starts_anew = bool(relations_in(part)) and bool(relations_in(last.lexemes))
+                is_column = (
+                    bool(later) and later[0].kind == "relation" and any(each.is_sign("&") for each in separators)
+                )
+                starts_anew = bool(is_column or relations_in(part)) and bool(relations_in(last.lexemes))
                 joins = not starts_anew or (_leads_on(part) and part[0].text != "-")
             if last and joins:
                 repeated = part[0][:2] == last.lexemes[-1][:2] and _awaits(last.lexemes)  # on both sides of a break

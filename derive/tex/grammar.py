@@ -203,9 +203,19 @@ class Grammar(ScriptGrammar):
         lone = count % 2 == 1 or (count == 2 and self.ahead().text == "|")
         return self.token.style == "left" or not lone or self.bars[-1:] == ["||"] or (self.at("‖") and not self.bars)
 
+    def typed_subscript(self, letter: Lexeme) -> s.Items | None:
+        """The 2 of x2. A 1 is one only beside such a letter, since b1ᵀ has a vector of ones."""
+        digit, after = self.token, self.ahead()
+        if self.subscripting or digit.kind != "digit" or digit.style or digit.start != letter.end:
+            return None
+        if letter.kind != "name" or not letter.text.islower() or after.kind == "digit" or after.is_sign(".", "_"):
+            return None
+        is_numbered = re.search(re.escape(self.span(letter).text) + "[02-9]", self.source.text)
+        return (self.argument(),) if is_numbered else None
+
     def scripted(self) -> s.Syntax:
         first, base = self.token, self.atom()
-        lower, uppers = None, list[s.Syntax]()
+        lower, uppers = self.typed_subscript(first), list[s.Syntax]()
         while mark := self.accept("^", "_", "'"):
             if len(uppers) > 4 or (mark.text == "_" and lower):
                 raise self.span(mark).error("too many scripts on one symbol", "Group them with braces or brackets.")

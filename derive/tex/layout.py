@@ -161,7 +161,8 @@ def rows_of(lexemes: list[Lexeme]) -> list[list[Lexeme]]:
                 rows.append([])
                 opened.clear()
         elif lexeme.is_sign("gap") and opened:
-            row += [lexeme] if opened[-1].text in "[(" and not in_table and not row[-1].is_sign("gap") else []
+            parts_items = opened[-1].text in "[(" and not (in_table or lexeme.style or row[-1].is_sign("gap"))
+            row += [lexeme] * parts_items
         elif not (lexeme.is_sign("&") and opened and not in_table):
             repeated = row and row[-1].is_sign("+", "·", "×") and lexeme.is_sign(row[-1].text)
             if not (repeated and lexemes[place - 1] is not row[-1]):  # on both sides of a break

@@ -32,7 +32,7 @@ _GLUED = re.compile(r"(tr|log|ln|exp|det)([A-Z].*)|(log|ln|sin|cos)([abnpqxyz])|
 _FONT_OF_CHARACTER = {"DOUBLE-STRUCK": "bb", "SCRIPT": "cal", "BOLD": "bold"}
 _JOINED = v.words(r":= =: <= >= == => .. ... \operatorname* \tag* \hspace* \\*")
 _ROW_HEIGHT = re.compile(r"\[\s*(?:-?[\d.]+ *[a-z]{2}|[-\d.]*\\[a-z]+)\]")
-_STACKS = (r"\overset", r"\stackrel", r"\underset")
+_STEP_LABEL = re.compile(r"\(\w{1,3}\)|[\W\d]*|def|ii?n?d|approx|\\(Delta|triangle|star|ast|dagger|checkmark)")
 _OPTIONS = re.compile(r"\s*\[[^\]]{0,40}\]")
 
 
@@ -67,6 +67,7 @@ class _Joiner:
         self.source = source
         self.pieces = _pieces(source)
         self.found: list[Lexeme] = []
+        self.comments: list[Span] = []
         self.depth = 0
         self.has_paired_bars = source.text.lower().count(r"\lvert") == source.text.lower().count(r"\rvert")
 
@@ -156,8 +157,8 @@ class _Joiner:
         elif text in v.CONNECTIVES:
             self.add("prose", v.CONNECTIVES[text], start, end)
         elif text in v.SPACES:
-            if text != r"\," and self.text_at(place) in v.SPACES and self.text_at(place + 1) in v.SPACES:
-                self.add("sign", "gap", start, end)
+            if text != r"\," and self.text_at(place) in v.SPACES:
+                self.add("sign", "gap", start, end, "narrow" * (self.text_at(place + 1) not in v.SPACES))
         elif text[0] == "\\" and text not in v.LAYOUT:
             return self.command(text, start, end, place, font)
         elif text not in v.LAYOUT:
@@ -216,10 +217,11 @@ class _Joiner:
                 self.add("sign", "gap", start, end)
             return after
         elif text in v.WRAPPERS:
+            self.comments += [Span(self.source, start, end)] * word.endswith("cancel")
             return self.wrapped(self.past_match(place, _OPTIONS), font, word.startswith(("under", "over")))
         elif text.startswith((r"\begin{", r"\end{")):
             return self.environment(text, start, end, place)
-        elif text in _STACKS:
+        elif text in (r"\overset", r"\stackrel", r"\underset"):
             return self.stacked(text, start, place, font)
         elif text in (r"\iint", r"\iiint"):
             self.found += [Lexeme("operator", "int", start, end)] * text.count("i")
@@ -246,8 +248,11 @@ class _Joiner:
         first = len(self.found)
         place = self.scan(place, self.offset(self.argument_end(place)), font)
         if annotated and self.text_at(place) in ("^", "_"):
-            place = self.argument_end(place + 1)
+            label, place = place + 1, self.argument_end(place + 1)
+            is_words = re.fullmatch(r"\s*\\(text|mbox|mathrm)\w*\s*\{[^{}=]*\}\s*", self.raw(label, place))
+            self.comments += [] if is_words else [Span(self.source, self.offset(label), self.offset(place))]
         is_argument = first > 0 and self.found[first - 1].is_sign("^", "_", "frac", "root", "}")
+        is_argument |= self.text_at(place) == "^"
         if self.found[first:] and self.found[first].is_sign("{") and not is_argument and self.found[-1].is_sign("}"):
             self.found[first:] = self.found[first + 1 : -1]
         return place
@@ -314,6 +319,7 @@ class _Joiner:
         after = self.scan(middle, self.offset(self.argument_end(middle)), font)
         below = [lexeme for lexeme in self.found[first:] if not lexeme.is_sign("{", "}")]
         if len(below) == 1 and below[0].kind in ("relation", "prose"):
+            self.comments += [] if _STEP_LABEL.fullmatch(note) else [Span(self.source, start, below[0].end)]
             self.found[first:] = [Lexeme(below[0].kind, _noted(below[0].text, note), start, below[0].end, note)]
         elif below and (below[-1].kind == "operator" or below[-1].style in ("bb", "upright")):
             self.found[first:] = below
@@ -373,8 +379,8 @@ def lexemes_of(source: Source) -> list[Lexeme]:
     return joiner.found
 
 
-def note_on(relation: Span) -> str:
-    """What is written over or under a relation."""
-    if not relation.text.startswith(_STACKS):
-        return ""
-    return next((each.style for each in lexemes_of(relation.source) if each.start == relation.start), "")
+def comments_in(source: Source) -> list[Span]:
+    """What the lexemes leave out, though it may give a reason: a note on a relation, a brace's label, a stroke."""
+    joiner = _Joiner(source)
+    joiner.scan(0, len(source.text))
+    return joiner.comments

@@ -23,6 +23,7 @@ class ScriptGrammar(Cursor, ABC):
         super().__init__(source, tokens)
         self.bars: list[str] = []  # the open brackets, since a bar closes only the innermost
         self.depth = 0
+        self.subscripting = 0  # how many subscripts are open
 
     def __enter__(self) -> None:
         self.depth += 1
@@ -111,7 +112,9 @@ class ScriptGrammar(Cursor, ABC):
             return (self.label(),)
         if self.at("{") and (marked := self._marked_items()):
             return marked
+        self.subscripting += 1
         script = self.argument(True, keep=True)
+        self.subscripting -= 1
         if isinstance(script, s.Group) and not script.opening and script.given:
             return (script,)
         items = s.listed(script)

@@ -39,7 +39,7 @@ ACCENTS = _by_spelling({
 SPACES = words(r"\, \; \: \> ~") | {"\\ "}
 LAYOUT = {"$", "\u200b"} | commands(
     r"! / [ ] ( ) displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag thinspace "
-    "enspace medspace thickspace negthinspace space hfill small footnotesize scriptsize tiny large Large LARGE "
+    "enspace medspace thickspace negthinspace space small footnotesize scriptsize tiny large Large LARGE "
     "huge Huge normalsize strut mathstrut allowbreak displaybreak hline qedhere qed square blacksquare checkmark "
     "relax xspace protect centering noindent pause big Big bigg Bigg"
 )
@@ -89,7 +89,7 @@ SIGNS = _by_spelling({
     r"\}": r"\} \rbrace", "⟨": r"\langle ⟨ 〈", "⟩": r"\rangle ⟩ 〉", "⌊": r"\lfloor ⌊", "⌋": r"\rfloor ⌋",
     "⌈": r"\lceil ⌈", "⌉": r"\rceil ⌉", "|": r"| \vert \mid \arrowvert ∣", "‖": r"\| \Vert \parallel ‖ ∥",
     "∪": r"\cup \vee \lor ∪ ∨", "∩": r"\cap ∩", "∖": r"\setminus \backslash ∖", "¬": r"\neg \lnot ¬",
-    "∅": r"\emptyset \varnothing ∅", "row": r"\\ \cr \newline", "gap": r"\quad \qquad",
+    "∅": r"\emptyset \varnothing ∅", "row": r"\\ \cr \newline", "gap": r"\quad \qquad \hfill \eqno",
     "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "over": r"\over", "choose": r"\choose",
     "root": r"\sqrt √", "substack": r"\substack", "binom": r"\binom \dbinom \tbinom", "norm": r"\norm", "abs": r"\abs",
 })  # fmt: skip

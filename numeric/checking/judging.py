@@ -97,7 +97,7 @@ def judge_readings(readings: Iterable["Reading"]) -> Result:
             changed = [note for note in reading.note.split("; ") if note not in failed[0][0].note.split("; ")]
             excuse = f"read as {shown}" if shown != usual or not changed else " and ".join(changed)
             reason = f"it fails as usually read, but holds if {excuse}"
-            return replace(failed[0][1], verdict=Verdict.DOUBTFUL, reason=reason, note=reading.note)
+            return replace(explained(failed[0][1], failed[0][0]), verdict=Verdict.DOUBTFUL, reason=reason, repairs=())
         if reading.doubts and not reading.unusual:
             result = Result(Verdict.UNCHECKED, str(reading.doubts[0].error))
         if not reading.unusual:

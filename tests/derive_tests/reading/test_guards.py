@@ -75,7 +75,7 @@ def test_no_token_of_a_given_is_dropped(fact):
 
 
 def test_only_layout_can_be_added_without_effect():
-    layout = {*v.LAYOUT, *v.SPACES, r"\quad", r"\qquad", r"\\", r"\cr", r"\newline", "&"}
+    layout = {*v.LAYOUT, *v.SPACES, r"\quad", r"\qquad", r"\hfill", r"\eqno", r"\\", r"\cr", r"\newline", "&"}
     plain = meanings("a b = c", [])
     silent = {token for token in {*v.COMMANDS, *v.SIGNS, *layout} if meanings(f"a {token} b = c", []) == plain}
     respelt = {
