@@ -98,7 +98,9 @@ def _with_places(items: s.Items, declared: Container[str]) -> s.Items:
         bracket, stem = s.bracket_of(item), s.stem_of(before)
         if bracket and not bracket.given and before.span.end == item.span.start and not s.scripts_of(item)[0]:
             letters = [index_name(place) for place in bracket.items if not isinstance(place, s.Numeral)]
-            is_array = stem in declared or (len(stem) == 1 and stem not in customs.BRACKETED and bracket.opening == "[")
+            is_array = (stem in declared and (stem.isupper() or stem in customs.EXAMPLES)) or (
+                len(stem) == 1 and stem not in customs.BRACKETED and bracket.opening == "["
+            )
             are_places = (
                 set(letters) <= customs.INDICES
                 if bracket.opening == "["

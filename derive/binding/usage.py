@@ -47,6 +47,9 @@ def bound_letters(item: s.Syntax) -> list[str]:
         found += [name for name in map(index_name, members[: 2 - is_equation]) if name][:1]
         if isinstance(part, s.Chain) and len(members) > 3:
             found += filter(None, map(index_name, members[2:-1]))
+    match limits_of(item)[0]:
+        case [s.Chain(members=(s.Sub(items=(place,)), _))] if not found and index_name(place):  # yᵢ = 1
+            return [index_name(place)]
     return list(dict.fromkeys(found))
 
 

@@ -88,7 +88,9 @@ def _extended(at: Elaborator, item: s.Terms, place: int) -> tuple[s.Syntax, int]
     factors, later = s.factors_of(item.items[place]), item.items[place + 1 :]
     for position, factor in enumerate(factors[:-1] if later else ()):
         taken = 0
-        if s.operator_of(factor) == "sum":
+        if s.operator_of(factor) == "prod" and isinstance(factors[-1], s.Numeral) and limits_of(factor)[0]:
+            taken = int(bool(set(bound_letters(factor)) & set(free_letters(later[0]))))  # ∏ᵢ 1 − pᵢ
+        elif s.operator_of(factor) == "sum":
             letters = set(bound_letters(factor))
             if not limits_of(factor)[0]:
                 letters = set(filter(at.scope.is_index, free_letters(s.row_of(factors[position + 1 :]))))

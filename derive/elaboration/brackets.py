@@ -272,4 +272,8 @@ def table(at: Elaborator, item: s.Table) -> e.Expression:
     cases = [
         times(weight, value) for weight, value in zip(weights, values, strict=True) if not arithmetic.is_zero(value)
     ]
-    return e.Add(tuple(cases)) if len(cases) > 1 else cases[0] if cases else filled(0, axes)
+    value = e.Add(tuple(cases)) if len(cases) > 1 else cases[0] if cases else filled(0, axes)
+    if len(unmet) == len(weights) > 1 and at.choose(("cases", item.span), False, True, others=Others.USUAL):
+        at.note("where no case applies, there is no value")
+        return e.Divide(value, e.Add(tuple(weights)))
+    return value

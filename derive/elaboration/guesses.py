@@ -39,7 +39,7 @@ def _likely_kind(at: Elaborator, reference: Reference) -> str:
     is_decorated = name != stem and not reference.slots  # β̂ is shaped like β
     if told := scope.kinds.get((name, form)) or (not form and _listed_kind(at, name)):
         return told
-    if scope.has("matrix", name, form):
+    if scope.has("matrix", name, form) or (not form and name in customs.MATRICES and scope.has("form:__", name)):
         return "matrix"
     if not form and any(scope.has("random", name, more) for more in "_^") and not scope.has("random", name):
         return "vector"  # the x of x ⊥ y, where the x_i have a law

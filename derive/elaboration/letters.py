@@ -85,6 +85,9 @@ def operator_for(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s
     if bracket and not is_known and _is_statistic(at, reference, uppers, bracket):
         return customs.STATISTICS[reference.name]
     if bracket and reference.name == customs.SIGMOID:
+        if isinstance(following, s.Sub) and not uppers and at.choose(("softmax",), False, True, others=Others.USUAL):
+            at.note("σ is the softmax")
+            return "softmax"
         return (
             "sigmoid"
             if _is_sigmoid(at, head, uppers, following, is_known or scope.has("alone", customs.SIGMOID))

@@ -160,6 +160,9 @@ def _function(at: Elaborator, name: str, operands: list[e.Expression], lower: s.
     if lower and name not in ("log", "softmax"):
         raise span.error(f"chalkproof does not handle {name} with a subscript", "", UnsupportedError)
     if name in ("max", "min"):
+        loose = [index for index in operands[0].free_indices if index.name not in at.frame.indices]
+        if len(operands) == len(loose) == 1 and operands[0].is_scalar:  # max(xᵢ)
+            operands = [reductions.stacked(operands[0], at.current(loose[0]))]
         if len(operands) == 1:
             return reductions.extreme_entry(name, operands[0])
         return reduce(lambda left, right: e.Extremum(name, left, right), at.alike(operands))

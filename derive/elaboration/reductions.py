@@ -38,7 +38,10 @@ def _letters(at: Elaborator, head: s.Syntax, body: s.Items) -> list[str]:
         name for name in bound_letters(head) if name not in at.frame.indices or _is_plain(lower) or _starts(lower, name)
     ]
     match lower:
-        case [s.Chain(members=(first, second), relations=(relation,))] if relation not in ("=", "in"):
+        case [s.Chain(members=(first, second), relations=(relation,))] if relation not in (
+            "=",
+            "in",
+        ) and not isinstance(first, s.Sub):
             pair = [name for name in map(index_name, (first, second)) if name and not at.scope.is_size(name)]
             rest = [name for name in pair if name not in at.frame.indices]
             others = _free_outside(at.frame.formula, head)
@@ -114,6 +117,16 @@ def reduction(at: Elaborator, head: s.Syntax, items: s.Items) -> e.Expression:
             isinstance(s.unbracketed(value), s.Numeral | s.Terms) for value in values
         ):
             return _over_values(at, head, letter, values, s.row_of(items))
+        case [s.Chain(relations=("=",)) as outer, s.Chain(members=(letter, s.Numeral()), relations=("=",)), *_] if (
+            upper and index_name(letter) and index_name(outer.members[0])
+        ):
+            sign = s.core_of(head)  # ∑_{i=1, j=2}
+            heads = [s.Sup(part[0].span, s.Sub(part[0].span, sign, part), upper) for part in (lower[:1], lower[1:])]
+            return reduction(at, heads[0], (heads[1], *items))
+        case [s.Chain(members=(_, start), relations=("=",))] if (
+            not upper and index_name(start) in customs.PLAIN_INDICES - at.frame.indices.keys()
+        ):
+            raise head.span.error("the index of this sum is not clear", "Give it both limits.", UnsupportedError)
         case [s.Numeral() as start] if upper:  # ∑₁ⁿ
             (name, *_), sign = _letters(at, s.core_of(head), items), s.core_of(head)
             lower = (s.equation(s.Name(start.span, name), start),)
@@ -163,6 +176,7 @@ def membership(at: Elaborator, index: e.Index, item: s.Syntax) -> e.Expression:
     ):
         raise item.span.error("chalkproof does not handle a sum over this set", "", UnsupportedError)
     marks = e.Symbol(f"in_{reference.name}", *map(at.sizes.resolved, lengths))
+    at.undeclared[marks] = reference
     at.implied.append(e.InSet(marks, (number(0), number(1))))
     if reference.places:
         at.doubt(item.span, f"it is not known whether the sets {reference.text} overlap")
@@ -209,6 +223,13 @@ def _limits(
             case s.Chain(members=(s.Numeral() as start, _, *_, end), relations=("<=", *_, "<=")):
                 first, last = start, end
                 conditions += [part.between(1, len(part.members) - 2)] if len(part.members) > 3 else []
+            case s.Chain(members=(s.Numeral() as start, _, end), relations=("<" | "<=" as low, "<" | "<=" as high)):
+                first = (
+                    s.Numeral(start.span, str(int(start.digits) + 1))
+                    if low == "<" and start.digits.isdigit()
+                    else start
+                )
+                last = s.Terms(end.span, (end, s.Numeral(end.span, "1")), ("+", "-")) if high == "<" else end
             case s.Chain():
                 conditions.append(part)
             case _ if strict and not index_name(part):

@@ -33,7 +33,7 @@ def _tells_its_value(at: Elaborator, reference: Reference, symbol: e.Symbol) -> 
     is_labelled = any(len(stem) < 2 or stem in LETTERS or stem in customs.TELLING_LABELS for stem in stems)
     is_marked = set(reference.letter.accents) - {customs.INCREMENT} or reference.marks
     customary = customs.TELLING_SCALARS if symbol.is_scalar else customs.TELLING_ARRAYS
-    is_set = reference.letter.font in ("cal", "upright")  # or a unit
+    is_set = reference.letter.font in ("cal", "upright") or at.scope.has("set", reference.name)  # or a unit
     is_marked = is_marked or ("^" in {slot.position for slot in slots} and at.scope.has("form:", reference.letter.stem))
     return bool(is_marked or is_labelled or is_set or reference.name in customary)
 

@@ -44,7 +44,11 @@ def variable(at: Elaborator, reference: Reference) -> e.Expression:
     if (value := _by_computed_place(at, reference) or constants.constant(at, reference)) is not None:
         return value
     if not reference.slots and (
-        name in scope.ranges or (scope.is_index(name) and ("script", name) in usage_of(at.frame.formula))
+        name in scope.ranges
+        or (
+            scope.is_index(name)
+            and ("script", name) in (scope.usage if at.frame.defining else usage_of(at.frame.formula))
+        )
     ):
         return places.free_index(at, name)
     return definitions.without_arguments(at, reference) or _as_written(at, reference, guesses.guessed(at, reference))

@@ -133,6 +133,12 @@ def _is_about_indices(clause: s.Syntax, main: list[s.Syntax]) -> bool:
     return all((reference := plain_reference(each)) and reference.name in own for each in subjects)
 
 
+def _opens_a_case(found: Sorted, word: s.Remark, last: s.Syntax) -> bool:
+    """Whether a second "if" shows that the clause before it was claimed, as in `a = 1 if x > 0, a = 2 if x < 0`."""
+    is_condition = _SUPPOSES.fullmatch(word.words) or word.words == "for"
+    return bool(is_condition and found.main and found.conditions[1:] and last is found.conditions[-1])
+
+
 def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
     if not isinstance(latex, str):
         raise InputError(f"{latex!r} is not LaTeX; pass a string")
@@ -140,7 +146,8 @@ def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
         raise s.Span(Source(latex), *percent.span()).error("this % starts a comment", r"Write \% for per cent.")
     found, word, is_claimed = Sorted(), None, False
     introduced: list[tuple[s.Remark, s.Syntax]] = []  # each condition, with the word before it
-    for clause in (parts := clauses(latex)):
+    parts = clauses(latex)
+    for before, clause in pairwise((*parts[:1], *parts)):
         if unread := s.unread_in(clause):
             raise unread.error.with_traceback(None)
         if isinstance(clause, s.Remark):
@@ -149,6 +156,10 @@ def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
                 introduced += [(said, each) for each in found.main]
                 found.conditions, found.main, word = found.main, [], None
             elif said.words != "⇒" and any(kind.fullmatch(said.words) for kind in (_SUPPOSES, _QUANTIFIES, _ADDS)):
+                if _opens_a_case(found, said, before):
+                    raise clause.span.error(
+                        "each case needs a claim of its own", "Check them one at a time.", UnsupportedError
+                    )
                 word = said
             elif _CONCLUDES.fullmatch(said.words) or (said.words == "and" and not (word or found.conditions)):
                 word, is_claimed = None, not is_given
@@ -167,6 +178,14 @@ def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
             and found.main
             and (range_of(clause) or _is_declaration(clause) or _is_condition(clause, found.main))
         ):
+            is_simple = not isinstance(clause, s.Chain) or any(
+                plain_reference(s.listed(each)[0]) for each in clause.members
+            )
+            is_set_off = "quad" in latex[before.span.end : clause.span.start] and not isinstance(before, s.Remark)
+            if word and found.main and is_set_off and not (is_simple or is_given or _heads([clause])):
+                raise clause.span.error(
+                    "this could be a condition or a claim", "Give it, or check it apart.", UnsupportedError
+                )
             introduced += [(word, clause)] if word else []
             found.conditions += [clause] if getattr(clause, "relations", True) else []
         else:

@@ -169,6 +169,9 @@ def _calls_joined(items: s.Items) -> s.Items:
 
 def without_dots(item: s.Syntax) -> s.Syntax:
     """Dots whose pattern is not clear stay, and are refused later."""
+    match item:
+        case s.Chain(members=(s.Name() as index, s.Factors(span, (s.Numeral(), s.Mark(sign="…"), _) as ends))):
+            item = dataclasses.replace(item, members=(index, s.Group(span, "", ends)))  # i = 1..n
     item = item.map_children(without_dots)
     match item:
         case s.Terms(span, items, signs) if (found := _progression(items)) and len(

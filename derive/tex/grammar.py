@@ -405,7 +405,7 @@ class Grammar(ScriptGrammar):
                 rows[-1] += [] if introduces else [s.Remark(self.span(word), word.text)]
             elif self.at("-", "|") and self.ahead().text in ("row", "&", opening.text):
                 self.take()  # a rule that draws a row or a column
-            elif not self.accept(",", ".", ";"):
+            elif not self.accept(",", ".", ";", ":"):
                 rows[-1].append(self.events())
                 columns[-1].append(column)
         self.take()
