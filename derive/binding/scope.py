@@ -308,7 +308,9 @@ class Scope:
         if parent and all(parent.axes) and entry.form == "__" and new.reference.form == "_":
             return False  # X_{1j} is an entry of X
         own = set(map(index_name, new.reference.places))
-        loose = {name for name in free_letters(new.body) if self.is_index(name) and self.has("script", name)} - own
+        loose = {
+            name for name in free_letters(new.body) if self.is_index(name) and ("script", name) in usage_of(new.body)
+        } - own
         # With a column of the identity it names one matrix for each i, as in Cramer's rule.
         loose -= {index_name(part.items[0]) for part in new.body.walk() if _is_unit_vector(part)}
         restated = key in self.definitions or (own and (key[0], "") in self.definitions)
