@@ -183,6 +183,12 @@ class Scope:
             )
         if clause.relations[0] not in ("=", ":=") or clause.where:
             return scope.assume(clause)
+        if (
+            clause.relations == ("=", "=")
+            and isinstance(clause.members[1], s.Name)
+            and s.factors_of(clause.members[0])[1:]
+        ):
+            clause = dataclasses.replace(clause, members=clause.members[::2] + clause.members[1:2])  # f(x) = y = x²
         defined = scope._with_equal_sizes(*clause.members[:2]) or scope._defining(clause, again=False)
         if defined is None:
             return scope._defining_backwards(clause) or scope.assume(clause)
@@ -226,6 +232,10 @@ class Scope:
             if isinstance(head, s.Numeral) and head.digits in ("0", "1"):
                 plain = Reference(s.Name(head.span, "ones" if head.digits == "1" else "zeros"))
             is_call = len(rest) == 1 and isinstance(rest[0], s.Group) and rest[0].opening == "("
+            if space.symmetric and s.stem_of(head).islower():
+                raise clause.span.error(
+                    "this set could be a sphere, or the symmetric matrices", "State it as an equation."
+                )
             if not plain or (rest and not is_call):
                 is_hypothesis = True
             elif space.whole:

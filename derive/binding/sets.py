@@ -1,6 +1,6 @@
 """Read what follows ∈: a space with its sizes and signs, an interval or a few values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 
@@ -72,6 +72,9 @@ def _sign(signs: str, span: s.Span, definite: bool) -> tuple[tuple[str, s.Syntax
 
 def space_of(item: s.Syntax) -> Space:
     axes, signs, core = None, "", item
+    match item:
+        case s.Logic(sign="∖", items=(whole, s.Group(opening="{", items=(s.Numeral() as left_out,)))):
+            return replace(found := space_of(whole), bounds=(*found.bounds, ("!=", left_out)))
     while isinstance(core, s.Sub | s.Sup):
         if isinstance(core, s.Sub):
             signs = "".join(

@@ -260,6 +260,8 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
             yield from _marked("array", item)
         if reference.slots and all(slot.position == "_" for slot in reference.slots):
             yield "lowered", found[0].name
+        if len(reference.slots) == 2 and any(s.is_mark(slot.item, ":") for slot in reference.slots):
+            yield from _marked("matrix", reference.letter)
         for slot in reference.slots:
             # The θ of p_θ or f_θ is a parameter, and no index.
             if not (
@@ -288,8 +290,9 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
         case s.Group(opening="‖", items=items) | s.Group(opening="⟨", items=(_, _) as items):  # ⟨x⟩ is a mean
             for part in items:
                 yield from _arrays(part)
-        case s.Group(opening="|", items=(part,)) if s.is_letter(part, *customs.DETERMINED):
-            yield from _marked("multiplied", part)
+        case s.Group(opening="|", items=(part,)) if s.is_letter(part, *customs.DETERMINED, *customs.MATRICES):
+            yield from _marked("multiplied", part if s.is_letter(part, *customs.DETERMINED) else None)
+            yield from _marked("barred", part)
         case s.Sub(base=base, items=items) if isinstance(base, s.Numeral) or s.is_letter(base, *customs.IDENTITY):
             for part in items if len(items) == 1 or any(s.is_mark(other, "×") for other in items) else ():
                 yield from _marked("limit", part if isinstance(part, s.Name | s.Terms) else None)

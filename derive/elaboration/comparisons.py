@@ -18,6 +18,13 @@ def compare(at: Elaborator, left: e.Expression, operator: str, right: e.Expressi
     operator = "=" if operator in EQUAL else operator
     if operator in ("prec", "preceq"):
         left, operator, right = right, operator.replace("prec", "succ"), left
+    if operator in ("succ", "succeq") and max(len(left.shape), len(right.shape)) == 1:
+        operator = ">" if operator == "succ" else ">="  # of vectors, entry by entry
+    is_square = left.rows is not None and len({*left.axes, *right.axes}) == 1
+    if is_square and operator in ORDERS and at.choose(("definite", span), False, True, others=Others.USUAL):
+        at.note(f"{span.text} speaks of definiteness")
+        operator = operator.replace(">", "succ").replace("<", "prec").replace("=", "eq")
+        return compare(at, left, operator, right, span)
     if operator in ("succ", "succeq"):
         left, right = at.square(left), at.square(right)
     array, scalar = (right, left) if left.is_scalar else (left, right)

@@ -46,6 +46,9 @@ def _likely_kind(at: Elaborator, reference: Reference) -> str:
     if not form and scope.has("picked from", name) and scope.has("form:_", name) and name.islower():
         return "vector"
     is_variate = name in customs.RANDOM and scope.has("averaged alone", name)
+    barred = [other for fact, other in scope.usage if fact == "barred"] if scope.has("barred", name) else []
+    if any(scope.has("matrix", other) or scope.has("multiplied", other) for other in barred) and not is_variate:
+        return "matrix" if at.choose(("capitals",), True, False, others=Others.UNUSUAL) else "scalar"
     is_beside = stem in customs.OTHER_MATRICES and any(
         all(other.axes) and scope.has(f"beside:{key[0]}", name, form) for key, other in scope.declarations.items()
     )
@@ -109,6 +112,8 @@ def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
     symbol = e.Symbol(key[0], *axes_for(at, reference), label=reference.label)
     if reference.slots and not at.scope.has("given", key[0]) and _has_recurrence(at, letter.stem):
         at.doubt(letter.span, "chalkproof does not unroll a recurrence", f"Define {reference.text} itself.")
+    if key[0] in at.scope.maps and not at.scope.maps[key[0]].is_family and at.scope.has("called", key[0]):
+        at.doubt(letter.span, f"{reference.text} is a function, but stands here without an argument")
     if key[0] == customs.IMAGINARY and symbol.is_scalar and not at.scope.has("value", key[0]):
         at.doubt(letter.span, "this i is neither an index nor declared", r"All values are real; give i \in \mathbb{R}.")
     at.undeclared[symbol] = reference
@@ -154,7 +159,9 @@ def mean_of(at: Elaborator, reference: Reference) -> e.Expression | None:
     if letter.accents != ("bar",) or reference.marks or not counted:
         return None
     body = letter.barred[0] if letter.barred else s.Name(letter.span, letter.stem, letter.font)
-    members = {part: _member(at, part) for part in body.walk() if isinstance(part, s.Name)}
+    members: dict[s.Syntax, s.Syntax | None] = {
+        part: _member(at, part) for part in body.walk() if isinstance(part, s.Name)
+    }
     if not all(members.values()):
         return None
 
@@ -284,6 +291,8 @@ def guessed(at: Elaborator, reference: Reference) -> e.Expression:
     """The value of a reference that nothing declares or defines."""
     scope = at.scope
     usual = reference.split(lambda name: name in at.frame.indices or scope.is_index(name))
+    if len(reference.slots) == 2 and s.is_mark(reference.slots[0].item, ":"):
+        usual = reference.placing((True, True))
     if not usual.places:
         # x_1 is a member where x_i or an array x is about, and a name of its own elsewhere.
         fixed = reference.divisions(lambda item: not index_name(item) and places.can_place(at, item))

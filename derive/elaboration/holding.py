@@ -147,10 +147,13 @@ def point(at: Elaborator, definition: Definition, bracket: s.Group, by: list[Ref
 
 def check_dependence(at: Elaborator, value: e.Expression, variable: e.Expression, body: s.Syntax, held: bool) -> None:
     """Refuse a derivative that is zero only because it is not known how the body depends on the variable."""
+    ties = [fact.symbols for fact in at.sources if isinstance(fact, e.Relation) and fact.operator == "="]
+    for symbol in value.symbols - variable.symbols:
+        if symbol.is_scalar and not symbol.family and {symbol, *variable.symbols} in ties:
+            at.doubt(body.span, f"{symbol} is tied to {variable}, and may vary with it", "Solve for it, and define it.")
     if value.symbols & variable.symbols or not value.symbols or at.sizes.changes:
         return
     single = value.operand if isinstance(value, e.Entry | e.Transpose | e.Apply) else value
-    ties = (fact.symbols for fact in at.sources if isinstance(fact, e.Relation) and fact.operator == "=")
     is_tied = any(symbols & value.symbols and symbols & variable.symbols for symbols in ties)
     if held or is_tied or isinstance(single, e.Symbol | e.Member | e.Entry):
         hint = f"Define it in terms of {variable}."

@@ -61,6 +61,8 @@ def shaped(at: Elaborator, value: e.Expression, axes: tuple | None, label: str) 
 def takes(at: Elaborator, value: e.Expression, items: Sequence[s.Syntax]) -> bool:
     """Whether subscripts can pick a part of the value. If not, they make a new name, as in w_0."""
     numerals = [item.digits for item in items if isinstance(item, s.Numeral)]
+    if items and all(s.is_mark(item, "*") for item in items):
+        return False  # as in k_** beside k_*
     if len(items) > len(value.shape) and not (value.shape and len(numerals) == len(items)):
         return False
     if numerals and len(numerals) == len(items) and int("".join(numerals)) == 0:

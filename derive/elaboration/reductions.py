@@ -14,7 +14,7 @@ from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.elaboration.unknowns import is_open
 from derive.errors import InputError, ShapeError, UnsupportedError
-from derive.expressions.building import add, count, number, times
+from derive.expressions.building import add, count, number, relation, times
 from derive.expressions.sizes import Size
 from derive.tex import syntax as s
 from derive.tex.limits import MAX_SIZE, past
@@ -137,7 +137,7 @@ def reduction(at: Elaborator, head: s.Syntax, items: s.Items) -> e.Expression:
     indices = {name: index_over(at, (head.span, name), name, lows, highs) for name in letters}
     with at.within(indices=at.frame.indices | indices):
         body = at.read(s.row_of(items))
-        relations = [relation for condition in conditions for relation in _conditions(at, condition)]
+        relations = [fact for condition in conditions for fact in _conditions(at, condition)]
     for name in reversed(letters):
         index = at.current(indices[name])
         bounds = bounds_of(at, index, lows, highs, head)
@@ -272,7 +272,11 @@ def bounds_of(
     if high is not None and last is None:
         if not (high.free_indices or isinstance(e.unfold(high), e.Rank)):
             raise UnsupportedError(f"a sum must run to a size, a whole number or another index, and {high} is none")
-        at.defaults += [(2, index.size, other.size) for other in high.free_indices]
+        if isinstance(high, e.Entry):  # groups of unequal sizes nᵢ, none longer than the axis
+            end = high if is_open(index.size) else count(index.size + index.start - 1)
+            at.implied += [e.HasProperty(high, "integer"), relation(high, ">=", 1), relation(high, "<=", end)]
+        else:
+            at.defaults += [(2, index.size, other.size) for other in high.free_indices]
     if last is None:
         at.unsized.append((index.size, head))
     if is_open(index.size):

@@ -182,7 +182,9 @@ def _is_power(at: Elaborator, base: e.Expression, script: s.Syntax) -> bool:
         return False
     if at.scope.is_size(script.stem) or script.stem in at.scope.forms:
         return not any(isinstance(part, e.MatMul | e.Inner) for part in base.walk())
-    if any(symbol.shape for symbol in base.symbols) and not isinstance(base, e.Entry):
+    declared = filter(None, (at.scope.declarations.get((symbol.name, "")) for symbol in base.symbols))
+    is_of_arrays = any(symbol.shape for symbol in base.symbols) or any(any(each.axes) for each in declared)
+    if is_of_arrays and not isinstance(base, e.Entry):
         return False
     is_guess = any(value == base and key not in at.scope.kinds for key, (_, value) in at.guessed.items())
     if (is_guess and not at.scope.has("alone", script.stem)) or isinstance(base, e.Entry):
@@ -193,7 +195,7 @@ def _is_power(at: Elaborator, base: e.Expression, script: s.Syntax) -> bool:
 
 
 def raised(at: Elaborator, base: e.Expression, script: s.Syntax) -> e.Expression:
-    is_spelt = s.is_letter(script, *customs.TRANSPOSES) and base.shape and s.stem_of(script) not in at.scope.forms
+    is_spelt = s.is_letter(script, *customs.TRANSPOSES) and bool(base.shape) and s.stem_of(script) not in at.scope.forms
     if is_spelt and base.rows == base.cols and s.is_letter(script, customs.TIME):
         is_spelt = at.choose(("power", customs.TIME), True, False, others=Others.USUAL)
     if is_spelt or (s.is_transpose(script) and not _is_power(at, base, script)):

@@ -31,7 +31,7 @@ def _tells_its_value(at: Elaborator, reference: Reference, symbol: e.Symbol) -> 
     if reference.places and at.scope.is_defined(reference.letter.stem.capitalize()):
         return True  # hᵢ beside H
     is_labelled = any(len(stem) < 2 or stem in LETTERS or stem in customs.TELLING_LABELS for stem in stems)
-    is_marked = set(reference.letter.accents) - {customs.INCREMENT} or reference.marks
+    is_marked = bool(set(reference.letter.accents) - {customs.INCREMENT} or reference.marks)
     customary = customs.TELLING_SCALARS if symbol.is_scalar else customs.TELLING_ARRAYS
     is_set = reference.letter.font in ("cal", "upright") or at.scope.has("set", reference.name)  # or a unit
     is_marked = is_marked or ("^" in {slot.position for slot in slots} and at.scope.has("form:", reference.letter.stem))

@@ -29,7 +29,11 @@ def variable(at: Elaborator, reference: Reference) -> e.Expression:
     declared = scope.declarations.get((name, ""))
     own_font = declared is not None and declared.reference.letter.font == reference.letter.font
     if scope.is_size(name) and not (
-        reference.letter.font or own_font or name in at.frame.arguments or (name, "") in scope.definitions
+        reference.split(scope.is_index).places
+        or reference.letter.font
+        or own_font
+        or name in at.frame.arguments
+        or (name, "") in scope.definitions
     ):
         return count_of(at, name)
     if scope.has("sequence", reference.letter.stem) and reference.slots and not scope.is_defined(reference.letter.stem):

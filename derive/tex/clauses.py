@@ -56,7 +56,7 @@ def _without_labels(row: list[Lexeme], source: Source) -> list[Lexeme]:
     """An equation's number, such as (2), (1a) or (∗), stands apart at either end of its row."""
     apart = [place for place, lexeme in outermost(row) if lexeme.is_sign("&", "gap")]
     for place in apart[-1:]:
-        is_label = row[place + 1 :] and _LABEL.fullmatch(source.text, row[place + 1].start, row[-1].end)
+        is_label = place + 1 < len(row) and _LABEL.fullmatch(source.text, row[place + 1].start, row[-1].end)
         before = [each for each in row[:place] if not each.is_sign("&", "gap")]
         if is_label and relations_in(before) and not _awaits(before):
             row = row[:place]
@@ -139,8 +139,11 @@ def _after_comma(run: list[Lexeme], comma: Lexeme, following: list[Lexeme]) -> b
     in_number = run[-1].kind == following[0].kind == "digit" and (run[-1].end, following[0].start) == comma[2:4]
     counted = all(lexeme.kind == "digit" for lexeme in following)
     is_condition = not relations_in(following) and {"perp", "|"} <= {lexeme.text for lexeme in run}  # X ⊥ Y | Z, W
+    shown = [each.text if each.kind == "relation" else each.kind for each in (*run[:1], *run[-2:], *following[:2])]
+    is_between = shown[:1] + shown[2:4] == ["digit", "name", "name"] and {*shown[1::3]} <= {"<", "<="}  # 0 < a, b < 1
     return (
         not relations_in(run)
+        or (is_between and len(relations_in(run)) == 1 and len(relations_in(following)) < 2)
         or in_number
         or counted
         or is_condition

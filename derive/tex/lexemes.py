@@ -280,6 +280,10 @@ class _Joiner:
                 self.found[later] = self.found[later]._replace(style="")
         if len(self.found) == first + 3 and self.found[first].text == "{":
             self.found[first:] = [self.found[first + 1]._replace(start=start, end=end)]
+        elif self.text_at(after) in ("^", "_") and {each.kind for each in self.found[first + 1 : -1]} == {"name"}:
+            is_argument = first > 0 and self.found[first - 1].is_sign("^", "_", "frac", "root")
+            if not (is_argument or (first and self.found[first - 1].kind == "accent")):
+                self.found[first:] = self.found[first + 1 : -1]  # the script stands on the last letter
         return after
 
     def worded(self, content: str, is_text: bool, start: int, end: int, font: str) -> bool:

@@ -23,6 +23,8 @@ NAMES = ("expectation", "var", "cov", "corr", "sd")
 def _laws_in(lower: s.Items) -> list[tuple[s.Items, s.Syntax | None]]:
     """The parts of a subscript, each as its variables and its law. Either may be left out."""
     found: list[tuple[s.Items, s.Syntax | None]] = []
+    if len(lower) > 1 and s.stem_of(lower[0]) and all(map(s.bracket_of, lower[1:])):
+        return [((), s.row_of(lower))]
     for item in lower:
         if isinstance(item, s.Chain) and item.relations[:1] in (("~",), ("iid",)):
             names = s.unbracketed(item.members[0])
@@ -91,6 +93,10 @@ def _weights(at: Elaborator, lower: s.Items, operands: list[e.Expression], span:
         if law is not None and (variables or len(s.factors_of(law)) > 1):
             variable = at.read(variables[0]) if len(variables) == 1 else None
             weight = laws.weight(at, law, variable, variables) if _is_known(at, law) else None
+            if weight is None and not variables and laws.is_law(at, law):
+                raise law.span.error(
+                    "this law does not name its variable", r"Write it as in x \sim ….", UnsupportedError
+                )
         elif law is not None:
             weight = probabilities.weight(at, law)
             if isinstance(weight, e.Probability) and probabilities.ANY_VALUE in weight.symbols:
