@@ -250,7 +250,7 @@ class Reference:
         for slot in self.slots:
             fixed = isinstance(slot.item, s.Numeral) or (s.is_mark(slot.item, ":·.") and not self.is_mean)
             indexed = is_index(index_name(slot.item)) and not (worded and slot.position == "_" and self._spells_word())
-            taken.append(indexed or (fixed and bool(started)))
+            taken.append(indexed or (fixed and bool(started)) or (s.is_mark(slot.item, ":") and len(self.slots) == 2))
             started += slot.position * indexed
         return self.placing(taken)
 

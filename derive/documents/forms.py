@@ -120,6 +120,7 @@ def is_of_chance(item: s.Syntax, functions: Container[str] = ()) -> bool:
             if _is_moment(head) or _is_information(head)
         )
         is_plain = has_probability(item) or any(map(_shows_chance, item.walk()))
+        is_plain |= any(names_variable(head) for head, _ in calls_in(item))
         item.__dict__["of chance"] = {s.stem_of(head) for head in heads} | ({""} if is_plain else set())
     return any(stem not in functions for stem in item.__dict__["of chance"])
 
@@ -192,3 +193,31 @@ def _is_word(item: s.Syntax, reference: Reference) -> bool:
         and not isinstance(item, s.Sub)
         and stem.lower() not in customs.ITERATES
     )
+
+
+def as_space(item: s.Syntax) -> s.Syntax | None:
+    """ℝⁿ itself, or the space of n × d matrices for n × d."""
+    if isinstance(item, s.Sup) and isinstance(item.base, s.Name) and item.base.stem == "R" and item.base.font:
+        return item
+    is_shape = sum(s.is_mark(part, "×") for part in s.factors_of(s.unbracketed(item))) == 1
+    return s.Sup(item.span, s.Name(item.span, "R", "bb"), s.unbracketed(item)) if is_shape else None
+
+
+def names_variable(head: s.Syntax) -> bool:
+    """Whether it is the f_X or the F_X of a random variable."""
+    lower = s.scripts_of(head)[0]
+    is_law = s.stem_of(head) in (*customs.MODELS, customs.DISTRIBUTION) and isinstance(head, s.Sub)
+    return is_law and len(lower) == 1 and s.stem_of(lower[0]).isupper()
+
+
+def changed_part(old: s.Syntax, new: s.Syntax) -> tuple[s.Syntax, s.Syntax]:
+    """The least part of each, outside which they are written alike."""
+    if isinstance(old, s.Factors) and isinstance(new, s.Factors) and len(old.items) > len(new.items):
+        start = next((k for k, (a, b) in enumerate(zip(old.items, new.items, strict=False)) if a != b), None)
+        end = (start or 0) + 1 + len(old.items) - len(new.items)
+        is_run = start is not None and old.items[end:] == new.items[start + 1 :]
+        return (s.row_of(old.items[start:end]), new.items[start or 0]) if is_run else (old, new)
+    changed = [pair for pair in zip(old.children, new.children, strict=False) if pair[0] != pair[1]]
+    if len(changed) == 1 and old.map_children(lambda child: changed[0][1] if child is changed[0][0] else child) == new:
+        return changed_part(*changed[0])
+    return old, new

@@ -12,6 +12,7 @@ from derive.binding.references import plain_reference
 from derive.binding.scope import Key, Scope
 from derive.binding.usage import Usage, names_in, usage_of
 from derive.documents import forms
+from derive.documents.habits import Habits
 from derive.documents.prose import Cue
 from derive.documents.statements import Entry, Mention, Region, Statement
 from derive.errors import InputError
@@ -59,6 +60,7 @@ class Fact:
     extent: str = ""  # the part of the text that it ends with, such as "sentence"
     given: bool = False
     claimed: bool = False  # it was not supposed, but stated without being decided
+    is_role: bool = False  # a remark that says what a letter stands for, such as a mean, and so rules out no value
     failed: bool = False  # it stands in a step that was refuted or doubtful
 
     @property
@@ -79,6 +81,10 @@ class Fact:
     @property
     def is_brief(self) -> bool:
         return self.extent == "sentence"
+
+    def contains(self, span: Span) -> bool:
+        own = self.clause.span
+        return own.source is span.source and own.start <= span.start <= own.end
 
     def lasts_to(self, region: Region) -> bool:
         own = [each for each in self.region.enclosures if each[0] in _LOCAL]
@@ -117,6 +123,7 @@ def key_of(definition: Definition) -> tuple:
 @dataclass
 class Ledger:
     usage: dict[int, Usage]  # by section
+    habits: Habits
     facts: list[Fact] = field(default_factory=list)
     kinds: dict[Key, str] = field(default_factory=dict)  # the shapes of undeclared letters, each settled once
     denied: dict[str, set[str]] = field(default_factory=dict)  # the properties that a letter is said not to have
@@ -136,7 +143,7 @@ class Ledger:
                     fact for fact in usage_of(entry.clause) if fact[0] in _SHARED_USAGE or fact[0].startswith("equated")
                 )
                 usage.setdefault(entry.region.section, set()).update(shared)
-        return cls({section: frozenset(facts) for section, facts in usage.items()})
+        return cls({section: frozenset(facts) for section, facts in usage.items()}, Habits.of(entries))
 
     def move_to(self, region: Region, counts: bool) -> None:
         if region.section != self.region.section:
@@ -159,9 +166,7 @@ class Ledger:
     def blame(self, span: Span) -> None:
         """A fact that two statements could not be read with is from then on only something that was said."""
         for place, fact in enumerate(self.facts):
-            own = fact.clause.span
-            is_within = own.source is span.source and own.start <= span.start <= own.end
-            is_used = is_within and fact.sort in _USED and not (fact.given or fact.is_function)
+            is_used = fact.contains(span) and fact.sort in _USED and not (fact.given or fact.is_function)
             if is_used and self.blamed.setdefault(fact, self.number) != self.number:
                 self.facts[place] = replace(fact, sort=Sort.REMARK, extent=fact.extent or "section")
 
@@ -174,6 +179,17 @@ class Ledger:
             definition_in(fact.clause) for fact in self.having(Sort.DEFINITION) if isinstance(fact.clause, s.Chain)
         )
         return {each.letter.stem for found in definitions if found for each in found.parameters or ()}
+
+    def only_names(self, fact: Fact) -> bool:
+        """Whether it defines a letter as the value of an undefined function, as in Kᵢⱼ = k(xᵢ, xⱼ)."""
+        head, *rest = s.factors_of(fact.clause.children[-1])
+        is_call = fact.sort is Sort.DEFINITION and len(rest) == 1 and s.bracket_of(rest[0]) is rest[0]
+        return (
+            is_call
+            and isinstance(head, s.Name)
+            and len(head.stem) == 1
+            and not self.about({head.stem}, Sort.DEFINITION)
+        )
 
     def is_of_chance(self, item: s.Syntax) -> bool:
         return forms.is_of_chance(item) and forms.is_of_chance(
@@ -212,6 +228,8 @@ class Ledger:
         return next((fact for fact in reversed(self.facts) if fact.key == key and not fact.failed), None)
 
     def describe(self, mention: Mention) -> None:
+        if not any(mention.description):
+            return
         references = [plain_reference(getattr(each, "template", each)) for each in mention.subjects]
         scope = Scope().noting(mention.subjects)
         keys = [scope.key_of(found.split(scope.is_index)) for found in references if found]
@@ -223,8 +241,8 @@ class Ledger:
             for group in groups:
                 self.add(Sort.PROPERTY, s.Property(span, group, words), names, (words, group), extent)
         self.varying = mention.subjects if said.varies else self.varying
-        if said.is_special:
-            self.add(Sort.REMARK, mention.subjects[0], names, extent="section")
+        if said.is_special or said.has_role:
+            self.add(Sort.REMARK, mention.subjects[0], names, extent="section", is_role=not said.is_special)
         for name in names if said.denied else ():
             self.denied.setdefault(name, set()).update(said.denied)
             self.facts = [
@@ -233,6 +251,8 @@ class Ledger:
                 if not (name in fact.subjects and fact.key[:1] in [(each,) for each in said.denied])
             ]
         self.kinds |= {key: "scalar" for key in keys if said.is_special and key[0] in customs.IDENTITY and key[1]}
+        for key in keys if said.kind == "scalar" else ():
+            self.drop(lambda fact: fact.key == ("declared", *key) and fact.region.sentence != self.region.sentence)  # noqa: B023
         self.kinds |= dict.fromkeys(keys if said.kind else (), said.kind)
 
     def reach(self, items: Iterable[s.Syntax]) -> set[str]:

@@ -1,12 +1,17 @@
 """Slips that show in the form of a formula, whatever its letters mean. Each makes a step doubtful."""
 
+import itertools
+import operator
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.binding import customs
 from derive.binding.references import index_name, plain_reference
 from derive.binding.usage import bound_letters, free_letters, limits_of, names_in, usage_of
-from derive.documents import forms
+from derive.documents import forms, prose
+from derive.documents.habits import Habits, products_in
+from derive.documents.prose import Cue
+from derive.documents.statements import Statement
 from derive.tex import syntax as s
 from derive.tex.source import Span
 
@@ -78,6 +83,7 @@ def _miscounted_means(link: s.Chain, limits: dict[str, set[s.Syntax]]) -> Iterat
             continue
         count = parts[1]
         is_own = count in limits.get(letters[0], ()) or count.stem == letters[0].upper()
+        is_own |= count.stem in customs.SAMPLE_SIZES and isinstance(upper, s.Numeral)
         is_nested = any(s.operator_of(part) == "sum" for part in body.walk()) or count.stem in {
             name[0] for name in names_in(body)
         }
@@ -159,6 +165,8 @@ def _idle_variables(link: s.Chain) -> Iterator[Malformation]:
             if (
                 stray
                 and name not in free_letters(right)
+                and not any(forms.derivatives_in(part.body))
+                and len(list(forms.calls_in(left))) < 2
                 and not any(isinstance(each, s.Integral) for each in left.walk())
             ):
                 yield Malformation(
@@ -174,7 +182,9 @@ def _idle_variables(link: s.Chain) -> Iterator[Malformation]:
         and (subject := plain_reference(calls[0][1].items[0]))
     ):
         is_law = (
-            any(len(bracket.given) == 2 and len(bracket.items) == 1 for _, bracket in forms.calls_in(right))
+            any(
+                len(bracket.given) == 2 and s.stem_of(head) in customs.NORMAL for head, bracket in forms.calls_in(right)
+            )
             and len(s.factors_of(right)) == 2
         )
         is_piecewise = (
@@ -193,22 +203,93 @@ def _idle_variables(link: s.Chain) -> Iterator[Malformation]:
             )
 
 
-def sum_limits(item: s.Syntax) -> Iterator[tuple[str, s.Syntax]]:
-    """Each index of a sum, with its upper limit."""
-    for part in item.walk():
-        if isinstance(part, s.Sup) and s.operator_of(part) in ("sum", "prod"):
-            yield from ((letter, part.script) for letter in bound_letters(part))
-        elif (
-            isinstance(part, s.Chain)
-            and len(part.members) == 2
-            and isinstance(run := s.unbracketed(part.members[1]), s.Run)
-        ):
-            yield index_name(part.members[0]), run.last
+def _unmatched_indices(link: s.Chain) -> Iterator[Malformation]:
+    """A name for one entry, given by a formula that has another free index in place of its own."""
+    left, right = link.members
+    reference = plain_reference(left)
+    own = {index_name(slot.item) for slot in reference.slots} if reference else set()
+    stray = (_indices(right) & customs.PLAIN_INDICES) - own
+    is_reduced = isinstance(right, s.Terms) and any(s.operator_of(part) for part in right.walk())
+    lacking = (own & customs.PLAIN_INDICES) - {index_name(part) for part in right.walk()}
+    if (
+        stray
+        and lacking
+        and not (is_reduced or plain_reference(right))
+        and _indices(right) & set(map(index_name, _subscripts(right)))
+    ):
+        cause = f"the left side has the index {min(lacking)}, but the right has {min(stray)} and no {min(lacking)}"
+        yield Malformation(right.span, "unmatched-index", cause)
 
 
-def malformation_in(link: s.Chain, limits: dict[str, set[s.Syntax]]) -> Malformation | None:
-    """`limits` holds the upper limits that each index has anywhere in the document."""
+def _subscripts(item: s.Syntax) -> Iterator[s.Syntax]:
+    return (script for part in item.walk() if isinstance(part, s.Sub) for script in part.items)
+
+
+def _is_deviation(item: s.Syntax) -> bool:
+    """Whether it is (xᵢ − x̄)."""
+    inner = s.unbracketed(item)
+    first, second = map(s.core_of, inner.children) if getattr(inner, "signs", ()) == ("+", "-") else (item, item)
+    is_mean = isinstance(second, s.Name) and second.accents == ("bar",) and s.is_letter(first, second.stem)
+    return is_mean and all(map(plain_reference, inner.children))
+
+
+def _vanishing_divisors(link: s.Chain) -> Iterator[Malformation]:
+    for fraction in (part for part in link.walk() if isinstance(part, s.Fraction)):
+        for row in (part for part in fraction.bottom.walk() if isinstance(part, s.Factors)):
+            if len(row.items) > 1 and s.operator_of(row.items[-2]) == "sum" and _is_deviation(row.items[-1]):
+                cause = "this divides by a sum of deviations from their mean, which is zero; a square may be missing"
+                yield Malformation(row.span, "vanishing-sum", cause)
+
+
+def _indexed_limits(link: s.Chain) -> Iterator[Malformation]:
+    for _, head, body in (found for member in link.members for found in _binders(member, "sum", "prod")):
+        last, letters = limits_of(head)[1], bound_letters(head)
+        for part in body.walk() if isinstance(last, s.Name) and last.stem not in customs.SAMPLE_SIZES else ():
+            if isinstance(part, s.Sub) and part.base == last and list(map(index_name, part.items)) == letters:
+                cause = f"{last.span.text} is the number of terms of this sum, but here it has a subscript"
+                yield Malformation(part.span, "indexed-limit", cause)
+
+
+def _unusual_products(link: s.Chain, habits: Habits, block: int) -> Iterator[Malformation]:
+    for product in products_in(link.members[1], block):
+        if usual := habits.usual_form(product):
+            here, there = (" ".join(each.span.text.split()) for each in (product, usual))
+            place = usual.span.origin.seen_from(product.span.origin)
+            yield Malformation(product.span, "unusual-product", f"this has {here}, where {place} has {there}")
+
+
+def _second_values(link: s.Chain, statement: Statement, before: Statement | None) -> Iterator[Malformation]:
+    """A list of results names one thing twice, with two values that cannot be forms of each other."""
+    left, right = link.members
+    if before is None or before.region.sentence != statement.region.sentence or before.clause.children[:-1] != (left,):
+        return
+    earlier, is_plain = before.clause.children[-1], isinstance(left, s.Name) or statement.implied or statement.continued
+    is_case = Cue.RESTRICTS in (statement.cue, before.cue) or prose.has_cases(f"{before.after} {statement.after}")
+    old, new = (list(forms.letters_of(each)) for each in (earlier, right))
+    is_swap = len(old) == len(new) > 1 and sum(map(operator.ne, old, new)) == 1
+    is_row = is_swap and len(_skeleton(earlier)) == len(_skeleton(right)) and statement.cue is not Cue.CONCLUDES
+    is_listed = prose.JOINS.search(statement.words) and not (statement.display or forms.is_of_chance(right))
+    is_second = (is_row and plain_reference(left)) or (is_listed and old != new and min(len(old), len(new)) > 1)
+    if is_second and link.relations == getattr(before.clause, "relations", ()) == ("=",) and not (is_plain or is_case):
+        cause = f"{left.span.text} has just been given another value; one of the two may need another name"
+        yield Malformation(left.span, "two-values", cause)
+
+
+def malformation_in(
+    link: s.Chain, statement: Statement, before: Statement | None, habits: Habits
+) -> Malformation | None:
+    """The link has the first member of the statement on its left. `before` is the statement before that one."""
     if s.unread_in(link):
         return None
-    found = (*_idle_sums(link), *_miscounted_means(link, limits), *_broken_patterns(link, link), *_idle_variables(link))
-    return found[0] if found else None
+    found = itertools.chain(
+        _idle_sums(link),
+        _miscounted_means(link, habits.limits),
+        _broken_patterns(link, link),
+        _idle_variables(link),
+        _unmatched_indices(link),
+        _vanishing_divisors(link),
+        _indexed_limits(link),
+        _unusual_products(link, habits, statement.region.block),
+        _second_values(link, statement, before),
+    )
+    return next(found, None)

@@ -10,6 +10,12 @@ from derive.documents.ledger import Fact, Ledger, Sort, definition_in
 from derive.tex import syntax as s
 
 
+def _without_space(limit: s.Syntax) -> s.Syntax:
+    """The w of w ∈ ℝᵈ."""
+    is_free = isinstance(limit, s.Chain) and limit.relations == ("in",) and forms.as_space(limit.members[1])
+    return limit.children[0] if is_free else limit
+
+
 def _loss(fact: Fact) -> tuple[s.Syntax, s.Items] | None:
     """What a fact says is to be made least or greatest, and by which variables."""
     assert isinstance(fact.clause, s.Chain)
@@ -17,7 +23,7 @@ def _loss(fact: Fact) -> tuple[s.Syntax, s.Items] | None:
     terms = member if isinstance(member, s.Terms) else s.Terms(member.span, (member,), ("+",))
     head, *body = s.factors_of(terms.items[0])
     if s.operator_of(head) in ("min", "max", "argmin", "argmax") and body:
-        variables = limits_of(head)[0]
+        variables = tuple(map(_without_space, limits_of(head)[0]))
         is_free = variables and not any(isinstance(each, s.Chain) for each in variables)
         return (replace(terms, items=(s.row_of(tuple(body)), *terms.items[1:])), variables) if is_free else None
     definition = definition_in(fact.clause)

@@ -115,7 +115,7 @@ def _equations(statement: Statement, plan: Plan, ledger: Ledger) -> list[Fact]:
         for fact in ledger.having(Sort.EQUATION)
         if ledger.reach([fact.clause]) & names and (ledger.is_of_chance(link) or not ledger.is_of_chance(fact.clause))
     ]
-    found = _usable(link, found)
+    found = [fact for fact in _usable(link, found) if not (fact.claimed and fact.clause == link)]  # said twice
     if plan.solves or prose.SETS_TO_ZERO.search(statement.words):
         own = forms.solved_names(plan.definition.reference) if plan.solves and plan.definition else names
         objectives = objectives_for(own, ledger)
@@ -147,6 +147,18 @@ def lapsed_premises(link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list
     old = [fact for fact in ledger.about(names_in(link), Sort.DEFINITION, Sort.PROPERTY) if fact not in used]
     equations = _usable(link, [fact for fact in ledger.lapsed if fact.names <= names])
     return [*equations[-2:], *[fact for fact in old if not ledger.is_current(fact)][-3:]]
+
+
+def last_values(used: Sequence[Fact], ledger: Ledger) -> Iterator[tuple[Fact, Fact]]:
+    """Each definition whose chain went on, with one by the last member of that chain."""
+    for fact in (each for each in used if each.sort is Sort.DEFINITION and not each.is_function):
+        stated = ledger.binding(("stated", fact.clause.children[0]))
+        if (
+            stated
+            and stated.clause.children[-1] != fact.clause.children[-1]
+            and not fact.subjects & names_in(stated.clause.children[-1])
+        ):
+            yield fact, replace(fact, clause=stated.clause)
 
 
 def laws_with(link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list[Fact]:

@@ -38,10 +38,12 @@ _CUES = {
         r"|consequently|note that|notice that|observe that|fact that|known that|we know|identity|because|since|finally"
     ),
 }
+_MILD = _words(r"consider|need|want|here|where|instead|now use|another|take|called?|denot\w+|conditions?|sets")
 _RESULT = _words(r"thus|hence|therefore|gives|yield\w*|get|obtain\w*|find|follows|implies|arrive at|conclude|solving")
 _VARIABLE = re.compile(r"(?:function of|depend\w* on|independent of|involv\w+|terms in|constant in)\s*$")
 MARKS_ASSUMPTION = re.compile(r"\W*(?:assum(?:e|ed|ption)|suppose)\b(?:\W*$|:)", re.I)  # in the margin of a row
 STANDS = _words(r"throughout|from (?:now|here) on|henceforth|in what follows|in this (?:section|chapter)|assum\w+")
+JOINS = re.compile(r"∎\s*,?\s*and\s*$")
 NEGATES = re.compile(r"\bnot (?:\w+ )?(?:true|the case|follow|hold|imply|mean) that\W*$", re.I)
 PICKS = re.compile(r"\b(?:such that|so that|satisf\w+|solves?)\W*$", re.I)  # what follows is a condition
 DENIES = _words(
@@ -59,13 +61,17 @@ APPEALS = _words(
 SETS_TO_ZERO = re.compile(
     r"\b(?:to|equals?|is|be|at) (?:zero|0|∎)\W|vanish|first.order cond|stationar|critical point|normal equations", re.I
 )
-OPTIMISES = _words(r"(?:mini|maxi)m(?:i[sz]\w+|um|al)|optim(?:um|al)|closed.form|solution|solving")
+OPTIMISES = _words(r"(?:mini|maxi)m(?:i[sz]\w+|um|al)|optim(?:um|al)|closed.form|solution|solv(?:ing|ed)")
 # Words that say more of a letter than its shape, and that are not understood.
 _SINGLES_OUT = _words(
     r"minimi[sz]\w+|maximi[sz]\w+|solves|satisf\w+|solution|optim\w+|eigen\w+|singular|orthogonal|orthonormal|unitary|unit"
-    r"|cent(?:er|r)ed|standardi[sz]ed|normali[sz]\w+|projection|residuals?|one.hot|indicator|probabilit\w+|means?|average"
-    r"|expect\w+|variance|deviation|inverse|derivative|gradient|hessian|jacobian|density|distribution|sum|number|rank"
-    r"|sigmoid|logistic|softmax|linear|affine|estimat\w+|median|mode|rotation|permutation|stochastic|triangular|ones|zero"
+    r"|cent(?:er|r)ed|standardi[sz]ed|normali[sz]\w+|projection|residuals?|one.hot|indicator|inverse|rank|sigmoid"
+    r"|logistic|softmax|linear|affine|rotation|permutation|stochastic|triangular|ones|zero|binary"
+)
+# Words that say what a letter stands for, and so may tie it to others.
+_ROLES = _words(
+    r"probabilit\w+|means?|average|expect\w+|variance|deviation|derivative|gradient|hessian|jacobian|density"
+    r"|distribution|sum|number|estimat\w+|median|mode"
 )
 _PROPERTIES = {
     r"(?:skew|anti)[ -]?symmetric": "skew symmetric",
@@ -87,7 +93,10 @@ _PROPERTIES = {
 _AHEAD = re.compile(
     r"(?:\b(?!(?:of|with|by|and|to|in|for|that|if|is|are|let|where|on)\b)[A-Za-z-]+[*_}]* +){1,4}$", re.I
 )
-_BEHIND = re.compile(r"\s*,?\s*(?:is|be|are|being|denotes?|has|have|represents?|the(?= \w+))\b((?:i\.i\.d\.|[^.;:])*)")
+_BEHIND = re.compile(
+    r"\s*,?\s*(?:also |all |each |both )?(?:is|be|are|being|denotes?|has|have|represents?|the(?= \w+))"
+    r"\b((?:i\.i\.d\.|[^.;:])*)"
+)
 _NEGATION = re.compile(r"\b(?:not|non(?!.?(?:singular|negative|zero|empty))|never|nor|neither|need\w*|n't)\W")
 _NOUN = re.compile(r"\b(matri(?=x|ces)|vector|scalar)\w*\b(?! (?:of ones|product|norm|form|notation|function))", re.I)
 _SENTENCE_END = re.compile(
@@ -112,6 +121,13 @@ def cue_of(sentence: str) -> Cue:
     return Cue.CONCLUDES if cue is Cue.RESTRICTS and is_over else cue
 
 
+def is_firm(sentence: str) -> bool:
+    """Whether its words surely suppose what follows. One may also "consider" or "need" what is then worked out."""
+    cues = (match for cue in (Cue.DEFINES, Cue.SUPPOSES, Cue.RESTRICTS) for match in _CUES[cue].finditer(sentence))
+    last = max(cues, key=re.Match.end, default=None)
+    return last is None or not _MILD.fullmatch(last[0])
+
+
 def gives_result(sentence: str) -> bool:
     """Whether the last few words announce something that was derived."""
     return bool(_RESULT.search(" ".join(sentence.split()[-7:])))
@@ -130,6 +146,7 @@ class Description(NamedTuple):
     denied: tuple[str, ...]
     kind: str  # "matrix", "vector", "scalar" or ""
     is_special: bool  # it also says something that is not understood
+    has_role: bool  # it says what the letter stands for
     varies: bool  # what follows is taken as a function of it
 
 
@@ -157,10 +174,34 @@ def description(before: str, after: str) -> Description:
         )
     ]
     noun = _NOUN.search(" ".join(parts[0].split()[-1:])) or _NOUN.search(said)
+    is_special, has_role = (
+        bool(words.search(f"{parts[0]} {said}") or words.match(after.lstrip(" ,"))) for words in (_SINGLES_OUT, _ROLES)
+    )
     return Description(
         tuple(name for name, denied in found if not denied),
         tuple(name for name, denied in found if denied),
         noun[1].lower().replace("matri", "matrix") if noun else "",
-        bool(_SINGLES_OUT.search(f"{parts[0]} {said}") or _SINGLES_OUT.match(after.lstrip(" ,"))),
+        is_special,
+        has_role,
         names_variable(before),
     )
+
+
+_SIZED = r"(?:an?|the) (?:[\w-]+ ){0,2}"
+_ARRAY = r"\W{0,3}(?:dimensional )?(?:[\w-]+ ){0,3}(?:matrix|vector)"
+_SHAPE_BEHIND = re.compile(
+    r"∎ ,? ?(?:(?:is|are|be|l(?:ie|ive)s?) in|(?:has|have|(?:is |are )?of) (?:size|shape|dimensions?)"
+    rf"|(?:is|be|denotes?) {_SIZED}(?:matrix|vector) (?:in|of (?:size|shape|dimensions?)))$"
+)
+
+
+def gives_shape_behind(before: str, after: str) -> bool:
+    """Whether a formula is the shape of the one before it, as in "∎ is an ∎ matrix" or "∎ is in ∎"."""
+    before = " ".join(before.split())
+    is_noun = re.search(rf"∎ ,? ?(?:is|be|denotes?) {_SIZED}$", f"{before} ") and re.match(_ARRAY, after.strip())
+    return bool(is_noun or _SHAPE_BEHIND.search(before))
+
+
+def gives_shape_ahead(before: str) -> bool:
+    """Whether the formula before this one is its shape, as in "an ∎ matrix ∎"."""
+    return bool(re.search(rf"∎{_ARRAY}$", " ".join(before.split())))

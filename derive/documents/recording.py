@@ -116,7 +116,8 @@ def declare(statement: Statement, link: s.Chain, ledger: Ledger) -> None:
 
 def define(statement: Statement, plan: Plan, ledger: Ledger) -> InputError | None:
     """A new binding ends the old one, and all that was said with it."""
-    link, extent, listing = plan.link, _extent(statement), listing_of(plan.link)
+    link, listing = plan.link, listing_of(plan.link)
+    extent = "" if link.relations == (":=",) and statement.display else _extent(statement)
     names = {plan.definition.reference.name} if plan.definition else subjects_of(link.members[0])
     key = key_of(plan.definition) if plan.definition and not listing else ("listed", link.members[0])
     if statement.implied and ledger.binding(key):

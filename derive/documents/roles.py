@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from derive.binding import customs
 from derive.binding.heads import Definition, components_of, listing_of, range_of
-from derive.binding.references import plain_reference
+from derive.binding.references import index_name, plain_reference
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import Fact, Ledger, Sort, definition_in, key_of, reach
@@ -144,13 +144,50 @@ def _is_objective_of_em(link: s.Chain) -> bool:
     return has_log and s.stem_of(s.factors_of(left)[0]) == "Q"
 
 
+def _is_derived_function(link: s.Chain) -> bool:
+    """Whether it gives a derivative of f, by primes, in terms of f."""
+    head, *rest = s.factors_of(link.members[0])
+    is_primed = isinstance(head, s.Sup) and s.is_mark(head.script, "'") and len(rest) == 1
+    is_limit = s.operator_of(s.factors_of(link.members[1])[0]) == "lim"
+    return is_primed and is_limit and any(other == s.core_of(head) for other, _ in forms.calls_in(link.members[1]))
+
+
+def _law_of(member: s.Syntax, ledger: Ledger) -> Fact | None:
+    """The law that has just been given to the variable of p(x), f_X(x) or F_X(x)."""
+    head, *rest = s.factors_of(member)
+    bracket = s.bracket_of(rest[0]) if len(rest) == 1 else None
+    if not bracket or not (forms.is_probability(member) or forms.names_variable(head)):
+        return None
+    subject = s.scripts_of(head)[0] if forms.names_variable(head) else bracket.items
+    found = ledger.binding((True, subject[0])) if len(subject) == 1 and not bracket.given else None
+    return found if found and ledger.is_near(found) else None
+
+
+def _is_part_of_defined(member: s.Syntax, ledger: Ledger) -> bool:
+    """Whether it is an entry, a row or a column of a product that has just been given a name."""
+    reference = plain_reference(member)
+    if not reference or len(reference.slots) != 2:
+        return False
+    whole = ledger.binding((reference.placing([True, True]).name, "", None))
+    is_picked = all(index_name(slot.item) or s.is_mark(slot.item, ":") for slot in reference.slots)
+    return bool(whole and is_picked and ledger.is_near(whole) and isinstance(whole.clause.children[1], s.Factors))
+
+
 def _of_equation(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
     (left, right), cue = link.members, statement.cue
     claim = Plan(_claims(statement), link, restates=ledger.binding(("stated", left)))
     if listing_of(link) or components_of(link):
         return Plan(Role.DEFINES, link, definition_in(link))
     if forms.is_probability(left) and forms.has_probability(right) and not _is_objective_of_em(link):
-        return Plan(Role.CONSTRAINS, link) if cue in (Cue.SUPPOSES, Cue.RESTRICTS) else claim
+        is_supposed = cue in (Cue.SUPPOSES, Cue.RESTRICTS) and prose.is_firm(statement.words)
+        return Plan(Role.CONSTRAINS, link) if is_supposed else claim
+    if _is_derived_function(link):
+        return replace(claim, role=Role.DERIVES)
+    if cue not in (Cue.SUPPOSES, Cue.RESTRICTS) and link.relations == ("=",):
+        if _is_part_of_defined(left, ledger):
+            return replace(claim, role=Role.DERIVES)
+        if cue is not Cue.DEFINES and _law_of(left, ledger):
+            return replace(claim, role=Role.DERIVES, definition=definition_in(link))
     if (definition := definition_in(link)) and not s.is_letter(left, *customs.IDENTITY):
         return _of_name(statement, link, definition, ledger)
     if (forms.is_derivative(left) and forms.is_zero(right)) or forms.is_zero(left):
@@ -165,8 +202,24 @@ def _of_equation(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
     )
     if is_model and (cue in _SUPPOSING or (cue is Cue.NONE and is_plain and not _has_meaning(left, ledger))):
         return Plan(Role.SUPPOSES, link)
-    is_explained = cue is Cue.DEFINES and forms.is_operation(left) and not forms.is_constant(right)  # "where ∇f = …"
-    return Plan(Role.CONSTRAINS, link) if cue in _SUPPOSING and not is_explained else claim
+    is_explained = cue is Cue.DEFINES and forms.is_operation(left)  # "where ∇f = …"
+    is_worked_out = (is_explained or not prose.is_firm(statement.words)) and not forms.is_constant(right)
+    return Plan(Role.CONSTRAINS, link) if cue in _SUPPOSING and not is_worked_out else claim
+
+
+def _with_constant(link: s.Chain, ledger: Ledger) -> Plan | None:
+    """f(x) ∝ … defines f, with an unknown factor, if nothing else does."""
+    left, right = link.members
+    head = s.factors_of(left)[0]
+    is_law = any(bracket.given for _, bracket in forms.calls_in(left)) and s.stem_of(head) in customs.NORMAL
+    if head is left or is_law or forms.has_probability(link) or len(s.stem_of(head)) != 1:
+        return None
+    constant = s.Sub(head.span, s.Name(head.span, "kappa"), (s.core_of(head),))
+    scaled = s.Factors(right.span, (constant, s.Mark(right.span, "·"), s.Group(right.span, "(", (right,))))
+    defining = replace(link, members=(left, scaled), relations=("=",))
+    definition = definition_in(defining)
+    is_new = definition and definition.parameters and not ledger.binding(key_of(definition))
+    return Plan(Role.DEFINES, defining, definition) if is_new else None
 
 
 def _first(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
@@ -179,7 +232,9 @@ def _first(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
         return Plan(Role.SUPPOSES, link)
     if relation in EQUAL:
         return _of_equation(statement, link, ledger)
-    if relation == "propto" and statement.cue in _SUPPOSING:
+    if relation == "propto" and (scaled := _with_constant(link, ledger)):
+        return scaled
+    if relation == "propto" and statement.cue in _SUPPOSING and prose.is_firm(statement.words):
         return Plan(Role.CONSTRAINS, link)
     return Plan(_claims(statement), link, restates=ledger.binding(("stated", link.members[0])))
 
@@ -203,6 +258,20 @@ def _names_its_left(chain: s.Chain, place: int, ledger: Ledger) -> Definition | 
     return definition if is_new or link.relations != ("=",) else None
 
 
+def _names_a_part(link: s.Chain, ledger: Ledger) -> Plan | None:
+    """The right side repeats the left, but for a new letter with scripts or an accent in place of some factors."""
+    old, new = forms.changed_part(*link.members)
+    reference = plain_reference(new)
+    if not reference or new is link.members[1] or len(old.children) < 2 or plain_reference(old):
+        return None
+    defining = s.Chain(link.span, (new, old), ("=",), (), link.signs)
+    names = {reference.name, reference.split(customs.INDICES.__contains__).name}
+    is_known = names & ledger.reach([link.members[0]]) or reference.letter.stem in customs.IDENTITY
+    is_new = not (is_known or ledger.about(names, *Sort))
+    definition = definition_in(defining) if is_new and (reference.slots or reference.letter.accents) else None
+    return Plan(Role.DEFINES, defining, definition) if definition else None
+
+
 def _later(statement: Statement, chain: s.Chain, place: int, ledger: Ledger) -> Plan:
     link = chain.between(place, place + 1)
     (left, right), (relation,) = link.members, link.relations
@@ -224,12 +293,12 @@ def _later(statement: Statement, chain: s.Chain, place: int, ledger: Ledger) -> 
     is_second_name = (
         place == 1 and relation in EQUAL and plain_reference(chain.members[0]) and not forms.has_probability(right)
     )
-    if (
-        (relation == ":=" or is_second_name)
-        and (definition := definition_in(link))
-        and not ledger.binding(key_of(definition))
-    ):
-        return Plan(Role.DEFINES, link, definition)
+    if (relation == ":=" or is_second_name) and (definition := definition_in(link)):
+        is_introduced = definition.parameters and not statement.display and statement.cue is not Cue.CONCLUDES
+        if is_introduced or not ledger.binding(key_of(definition)):
+            return Plan(Role.DEFINES, link, definition)
+    if relation in EQUAL and (named := _names_a_part(link, ledger)):
+        return named
     if definition := _names_its_left(chain, place, ledger):
         return Plan(Role.DEFINES, s.equation(right, left), definition)
     return Plan(Role.DERIVES, link)

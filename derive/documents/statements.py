@@ -1,10 +1,12 @@
 """Turn the pieces of a scanned document into statements, each with the words and the region round it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from derive.binding.references import plain_reference
+from derive.binding import customs
+from derive.binding.references import index_name, plain_reference
 from derive.binding.scope import Scope
 from derive.binding.usage import usage_of
 from derive.documents import forms, prose
@@ -101,6 +103,8 @@ class _Collector:
     distance: int = 0  # characters of prose since that member
     subjects: s.Items = ()  # the letters of "∎ and ∎ are …" so far
     before_subjects: str = ""
+    follows_inline_statement: bool = False
+    lone: s.Syntax | None = None  # the last formula, if it had no relation
 
     def move(self, *parts: str) -> None:
         self.region = replace(self.region, **{part: getattr(self.region, part) + 1 for part in parts})
@@ -150,7 +154,11 @@ class _Collector:
             fault = fault_of(error)
             self.entries.append(Gap(piece.span, error.code, fault.cause if fault else str(error)))
             clauses = ()
+        if piece.display and self.follows_inline_statement and self.sentence.rstrip().endswith("∎"):
+            self.move("sentence")  # on a slide, "Let ∎" has no full stop
+        self.follows_inline_statement = not piece.display and any(getattr(each, "relations", ()) for each in clauses)
         self.last_member = None if piece.skipped else self.last_member
+        clauses, after = self._shaped(clauses, after)
         self.entries += self._statements(clauses, piece.display, after)
         self.sentence += " ∎ "
         if _ends_sentence(piece.tokens) or (piece.display and re.match(r"\s*[A-Z#*]", following)):
@@ -220,8 +228,24 @@ class _Collector:
             subjects if is_listed and re.fullmatch(r"\s*(?:,|,? ?and)\s*", after) else (),
             before,
         )
-        if (not self.subjects or prose.names_variable(before)) and any(found := prose.description(before, after)):
-            yield Mention(subjects, found, self.region, cue)
+        if not self.subjects or prose.names_variable(before):
+            yield Mention(subjects, prose.description(before, after), self.region, cue)
+
+    def _shaped(self, clauses: s.Items, after: str) -> tuple[s.Items, str]:
+        """The declaration that a letter and a shape in two formulas come to, and what else is said of the letter."""
+        earlier, only = self.lone, clauses[0] if len(clauses) == 1 else None
+        self.lone = only.members[0] if isinstance(only, s.Chain) and not only.relations else None
+        if earlier is None or self.lone is None:
+            return clauses, after
+        for subject, shape, is_said in (
+            (earlier, self.lone, prose.gives_shape_behind(self.sentence, after)),
+            (self.lone, earlier, prose.gives_shape_ahead(self.sentence)),
+        ):
+            if is_said and plain_reference(subject) and (space := forms.as_space(shape)):
+                return (
+                    s.Chain(self.lone.span, (subject, space), ("in",), (), (self.lone.span,)),
+                ), f" is {after}" if subject is earlier else after
+        return clauses, after
 
 
 def _is_condition(clause: s.Syntax) -> bool:
@@ -275,11 +299,29 @@ def _with_layers(entries: list[Entry]) -> list[Entry]:
     """Where a document differentiates by W^l, every superscript l in it is a layer, and u^l = … can define."""
     statements = [entry for entry in entries if isinstance(entry, Statement)]
     layers = frozenset(fact for each in statements for fact in usage_of(each.clause) if fact[0] == "layer")
-    scope = Scope(usage=layers)
-    return [
-        replace(entry, clause=scope.spelt_out(entry.clause)) if layers and isinstance(entry, Statement) else entry
-        for entry in entries
-    ]
+    return _respelt(entries, Scope(usage=layers).spelt_out) if layers else entries
+
+
+def _with_labels(entries: list[Entry]) -> list[Entry]:
+    """Where Φ₀ and Φₙ are a prior's and a posterior's, and n runs over nothing, n is a label as 0 is."""
+    clauses = [entry.clause for entry in entries if isinstance(entry, Statement)]
+    usage = frozenset[tuple[str, str]]().union(*map(usage_of, clauses))
+    scripted = [part for clause in clauses for part in clause.walk() if isinstance(part, s.Sub)]
+    priors = {part.base for part in scripted if forms.is_zero(part.items[0])}
+    idle = [each for each in customs.SAMPLE_SIZES if not {("summed", each), ("shifted", each)} & usage]
+    others = {part.base for part in scripted if index_name(part.items[0]) in customs.INDICES - set(idle)}
+
+    def labelled(item: s.Syntax) -> s.Syntax:
+        if isinstance(item, s.Sub) and item.base in priors - others and index_name(item.items[0]) in idle:
+            label = s.Name(item.items[0].span, s.stem_of(item.items[0]), "upright")
+            return replace(item, items=(label, *item.items[1:]))
+        return item.map_children(labelled)
+
+    return _respelt(entries, labelled) if priors - others else entries
+
+
+def _respelt(entries: list[Entry], change: Callable[[Any], Any]) -> list[Entry]:
+    return [replace(entry, clause=change(entry.clause)) if isinstance(entry, Statement) else entry for entry in entries]
 
 
 def entries_of(pieces: Sequence[Piece]) -> list[Entry]:
@@ -301,4 +343,4 @@ def entries_of(pieces: Sequence[Piece]) -> list[Entry]:
                 found.entries += given_in(expansion(tokens), found.region)
             case Gap():
                 found.entries.append(piece)
-    return _asides_first(_with_layers(found.entries))
+    return _asides_first(_with_labels(_with_layers(found.entries)))

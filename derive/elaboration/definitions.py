@@ -129,7 +129,8 @@ def without_arguments(at: Elaborator, reference: Reference) -> e.Expression | No
     division, found = functions_named(at, reference)
     if not found or (reference.name == customs.SIGMOID and not at.scope.has("variable", reference.name)):
         return None
-    if at.scope.name_of(division) in at.frame.defining:
+    is_number = reference.name in customs.DENSITIES and not at.scope.has("variable", reference.name)  # p beside p(x)
+    if is_number or at.scope.name_of(division) in at.frame.defining:
         return None
     return use(at, found[0], division.places, parameters_of(at, found[0]))
 

@@ -98,6 +98,13 @@ def _has_recurrence(at: Elaborator, stem: str) -> bool:
     return any(at.scope.has("shifted", name) for name in map(index_name, scripts) if name)
 
 
+def _is_on_every_side(at: Elaborator, word: s.Name) -> bool:
+    """Then it is carried along, and what it stands for does not matter."""
+    formula = at.frame.formula
+    sides = formula.members if isinstance(formula, s.Chain) else ()
+    return len(sides) > 1 and all(word in side.walk() for side in sides)
+
+
 def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
     key, letter = at.scope.key_of(reference), reference.letter
     is_word = len(letter.stem) > 1 and letter.stem not in LETTERS and not letter.accents
@@ -106,6 +113,7 @@ def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
         and not at.scope.has("variable", key[0])
         and not at.scope.has("given", letter.stem)
         and letter.stem not in customs.ACRONYMS
+        and not _is_on_every_side(at, letter)
     ):
         hint = "Define it, or declare its shape. For a product of letters, put spaces between them."
         at.doubts.append(Doubt(letter.span.error(f"{key[0]} is not defined", hint, missing=(reference.text,)), True))

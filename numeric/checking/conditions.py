@@ -83,10 +83,21 @@ def conditions_for(claim: e.Relation | e.UpTo, hypotheses: Sequence[e.Statement]
             fact = relation(filled(1, symbol.axes).T @ symbol, "=", 1)
             yield Condition(f"the entries of {symbol} sum to 1", "normalised", (fact,))
     has_sign = any(isinstance(part, e.Apply) and part.function in ("abs", "sqrt", "sign", "relu") for part in parts)
+    has_sign |= any(isinstance(part, e.Power) and part.base == number(0) for part in parts)
     if has_sign or any(isinstance(part, e.Binder) for part in parts) or getattr(claim, "operator", "=") != "=":
         for chosen in _each_then_all([each for each in plain if len(each.shape) < 2]):
             facts = tuple(relation(symbol, ">", 0) for symbol in chosen)
             yield Condition(" and ".join(map(str, facts)), "positive", facts)
+    equations = [fact for fact in hypotheses if isinstance(fact, e.Relation) and fact.operator == "="]
+    if divisors := sorted(
+        {each for fact in equations for each in fact.symbols if each.is_scalar and not each.family}, key=str
+    ):
+        facts = tuple(relation(symbol, "!=", 0) for symbol in divisors)
+        yield Condition(" and ".join(map(str, facts)), "nonzero", facts)
+    for part in (each for each in parts if isinstance(each, e.Apply) and each.function == "abs"):
+        if part.is_scalar and isinstance(part.operand, e.Add) and not part.free_indices:
+            fact = relation(part.operand, ">", 0)
+            yield Condition(str(fact), "positive", (fact,))
     for first, second in itertools.combinations(sorted(e.size_symbols(claim), key=str), 2):
         if e.Count(first) in parts or e.Count(second) in parts:
             fact = relation(count(first), "=", count(second))

@@ -82,7 +82,7 @@ def reshapings(site: Site) -> Iterator[Edit]:
         case e.Probability(outcomes, given) if given:
             yield "condition", "{} should be the other way round", lambda: replace(part, outcomes=given, given=outcomes)
             for left in (tuple(other for other in given if other != dropped) for dropped in given):
-                yield "condition", "{} has a condition too many", partial(replace, part, given=left)
+                yield "independence", "{} has a condition too many", partial(replace, part, given=left)
         case e.Divergence(left, right) | e.CrossEntropy(left, right) if left != right:
             yield "order", "the laws of {} should be the other way round", partial(type(part), right, left)
         case e.Transpose(operand):
@@ -105,6 +105,15 @@ def reshapings(site: Site) -> Iterator[Edit]:
             for first, last in itertools.combinations(range(min(len(factors), 5)), 2):
                 moved = [flipped[k] if k in (first, last) else factor for k, factor in enumerate(factors)]
                 yield "transpose", "in {}, the wrong factor is transposed", lambda moved=moved: _product(moved)  # type: ignore[misc]
+    # Under a power, a function or a fraction bar, the factor that is needed cannot be solved for.
+    if isinstance(site.parent, e.Add | e.Apply | e.Inverse) and not isinstance(part, e.Add):
+        flipped_part = part.operand if isinstance(part, e.Negate) else e.Negate(part)
+        yield "sign", "the sign of {} is flipped", lambda: flipped_part
+        yield "factor", "{} should be doubled", lambda: times(number(2), part)
+        yield "factor", "{} should be halved", lambda: e.Divide(part, number(2))
+    is_counted = isinstance(site.parent, e.Apply) or (isinstance(site.parent, e.Power) and site.parent.exponent is part)
+    for shift in (1, -1) if is_counted and part.is_scalar and isinstance(part, e.Symbol | e.Count) else ():
+        yield "shift", f"{{}} should be {part + shift}", partial(part.__add__, shift)
     if part.rows == part.cols and not isinstance(part, e.Number | e.Negate | e.Identity | e.Zeros):
         if not part.is_scalar and not isinstance(part, e.Transpose) and not isinstance(site.parent, e.Transpose):
             yield "transpose", "{} lacks a transpose", lambda: e.Transpose(part)
@@ -112,6 +121,8 @@ def reshapings(site: Site) -> Iterator[Edit]:
             yield "inverse", "{} lacks an inverse", lambda: e.Inverse(part)
         if isinstance(part, e.Symbol | e.Named | e.Norm | e.Entry | e.Bracket | e.Add | e.Count):
             yield "power", "{} lacks a square", lambda: power(part, number(2))
+        if part.is_scalar and isinstance(site.parent, e.Relation | e.Divide) and not isinstance(part, e.Symbol):
+            yield "power", "{} lacks a root", lambda: e.Apply("sqrt", part)
 
 
 def _is_name(part: e.Node) -> bool:

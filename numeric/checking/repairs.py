@@ -1,4 +1,4 @@
-"""Find what a refuted claim probably meant. A repair is offered only once it has passed the full numeric check."""
+"""Find what a refuted claim probably meant. A repair is offered only once it is proved or tested."""
 
 import contextlib
 import itertools
@@ -10,13 +10,14 @@ from derive.errors import InputError
 from derive.expressions.building import filled
 from derive.expressions.statements import Operator
 from numeric.checking.conditions import conditions_for
+from numeric.checking.deciding import decide
 from numeric.checking.edits import Candidate, reshapings, sites, substitutions, unsigned
 from numeric.checking.factors import rescalings
 from numeric.checking.results import Repair
 from numeric.oracle import Counterexample, Probe, examine
 
 _SITES, _CHECKS = 60, 8  # the most places edited, and the most candidates of one sort that are checked in full
-_LARGEST = 400  # nodes in a claim; a larger one gets no repairs
+_LARGEST = 400  # different nodes in a claim; a larger one gets no repairs
 _REVERSED: dict[Operator, Operator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _RELAXED: dict[Operator, Operator] = {"<": "<=", ">": ">=", "succ": "succeq"}
 
@@ -26,34 +27,35 @@ def repairs_for(
 ) -> tuple[Repair, ...]:
     """At most one edit, or else the correct derivative, and one missing assumption."""
     counterexample = counterexample or examine(statement, hypotheses).counterexample
-    if counterexample is None or sum(1 for _ in statement.walk()) > _LARGEST:
+    if counterexample is None or _is_too_large(statement):
         return ()
-    probe = Probe(counterexample)
-    found: tuple[Repair | None, ...] = ()
-    if isinstance(statement, e.Gaussian):
-        found = (_first_that_holds(_other_laws(statement, probe), hypotheses),)
-    elif isinstance(statement, e.Relation):
-        found = (
-            _first_that_holds(_edits(statement, probe), hypotheses)
-            or _first_that_holds(_worked_out(statement, hypotheses, probe), hypotheses),
-            _first_that_holds(_assumptions(statement, hypotheses), hypotheses),
-        )
-    return tuple(filter(None, found))
+    edit = edit_for(statement, hypotheses, counterexample) or completion_for(statement, hypotheses, counterexample)
+    assumptions = _assumptions(statement, hypotheses) if isinstance(statement, e.Relation) else ()
+    return tuple(filter(None, (edit, _first_that_holds(assumptions, hypotheses))))
 
 
 def edit_for(
-    statement: e.Statement, hypotheses: Sequence[e.Statement], counterexample: Counterexample | None, terms: bool
+    statement: e.Statement, hypotheses: Sequence[e.Statement], counterexample: Counterexample
 ) -> Repair | None:
-    """One small edit that makes it hold. With `terms`, that may be a missing term, which takes longer to find."""
-    if counterexample is None or sum(1 for _ in statement.walk()) > _LARGEST:
+    """One small edit that makes it hold."""
+    if _is_too_large(statement) or not isinstance(statement, e.Gaussian | e.Relation):
         return None
     probe = Probe(counterexample)
-    if isinstance(statement, e.Gaussian):
-        return _first_that_holds(_other_laws(statement, probe), hypotheses)
-    if not isinstance(statement, e.Relation):
+    edits = _other_laws(statement, probe) if isinstance(statement, e.Gaussian) else _edits(statement, probe)
+    return _first_that_holds(edits, hypotheses)
+
+
+def completion_for(
+    statement: e.Statement, hypotheses: Sequence[e.Statement], counterexample: Counterexample
+) -> Repair | None:
+    """The missing term or the correct derivative, which take longer to find than an edit."""
+    if _is_too_large(statement) or not isinstance(statement, e.Relation):
         return None
-    missing = (each for each in _worked_out(statement, hypotheses, probe) if each.kind == "term") if terms else ()
-    return _first_that_holds(_edits(statement, probe), hypotheses) or _first_that_holds(missing, hypotheses)
+    return _first_that_holds(_worked_out(statement, hypotheses, Probe(counterexample)), hypotheses)
+
+
+def _is_too_large(statement: e.Statement) -> bool:
+    return len(set(statement.walk())) > _LARGEST
 
 
 def _other_laws(claim: e.Gaussian, probe: Probe) -> Iterator[Repair]:
@@ -71,7 +73,7 @@ def _other_laws(claim: e.Gaussian, probe: Probe) -> Iterator[Repair]:
 
 def _first_that_holds(candidates: Iterable[Repair], hypotheses: Sequence[e.Statement]) -> Repair | None:
     for repair in itertools.islice(candidates, _CHECKS):
-        if examine(repair.statement, (*hypotheses, *repair.assuming)).holds:
+        if decide(repair.statement, (*hypotheses, *repair.assuming), cross_check=False)[0].ok:
             return repair
     return None
 

@@ -29,7 +29,7 @@ _COLOURS = {Verdict.PROVED: "#1a7f37", Verdict.TESTED: "#0969da", Verdict.REFUTE
 class Repair:
     """A nearby statement that was checked and holds: an edited one, or the same one `assuming` more."""
 
-    kind: str  # sign, factor, term, transpose, inverse, order, power, index, direction, derivative or assumption
+    kind: str  # sign, factor, term, transpose, inverse, order, power, index, symbol, derivative and the like
     text: str
     statement: Statement
     assuming: tuple[Statement, ...] = ()

@@ -22,7 +22,7 @@ def _lone(side: e.Expression) -> e.Number | None:
 def excess(claim: e.Statement, approximate: bool) -> tuple[float, float] | None:
     """How far apart the sides of a sum with numbers are, in two measures of what rounding allows.
 
-    The first allows only for the rounding of a result, and the second also for that of every decimal that went in.
+    The first allows only for the rounding of a result, and the second also for that of the decimals that went in.
     None if the claim has letters, or nothing in it is rounded.
     """
     laws = (fact for fact in e.context_of(claim).hypotheses if isinstance(fact, e.Gaussian | e.Distributed))
@@ -33,6 +33,7 @@ def excess(claim: e.Statement, approximate: bool) -> tuple[float, float] | None:
     results = {found for found in map(_lone, (claim.left, claim.right)) if found and (approximate or found in decimals)}
     if not decimals | results:
         return None
+    rounded = {each for each in decimals if len(each.written.replace(".", "").lstrip("0")) > 1}  # not 0.01
     try:
         point = sample(e.declared(claim.left - claim.right, e.context_of(claim)))
 
@@ -40,7 +41,7 @@ def excess(claim: e.Statement, approximate: bool) -> tuple[float, float] | None:
             return float(np.max(np.abs(evaluate(e.substitute(claim.left - claim.right, shifts), point) - at_rest)))
 
         at_rest = evaluate(claim.left - claim.right, point)
-        slack = {each: gap({each: e.Number(each.value + _half_unit(each))}) for each in decimals | results}
+        slack = {each: gap({each: e.Number(each.value + _half_unit(each))}) for each in rounded | results}
     except InputError:
         return None
     distance = float(np.max(np.abs(at_rest)))

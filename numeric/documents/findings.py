@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from derive import expressions as e
 from derive.documents.ledger import Sort
 from derive.elaboration.readings import Reading
 from derive.printing import text
@@ -14,7 +15,8 @@ from derive.tex.source import Span
 from numeric.checking import Repair, Result, Verdict
 from numeric.documents.fixes import Fix, fixes_for
 from numeric.documents.outcomes import Outcome
-from numeric.documents.wording import causes_text, finding_text, several
+from numeric.documents.wording import causes_text, finding_text
+from numeric.wording import counted
 
 _COUNTED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED, Verdict.DOUBTFUL, Verdict.UNCHECKED)
 
@@ -138,7 +140,7 @@ def finding_of(link: s.Chain, outcome: Outcome) -> Finding:
     found = outcome.trial if outcome.verdict is not Verdict.UNCHECKED else None
     used = found.used if found else ()
     readings = [
-        f"{min(fact.subjects)} from {fact.span.seen_from(span)}"
+        f"{e.Symbol(min(fact.subjects))} from {fact.span.seen_from(span)}"
         for fact in used
         if fact.sort in (Sort.DEFINITION, Sort.VALUE)
     ]
@@ -190,7 +192,7 @@ class Report:
             return ""
         name, lines = ranked[0]
         return (
-            f"Declaring or defining {name} could unlock {several(lines, 'line')}: "
+            f"Declaring or defining {name} could unlock {counted(lines, 'line')}: "
             "use --given, or a comment 'chalkproof: given …' in the file."
         )
 
@@ -204,7 +206,7 @@ class Report:
         shown += [finding.to_text() for group in flagged for finding in group]
         counts = self.counts
         totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _COUNTED)
-        others = " and ".join(several(counts[kind], kind) for kind in (Verdict.DEFINITION, Verdict.ASSUMPTION))
+        others = " and ".join(counted(counts[kind], kind) for kind in (Verdict.DEFINITION, Verdict.ASSUMPTION))
         return "\n\n".join([*shown, "\n".join(filter(None, [self.advice, f"{totals} ({others})"]))])
 
     __str__ = __repr__ = to_text

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from numeric.checking import Repair, Result, Verdict, repairs_for
+from numeric.checking import Repair, Result, Verdict
+from numeric.checking.repairs import completion_for
 from numeric.documents.memory import remembered
 from numeric.documents.trials import Trial, relevant
 from numeric.documents.unknowns import Unknown
@@ -34,14 +35,15 @@ def unchecked(unknown: Unknown, found: Trial | None = None) -> Outcome:
 
 def flagged(verdict: Verdict, code: str, cause: str, found: Trial, repair: Repair | None) -> Outcome:
     """A failure, with a small counterexample."""
-    assert found.result and found.result.statement and found.reading
+    assert found.result and found.result.statement and found.result.counterexample and found.reading
     evidence = remembered(examine)(found.result.statement, relevant(found.reading), thorough=False)
     small = (
         evidence.counterexample and evidence.examiner and remembered(shrunk)(evidence.counterexample, evidence.examiner)
     )
-    repairs: tuple[Repair, ...] = (repair,) if repair and not repair.assuming else ()
-    repairs = repairs or remembered(repairs_for)(
-        found.result.statement, relevant(found.reading), found.result.counterexample
-    )
+    if not repair or repair.assuming:
+        repair = remembered(completion_for)(
+            found.result.statement, relevant(found.reading), found.result.counterexample
+        )
+    repairs = (repair,) if repair else ()
     result = replace(found.result, counterexample=small or found.result.counterexample, repairs=repairs)
     return Outcome(verdict, code, cause, found, result)

@@ -2,14 +2,16 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from derive import expressions as e
 from derive.binding import customs
+from derive.documents import forms
 from derive.documents.ledger import Fact, Ledger
+from derive.tex import respellings
 from derive.tex import syntax as s
+from derive.tex.respellings import Respelling
 from numeric import oracle
 from numeric.checking import Repair, repairs
 from numeric.checking.conditions import conditions_for
@@ -17,53 +19,17 @@ from numeric.documents.memory import remembered
 from numeric.documents.trials import Trial, relevant
 from numeric.documents.unknowns import one_sided
 
-edit_for, examine = remembered(repairs.edit_for), remembered(oracle.examine)
+edit_for, completion_for = remembered(repairs.edit_for), remembered(repairs.completion_for)
+examine = remembered(oracle.examine)
 _MOST_CONDITIONS = 8
-_MOST_RESPELLINGS = 12
-_RESPELT_PARTS = 1200  # each respelling reads the step and its facts again
+_MOST_RESPELLINGS = 14
+_RESPELT_PARTS = 1600  # each respelling reads the step and its facts again
+
+Retry = Callable[[s.Chain, Sequence[Fact]], Trial]
 
 
-def _leaves(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[s.Name | s.Numeral, bool]]:
-    """The letters and the numerals, and whether each is in a script or is a plain argument."""
-    if isinstance(item, s.Name | s.Numeral):
-        yield item, scripted
-    for child in item.children:
-        is_base = isinstance(item, s.Sub | s.Sup) and child is item.base
-        is_script = isinstance(item, s.Sub | s.Chain) or (isinstance(item, s.Sup) and bool(s.operator_of(item)))
-        yield from _leaves(child, scripted if is_base else is_script or (scripted and not isinstance(item, s.Group)))
-
-
-def _with(item: s.Syntax, old: s.Syntax, new: s.Syntax) -> s.Syntax:
-    return new if item is old else item.map_children(lambda child: _with(child, old, new))
-
-
-def _respellings(link: s.Chain) -> Iterator[tuple[s.Syntax, s.Syntax]]:
-    """One script on the right changed into another, the rarest first."""
-    sides = [[leaf for leaf, scripted in _leaves(member) if scripted] for member in link.members]
-    heads = [part for part in link.walk() if isinstance(part, s.Sub) and s.operator_of(part) == "lim"]
-    binding = [leaf for head in heads for leaf, _ in _leaves(head)]
-    counts = Counter(leaf for side in sides for leaf in side)
-    pairs = [
-        (leaf, other)
-        for leaf in sides[1]
-        if not any(leaf is each for each in binding)
-        for other in counts
-        if type(other) is type(leaf) and other != leaf and s.stem_of(other).isupper() == s.stem_of(leaf).isupper()
-    ]
-    yield from sorted(pairs, key=lambda pair: (pair[0] in sides[0], counts[pair[0]]))
-    for part in link.walk():
-        if isinstance(part, s.Sup) and s.operator_of(part) in ("sum", "prod") and isinstance(part.script, s.Name):
-            yield part.script, s.Terms(part.script.span, (part.script, s.Numeral(part.span, "1")), ("+", "-"))
-
-
-def _other_signs(link: s.Chain) -> Iterator[tuple[s.Syntax, s.Syntax]]:
-    for part in (each for each in link.members[1].walk() if isinstance(each, s.Terms)):
-        for place, sign in enumerate(part.signs):
-            if sign == "-" or (sign == "+" and place and part.items[place] is not part.items[-1]):
-                yield part, replace(part, signs=(*part.signs[:place], "+-"[sign == "+"], *part.signs[place + 1 :]))
-
-
-def _vanishes(claim: e.Statement, hypotheses: Sequence[e.Statement] = ()) -> bool:
+def vanishes(claim: e.Statement, hypotheses: Sequence[e.Statement] = ()) -> bool:
+    """Whether its right side is zero, so that any multiple of it would do as well."""
     return (
         isinstance(claim, e.Relation)
         and examine(e.building.relation(claim.right, "=", 0), hypotheses, thorough=False).holds
@@ -73,7 +39,7 @@ def _vanishes(claim: e.Statement, hypotheses: Sequence[e.Statement] = ()) -> boo
 def _is_small(repair: Repair, claim: e.Statement) -> bool:
     """Whether a repair says something where a letter is unknown. Dropping the part that has it says nothing."""
     fixed = repair.statement
-    is_trivial = repair.kind != "direction" and _vanishes(fixed)
+    is_trivial = repair.kind != "direction" and vanishes(fixed)
     return repair.kind != "term" and not is_trivial and e.function_symbols(fixed) == e.function_symbols(claim)
 
 
@@ -85,44 +51,59 @@ def _cancels(repair: Repair, claim: e.Statement) -> bool:
         each for each in claim.left.symbols ^ claim.right.symbols if each.name.partition("_")[0] not in customs.COUNTS
     ]
     before, after = (Counter(each.walk()) for each in (claim, repair.statement))
-    return any(after[symbol] > before[symbol] == 1 for symbol in lone)
+    has_values = any(isinstance(part, e.Number) and "." in part.written for part in before)  # in place of letters
+    return any(after[symbol] > before[symbol] and (has_values or before[symbol] == 1) for symbol in lone)
 
 
-def slip_in(found: Trial, wary: bool, retry: Callable[[s.Chain, Sequence[Fact]], Trial]) -> Repair | None:
+def slip_in(found: Trial, wary: bool, ledger: Ledger, retry: Retry) -> Repair | None:
     """One small edit that makes the step hold. If `wary`, something unknown takes part in it."""
-    assert found.reading and found.result and found.result.statement
+    assert found.reading and found.result and found.result.statement and found.result.counterexample
     claim = found.result.statement
-    has_hole = any(doubt.is_hole for doubt in found.reading.doubts)
-    if has_hole or (
-        isinstance(claim, e.Relation) and e.function_symbols(claim.left) != e.function_symbols(claim.right)
-    ):
+    if any(doubt.is_hole for doubt in found.reading.doubts):
         return None
-    repair = edit_for(claim, relevant(found.reading), found.result.counterexample, terms=not wary)
-    if (
-        repair
-        and not _cancels(repair, claim)
-        and str(repair.statement).lower() != str(claim).lower()
-        and (not wary or _is_small(repair, claim))
-    ):
+    question = claim, relevant(found.reading), found.result.counterexample
+    is_balanced = not isinstance(claim, e.Relation) or e.function_symbols(claim.left) == e.function_symbols(claim.right)
+    repair = edit_for(*question) if is_balanced else None
+    is_change = repair and not _cancels(repair, claim) and str(repair.statement).lower() != str(claim).lower()
+    if repair and is_change and (not wary or _is_small(repair, claim)):
         return repair
-    for old, new in itertools.islice(_other_signs(found.link), _MOST_RESPELLINGS * isinstance(claim, e.UpTo)):
-        edited = _with(found.link, old, new)
-        assert isinstance(edited, s.Chain)
-        if (again := retry(edited, found.facts)).holds and again.reading:
-            return Repair("sign", f"a sign in {old.span.text} is flipped", again.reading.links[-1])
-    # A letter that stands on one side only can go away only through a change in its own scripts.
+    if is_balanced and not wary and (repair := completion_for(*question)) and repair.kind == "term":
+        return repair
+    return mended(found, _respellings(found, ledger, isinstance(claim, e.UpTo)), retry)
+
+
+def _respellings(found: Trial, ledger: Ledger, has_signs: bool) -> Iterator[Respelling]:
+    """Those that the engine's own edits cannot make. A letter that only one side has must go with the edit."""
+    link = found.link
     lone = {letter.name.partition("_")[0] for letter in one_sided(found)[1] if isinstance(letter, e.Symbol)}
-    own = [leaf for part in found.link.walk() if s.stem_of(part) in lone for leaf in part.walk()]
-    likely = (pair for pair in _respellings(found.link) if not lone or any(pair[0] is leaf for leaf in own))
+    own = [leaf for part in link.walk() if s.stem_of(part) in lone for leaf in part.walk()]
+    yield from respellings.letters(link, [part for part in link.walk() if ledger.habits.is_singular(part)])
+    if not lone:
+        yield from respellings.signs(link) if has_signs else ()
+        yield from respellings.conditions(link)
+        yield from respellings.operators(link)
+    yield from (each for each in respellings.scripts(link) if not lone or any(each.old is leaf for leaf in own))
+    yield from respellings.operators(link) if lone and forms.has_probability(link) else ()
+    yield from other_functions(link)
+
+
+def other_functions(link: s.Chain) -> Iterator[Respelling]:
+    """An f for a g."""
+    heads = [head for head, _ in forms.calls_in(link.members[1]) if s.stem_of(head) in customs.COMPOSED]
+    return (each for each in respellings.letters(link, heads) if each.new in heads)
+
+
+def mended(found: Trial, edits: Iterable[Respelling], retry: Retry) -> Repair | None:
+    """The first of these edits after which the step holds, and still says something."""
     parts = sum(1 for item in (found.link, *(fact.clause for fact in found.facts)) for _ in item.walk())
-    for old, new in itertools.islice(likely, min(_MOST_RESPELLINGS, 2 + _RESPELT_PARTS // parts)):
-        edited = _with(found.link, old, replace(new, span=old.span))
-        assert isinstance(edited, s.Chain)
+    claim = found.result.statement if found.result else None
+    for edit in itertools.islice(edits, min(_MOST_RESPELLINGS, 3 + _RESPELT_PARTS // parts)):
+        edited = edit.applied(found.link)
         if edited.members[0] != edited.members[1] and (again := retry(edited, found.facts)).holds and again.reading:
             fixed = again.reading.links[-1]
-            if len(set(map(str, fixed.args))) > 1 and not (_vanishes(fixed) and not _vanishes(claim)):
-                written = f"{new.children[0].span.text} − 1" if new.children else new.span.text
-                return Repair("index", f"{old.span.text} should be {written}", fixed)
+            is_emptied = vanishes(fixed) and not (forms.is_zero(edited.members[1]) or (claim and vanishes(claim)))
+            if len(set(map(str, fixed.args))) > 1 and not is_emptied:
+                return Repair(edit.kind, edit.words, fixed)
     return None
 
 
@@ -168,7 +149,7 @@ def rescue_of(found: Trial, ledger: Ledger, has_repair: bool) -> Repair | None:
     for words, name, facts, is_rare in itertools.islice(conditions_for(claim, hypotheses), _MOST_CONDITIONS):
         is_denied = any(name in ledger.denied.get(symbol.name, ()) for fact in facts for symbol in fact.symbols)
         if not (is_denied or (is_rare and has_repair)) and examine(claim, (*hypotheses, *facts), thorough=False).holds:
-            if is_rare and _vanishes(claim, (*hypotheses, *facts)):
+            if is_rare and vanishes(claim, (*hypotheses, *facts)):
                 continue  # as many weights as points leave no residual, and then any formula for it holds
             return Repair("assumption", f"it holds if {words}", claim, facts)
     indices = sorted(claim.free_indices, key=str)

@@ -2,36 +2,54 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain
 
 from derive import expressions as e
 from derive.binding.scope import Key
+from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import Fact, Ledger, Sort
 from derive.documents.premises import (
     example_values,
     implied_values,
     lapsed_premises,
+    last_values,
     lasting_facts,
     laws_with,
     premise_sets,
 )
 from derive.documents.roles import Plan, Role
 from derive.documents.statements import Statement
+from derive.elaboration.definitions import GivenError
 from derive.elaboration.proportions import subjects_of
 from derive.errors import InputError, ShapeError
 from derive.printing import latex
+from derive.tex import respellings
 from derive.tex import syntax as s
 from derive.tex.source import fault_of
-from numeric.checking import Verdict, rounding
+from numeric.checking import Result, Verdict, rounding
 from numeric.documents.memory import remembered
 from numeric.documents.outcomes import Outcome, unchecked
-from numeric.documents.trials import Trial, relevant, trial
-from numeric.documents.unknowns import Unknown, idle_derivative, of_error, one_sided, unknowns_in
+from numeric.documents.slips import mended, other_functions, vanishes
+from numeric.documents.trials import BRIEF, Trial, relevant, trial
+from numeric.documents.unknowns import Unknown, idle_derivative, of_error, one_sided, unknowns_in, unusable
 from numeric.documents.verdicts import Failure
 from numeric.oracle import examine
 
 _JUST_DECLARED = 8  # statements
+_MOST_SET_ASIDE = 2  # facts that cannot be read with a step
+
+
+_NO_MODEL = ("index", "condition", "negation", "function")  # repairs that no independence could stand in for
+
+
+def _lacks_value(found: Trial) -> bool:
+    """Whether it has logarithms, and no point was found at which it has a value."""
+    assert found.reading
+    claim = found.reading.links[-1]
+    has_logs = sum(getattr(part, "function", "") == "log" for part in claim.walk()) > 1
+    is_plain = not any(isinstance(part, e.Binder | e.Expectation | e.Probability) for part in claim.walk())
+    return has_logs and is_plain and not remembered(examine)(claim, (), thorough=False).points
 
 
 @dataclass(frozen=True)
@@ -43,12 +61,27 @@ class Step:
     def facts(self, link: s.Chain, premises: Sequence[Fact] = (), fully: bool = False) -> list[Fact]:
         return lasting_facts(replace(self.plan, link=link), premises, self.ledger, fully)
 
+    @property
+    def varying(self) -> s.Items:
+        return self.ledger.varying or subjects_of(self.statement.clause.children[0])
+
+    def retry(self, link: s.Chain, facts: Sequence[Fact]) -> Trial:
+        return trial(link, facts, self.ledger, self.varying, BRIEF)
+
     def trial(self, link: s.Chain, facts: Sequence[Fact]) -> Trial:
-        varying = self.ledger.varying or subjects_of(self.statement.clause.children[0])
-        found = trial(link, facts, self.ledger, varying)
-        if found.error and (fault := fault_of(found.error)) and fault.span.source is not link.span.source:
+        """A fact that cannot be read with the link is set aside."""
+        set_aside: dict[Fact, InputError] = {}
+        while True:
+            found = trial(link, [fact for fact in facts if fact not in set_aside], self.ledger, self.varying)
+            fault = fault_of(found.error) if found.error else None
+            if not (found.error and fault) or fault.span.source is link.span.source:
+                break
             self.ledger.blame(fault.span)
-        return found
+            culprit = next((fact for fact in found.facts if fact.contains(fault.span) and not fact.given), None)
+            if not culprit or len(set_aside) == _MOST_SET_ASIDE:
+                break
+            set_aside[culprit] = found.error
+        return replace(found, set_aside=tuple(set_aside.items()))
 
     def trials(self, link: s.Chain) -> Iterator[Trial]:
         """With the facts that it needs; then with premises; then with all that bears on it, or else with less."""
@@ -97,15 +130,13 @@ class Step:
         """Shapes that were just declared cannot agree. They are then dropped, so that one slip is one finding."""
         names = self.ledger.reach([link])
         declarations = self.ledger.about(names, Sort.DECLARATION)
-        definitions = [fact for fact in self.ledger.having(Sort.DEFINITION) if fact.subjects & names]
-        is_listed = any(len(forms.cells_of(member)) > 1 or isinstance(member, s.Group) for member in link.members)
-        # A bracket after a derivative may be the point at which it is taken.
-        pairs = (pair for part in link.walk() for pair in pairwise(s.factors_of(part)))
-        is_called = any(
-            isinstance(first, s.Fraction) and forms.is_derivative(first) and forms.is_argument(second)
-            for first, second in pairs
+        definitions = [fact for fact in self.ledger.having(Sort.DEFINITION) if fact.subjects & names_in(link)]
+        # Authors join vectors of any lengths with commas.
+        is_listed = any(
+            isinstance(part, s.Group) and len(part.items) > 1 and part.opening == "[" for part in link.walk()
         )
-        if is_listed or is_called or not (isinstance(error, ShapeError) and declarations and self.statement.is_claimed):
+        is_listed |= any(len(forms.cells_of(member)) > 1 or isinstance(member, s.Group) for member in link.members)
+        if is_listed or not (isinstance(error, ShapeError) and declarations and self.statement.is_claimed):
             return None
         self.ledger.drop(lambda fact: fact in declarations and self.ledger.number - fact.number > _JUST_DECLARED)
         if not all(fact in self.ledger.facts and self.ledger.is_near(fact) for fact in (*declarations, *definitions)):
@@ -152,35 +183,58 @@ class Step:
         claim = found.reading.links[-1]
         if not isinstance(claim, e.Relation) or any(map(forms.is_zero, found.link.members)) or self.plan.solves:
             return False
-        return remembered(examine)(
-            e.building.relation(claim.left, "=", 0), relevant(found.reading), thorough=False
-        ).holds
+        return vanishes(claim, relevant(found.reading))
 
     def _rejected(self, tried: Sequence[Trial]) -> Outcome:
-        for each in tried:
-            if each.result and each.result.ok and each.reading and each.reading.unusual:
-                where = f", where {each.reading.note}" if each.reading.note else ""
-                cause = f"it fails as usually read, but holds if read as {each.reading.links[-1]}{where}"
-                # With probabilities, the model is mostly stated in words.
-                is_said = forms.has_probability(each.link) or bool(prose.APPEALS.search(self.statement.words))
-                verdict = Verdict.DOUBTFUL if self.plan.role is Role.DERIVES and not is_said else Verdict.UNCHECKED
-                return Outcome(verdict, "unusual-reading", cause, each)
-        if clash := self.clash(tried[0].link, tried[0].error):
+        if unusual := next((each for each in tried if each.holds_unusually), None):
+            return self._unusually_read(unusual)
+        if clash := self.clash(tried[0].link, tried[0].error) or self._ill_formed(tried[0]):
             return clash
         sound = [each for each in tried if not (each.is_extra or any(fact.failed for fact in each.facts))]
+        sound = [each for each in sound if not each.holds] or sound  # such a one holds only vacuously
         fullest = max(sound, key=lambda each: len(each.facts))
         if not (failures := [each for each in sound if each.fails]):
             return unchecked(self._why_undecided(next((each for each in sound if each.result), tried[0])), fullest)
         found = max(failures, key=lambda each: len(each.facts))
         unknowns = list(unknowns_in(found, self.statement, self.plan, self.ledger))
         if len(found.facts) < len(fullest.facts):
-            cause = f"what it may rest on could not be used: {self._why_undecided(fullest).cause}"
-            unknowns.insert(0, Unknown("unusable-premise", cause))
+            unknowns.insert(0, unusable(self._why_undecided(fullest)))
         is_wider = (wide := tried[-1]).is_extra and wide.fails and len(found.facts) == len(fullest.facts)
         if unknowns and is_wider and not any(unknowns_in(wide, self.statement, self.plan, self.ledger)):
             failures, found, unknowns = [wide], wide, []
-        failure = Failure(self.statement, self.plan, self.ledger, failures[0], found, self.trial)
+        failure = Failure(self.statement, self.plan, self.ledger, failures[0], found, self.retry)
         return self._unless_lapsed(failure.outcome(unknowns))
+
+    def _unusually_read(self, found: Trial) -> Outcome:
+        assert found.reading
+        # With probabilities, the model is mostly stated in words. But a slip explains a step better than a model.
+        is_said = forms.has_probability(found.link) or bool(prose.APPEALS.search(self.statement.words))
+        if is_said and (usual := found.usual) and usual.fails:
+            failure = Failure(self.statement, self.plan, self.ledger, usual, usual, self.retry)
+            outcome = failure.outcome(list(unknowns_in(usual, self.statement, self.plan, self.ledger)))
+            if outcome.result and any(each.kind in _NO_MODEL for each in outcome.result.repairs):
+                return outcome
+        where = f", where {found.reading.note}" if found.reading.note else ""
+        cause = f"it fails as usually read, but holds if read as {found.reading.links[-1]}{where}"
+        verdict = Verdict.DOUBTFUL if self.plan.role is Role.DERIVES and not is_said else Verdict.UNCHECKED
+        return Outcome(verdict, "unusual-reading", cause, found)
+
+    def _ill_formed(self, found: Trial) -> Outcome | None:
+        """Its shapes clash, or a side has no value, and one small edit makes it hold."""
+        link, error = found.link, found.error
+        if error and (isinstance(error, ShapeError | GivenError) or of_error(error).code == "guessed-shapes"):
+            edits = chain(other_functions(link), respellings.transposes(link), respellings.orders(link))
+            cause = of_error(error).cause
+        elif found.result and found.result.verdict is Verdict.UNCHECKED and _lacks_value(found):
+            edits, cause = chain(respellings.operators(link)), found.result.reason
+        else:
+            return None
+        if not self.statement.is_claimed or not (repair := mended(found, edits, self.retry)):
+            return None
+        result = Result(Verdict.REFUTED, cause, repairs=(repair,))
+        if isinstance(error, ShapeError) and self.plan.role is Role.DERIVES:
+            return Outcome(Verdict.REFUTED, error.code, f"the shapes cannot agree: {cause}", found, result)
+        return Outcome(Verdict.DOUBTFUL, "ill-formed", f"as written, {cause}", found, result)
 
     def _unless_lapsed(self, outcome: Outcome) -> Outcome:
         """A step is not blamed if it holds by something that is out of force, and that the author may have in mind."""
@@ -188,6 +242,10 @@ class Step:
             laws = laws_with(found.link, found.facts, self.ledger)
             if laws and (accepted := self._accepted(self.trial(found.link, [*found.facts, *laws]))):
                 return accepted
+            for old, new in last_values(found.facts, self.ledger):
+                if self.retry(found.link, self.facts(found.link, [new])).holds:
+                    cause = f"it rests on the end of {old.span.seen_from(self.statement.span)}, which was not decided"
+                    return unchecked(Unknown("undecided-premise", cause), found)
             for fact in lapsed_premises(found.link, found.facts, self.ledger):
                 again = self.trial(found.link, self.facts(found.link, [fact]))
                 if again.holds and not self._is_vacuous(again):

@@ -21,12 +21,17 @@ class Unknown(NamedTuple):
     code: str
     cause: str
     missing: tuple[str, ...] = ()  # the LaTeX of the names whose definition would help
+    is_role: bool = False  # it is only what a letter stands for
 
 
 def of_error(error: Exception) -> Unknown:
     if fault := fault_of(error):
         return Unknown(fault.code, fault.cause, fault.missing)
     return Unknown(getattr(error, "code", "unread"), str(error))
+
+
+def unusable(why: Unknown) -> Unknown:
+    return Unknown("unusable-premise", f"what it may rest on could not be used: {why.cause}")
 
 
 def _letters(item: e.Node) -> set[e.Expression]:
@@ -45,7 +50,8 @@ def _may_lose_letters(side: e.Node) -> bool:
 def _equations(found: Trial) -> list[e.Statement]:
     """The hypotheses that tie letters together."""
     assert found.reading
-    ties = [fact for fact in relevant(found.reading) if not isinstance(fact, e.Random | e.HasProperty)]
+    stated = [fact for fact in relevant(found.reading) if fact in found.reading.sources or isinstance(fact, e.Relation)]
+    ties = [fact for fact in stated if not isinstance(fact, e.Random | e.HasProperty)]
     return [fact for fact in ties if len(_letters(fact)) > 1]
 
 
@@ -63,6 +69,13 @@ def one_sided(found: Trial) -> tuple[list[e.Expression], list[e.Expression]]:
     is_backwards = _may_lose_letters(right) and not (gone or _may_lose_letters(left))
     come = set() if is_backwards else _letters(right) - _letters(left) - _sizes(left)
     return sorted(gone - tied, key=str), sorted(come - tied, key=str)
+
+
+def has_same_letters(found: Trial) -> bool:
+    """Whether no letter comes or goes, once definitions are written out, so that it is plain algebra."""
+    assert found.reading
+    left, right = found.reading.links[-1].args[0], found.reading.links[-1].args[-1]
+    return bool(_letters(right)) and _letters(left) | _sizes(left) == _letters(right) | _sizes(right)
 
 
 def could_cancel(found: Trial, unknowns: Sequence[Unknown], ledger: Ledger, may_come: bool) -> bool:
@@ -103,20 +116,37 @@ def _in_words(found: Trial, statement: Statement, ledger: Ledger) -> Iterator[Un
     free = {part.name.removesuffix("_i") for part in nodes if isinstance(part, e.Symbol | e.FunctionSymbol)}
     free |= names_in(found.link) & {customs.KRONECKER}  # the text may give it another meaning
     equations = [fact for fact in found.used if fact.sort is Sort.EQUATION]
-    remarks = ledger.about(free, Sort.REMARK)
+    remarks = [fact for fact in ledger.about(free, Sort.REMARK) if ledger.is_current(fact) or not fact.is_role]
     # "If ψ minimises E, then …" has put in a formula what is special about ψ.
     explained = {
         fact.subjects
         for fact in remarks
         if any(each.region.sentence == fact.region.sentence and fact.subjects <= each.names for each in equations)
     }
+    told = {fact.subjects for fact in found.used if fact.sort is Sort.DEFINITION or ledger.is_of_chance(fact.clause)}
+    remarks = [fact for fact in remarks if not (fact.is_role and fact.subjects in told)]
     for fact in (each for each in reversed(remarks) if each.subjects not in explained):
         name = e.Symbol(min(fact.subjects & free))
-        yield Unknown("not-understood", f"what {fact.span.seen_from(statement.span)} says of {name} was not understood")
+        cause = f"what {fact.span.seen_from(statement.span)} says of {name} was not understood"
+        yield Unknown("not-understood", cause, is_role=fact.is_role)
     understood = " ".join([*(name for names in ledger.denied.values() for name in names), *ledger.properties_said()])
     for appeal in prose.APPEALS.findall(f"{statement.words} {statement.after}"):
         if appeal[:6].lower() not in understood:
             yield Unknown("not-understood", f"the text says '{appeal}', which was not understood")
+
+
+def _total_derivatives(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
+    """With an upright d, the other arguments of a function may vary too, if a formula ties them together."""
+    is_total = any(
+        isinstance(part, s.Fraction) and s.is_letter(s.factors_of(part.bottom)[0], "d") for part in found.link.walk()
+    )
+    for fact in (each for each in found.used if each.is_function and is_total):
+        own = names_in(fact.clause.children[0]) - fact.subjects
+        ties = (each for each in ledger.facts if each.sort is not Sort.STATED and not each.is_function)
+        if any(
+            len(own & each.names) > 1 and ledger.is_near(each) and each.sort is not Sort.DECLARATION for each in ties
+        ):
+            yield Unknown("unknown-dependence", f"it is not known how {' and '.join(sorted(own))} depend on each other")
 
 
 def _two_letter_names(link: s.Chain) -> Iterator[Unknown]:
@@ -139,6 +169,29 @@ def _two_fonts(link: s.Chain) -> Iterator[Unknown]:
         yield Unknown("two-fonts", f"{e.Symbol(name)} is written both bold and plain")
 
 
+def _lawless(found: Trial) -> list[e.Symbol]:
+    """The random letters of the step of which no law and no moment is given."""
+    assert found.reading
+    hypotheses = found.reading.context.hypotheses
+    told = (fact.symbols for fact in hypotheses if not isinstance(fact, e.Random | e.Independent))
+    return sorted(e.random_symbols(hypotheses) & found.reading.links[-1].symbols - frozenset().union(*told), key=str)
+
+
+def _no_law(symbol: e.Symbol) -> Unknown:
+    return Unknown("undefined", f"no formula says how {symbol} is distributed", (latex(symbol),))
+
+
+def _one_for_all(found: Trial) -> Iterator[Unknown]:
+    """t ∈ {−1, 1} may be said of each tₖ."""
+    assert found.reading
+    idle = {
+        each.name for fact in found.reading.context.hypotheses if isinstance(fact, e.InSet) for each in fact.symbols
+    }
+    for symbol in sorted(found.reading.links[-1].symbols, key=str):
+        if (stem := symbol.name.removesuffix("_i")) != symbol.name and stem in idle:
+            yield Unknown("not-understood", f"what is said of {e.Symbol(stem)} may be meant of each {symbol}")
+
+
 def _two_cases(found: Trial) -> Iterator[Unknown]:
     """A step has Yₙ where what it rests on has yₙ, as a random variable stands for its value."""
     own = {each.whole.name for each in forms.letters_of(found.link) if each.slots}
@@ -152,14 +205,19 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
     assert found.reading
     yield from (of_error(doubt.error) for doubt in found.reading.doubts)
     yield from filter(None, [idle_derivative(found, ledger)])
+    for fact, error in found.set_aside:
+        yield unusable(of_error(error))._replace(code="set-aside", is_role=ledger.only_names(fact))
     gone, come = one_sided(found)
     for letter in (*come, *gone):
         cause = f"{letter} stands only on the {'left' if letter in gone else 'right'}, and nothing defines it"
         yield Unknown("one-sided", cause, (latex(letter),))
     yield from _in_words(found, statement, ledger)
+    yield from _total_derivatives(found, ledger)
     yield from _two_letter_names(found.link)
     yield from _two_fonts(found.link)
     yield from _two_cases(found)
+    yield from _one_for_all(found)
+    yield from (_no_law(each) for each in _lawless(found) if each not in found.reading.links[-1].args[-1].symbols)
     for each in forms.letters_of(found.link) if ledger.is_of_chance(found.link) else ():
         if each.letter.accents == ("bar",) and e.Symbol(each.name) in _letters(found.reading.links[-1]):
             yield Unknown("undefined", f"{e.Symbol(each.name)} may be a mean, but nothing defines it", (each.text,))
@@ -175,3 +233,24 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
         yield Unknown("undefined", f"the function {name} is not defined", (latex(name),))
     if plan.solves:
         yield from _eliminated(found, ledger)
+
+
+def misgivings(found: Trial, plan: Plan, ledger: Ledger) -> Iterator[Unknown]:
+    """Other ways in which the author may be right. They count where no small edit would mend the step."""
+    assert found.reading
+    claim, (left, right) = found.reading.links[-1], found.link.members
+    guessed = [symbol for symbol in claim.symbols if found.reading.kinds.get((symbol.name, "")) == "matrix"]
+    for symbol in sorted(claim.symbols, key=str) if guessed else ():
+        if symbol.is_scalar and symbol.name in (*customs.COUNTS, *customs.DIMENSIONS):
+            yield Unknown("guessed-shapes", f"{symbol} may be a size of {guessed[0]}", (latex(guessed[0]),))
+    if plan.solves and any(getattr(part, "function", "").startswith("arc") for part in claim.walk()):
+        yield Unknown("no-reason", "it may be one of several solutions")
+    if isinstance(claim, e.Relation) and forms.moment_operands(left):
+        fixed = claim.left.symbols - claim.right.symbols - e.random_symbols(found.reading.context.hypotheses)
+        yield from (Unknown("unclear-role", f"it may be a condition on {each}") for each in sorted(fixed, key=str))
+    if (lawless := _lawless(found))[1:]:
+        yield _no_law(lawless[0])
+    variables = {name for by in forms.derivatives_in(left) for each in by for name in names_in(each)}
+    for point in filter(forms.is_decorated, forms.letters_of(right)):
+        if forms.undecorated(point).name in variables - {each.name for each in forms.letters_of(right)}:
+            yield Unknown("unclear-role", f"the derivative may be taken at {e.Symbol(point.name)}")

@@ -1,5 +1,6 @@
 """The one rule that gives a step with a counterexample its verdict."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,12 +18,14 @@ from numeric.checking import Repair, Verdict
 from numeric.documents.outcomes import Outcome, flagged, unchecked
 from numeric.documents.slips import convention_of, rescue_of, slip_in
 from numeric.documents.trials import Trial
-from numeric.documents.unknowns import Unknown, could_cancel, one_sided
+from numeric.documents.unknowns import Unknown, could_cancel, has_same_letters, misgivings, one_sided
 
 
 def _only_counts(unknowns: Sequence[Unknown]) -> bool:
     """Whether all that is unknown is one number of samples, which no definition would remove."""
-    first, *others = [each for each in unknowns if each.code != "not-understood"] or [Unknown("", "")]
+    first, *others = [each for each in unknowns if each.code not in ("not-understood", "set-aside")] or [
+        Unknown("", "")
+    ]
     return first.code == "one-sided" and first.missing[0][0] in customs.COUNTS and not others
 
 
@@ -32,6 +35,16 @@ def _only_misplaced(found: Trial, unknowns: Sequence[Unknown]) -> bool:
     left = names_in(found.link.members[0])
     is_shared = all(isinstance(each, e.Symbol) and each.name.partition("_")[0] in left for each in come)
     return is_shared and bool(come) and all(each.code == "one-sided" for each in unknowns) and len(gone) <= len(come)
+
+
+def _are_arbitrary(found: Trial, unknowns: Sequence[Unknown], repair: Repair) -> bool:
+    """Whether the letters that one side lacks cancel once it is repaired, as B does in P(A) = P(A, B) + P(A, ¬B)."""
+    lone = [letter for side in one_sided(found) for letter in side]
+    counts = [Counter(side.walk()) for side in repair.statement.args]
+    is_idle = all(
+        any(count[letter] > 1 for count in counts) and not all(count[letter] for count in counts) for letter in lone
+    )
+    return bool(lone) and is_idle and repair.kind != "term" and all(each.code == "one-sided" for each in unknowns)
 
 
 def _is_copy(earlier: Fact, link: s.Chain) -> bool:
@@ -96,22 +109,28 @@ class Failure:
                 unknowns[0] if unknowns else Unknown("unclear-role", "it is not claimed in general"), found
             )
         uses_function = self.is_equation and self.functions and not self.ends_in_number
-        if uses_function and _only_counts(unknowns) and slip_in(found, True, self.retry):
+        if uses_function and _only_counts(unknowns) and slip_in(found, True, self.ledger, self.retry):
             is_clear, unknowns = True, []
-        if unknowns and not (is_clear or (self.statement.display and self.equates_formulas)):
+        is_formal = self.statement.display or not (any(one_sided(self.first)) or plain_reference(found.link.members[1]))
+        if unknowns and not (is_clear or (is_formal and self.equates_formulas)):
             return unchecked(unknowns[0], found)
         if convention := convention_of(found):
             return unchecked(Unknown("convention", f"it holds if {convention}, which is not stated"), found)
-        repair = slip_in(found, bool(unknowns), self.retry)
+        repair = slip_in(found, bool(unknowns), self.ledger, self.retry)
         if unknown := self._left_open(unknowns, repair):
             return unchecked(unknown, found)
+        if repair and repair.kind != "term":
+            unknowns = [unknown for unknown in unknowns if not unknown.is_role]
+        if repair and _are_arbitrary(found, unknowns, repair) and (is_clear or self.equates_formulas):
+            is_clear, unknowns = True, []
         if is_clear and self._are_harmless(unknowns, repair):
             unknowns = []
         may_rescue = repair or all(unknown.code == "one-sided" for unknown in unknowns)
         if may_rescue and (rescue := rescue_of(found, self.ledger, bool(repair))):
             cause = f"{rescue.text}, which is not stated"
-            if is_clear and not (unknowns or self._goes_without_saying(rescue)):
-                return flagged(Verdict.DOUBTFUL, "unstated-condition", cause, found, rescue)
+            is_open = unknowns and not (repair and repair.kind != "term")
+            if is_clear and not (is_open or self._goes_without_saying(rescue)):
+                return flagged(Verdict.DOUBTFUL, "unstated-condition", cause, found, repair)
             return unchecked(Unknown("unstated-condition", cause), found)
         if repair and is_clear and (earlier := self.plan.restates) and _is_copy(earlier, found.link):
             cause = f"it differs from {earlier.span.seen_from(self.statement.span)}, and is not said to be new"
@@ -120,8 +139,16 @@ class Failure:
 
     def _with_all_known(self, is_clear: bool, repair: Repair | None) -> Outcome:
         is_self_contained = self.equates_formulas and not (self.plan.restates or any(one_sided(self.first)))
-        if (is_clear and (repair or self.works_out or self.plan.solves)) or (repair and is_self_contained):
+        is_algebra = (
+            self.equates_formulas and has_same_letters(self.found) and not forms.has_probability(self.found.link)
+        )
+        if (is_clear and (repair or self.works_out or self.plan.solves or is_algebra)) or (
+            repair and is_self_contained
+        ):
             return flagged(Verdict.REFUTED, "counterexample", "it does not hold", self.found, repair)
+        if is_clear and (premise := self._line_before()):
+            cause = f"it does not follow from {premise.span.seen_from(self.statement.span)} alone"
+            return flagged(Verdict.DOUBTFUL, "does-not-follow", cause, self.found, None)
         if is_clear:
             return unchecked(
                 Unknown("no-reason", "it is no identity, and what else it rests on was not found"), self.found
@@ -130,11 +157,20 @@ class Failure:
             Unknown("unclear-role", "it is no identity, and may be a condition or a new definition"), self.found
         )
 
+    def _line_before(self) -> Fact | None:
+        """The equation just before, if an arrow leads from it and it has all the letters of this one."""
+        before = (
+            fact for fact in self.found.used if fact.sort is Sort.EQUATION and fact.number == self.ledger.number - 1
+        )
+        return next(
+            (fact for fact in before if self.statement.implied and names_in(self.found.link) <= fact.names), None
+        )
+
     def _with_unknown(self, unknown: Unknown, repair: Repair | None) -> Outcome:
         gives_value = self.ends_in_number or (
             plain_reference(self.left) and not (self.plan.solves or self.plan.restates)
         )
-        if gives_value or not repair:
+        if gives_value or not repair or (repair.kind == "direction" and unknown.code == "unusable-premise"):
             return unchecked(unknown, self.found)
         cause = f"it does not hold as written, though {unknown.cause}"
         return flagged(Verdict.DOUBTFUL, "likely-slip", cause, self.found, repair)
@@ -143,8 +179,20 @@ class Failure:
         """Whether the letters that stand on one side only are arbitrary ones, or come of a wrong index."""
         if repair and repair.kind == "index" and _only_misplaced(self.found, unknowns):
             return True
+        if repair and repair.kind == "symbol" and self._only_mistyped(unknowns, repair):
+            return True
+        if repair and repair.kind == "term" and not self.works_out:
+            return False  # such as a bias that is no longer written
         is_evident = repair or (self.works_out and not self.ends_in_number)
         return bool(is_evident) and could_cancel(self.found, unknowns, self.ledger, bool(repair and self.works_out))
+
+    def _only_mistyped(self, unknowns: Sequence[Unknown], repair: Repair) -> bool:
+        """Whether the repair leaves no letter on one side only. One letter in place of another may be a new name."""
+        gone, come = one_sided(self.found)
+        is_renamed = bool(gone and come) and not any(map(self.ledger.habits.is_singular, self.found.link.walk()))
+        is_removed = not set(come) & repair.statement.symbols or not set(gone) & repair.statement.symbols
+        is_balanced = set(gone) <= repair.statement.args[-1].symbols or not set(gone) & repair.statement.symbols
+        return all(each.code == "one-sided" for each in unknowns) and is_removed and is_balanced and not is_renamed
 
     def _left_open(self, unknowns: Sequence[Unknown], repair: Repair | None) -> Unknown | None:
         """Why the premises that were found may not be all that the step rests on."""
@@ -155,12 +203,15 @@ class Failure:
         )
         if come and is_shaky and not (unknowns or is_solution or (repair and repair.kind != "term")):
             return Unknown("no-reason", f"it is not known what ties {come[0]} to the left side")
+        is_unexplained = not unknowns and (not repair or repair.kind in ("term", "symbol"))
+        if is_unexplained and (doubt := next(misgivings(self.found, self.plan, self.ledger), None)):
+            return doubt
         if self.plan.solves and self.ends_in_number and not (repair and is_solution):
             return Unknown("no-reason", "it may be one of several cases")
         return None
 
     def _goes_without_saying(self, rescue: Repair) -> bool:
-        """That a deviation or a parameter of a law is positive, or that two guessed sizes are one."""
+        """That a deviation or a law's parameter is positive, a divisor is not zero, or two guessed sizes are one."""
         laws = [
             fact for fact in self.ledger.having(Sort.PROPERTY, Sort.REMARK) if self.ledger.is_of_chance(fact.clause)
         ]
@@ -169,6 +220,7 @@ class Failure:
             isinstance(fact, e.Relation)
             and (
                 isinstance(fact.left, e.Count)
+                or (fact.operator == "!=" and isinstance(fact.left, e.Symbol))
                 or (fact.operator == ">" and all(each.name.partition("_")[0] in parameters for each in fact.symbols))
             )
             for fact in rescue.assuming

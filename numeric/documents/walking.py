@@ -8,7 +8,7 @@ from pathlib import Path
 from derive.binding.usage import names_in
 from derive.documents import forms, prose, recording
 from derive.documents.ledger import Ledger, Sort, key_of
-from derive.documents.malformations import malformation_in, sum_limits
+from derive.documents.malformations import malformation_in
 from derive.documents.prose import Cue
 from derive.documents.roles import EQUAL, THEOREMS, Plan, Role, plan_for
 from derive.documents.statements import Entry, Mention, Region, Statement, entries_of, given_in, is_missing
@@ -17,8 +17,9 @@ from derive.scanning import scan
 from derive.scanning.document import Document, Gap
 from derive.tex import syntax as s
 from derive.tex.source import Source
-from numeric.checking import Verdict
+from numeric.checking import Result, Verdict
 from numeric.documents.findings import Finding, Report, finding_of
+from numeric.documents.named_things import departure_from_standard
 from numeric.documents.outcomes import Outcome
 from numeric.documents.steps import Step
 from numeric.documents.unknowns import of_error
@@ -41,15 +42,17 @@ def _disagree(outcome: Outcome, theorem: s.Syntax, result: s.Syntax) -> bool:
     return bool(is_read) and (stated < derived or derived < stated) and outcome.code in ("one-sided", "no-reason")
 
 
+def _unrepaired(result: Result | None) -> Result | None:
+    """A repair would bend the sound member to the malformed one."""
+    return None if result is None else replace(result, repairs=())
+
+
 class Walk:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.ledger = Ledger.of(entries)
         self.findings: dict[tuple[int, int, int], Finding] = {}  # by formula, place in it, and link
         self.announced: list[tuple[Statement, Plan]] = []  # the undecided parts of the theorem being proved
-        self.limits: dict[str, set[s.Syntax]] = {}
-        for entry in entries:
-            for letter, last in sum_limits(entry.clause) if isinstance(entry, Statement) else ():
-                self.limits.setdefault(letter, set()).add(last)
+        self.before: Statement | None = None
 
     def take(self, entry: Entry) -> None:
         ledger = self.ledger
@@ -67,6 +70,7 @@ class Walk:
         else:
             recording.note_covariances(entry.clause, ledger)
             self._chain(entry, entry.clause)
+            self.before = entry
 
     def end_proof(self) -> None:
         """A theorem is judged where its proof ends, by what the proof has found."""
@@ -91,6 +95,7 @@ class Walk:
 
     def _chain(self, statement: Statement, chain: s.Chain) -> None:
         anchor: s.Syntax | None = None  # the last member before one that is wrong or unread
+        malformed: tuple[Outcome, str] | None = None  # what the last link was apart from its form, and the flaw
         roles = []
         for place in range(len(chain.relations)):
             plan = plan_for(statement, place, self.ledger)
@@ -100,10 +105,14 @@ class Walk:
             outcome = self._guarded(statement, plan, anchor)
             if outcome is None:
                 continue
+            if malformed and outcome.is_flagged:  # one slip is one finding
+                self._report(statement, place - 1, malformed[0])
+                outcome = replace(outcome, cause=f"{outcome.cause}; {malformed[1]}", result=_unrepaired(outcome.result))
+            malformed = None
             if not (outcome.is_flagged or (outcome.ok and outcome.is_identity)):
                 link = replace(plan.link, members=(chain.members[0], chain.members[place + 1]))
-                if found := malformation_in(link, self.limits):
-                    outcome = Outcome(Verdict.DOUBTFUL, found.code, found.cause)
+                if found := malformation_in(link, statement, self.before, self.ledger.habits):
+                    malformed, outcome = (outcome, found.cause), Outcome(Verdict.DOUBTFUL, found.code, found.cause)
             self._report(statement, place, outcome)
             is_supposed = statement.is_aside or statement.cue in (Cue.SUPPOSES, Cue.DEFINES)
             is_open = not (outcome.ok or outcome.is_flagged or is_supposed or place)
@@ -148,6 +157,9 @@ class Walk:
                 recording.exemplify(statement, plan, ledger)
                 return _entered(Verdict.DEFINITION, kind="a value in an example")
             case Role.DEFINES:
+                if departure := departure_from_standard(step):
+                    ledger.add(Sort.REMARK, link, recording.subjects_of(link.members[0]), extent="section")
+                    return departure
                 error = recording.define(statement, plan, ledger)
                 if statement.display and statement.cue is Cue.CONCLUDES and prose.gives_result(statement.words):
                     cause = "it is given as a result, but no earlier line was found that it follows from"

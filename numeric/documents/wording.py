@@ -5,6 +5,7 @@ from typing import Protocol
 
 from derive.tex.source import Span
 from numeric.documents.excerpts import excerpt
+from numeric.wording import counted
 
 _MOST_CAUSES, _MOST_PLACES = 8, 3
 
@@ -16,10 +17,6 @@ class Worded(Protocol):
     def code(self) -> str: ...
     @property
     def cause(self) -> str: ...
-
-
-def several(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def printable(text: str) -> str:
@@ -38,11 +35,11 @@ def causes_text(unchecked: Sequence[Worded]) -> str:
     kinds: dict[str, dict[str, list[Span]]] = {}
     for finding in unchecked:
         kinds.setdefault(finding.code, {}).setdefault(finding.cause.partition("\n")[0], []).append(finding.span)
-    counted = sorted(
+    ranked = sorted(
         ((sum(map(len, causes.values())), code) for code, causes in kinds.items()), key=lambda each: -each[0]
     )
-    lines = [f"{several(len(unchecked), 'step')} could not be checked; --all lists them:"]
-    for count, code in counted[:_MOST_CAUSES]:
+    lines = [f"{counted(len(unchecked), 'step')} could not be checked; --all lists them:"]
+    for count, code in ranked[:_MOST_CAUSES]:
         cause, spans = max(kinds[code].items(), key=lambda each: len(each[1]))
         places = list(dict.fromkeys(span.seen_from(spans[0]) for span in spans if span.line != spans[0].line))
         shown = [str(spans[0]), *places[: _MOST_PLACES - 1], *["…"] * (len(places) >= _MOST_PLACES)]
@@ -50,6 +47,6 @@ def causes_text(unchecked: Sequence[Worded]) -> str:
         lines.append(
             f"{count:>5}  {code}{': ' if len(kinds[code]) == 1 else ', such as: '}{cause} ({', '.join(shown)})"
         )
-    if rest := sum(count for count, _ in counted[_MOST_CAUSES:]):
+    if rest := sum(count for count, _ in ranked[_MOST_CAUSES:]):
         lines.append(f"{rest:>5}  for other causes")
     return printable("\n".join(lines))

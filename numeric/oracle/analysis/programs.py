@@ -341,7 +341,9 @@ class _Stationarity(System):
                 ({k: v for k, v in row.items() if k >= program.count}, total) for row, total in self._rows(self.start)
             ]
             matrix = [[to_float(row.get(k, ZERO)) for k in range(program.count, len(self.start))] for row, _ in rows]
-            pulls = np.linalg.lstsq(np.array(matrix), np.array([to_float(total) for _, total in rows]), rcond=None)[0]
+            pulls = np.linalg.lstsq(np.nan_to_num(matrix, posinf=0, neginf=0), [to_float(total) for _, total in rows])[
+                0
+            ]
             self.start[program.count :] = [fmpq(*pull.as_integer_ratio()) for pull in pulls.tolist()]
 
     def _constraints(self, at: Evaluator) -> list[Any]:

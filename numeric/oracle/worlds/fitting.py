@@ -101,8 +101,11 @@ def _positive_solution(rows: list[Row], start: dict[Any, Any]) -> dict[Any, Any]
     totals, guess = (
         np.array(list(map(scalars.to_float, side))) for side in ((total for _, total in rows), start.values())
     )
+    if not np.isfinite([*matrix.flat, *totals]).all():
+        return None
     for _ in range(60):
-        if not np.isfinite(guess).all() or np.abs(totals - matrix @ guess).max() < 1e-13:
+        # LAPACK never returns from a matrix with a nan.
+        if not (np.isfinite(guess) & (guess > 0)).all() or np.abs(totals - matrix @ guess).max() < 1e-13:
             break
         root = np.sqrt(guess)
         step = np.linalg.lstsq(matrix * root, totals - matrix @ guess, rcond=1e-10)[0] / root

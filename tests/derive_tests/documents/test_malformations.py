@@ -1,15 +1,14 @@
 import pytest
 
-from derive.documents.malformations import malformation_in, sum_limits
+from derive.documents.habits import Habits
+from derive.documents.malformations import malformation_in
+from derive.documents.statements import Region, Statement
 from derive.tex.clauses import clauses
 
 
-def slip_in(latex, elsewhere="0"):
-    limits = {}
-    for text in (latex, elsewhere):
-        for letter, last in sum_limits(clauses(text)[0]):
-            limits.setdefault(letter, set()).add(last)
-    return malformation_in(clauses(latex)[0], limits)
+def slip_in(latex, *elsewhere):
+    statement, *others = (Statement(clauses(text)[0], Region()) for text in (latex, *elsewhere))
+    return malformation_in(statement.clause, statement, others[0] if others else None, Habits.of([statement, *others]))
 
 
 @pytest.mark.parametrize(
@@ -22,6 +21,10 @@ def slip_in(latex, elsewhere="0"):
         ("idle-variable", r"b = \min_{#} \|y - Z \beta\|", r"\beta", r"\theta", r"\min_{\theta}"),
         ("idle-variable", r"g(u) = \int h(u, v) \, d#", "v", "u", "u"),
         ("idle-variable", r"p(u) = \mathcal{N}(# \mid m, S)", "u", "z", r"\mathcal{N}(z \mid m, S)"),
+        ("miscounted-mean", r"R = \frac{1}{n} \sum_{i=1}^{#} r_i", "n", "3", r"\sum_{i=1}^{3}"),
+        ("unmatched-index", r"g_j = 2 / r_#^2", "j", "i", "2 / r_i^2"),
+        ("indexed-limit", r"T = \sum_{j=1}^m \log #_j", "r", "m", "m_j"),
+        ("vanishing-sum", r"b = \frac{c}{\sum_i (u_i - \bar{u})#}", "^2", "", r"\sum_i (u_i - \bar{u})"),
     ],
 )
 def test_a_slip_is_found_at_its_place_and_its_correction_passes(code, formula, right, wrong, place):
@@ -39,3 +42,15 @@ def test_a_mean_is_miscounted_only_if_its_index_runs_to_the_divisor_elsewhere():
 @pytest.mark.parametrize("latex", [r"m c = \sum_{k=1}^m c", r"m r_j = \sum_{k=1}^m r_j", r"T = \sum_k r_j + \oops"])
 def test_a_sum_of_a_constant_and_an_unread_formula_are_no_slips(latex):
     assert slip_in(latex) is None
+
+
+def test_a_product_that_lacks_a_mark_which_it_has_twice_nearby_stands_out():
+    elsewhere = [r"C = Z S^{-1} Z^T + I", r"D = 2 Z S^{-1} Z^T"]
+    assert slip_in(r"F = I - Z S Z^T", *elsewhere).code == "unusual-product"
+    assert slip_in(r"F = I - Z S Z^T", elsewhere[0]) is None
+    assert slip_in(r"F = I - Z S^{-1} Z^T", *elsewhere) is None
+
+
+def test_one_name_for_two_results_stands_out():
+    assert slip_in(r"r_1 = c + m u", r"r_1 = c + m v").code == "two-values"
+    assert slip_in(r"r_2 = c + m u", r"r_1 = c + m v") is None

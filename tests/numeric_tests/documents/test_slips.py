@@ -1,0 +1,111 @@
+"""Each text has # where it is right or wrong."""
+
+import pytest
+
+from numeric.documents import check_document
+
+
+@pytest.fixture
+def findings(tmp_path):
+    def findings(text):
+        path = tmp_path / "notes.md"
+        path.write_text(text, "utf-8")
+        return check_document(path).findings
+
+    return findings
+
+
+def flags(found):
+    return [(str(finding.verdict), finding.code) for finding in found if finding.is_flagged]
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        (r"Let $m$ be the mean. $$T = (u - m)^2 = u^2 # 2um + m^2$$", "-", "+"),
+        (r"$$T = (a + b + c)^2 = a^2 + b^2 + c^2 + #$$", "2ab + 2bc + 2ac", "ab + 3bc"),
+        (r"$$T = \frac{a}{a + b} = \frac{1}{1 # b/a}$$", "+", "-"),
+        (r"$$T = k \cdot \frac{c}{k} = #$$", "c", "k"),
+        (r"We need $$P(A) = P(A \mid B) P(B) + P(A \mid \neg B)(1 - P(#))$$", "B", r"\neg B"),
+        (r"So $$\log u - \log v = # \frac{u}{v}$$", r"\log", ""),
+        (r"$$g(u) \propto u^{-k}$$ Hence $$\log g(u) = # k \log u + \text{const}$$", "-", ""),
+        (r"So $0.02 \cdot 0.5 + 0.3 = #$.", "0.31", "0.315"),
+        (r"Here $Z$ is an $n \times d$ matrix, and $V$ is in $\mathbb{R}^{d \times q}$. $$H = #$$", "ZV", "Z^T V"),
+        (r"Let $X \sim \mathrm{Exp}(\lambda)$. Its density is $$f_X(x) = \lambda e^{# \lambda x}$$", "-", "-2"),
+        (r"Let $X \sim \mathrm{Gam}(a, b)$. Then $$E[\ln X] = \psi(#) - \ln b$$", "a", "a - 1"),
+        (r"$A, B \in \mathbb{R}^{n \times d}$, so $$T = (A + B)^T A = A^T A + # A$$", "B^T", "B"),
+        (r"$$T = \frac{1}{\sqrt{v}} e^{u} = \exp(u - \tfrac12 \log #)$$", "v", "u"),
+    ],
+)
+def test_a_slip_is_refuted_and_its_correction_is_not_flagged(findings, text, right, wrong):
+    assert [verdict for verdict, _ in flags(findings(text.replace("#", wrong)))] == ["refuted"]
+    corrected = findings(text.replace("#", right))
+    assert not flags(corrected)
+    assert corrected[-1].verdict in ("proved", "tested", "definition")
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "right", "wrong"),
+    [
+        ("ill-formed", r"$$T = \log \frac{1}{1 - r^2} = -# \log(1 - r^2)$$", "", r"\log"),
+        ("unusual-definition", r"The sample variance is $$v = \frac{1}{m-1} \sum_{j=1}^m (u_j - \bar u)#$$", "^2", ""),
+        ("unusual-definition", r"The standard deviation is $$s = #{\frac1n \sum_{i=1}^n (x_i - c)^2}$$", r"\sqrt", ""),
+        ("unusual-definition", r"A Poisson distribution has $$p(k) = \frac{r^k e^{#r}}{k!}$$", "-", ""),
+        ("unusual-definition", r"$$\mathrm{PReLU}(u) = \max(0, u) + c #$$", r"\min(0, u)", "u"),
+        ("two-values", r"We have $E[S] = n \mu$ and $#[S] = \sqrt{n} \sigma$.", "V", "E"),
+        ("does-not-follow", r"Suppose $$a u + b v = c \Rightarrow #$$", "a u - c = -b v", "a c + u = b v"),
+    ],
+)
+def test_a_slip_is_doubtful_and_its_correction_is_not_flagged(findings, code, text, right, wrong):
+    assert flags(findings(text.replace("#", wrong))) == [("doubtful", code)]
+    assert not flags(findings(text.replace("#", right)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$V(r, h) = r^2 h$$ Let $c = \tan \alpha$, then $r = c h$ and $$\frac{dV}{dr} = 2 r h + r^2 / c$$",
+        r"$$T = \sum_{i=1}^n E[X_i / \lambda^2] = n / \lambda$$",
+        r"$$T = E[(U + W)^2] = E[U^2] + E[W^2]$$",
+        r"$$E[Y] = 2 q n$$ Then: $$E[c Y] = q$$",
+        r"Suppose $2 c q n = q$. Hence $$c = \frac{1}{2n}$$",
+        r"Let $f(x) = x^x$. Plot $y = f(x) = x^3 - 1/x$.",
+        r"Suppose $\tan u = v$. So $$u = \arctan v$$",
+        r"$$J(w) = \|Xw - y\|^2$$ $$w^* = X^T y$$ So $$\frac{dJ}{dw} = 2 X^T (X w^* - y)$$",
+        r"$a \in \mathbb{R}^m$, $u \in \mathbb{R}^m$. Now $a$ is a scalar, so $$T = 2 a u = a u + a u$$",
+        r"$u \in \mathbb{R}^d$, $v \in \mathbb{R}^k$. $$z = W [u, v]^T$$",
+        r"Let $t \in \{-1, 1\}$. $$T = \|w + t_k x_k\|^2 = \|w\|^2 + 2 t_k x_k^T w + \|x_k\|^2$$",
+        r"$$T = \det(c V) = c^n \det V$$",
+        r"$$r = c + m = m$$ $$s = r + k = m + k$$",
+    ],
+)
+def test_a_step_that_may_be_right_is_read_and_not_refuted(findings, text):
+    last = findings(text)[-1]
+    assert last.verdict != "refuted"
+    assert last.code not in ("unread", "internal-error")
+
+
+def test_a_claim_is_not_proved_by_having_been_made_before(findings):
+    step = r"$$(x - b)^T A (x - b) = x^T A x - 2 x^T A b + b^T A b$$"
+    assert not any(finding.verdict in ("proved", "tested") for finding in findings(f"{step}\n\nAgain, {step}"))
+
+
+def test_a_new_letter_in_place_of_some_factors_names_them(findings):
+    found = findings(r"$$T = \exp(a u v) = \exp(a M_{uv})$$ So $$\log T = 2 a M_{uv}$$")
+    assert [str(finding.verdict) for finding in found] == ["definition", "definition", "refuted"]
+
+
+def test_the_n_of_a_posterior_is_a_label(findings):
+    found = findings(r"$$a_n = a_0 + n \bar{y}$$ So $$2 a_n - 2 a_0 = 2 n \bar{y}$$")
+    assert found[-1].verdict == "proved"
+
+
+def test_a_malformed_member_is_one_finding(findings):
+    found = findings(r"$$q_k = \log \frac{e^{z_k}}{\sum_j e^{z_k}} = z_k - \log \sum_j e^{z_j}$$")
+    [finding] = [each for each in found if each.is_flagged]
+    assert "runs over j" in finding.message
+
+
+def test_an_idle_law_is_not_named_as_an_assumption(findings):
+    found = findings(r"Let $u \sim \mathcal{N}(0, 1)$ and $v = 2u$. $$p(a, b) = p(a \mid b) p(b)$$")
+    assert "assuming" not in found[-1].message
