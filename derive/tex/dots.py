@@ -122,7 +122,14 @@ def _reduction(name: str, run: s.Run) -> s.Syntax:
     return s.Group(run.span, "", (s.Factors(run.span, (head, s.Group(run.span, "", (run.template,)))),))
 
 
+def _parted(item: s.Syntax) -> s.Items:
+    """Dots need no comma after them."""
+    first, *rest = s.factors_of(item)
+    return (first, s.row_of(tuple(rest))) if rest and s.is_mark(first, "…") else (item,)
+
+
 def _listed(items: Sequence[s.Syntax], vertical: bool = False) -> s.Items:
+    items = [part for item in items for part in _parted(item)]
     values = {item for item in items if not s.is_mark(item, "…")}
     if (
         len(values) == 1 < len(items) - 1
@@ -135,6 +142,11 @@ def _listed(items: Sequence[s.Syntax], vertical: bool = False) -> s.Items:
         return tuple(items)
     start, last, run = found
     return (*items[:start], dataclasses.replace(run, vertical=vertical), *items[last + 1 :])
+
+
+def _in_any_order(items: s.Items) -> s.Items:
+    """Conditions may count down, as in p(xₙ | xₙ₋₁, …, x₁)."""
+    return min(_listed(items), _listed(items[::-1])[::-1], key=lambda found: any(s.is_mark(x, "…") for x in found))
 
 
 def _table(table: s.Table) -> s.Table:
@@ -186,7 +198,9 @@ def without_dots(item: s.Syntax) -> s.Syntax:
                 return s.row_of((*items[: found[0]], _reduction("prod", found[2]), *items[found[1] + 1 :]))
         case s.Group(sections=[(_, items), *later]):
             given = [
-                (sign if not place else ",", each) for sign, row in later for place, each in enumerate(_listed(row))
+                (sign if not place else ",", each)
+                for sign, row in later
+                for place, each in enumerate(_in_any_order(row))
             ]
             separators = tuple(sign for sign, _ in given)
             return dataclasses.replace(

@@ -33,6 +33,7 @@ _FONT_OF_CHARACTER = {"DOUBLE-STRUCK": "bb", "SCRIPT": "cal", "BOLD": "bold"}
 _JOINED = v.words(r":= =: <= >= == => .. ... \operatorname* \tag* \hspace* \\*")
 _ROW_HEIGHT = re.compile(r"\[\s*(?:-?[\d.]+ *[a-z]{2}|[-\d.]*\\[a-z]+)\]")
 _STEP_LABEL = re.compile(r"\(\w{1,3}\)|[\W\d]*|def|ii?n?d|approx|\\(Delta|triangle|star|ast|dagger|checkmark)")
+_LENGTH = re.compile(r"\s*-?[\d.]+ *(?:em|ex|pt|mu|[cm]m)")
 _OPTIONS = re.compile(r"\s*\[[^\]]{0,40}\]")
 
 
@@ -144,7 +145,9 @@ class _Joiner:
         if text == "!" and self.source.text[start - 1 : end + 1] == " !=":  # as in code; n!= is a factorial
             self.add("relation", "!=", start, end + 1)
             return place + 1
-        if text in v.SIGNS:
+        if v.SIGNS.get(text) in ("∪", "∩") and self.text_at(place) == "_":
+            self.add("operator", "union" if v.SIGNS[text] == "∪" else "intersection", start, end)
+        elif text in v.SIGNS:
             self.add("sign", v.SIGNS[text], start, end, "middle" * (text in (r"\mid", r"\parallel")))
         elif _is_letters(text):
             self.letters(text, start, font)
@@ -216,6 +219,8 @@ class _Joiner:
             if re.match(r"\s*(?:[1-9]\d*\.?\d* *(?:cm|em|in)|0?\.[3-9]\d* *(?:cm|in)|[1-9]\d)", self.raw(place, after)):
                 self.add("sign", "gap", start, end)
             return after
+        elif text in (r"\kern", r"\mkern", r"\hskip"):
+            return self.past_match(place, _LENGTH)
         elif text in v.WRAPPERS:
             self.comments += [Span(self.source, start, end)] * word.endswith("cancel")
             return self.wrapped(self.past_match(place, _OPTIONS), font, word.startswith(("under", "over")))
@@ -323,8 +328,9 @@ class _Joiner:
         after = self.scan(middle, self.offset(self.argument_end(middle)), font)
         below = [lexeme for lexeme in self.found[first:] if not lexeme.is_sign("{", "}")]
         if len(below) == 1 and below[0].kind in ("relation", "prose"):
-            self.comments += [] if _STEP_LABEL.fullmatch(note) else [Span(self.source, start, below[0].end)]
-            self.found[first:] = [Lexeme(below[0].kind, _noted(below[0].text, note), start, below[0].end, note)]
+            end = self.found[-1].end
+            self.comments += [] if _STEP_LABEL.fullmatch(note) else [Span(self.source, start, end)]
+            self.found[first:] = [Lexeme(below[0].kind, _noted(below[0].text, note), start, end, note)]
         elif below and (below[-1].kind == "operator" or below[-1].style in ("bb", "upright")):
             self.found[first:] = below
             self.add("sign", "_" if command == r"\underset" else "^", start, start + len(command))

@@ -133,6 +133,9 @@ class ScriptGrammar(Cursor, ABC):
             return (s.Mark(self.since(first), "".join(texts)),)
         marks = [token.is_sign(*_SCRIPT_MARKS) for token in inside]
         is_line = len(inside) == 2 and any(marks) and texts[0] != "-" and texts[1] != "'"
+        is_line |= (
+            len(inside) == 3 and texts[-1] == "·" and all(each.kind == "name" or each.text == "·" for each in inside)
+        )
         is_word = len(inside) == 1 and inside[0].kind in ("prose", "operator")
         if not (inside and (all(marks) or is_line or is_word)) or texts in (["-", "∞"], ["+", "∞"]):
             return ()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from derive import expressions as e
 from derive.binding import customs
-from derive.binding.heads import Definition
+from derive.binding.heads import Definition, without_square
 from derive.binding.references import Reference, index_name, plain_reference
 from derive.elaboration import definitions, scripts, signatures
 from derive.elaboration.context import Elaborator
@@ -62,12 +62,20 @@ def measure_named(at: Elaborator, reference: Reference) -> tuple[str, tuple[e.Ex
     return name, tuple(map(at.read, reference.places)), label
 
 
+def _deviation(item: s.Syntax) -> s.Syntax:
+    """To know σ² is to know σ."""
+    return without_square(item) if s.stem_of(item) in customs.DEVIATIONS else item
+
+
 def probability(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Expression:
     sections = dict(bracket.sections)
     if len(sections) < len(bracket.sections) or sections.keys() - {"", "|", ";"}:
         raise bracket.span.error("a probability takes one bar and one semicolon at most", "", UnsupportedError)
     parameters: tuple[e.Expression, ...]
     first, given, after = (sections.get(sign, ()) for sign in ("", "|", ";"))
+    if any(_deviation(item) is not item for item in first):
+        at.doubt(bracket.span, "the density of a variance is read as that of its root")
+    first, given = tuple(map(_deviation, first)), tuple(map(_deviation, given))
     if named := _named_variables(reference):
         if len(named[0]) != len(first) or len(named[1]) != len(given):
             raise bracket.span.error(
