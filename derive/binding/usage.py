@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from derive.binding import customs
 from derive.binding.chance import chance_facts
@@ -24,7 +25,7 @@ from derive.tex import syntax as s
 #   computed   called with more than a plain letter     conditional  called with a bar
 #   composed   a function in (fg)′(x) or (f ∘ g)(x)     sequence  has the letter of a limit or a series as a subscript
 #   intercept  a w_0 that is added to a term with w    turned    transposed, or the y of xᵀy
-#   beside:X   a capital that is written next to X     picked from  under a subscript, beside ⊙ or after a matrix
+#   beside:X   a capital that is written next to X     picked from  under a subscript, or after a matrix
 Usage = frozenset[tuple[str, str]]
 BINDERS = ("sum", "prod", "max", "min", "argmin", "argmax", "sup", "inf", "lim", "union", "intersection")
 
@@ -144,7 +145,30 @@ def _unbounded_letters(head: s.Syntax) -> set[str]:
     return set(bound_letters(head)) if is_endless else set()
 
 
+def _matrices_in(item: s.Syntax) -> list[s.Syntax]:
+    """The customary matrices that a factor is, or is a sum of."""
+    if isinstance(inner := s.unbracketed(s.core_of(item)), s.Terms) and not s.scripts_of(item)[0]:
+        return [found for term in inner.items for found in _matrices_in(s.factors_of(term)[-1])]
+    is_whole = len(lower := s.scripts_of(item)[0]) < 2 and all(isinstance(place, s.Numeral) for place in lower)
+    return [item] if s.stem_of(item) in customs.MATRICES and is_whole else []
+
+
+def _of_products(items: s.Items) -> Iterator[tuple[str, str]]:
+    for first, second in pairwise(item for item in items if not s.is_mark(item, "·×")):
+        is_call = s.stem_of(first) in customs.FUNCTIONS | {customs.VARIANCE} and s.bracket_of(second)
+        for bracket, letter in ((first, second), (second, first)):
+            has_identity = s.bracket_of(bracket) and any(
+                s.is_letter(part, *customs.IDENTITY) for part in bracket.walk()
+            )
+            if has_identity and s.is_letter(letter, *customs.MATRICES, *customs.OTHER_MATRICES) and not is_call:
+                yield from _marked("multiplied", letter)
+        if _matrices_in(first) and _matrices_in(second) and not is_call:
+            for matrix in (*_matrices_in(first), *_matrices_in(second)):
+                yield from _marked("multiplied", matrix)
+
+
 def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
+    yield from _of_products(items)
     for place, item in enumerate(items):
         following = items[place + 1] if place + 1 < len(items) else None
         before = s.operator_of(items[place - 1]) if place else ""
@@ -195,6 +219,15 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
                 yield from _marked("averaged alone", bracket)
         if following and s.is_letter(item, "d") and not place and len(items) == 2 and not called:
             yield from _marked("variable", following)
+        if (
+            following
+            and s.operator_of(item) in ("diag", "vec")
+            and len(following.children) < 2
+            and not any(isinstance(part, s.Sub) for part in following.walk())
+        ):
+            yield from _arrays(following)
+        if following and s.is_mark(item, "⊙⊘⊗"):
+            yield from (*_arrays(items[place - 1]), *_arrays(following))
         if following and s.operator_of(item) in ("trace", "det", "rank"):
             yield from _arrays(bracket if called else following, "matrix")  # type: ignore[arg-type]
         if (
@@ -203,12 +236,10 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             and s.is_transpose(item.script)
             and following.stem.islower()
         ):
-            yield from (*_marked("array", following), *_marked("array", item))
+            yield from (*_marked("array", following), *_arrays(item.base))
             yield from _marked("turned", None if following.stem in customs.COEFFICIENTS else following)
         if following and isinstance(item, s.Sup) and s.is_transpose(item.script) and _counts_examples(following):
             yield "layer", "i"
-        if following and s.is_mark(item, "⊙⊘"):
-            yield from (*_marked("picked from", items[place - 1]), *_marked("picked from", following))
         if following and s.is_mark(item, "/"):
             yield from _marked("divisor", following)
         if (
@@ -226,12 +257,15 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
 
 def _of_neighbours(before: s.Syntax | None, item: s.Syntax, after: s.Syntax | None) -> Iterator[tuple[str, str]]:
     stem, following = s.stem_of(item), s.stem_of(after) if after else ""
-    if stem[0].isupper() and stem not in customs.COUNTS and following and before and s.untransposed(before)[1]:
-        yield from _marked("matrix", item)  # as in xᵀAy
-        if following not in customs.COUNTS:
+    if (
+        stem[0].isupper()
+        and before
+        and s.untransposed(before)[1]
+        and (following or (after and s.bracket_of(after) and stem in customs.DETERMINED))
+    ):
+        yield from (*_marked("matrix", item), *_marked("array", item))  # as in xᵀAy
+        if following and following not in customs.COUNTS:
             yield from _marked("array", after)
-    if isinstance(item, s.Name) and isinstance(after, s.Name) and {stem, following} <= customs.MATRICES:
-        yield from (*_marked("multiplied", item), *_marked("multiplied", after))
     if isinstance(after, s.Name) and stem[0].isupper() and stem not in customs.COUNTS:
         yield from _marked("picked from", after)  # the β of Xβ is a vector, if there is a βⱼ
     if after and stem[0].isupper() and following[:1].isupper():

@@ -65,6 +65,10 @@ def _likely_kind(at: Elaborator, reference: Reference) -> str:
     return "vector" if form and any(scope.has(f"form:{form}{more}", name) for more in "_^") else "scalar"
 
 
+def _may_be_power(at: Elaborator) -> bool:
+    return at.scope.has("alone", "T") or at.scope.is_size("T")
+
+
 def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
     likely, stem = _likely_kind(at, reference), reference.letter.stem
     others = ["scalar", "matrix" if stem[0].isupper() else "vector", "vector", "row"]
@@ -72,11 +76,9 @@ def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
     if likely == "scalar" and (is_told or reference.name in customs.SAMPLE_SIZES):
         return [likely]
     # Scalars commute, so they would excuse any misplaced transpose.
-    may_be_power = at.scope.has("alone", "T") or at.scope.is_size("T")
-    is_array = (
-        at.scope.has("turned", *at.scope.key_of(replace(reference, marks=reference.marks.strip("'"))))
-        and not may_be_power
-    )
+    is_array = at.scope.has(
+        "turned", *at.scope.key_of(replace(reference, marks=reference.marks.strip("'")))
+    ) and not _may_be_power(at)
     return list(dict.fromkeys([likely, *others[is_array:]]))
 
 
@@ -85,6 +87,9 @@ def axes_for(at: Elaborator, reference: Reference) -> Axes:
     kinds = _likely_kinds(at, reference)
     # A scalar is only the default, while an array was seen to be one.
     kind = at.choose(("shape", *key), *kinds, cost=1 if kinds[0] == "scalar" else 1.6)
+    is_seen = at.scope.has("array", *key) or (at.scope.has("matrix", *key) and not at.scope.has("divisor", *key))
+    if kind == "scalar" != kinds[0] and is_seen and not _may_be_power(at):
+        at.demoted[reference.text] = None
     rows = at.sizes.size((key, "rows")) if kind in ("vector", "matrix") else None
     return at.sizes.axes((rows, at.sizes.size((key, "cols")) if kind in ("row", "matrix") else None))
 

@@ -55,6 +55,7 @@ class Reading:
     doubts: tuple[Doubt, ...] = ()
     unusual: bool = False  # a claim that holds only under such readings is doubtful
     kinds: Mapping[Key, str] = field(default_factory=dict)  # of the undeclared names
+    demoted: tuple[str, ...] = ()  # the LaTeX of those that are written as arrays, and read as scalars
 
 
 @dataclass
@@ -192,7 +193,17 @@ def _finished(built: Pass, span: s.Span, manner: Manner) -> Reading:
     note = "; ".join([*notes, *merged, *at.notes])
     kinds = {key: kind_of(value.axes) for key, (_, value) in at.guessed.items()}
     return Reading(
-        links, context, note, tuple(built.members), guessed, at.sources, layout, tuple(at.doubts), False, kinds
+        links,
+        context,
+        note,
+        tuple(built.members),
+        guessed,
+        at.sources,
+        layout,
+        tuple(at.doubts),
+        False,
+        kinds,
+        tuple(at.demoted),
     )
 
 
