@@ -1,5 +1,6 @@
 """Work through files on all cores, with a progress bar."""
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Sequence
@@ -44,10 +45,14 @@ def _size(path: Path) -> int:
     return path.stat().st_size if path.is_file() else 0
 
 
+def _start_worker(*thresholds: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # on Ctrl-C it ends at once, with no traceback
+    gc.set_threshold(*thresholds)  # only a forked one has them already
+
+
 class _Pool(ProcessPoolExecutor):
     def __init__(self, size: int) -> None:
-        # On Ctrl-C a worker ends at once, with no traceback.
-        super().__init__(max(1, size), initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
+        super().__init__(max(1, size), initializer=_start_worker, initargs=gc.get_threshold())
 
     def __exit__(self, *ending: object) -> None:
         self.shutdown(cancel_futures=True)

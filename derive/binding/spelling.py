@@ -63,21 +63,23 @@ def _rate(letter: s.Name) -> s.Syntax:
 def _with_sums(items: s.Items, usage: Usage, bound: Container[str]) -> Iterator[s.Syntax]:
     """The letter Σ as the sign of a sum."""
     for place, item in enumerate(items):
-        core, lower = s.core_of(item), s.scripts_of(item)[0]
+        core = s.core_of(item)
         if isinstance(core, s.Name) and core.stem in customs.SUMS and core == s.Name(core.span, core.stem):
             is_value = core.stem in bound or any(
                 name.partition(" ")[0] == core.stem and fact in ("array", "matrix", "multiplied")
                 for fact, name in usage
             )
             indices = {name for later in items[place + 1 :] for name in free_letters(later)} & customs.PLAIN_INDICES
-            if indices and not is_value and set(map(index_name, lower)) <= indices - {"k"}:
+            if indices and not is_value and set(map(index_name, s.scripts_of(item)[0])) <= indices - {"k"}:
                 item = s.with_core(item, s.Operator(core.span, customs.SUMS[core.stem]))
         yield item
 
 
 def _with_implied_index(items: s.Items) -> s.Items:
     """∑ (x − x̄)² as ∑ (xᵢ − x̄)²."""
-    start = next((place for place, item in enumerate(items) if item == s.Operator(item.span, "sum")), len(items))
+    start = next((place for place, item in enumerate(items) if getattr(item, "name", "") == "sum"), len(items))
+    if start == len(items):
+        return items
     parts = [part for item in items[start + 1 :] for part in item.walk()]
     names = {part.stem for part in parts if isinstance(part, s.Name)}
     if not names <= customs.EXAMPLES | customs.CONSTANTS or any(isinstance(part, s.Sub) for part in parts):
@@ -139,9 +141,11 @@ def spelt_out(item: s.Syntax, usage: Usage, bound: frozenset[str]) -> s.Syntax:
 
 
 def _spelt_out(item: s.Syntax, usage: Usage, bound: Container[str]) -> s.Syntax:
-    item = item.map_children(lambda child: _spelt_out(child, usage, bound))
     if isinstance(item, s.Name) and item.accents == ("dot",) and ("variable", customs.TIME) in usage:
         return item if f"{item.stem}_dot" in bound else _rate(item)
+    if not item.children:
+        return item
+    item = item.map_children(lambda child: _spelt_out(child, usage, bound))
     if isinstance(item, s.Factors):
         items = _with_places(_with_implied_index(tuple(_with_sums(item.items, usage, bound))), bound)
         item = item if items == item.items else s.row_of(items)

@@ -121,12 +121,14 @@ def identity_of(at: Elaborator, reference: Reference) -> e.Expression:
 
 
 def is_euler(at: Elaborator, reference: Reference) -> bool:
+    if reference.name != customs.EULER:
+        return False
     known = (
         "" in at.scope.forms.get(reference.name, ())
         or reference.name in at.frame.arguments
         or any(at.scope.has(fact, reference.name) for fact in ("array", "random", "averaged alone"))
     )
-    return reference.name == customs.EULER and (reference.letter.font == "upright" or not known)
+    return reference.letter.font == "upright" or not known
 
 
 def constant(at: Elaborator, reference: Reference) -> e.Expression | None:

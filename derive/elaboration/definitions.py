@@ -111,6 +111,8 @@ def _loose(at: Elaborator, definition: Definition) -> list[str]:
 
 
 def functions_named(at: Elaborator, reference: Reference) -> tuple[Reference, tuple[Definition, ...]]:
+    if not at.scope.functions and not reference.slots:
+        return reference, ()
     for division in reference.divisions(lambda item: places.can_place(at, item)):
         if found := at.scope.functions.get(at.scope.key_of(division)):
             return division, found
@@ -200,9 +202,11 @@ def assembled(at: Elaborator, reference: Reference, axes: Axes | None = None) ->
 
 def matrix_of_rows(at: Elaborator, reference: Reference) -> e.Expression | None:
     """P, where only the rows p_i or the entries p_ij were defined."""
+    if not at.scope.has("array", reference.name):
+        return None
     small = reference.with_stem(reference.letter.stem.lower())
     forms = [form for form in ("__", "_", "^") if isinstance(at.scope.definitions.get((small.name, form)), Definition)]
-    if small.name == reference.name or not forms or not at.scope.has("array", reference.name):
+    if small.name == reference.name or not forms:
         return None
     at.note(f"{reference.name} has the {small.name}_i as its rows")
     return e.Named(reference.name, from_entries(at, small, forms[0], None), label=reference.label)

@@ -52,7 +52,9 @@ def is_derivative(at: Elaborator, item: s.Syntax) -> bool:
 
 def as_fraction(items: s.Items) -> s.Items | None:
     """The same items with a leading ∂f/∂x or dy/dx as one fraction."""
-    if len(items) > 2 and s.is_mark(items[1], "/") and s.is_braced(items[0]) and s.is_braced(items[2]):
+    if len(items) < 3:
+        return None
+    if s.is_mark(items[1], "/") and s.is_braced(items[0]) and s.is_braced(items[2]):
         signs = {s.operator_of(flattened(side)[0]) for side in (items[0], items[2])}
         if signs == {"partial"}:
             return (s.Fraction(items[0].span.to(items[2].span), items[0], items[2]), *items[3:])

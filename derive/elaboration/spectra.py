@@ -60,7 +60,7 @@ def eigenvector(at: Elaborator, item: s.Property, vector: e.Expression) -> list[
 
 def refuse_rising_order(links: list[e.Statement], span: s.Span) -> None:
     """Assumed of values that fall, λ₁ ≤ λ₂ would make them all equal."""
-    for link in links:
+    for link in (each for each in links if getattr(each, "operator", "=") != "="):
         match e.unfold(link):
             case e.Relation(e.Entry(e.Operation(name), e.Number(first)), sign, e.Entry(e.Operation(), e.Number(last))):
                 if name in SPECTRA and ("<" if first < last else ">") in sign:

@@ -40,7 +40,7 @@ def variable(at: Elaborator, reference: Reference) -> e.Expression:
         return _of_sequence(at, reference)
     if name in scope.apart and name not in scope.forms and not reference.split(scope.is_index).places:
         return guesses.symbol_for(at, reference)
-    if (value := _other_term(at, reference)) is not None:
+    if reference.slots and (value := _other_term(at, reference)) is not None:
         return value
     for division in reference.divisions(lambda item: places.can_place(at, item)):
         if (value := known(at, division)) is not None:
@@ -105,13 +105,14 @@ def _of_sequence(at: Elaborator, reference: Reference) -> e.Expression:
 
 def _as_written(at: Elaborator, reference: Reference, value: e.Expression) -> e.Expression:
     """Fixed places count from 1, so θ_0 keeps its spelling as a name."""
-    is_fixed = isinstance(value, e.Entry | e.Member) and reference.slots and not value.free_indices
+    if not (reference.slots and isinstance(value, e.Entry | e.Member)) or value.free_indices:
+        return value
     is_renumbered = (
         at.sizes.from_zero
         or any(slot.item == s.Numeral(slot.item.span, "0") for slot in reference.slots)
         or isinstance(at.scope.definitions.get((reference.name, "")), Component)
     )
-    return e.Named(reference.name, value, label=reference.label) if is_fixed and is_renumbered else value
+    return e.Named(reference.name, value, label=reference.label) if is_renumbered else value
 
 
 def count_of(at: Elaborator, name: str) -> e.Expression:
@@ -120,6 +121,8 @@ def count_of(at: Elaborator, name: str) -> e.Expression:
 
 def known(at: Elaborator, reference: Reference) -> e.Expression | None:
     scope, name, items = at.scope, at.scope.name_of(reference), reference.places
+    if name not in scope.forms and name not in at.frame.arguments:
+        return None
     forms = [form for form in scope.forms.get(name, ()) if reference.form.startswith(form)]
     if name in at.frame.arguments and places.takes(at, argument := at.frame.arguments[name], items):
         members = [scope.declarations[name, form] for form in forms if form and (name, form) in scope.declarations]
