@@ -76,9 +76,8 @@ def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
     if likely == "scalar" and (is_told or reference.name in customs.SAMPLE_SIZES):
         return [likely]
     # Scalars commute, so they would excuse any misplaced transpose.
-    is_array = at.scope.has(
-        "turned", *at.scope.key_of(replace(reference, marks=reference.marks.strip("'")))
-    ) and not _may_be_power(at)
+    unprimed = replace(reference, marks=reference.marks.strip("'")) if reference.marks else reference
+    is_array = at.scope.has("turned", *at.scope.key_of(unprimed)) and not _may_be_power(at)
     return list(dict.fromkeys([likely, *others[is_array:]]))
 
 
