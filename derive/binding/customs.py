@@ -18,6 +18,7 @@ POINTS = words("x")  # x_i is a row of X
 WEIGHTS = ("w", "W", "theta", "beta", "psi")  # E(w) is an error function, not a mean
 UNKNOWNS = (*WEIGHTS, "mu", "x", "z")  # what a loss or a density is most likely a function of
 VARIABLES = words("x y z X Y Z U V W")  # these vary in a differential
+ARGUMENTS = words("x y z t u v")  # what a plain function is written in
 PARAMETERS = words("theta mu beta")  # 𝔼_θ names the law
 LAW_PARAMETERS = words("theta phi varphi psi w")
 COEFFICIENTS = words("alpha lambda eta gamma c t")

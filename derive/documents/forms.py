@@ -208,16 +208,3 @@ def names_variable(head: s.Syntax) -> bool:
     lower = s.scripts_of(head)[0]
     is_law = s.stem_of(head) in (*customs.MODELS, customs.DISTRIBUTION) and isinstance(head, s.Sub)
     return is_law and len(lower) == 1 and s.stem_of(lower[0]).isupper()
-
-
-def changed_part(old: s.Syntax, new: s.Syntax) -> tuple[s.Syntax, s.Syntax]:
-    """The least part of each, outside which they are written alike."""
-    if isinstance(old, s.Factors) and isinstance(new, s.Factors) and len(old.items) > len(new.items):
-        start = next((k for k, (a, b) in enumerate(zip(old.items, new.items, strict=False)) if a != b), None)
-        end = (start or 0) + 1 + len(old.items) - len(new.items)
-        is_run = start is not None and old.items[end:] == new.items[start + 1 :]
-        return (s.row_of(old.items[start:end]), new.items[start or 0]) if is_run else (old, new)
-    changed = [pair for pair in zip(old.children, new.children, strict=False) if pair[0] != pair[1]]
-    if len(changed) == 1 and old.map_children(lambda child: changed[0][1] if child is changed[0][0] else child) == new:
-        return changed_part(*changed[0])
-    return old, new

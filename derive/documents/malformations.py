@@ -166,7 +166,7 @@ def _idle_variables(link: s.Chain) -> Iterator[Malformation]:
                 stray
                 and name not in free_letters(right)
                 and not any(forms.derivatives_in(part.body))
-                and len(list(forms.calls_in(left))) < 2
+                and [s.stem_of(head) == name for head, _ in forms.calls_in(left)] in ([], [False])
                 and not any(isinstance(each, s.Integral) for each in left.walk())
             ):
                 yield Malformation(
@@ -250,6 +250,64 @@ def _indexed_limits(link: s.Chain) -> Iterator[Malformation]:
                 yield Malformation(part.span, "indexed-limit", cause)
 
 
+def _bound_twice(link: s.Chain) -> Iterator[Malformation]:
+    for first, second in (pair for part in link.walk() for pair in itertools.pairwise(s.factors_of(part))):
+        lower = limits_of(first)[0] if s.operator_of(first) == s.operator_of(second) in ("sum", "prod") else ()
+        variables = [each.members[0] if isinstance(each, s.Chain) else each for each in (*lower, *limits_of(second)[0])]
+        if len(lower) == 1 and len(variables) == 2 and variables[0] == variables[1]:
+            yield Malformation(second.span, "bound-twice", f"two sums in a row run over {variables[0].span.text}")
+
+
+def _stray_differentials(link: s.Chain) -> Iterator[Malformation]:
+    for _, head, body in (found for member in link.members for found in _binders(member, "sum", "lim")):
+        *rest, last = s.factors_of(body)
+        if len(rest) > 1 and s.is_letter(rest[-1], "d") and index_name(last) in bound_letters(head):
+            yield Malformation(last.span, "stray-differential", f"this d{last.span.text} belongs to no integral")
+
+
+def _self_differences(link: s.Chain) -> Iterator[Malformation]:
+    for part in link.members[1].walk():
+        is_square = isinstance(part, s.Sup) or (isinstance(part, s.Group) and part.opening in ("‖", "|"))
+        inner = s.unbracketed(part.children[0]) if is_square else None
+        match inner:
+            case s.Terms(items=(s.Sub() | s.Sup() as first, second), signs=("+", "-")) if first == second:
+                yield Malformation(inner.span, "self-difference", f"this takes {first.span.text} from itself")
+
+
+def _idle_optima(link: s.Chain) -> Iterator[Malformation]:
+    """An optimum over a′, whose objective has only a."""
+    for _, head, body in (
+        x for member in link.members for x in _binders(member, "min", "max", "argmin", "argmax", "sum")
+    ):
+        inside = {index_name(part) for part in body.walk()}
+        for letter in bound_letters(head):
+            if letter not in inside and letter.removesuffix("_prime") in inside:
+                yield Malformation(
+                    head.span, "idle-variable", "this runs over a primed letter, but only the plain one follows"
+                )
+
+
+def _idle_parameters(link: s.Chain) -> Iterator[Malformation]:
+    """f(x) is given by a formula in t."""
+    (left, right), calls = link.members, list(forms.calls_in(link.members[0]))
+    if len(calls) != 1 or len(s.factors_of(left)) != 2 or link.relations != ("=",) or forms.is_of_chance(right):
+        return
+    own = {s.stem_of(each).lower() for each in calls[0][1].items}
+    inside = {part.stem.lower() for part in right.walk() if isinstance(part, s.Name)}
+    others = {name for name in free_letters(right) if name in customs.ARGUMENTS} - set(free_letters(left))
+    is_plain = all(map(index_name, calls[0][1].items)) and own <= customs.ARGUMENTS and not forms.is_of_chance(left)
+    if (
+        is_plain
+        and not plain_reference(right)
+        and not own & inside
+        and len(others) == len(own)
+        and inside - others <= {customs.EULER, customs.PI}
+    ):
+        yield Malformation(
+            right.span, "idle-variable", f"this is a function of {min(own)}, but its formula has {min(others)}"
+        )
+
+
 def _unusual_products(link: s.Chain, habits: Habits, block: int) -> Iterator[Malformation]:
     for product in products_in(link.members[1], block):
         if usual := habits.usual_form(product):
@@ -289,6 +347,11 @@ def malformation_in(
         _unmatched_indices(link),
         _vanishing_divisors(link),
         _indexed_limits(link),
+        _bound_twice(link),
+        _stray_differentials(link),
+        _self_differences(link),
+        _idle_optima(link),
+        _idle_parameters(link),
         _unusual_products(link, habits, statement.region.block),
         _second_values(link, statement, before),
     )

@@ -19,8 +19,9 @@ class Cue(Enum):
 
 _CUES = {
     Cue.DEFINES: _words(
-        r"let(?! us|'s)|letting|(?:re)?defin\w+(?! of)|denot\w+|where|here|with(?= ∎?$)|call|called|introduc\w+"
-        r"|consider|instead|now use|another|choos\w+|take|taking(?= ∎?$)|put|writing(?= ∎?$)|model(?:l?ed)? as"
+        r"let(?! us|'s)|letting|(?:re)?defin(?:e[sd]?|ing|itions?(?! of))|denot\w+|where|here|with(?= ∎?$)|call"
+        r"|called|introduc\w+|consider|instead|now use|another|choos\w+|take|taking(?= ∎?$)|put"
+        r"|writing(?= ∎?$)|model(?:l?ed)? as"
     ),
     Cue.SUPPOSES: _words(
         r"suppos\w+|assum\w+|such that|satisf\w+|subject to|s\.t|constraints?|conditions?|requir\w+|need|want|solves?"

@@ -8,6 +8,7 @@ from derive.binding.heads import Definition, components_of, listing_of, range_of
 from derive.binding.references import index_name, plain_reference
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
+from derive.documents.differences import changed_part
 from derive.documents.ledger import Fact, Ledger, Sort, definition_in, key_of, reach
 from derive.documents.objectives import objectives_for
 from derive.documents.prose import Cue
@@ -176,6 +177,8 @@ def _is_part_of_defined(member: s.Syntax, ledger: Ledger) -> bool:
 def _of_equation(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
     (left, right), cue = link.members, statement.cue
     claim = Plan(_claims(statement), link, restates=ledger.binding(("stated", left)))
+    if claim.restates and statement.display and cue is Cue.NONE and forms.is_operation(left):
+        claim = replace(claim, role=Role.DERIVES)
     if listing_of(link) or components_of(link):
         return Plan(Role.DEFINES, link, definition_in(link))
     if forms.is_probability(left) and forms.has_probability(right) and not _is_objective_of_em(link):
@@ -259,8 +262,8 @@ def _names_its_left(chain: s.Chain, place: int, ledger: Ledger) -> Definition | 
 
 
 def _names_a_part(link: s.Chain, ledger: Ledger) -> Plan | None:
-    """The right side repeats the left, but for a new letter with scripts or an accent in place of some factors."""
-    old, new = forms.changed_part(*link.members)
+    """The right side repeats the left, but for a new letter in place of some factors."""
+    old, new = changed_part(*link.members)
     reference = plain_reference(new)
     if not reference or new is link.members[1] or len(old.children) < 2 or plain_reference(old):
         return None
@@ -268,7 +271,8 @@ def _names_a_part(link: s.Chain, ledger: Ledger) -> Plan | None:
     names = {reference.name, reference.split(customs.INDICES.__contains__).name}
     is_known = names & ledger.reach([link.members[0]]) or reference.letter.stem in customs.IDENTITY
     is_new = not (is_known or ledger.about(names, *Sort))
-    definition = definition_in(defining) if is_new and (reference.slots or reference.letter.accents) else None
+    is_worth_a_name = reference.slots or reference.letter.accents or len(forms.letters_of(old)) > 2
+    definition = definition_in(defining) if is_new and is_worth_a_name else None
     return Plan(Role.DEFINES, defining, definition) if definition else None
 
 

@@ -9,6 +9,7 @@ from derive import expressions as e
 from derive.binding import customs
 from derive.documents import forms
 from derive.documents.ledger import Fact, Ledger
+from derive.expressions.randomness import variables_in
 from derive.tex import respellings
 from derive.tex import syntax as s
 from derive.tex.respellings import Respelling
@@ -40,6 +41,12 @@ def _is_small(repair: Repair, claim: e.Statement) -> bool:
     """Whether a repair says something where a letter is unknown. Dropping the part that has it says nothing."""
     fixed = repair.statement
     is_trivial = repair.kind != "direction" and vanishes(fixed)
+    removed = claim.symbols - fixed.symbols
+    is_size = any(each.name in (*customs.COUNTS, *customs.DIMENSIONS) for each in removed) and e.size_symbols(fixed)
+    is_mean = removed and isinstance(
+        claim.args[0], e.Expectation | e.Average | e.Accumulation
+    )  # 𝔼[X] = μ is no typo for X
+    is_trivial = is_trivial or (repair.kind == "symbol" and bool(is_size or is_mean))
     return repair.kind != "term" and not is_trivial and e.function_symbols(fixed) == e.function_symbols(claim)
 
 
@@ -64,7 +71,12 @@ def slip_in(found: Trial, wary: bool, ledger: Ledger, retry: Retry) -> Repair | 
     question = claim, relevant(found.reading), found.result.counterexample
     is_balanced = not isinstance(claim, e.Relation) or e.function_symbols(claim.left) == e.function_symbols(claim.right)
     repair = edit_for(*question) if is_balanced else None
-    is_change = repair and not _cancels(repair, claim) and str(repair.statement).lower() != str(claim).lower()
+    is_change = (
+        repair
+        and repair.kind != "independence"
+        and not _cancels(repair, claim)
+        and str(repair.statement).lower() != str(claim).lower()
+    )
     if repair and is_change and (not wary or _is_small(repair, claim)):
         return repair
     if is_balanced and not wary and (repair := completion_for(*question)) and repair.kind == "term":
@@ -130,7 +142,7 @@ def convention_of(found: Trial) -> str:
     claim = found.result.statement
     if not isinstance(claim, e.Relation):
         return ""
-    rewritings = {"repeated indices are summed": claim.map_children(_with_implied_sums)}
+    rewritings = {} if variables_in(claim) else {"repeated indices are summed": claim.map_children(_with_implied_sums)}
     if not any(part.span.text == r"\ln" for part in found.link.walk()):
         rewritings |= {f"log is to base {base}": _in_base(base, claim) for base in (2, 10)}
     hypotheses = relevant(found.reading)

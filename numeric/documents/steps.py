@@ -6,8 +6,9 @@ from itertools import chain
 
 from derive import expressions as e
 from derive.binding.scope import Key
-from derive.binding.usage import names_in
+from derive.binding.usage import names_in, usage_of
 from derive.documents import forms, prose
+from derive.documents.differences import inner_steps
 from derive.documents.ledger import Fact, Ledger, Sort
 from derive.documents.premises import (
     example_values,
@@ -29,10 +30,18 @@ from derive.tex import syntax as s
 from derive.tex.source import fault_of
 from numeric.checking import Result, Verdict, rounding
 from numeric.documents.memory import remembered
-from numeric.documents.outcomes import Outcome, unchecked
-from numeric.documents.slips import mended, other_functions, vanishes
+from numeric.documents.outcomes import Outcome, flagged, unchecked
+from numeric.documents.slips import mended, other_functions, rescue_of, slip_in, vanishes
 from numeric.documents.trials import BRIEF, Trial, relevant, trial
-from numeric.documents.unknowns import Unknown, idle_derivative, of_error, one_sided, unknowns_in, unusable
+from numeric.documents.unknowns import (
+    Unknown,
+    has_same_letters,
+    idle_derivative,
+    of_error,
+    one_sided,
+    unknowns_in,
+    unusable,
+)
 from numeric.documents.verdicts import Failure
 from numeric.oracle import examine
 
@@ -41,6 +50,12 @@ _MOST_SET_ASIDE = 2  # facts that cannot be read with a step
 
 
 _NO_MODEL = ("index", "condition", "negation", "function")  # repairs that no independence could stand in for
+
+
+def _is_flat(found: Trial, link: s.Chain) -> bool:
+    """Whether it took letters for scalars that the whole step may show to be arrays."""
+    has_arrays = any(fact in ("array", "matrix") for fact, _ in usage_of(link))
+    return has_arrays and found.reading is not None and "scalar" in found.reading.kinds.values()
 
 
 def _lacks_value(found: Trial) -> bool:
@@ -117,6 +132,29 @@ class Step:
 
     def judge(self, link: s.Chain, explain: bool = True) -> Outcome:
         """Without `explain`, a step that is not accepted is only unchecked."""
+        outcome = self._as_a_whole(link, explain)
+        if outcome.verdict is Verdict.UNCHECKED and outcome.code not in ("after-slip", "rounded"):
+            return self._by_its_change(link, explain and not (outcome.trial and outcome.trial.fails)) or outcome
+        return outcome
+
+    def _by_its_change(self, link: s.Chain, explain: bool) -> Outcome | None:
+        """What is the same on both sides need not be understood, if the part that changes keeps its value."""
+        inner = [*inner_steps(link)][-1:]
+        if not inner or s.unread_in(inner[0]):
+            return None
+        functions = [fact for fact in self.facts(inner[0]) if fact.is_function]
+        found = self.trial(inner[0], functions)
+        if found.holds and not _is_flat(found, link) and (outcome := self._accepted(found)):
+            return replace(outcome, cause=f"{outcome.cause}, in the part that changes")
+        is_plain = found.fails and not any(unknowns_in(found, self.statement, self.plan, self.ledger))
+        if explain and is_plain and self.plan.role is Role.DERIVES and has_same_letters(found):
+            repair = slip_in(found, True, self.ledger, self.retry)
+            if repair and not rescue_of(found, self.ledger, True):
+                cause = "the part that changes does not keep its value, and the rest could not be checked"
+                return flagged(Verdict.DOUBTFUL, "likely-slip", cause, found, repair)
+        return None
+
+    def _as_a_whole(self, link: s.Chain, explain: bool) -> Outcome:
         if unread := s.unread_in(link):
             return unchecked(of_error(unread.error))
         tried: list[Trial] = []
@@ -183,7 +221,9 @@ class Step:
         claim = found.reading.links[-1]
         if not isinstance(claim, e.Relation) or any(map(forms.is_zero, found.link.members)) or self.plan.solves:
             return False
-        return vanishes(claim, relevant(found.reading))
+        return any(
+            vanishes(each, relevant(found.reading)) for each in (claim, e.Relation(claim.right, "=", claim.left))
+        )
 
     def _rejected(self, tried: Sequence[Trial]) -> Outcome:
         if unusual := next((each for each in tried if each.holds_unusually), None):

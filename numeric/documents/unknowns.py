@@ -149,6 +149,14 @@ def _total_derivatives(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
             yield Unknown("unknown-dependence", f"it is not known how {' and '.join(sorted(own))} depend on each other")
 
 
+def _recurrences(found: Trial) -> Iterator[Unknown]:
+    """A derivative of hₜ also passes through the hₜ₋₁ in its definition."""
+    for fact in (each for each in found.used if each.sort is Sort.DEFINITION and any(forms.derivatives_in(found.link))):
+        head, body = fact.clause.children[0], fact.clause.children[-1]
+        if any(each.slots and each.letter == s.core_of(head) for each in forms.letters_of(body)):
+            yield Unknown("unsupported", "chalkproof does not unroll a recurrence")
+
+
 def _two_letter_names(link: s.Chain) -> Iterator[Unknown]:
     """AB_{ij}^2 may be the square of one thing, as in the analysis of variance."""
     for part in link.walk():
@@ -213,6 +221,7 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
         yield Unknown("one-sided", cause, (latex(letter),))
     yield from _in_words(found, statement, ledger)
     yield from _total_derivatives(found, ledger)
+    yield from _recurrences(found)
     yield from _two_letter_names(found.link)
     yield from _two_fonts(found.link)
     yield from _two_cases(found)
@@ -245,7 +254,7 @@ def misgivings(found: Trial, plan: Plan, ledger: Ledger) -> Iterator[Unknown]:
             yield Unknown("guessed-shapes", f"{symbol} may be a size of {guessed[0]}", (latex(guessed[0]),))
     if plan.solves and any(getattr(part, "function", "").startswith("arc") for part in claim.walk()):
         yield Unknown("no-reason", "it may be one of several solutions")
-    if isinstance(claim, e.Relation) and forms.moment_operands(left):
+    if isinstance(claim, e.Relation) and isinstance(claim.left, e.Expectation | e.Covariance):
         fixed = claim.left.symbols - claim.right.symbols - e.random_symbols(found.reading.context.hypotheses)
         yield from (Unknown("unclear-role", f"it may be a condition on {each}") for each in sorted(fixed, key=str))
     if (lawless := _lawless(found))[1:]:

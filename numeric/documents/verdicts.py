@@ -10,7 +10,9 @@ from derive.binding import customs
 from derive.binding.references import plain_reference, references_in
 from derive.binding.usage import names_in
 from derive.documents import forms
+from derive.documents.differences import dropped_part
 from derive.documents.ledger import Fact, Ledger, Sort
+from derive.documents.prose import Cue
 from derive.documents.roles import Plan, Role
 from derive.documents.statements import Statement
 from derive.tex import syntax as s
@@ -75,6 +77,10 @@ class Failure:
         return forms.is_constant(self.found.link.members[1])
 
     @property
+    def has_number_as_side(self) -> bool:
+        return any(map(forms.is_constant, self.found.link.members))
+
+    @property
     def is_arithmetic(self) -> bool:
         return self.ends_in_number and forms.is_constant(self.left)
 
@@ -135,16 +141,12 @@ class Failure:
         if repair and is_clear and (earlier := self.plan.restates) and _is_copy(earlier, found.link):
             cause = f"it differs from {earlier.span.seen_from(self.statement.span)}, and is not said to be new"
             return flagged(Verdict.DOUBTFUL, "changed-definition", cause, found, repair)
-        return self._with_unknown(unknowns[0], repair) if unknowns else self._with_all_known(is_clear, repair)
+        return self._with_unknown(unknowns, repair) if unknowns else self._with_all_known(is_clear, repair)
 
     def _with_all_known(self, is_clear: bool, repair: Repair | None) -> Outcome:
         is_self_contained = self.equates_formulas and not (self.plan.restates or any(one_sided(self.first)))
-        is_algebra = (
-            self.equates_formulas and has_same_letters(self.found) and not forms.has_probability(self.found.link)
-        )
-        if (is_clear and (repair or self.works_out or self.plan.solves or is_algebra)) or (
-            repair and is_self_contained
-        ):
+        is_edit = repair is not None and (repair.kind != "term" or not self.has_number_as_side)
+        if (is_edit and (is_clear or is_self_contained)) or (is_clear and self._needs_nothing_else()):
             return flagged(Verdict.REFUTED, "counterexample", "it does not hold", self.found, repair)
         if is_clear and (premise := self._line_before()):
             cause = f"it does not follow from {premise.span.seen_from(self.statement.span)} alone"
@@ -157,19 +159,36 @@ class Failure:
             Unknown("unclear-role", "it is no identity, and may be a condition or a new definition"), self.found
         )
 
+    def _needs_nothing_else(self) -> bool:
+        """Whether a step of this form is wrong if it fails, though no edit shows how. "… = 0" may rest on words."""
+        link = self.found.link
+        if self.is_arithmetic or (self.plan.solves and self.statement.cue is Cue.CONCLUDES):
+            return True
+        is_algebra = self.equates_formulas and has_same_letters(self.found) and not forms.has_probability(link)
+        is_slope = forms.is_derivative(self.left) or forms.is_evaluation(self.left, self.functions)
+        return (self.works_out or is_algebra) and (is_slope or not self.has_number_as_side)
+
     def _line_before(self) -> Fact | None:
-        """The equation just before, if an arrow leads from it and it has all the letters of this one."""
+        """The equation just before, if this one is drawn from it and it has all the letters of this one."""
+        is_drawn = self.statement.implied or self.plan.solves
         before = (
             fact for fact in self.found.used if fact.sort is Sort.EQUATION and fact.number == self.ledger.number - 1
         )
-        return next(
-            (fact for fact in before if self.statement.implied and names_in(self.found.link) <= fact.names), None
-        )
+        return next((fact for fact in before if is_drawn and names_in(self.found.link) <= fact.names), None)
 
-    def _with_unknown(self, unknown: Unknown, repair: Repair | None) -> Outcome:
+    def _with_unknown(self, unknowns: Sequence[Unknown], repair: Repair | None) -> Outcome:
+        unknown, is_plain = unknowns[0], all(each.code == "one-sided" or each.is_role for each in unknowns)
         gives_value = self.ends_in_number or (
             plain_reference(self.left) and not (self.plan.solves or self.plan.restates)
         )
+        if (
+            self.is_clear
+            and is_plain
+            and not (repair or self.plan.restates)
+            and (part := dropped_part(self.found.link))
+        ):
+            cause = f"it leaves out {' '.join(part.span.text.split())}, and nothing says why"
+            return flagged(Verdict.DOUBTFUL, "left-out", cause, self.found, None)
         if gives_value or not repair or (repair.kind == "direction" and unknown.code == "unusable-premise"):
             return unchecked(unknown, self.found)
         cause = f"it does not hold as written, though {unknown.cause}"
@@ -196,13 +215,17 @@ class Failure:
 
     def _left_open(self, unknowns: Sequence[Unknown], repair: Repair | None) -> Unknown | None:
         """Why the premises that were found may not be all that the step rests on."""
-        come, is_solution = one_sided(self.first)[1], self.plan.solves and self.statement.display
+        (gone, come), is_solution = one_sided(self.first), self.plan.solves and self.statement.display
         decorated = {each.name for each in forms.letters_of(self.found.link) if forms.is_decorated(each)}
         is_shaky = any(fact.claimed for fact in self.found.used) or any(
             getattr(each, "name", "") in decorated for each in come
         )
-        if come and is_shaky and not (unknowns or is_solution or (repair and repair.kind != "term")):
-            return Unknown("no-reason", f"it is not known what ties {come[0]} to the left side")
+        if (
+            (come or (gone and not self.works_out))
+            and is_shaky
+            and not (unknowns or is_solution or (repair and repair.kind != "term"))
+        ):
+            return Unknown("no-reason", f"it is not known what ties {(come or gone)[0]} to the other side")
         is_unexplained = not unknowns and (not repair or repair.kind in ("term", "symbol"))
         if is_unexplained and (doubt := next(misgivings(self.found, self.plan, self.ledger), None)):
             return doubt

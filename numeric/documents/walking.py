@@ -115,6 +115,7 @@ class Walk:
                     malformed, outcome = (outcome, found.cause), Outcome(Verdict.DOUBTFUL, found.code, found.cause)
             self._report(statement, place, outcome)
             is_supposed = statement.is_aside or statement.cue in (Cue.SUPPOSES, Cue.DEFINES)
+            is_supposed |= not statement.display and statement.cue is not Cue.CONCLUDES and plan.role is Role.DEFINES
             is_open = not (outcome.ok or outcome.is_flagged or is_supposed or place)
             if is_open and statement.region.is_in(*THEOREMS) and plan.role in _VALUED:
                 self.announced.append((statement, plan))
@@ -185,7 +186,7 @@ class Walk:
         step = replace(step, plan=replace(plan, role=Role.DERIVES)) if is_next and not plan.definition else step
         # In running text, or with two numbers, the two may be cases of one thing.
         are_numbers = forms.is_constant(earlier) and forms.is_constant(link.members[1])
-        must_agree = step.plan.role is Role.DERIVES or (statement.display and not are_numbers)
+        must_agree = (step.plan.role is Role.DERIVES or statement.display) and not are_numbers
         bridge = replace(link, members=(earlier, link.members[1]))
         bridged = step.judge(bridge, explain=must_agree and bool(stated) and not outcome.is_flagged)
         if bridged.ok and stated and any(fact.failed and fact.number == stated.number for fact in self.ledger.facts):

@@ -25,6 +25,11 @@ def slip_in(latex, *elsewhere):
         ("unmatched-index", r"g_j = 2 / r_#^2", "j", "i", "2 / r_i^2"),
         ("indexed-limit", r"T = \sum_{j=1}^m \log #_j", "r", "m", "m_j"),
         ("vanishing-sum", r"b = \frac{c}{\sum_i (u_i - \bar{u})#}", "^2", "", r"\sum_i (u_i - \bar{u})"),
+        ("bound-twice", r"T = \sum_{u_1} \sum_{u_#} g(u_1, u_2)", "2", "1", r"\sum_{u_1}"),
+        ("stray-differential", r"T = \sum_u u g(u) #", "", "du", "u"),
+        ("self-difference", r"T = (u_{1j} - u_{#j})^2", "2", "1", "u_{1j} - u_{1j}"),
+        ("idle-variable", r"V = r + \max_{a'} Q(s, #)", "a'", "a", r"\max_{a'}"),
+        ("idle-variable", r"g(x) = 1 + e^{-#}", "x", "t", "1 + e^{-t}"),
     ],
 )
 def test_a_slip_is_found_at_its_place_and_its_correction_passes(code, formula, right, wrong, place):

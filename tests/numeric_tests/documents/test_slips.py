@@ -29,6 +29,7 @@ def flags(found):
         (r"We need $$P(A) = P(A \mid B) P(B) + P(A \mid \neg B)(1 - P(#))$$", "B", r"\neg B"),
         (r"So $$\log u - \log v = # \frac{u}{v}$$", r"\log", ""),
         (r"$$g(u) \propto u^{-k}$$ Hence $$\log g(u) = # k \log u + \text{const}$$", "-", ""),
+        (r"$$\sum_i u_i^2 = \sum_i (2 v_i)^2$$ It is simple. $$\sum_i u_i^2 = # \sum_i v_i^2$$", "4", "2"),
         (r"So $0.02 \cdot 0.5 + 0.3 = #$.", "0.31", "0.315"),
         (r"Here $Z$ is an $n \times d$ matrix, and $V$ is in $\mathbb{R}^{d \times q}$. $$H = #$$", "ZV", "Z^T V"),
         (r"Let $X \sim \mathrm{Exp}(\lambda)$. Its density is $$f_X(x) = \lambda e^{# \lambda x}$$", "-", "-2"),
@@ -53,6 +54,7 @@ def test_a_slip_is_refuted_and_its_correction_is_not_flagged(findings, text, rig
         ("unusual-definition", r"A Poisson distribution has $$p(k) = \frac{r^k e^{#r}}{k!}$$", "-", ""),
         ("unusual-definition", r"$$\mathrm{PReLU}(u) = \max(0, u) + c #$$", r"\min(0, u)", "u"),
         ("two-values", r"We have $E[S] = n \mu$ and $#[S] = \sqrt{n} \sigma$.", "V", "E"),
+        ("left-out", r"$$g = \sum_i t_i V^T (u_i - m) = \sum_i t_i # (u_i - m) $$", r"V^T \cdot", ""),
         ("does-not-follow", r"Suppose $$a u + b v = c \Rightarrow #$$", "a u - c = -b v", "a c + u = b v"),
     ],
 )
@@ -76,6 +78,10 @@ def test_a_slip_is_doubtful_and_its_correction_is_not_flagged(findings, code, te
         r"$u \in \mathbb{R}^d$, $v \in \mathbb{R}^k$. $$z = W [u, v]^T$$",
         r"Let $t \in \{-1, 1\}$. $$T = \|w + t_k x_k\|^2 = \|w\|^2 + 2 t_k x_k^T w + \|x_k\|^2$$",
         r"$$T = \det(c V) = c^n \det V$$",
+        r"$$h_t = U h_{t-1} + w x_t$$ So $$\partial_w h_t = x_t + U x_{t-1}$$",
+        r"We get $$L(a, b) = 20$$ Scaling the losses, we get $$L(a, b) = 2/9$$",
+        r"$$M = \sum_i w_i m_i$$ Note that $\sum_i w_i (m_i - M) = 0$.",
+        r"$$\begin{aligned} x &= r \cos u & r^2 &= x^2 + y^2 \\ y &= r \sin u \end{aligned}$$",
         r"$$r = c + m = m$$ $$s = r + k = m + k$$",
     ],
 )
@@ -109,3 +115,14 @@ def test_a_malformed_member_is_one_finding(findings):
 def test_an_idle_law_is_not_named_as_an_assumption(findings):
     found = findings(r"Let $u \sim \mathcal{N}(0, 1)$ and $v = 2u$. $$p(a, b) = p(a \mid b) p(b)$$")
     assert "assuming" not in found[-1].message
+
+
+def test_a_step_holds_if_the_part_that_changes_does(findings):
+    text = r"$$m = \arg\max_{c \in C} g(c, (a - b)^2) = \arg\max_{c \in C} g(c, a^2 # 2ab + b^2)$$"
+    assert "in the part that changes" in findings(text.replace("#", "-"))[-1].message
+    assert findings(text.replace("#", "+"))[-1].verdict == "doubtful"
+
+
+def test_a_change_of_order_is_not_proved_for_scalars_where_the_rest_shows_matrices(findings):
+    found = findings(r"$$m = \min_{C \in S} \|(AB)^T C\| = \min_{C \in S} \|(BA)^T C\|$$")
+    assert found[-1].verdict not in ("proved", "tested")
