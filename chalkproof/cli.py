@@ -37,6 +37,11 @@ def _run() -> None:
         raise
 
 
+# CPython maps memory for frames 16 KB at a time, and unmaps it as soon as they return, so a deep recursion does both
+# thousands of times a second. One frame of just over 512 KB gets a block of twice that, and the later ones fit into it.
+_run.__code__ = _run.__code__.replace(co_stacksize=2**16)
+
+
 def main() -> None:
     # Little is cyclic garbage, and Python's default is to look for it after every 700 new objects, and again at exit.
     gc.set_threshold(1_000_000, 4, 2)
