@@ -45,6 +45,9 @@ RANDOM_SCALARS = words("X Y Z")
 CONSTANTS = words("a b c k alpha lambda mu")
 NOISE = words("epsilon varepsilon")
 ACRONYMS = words("TP FP TN FN TPR FPR TNR FNR SE SD SS MS MSR MSB MSW SSB SSW CI IQR AIC BIC CV EPE VIF DF")
+ACRONYMS |= words("PPV NPV FDR AUC ROC ACC")
+POLICY, VALUE_FUNCTIONS = "pi", words("V Q A v q")  # the π of V^π is no power
+LAYERS = words("l ell")
 
 # Letters with a meaning of their own.
 IDENTITY = words("I Id")

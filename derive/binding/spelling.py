@@ -101,7 +101,7 @@ def _with_places(items: s.Items, declared: Container[str]) -> s.Items:
         if bracket and not bracket.given and before.span.end == item.span.start and not s.scripts_of(item)[0]:
             letters = [index_name(place) for place in bracket.items if not isinstance(place, s.Numeral)]
             is_array = (stem in declared and (stem.isupper() or stem in customs.EXAMPLES)) or (
-                len(stem) == 1 and stem not in customs.BRACKETED and bracket.opening == "["
+                len(stem) == 1 and stem not in customs.BRACKETED | customs.COMPOSED and bracket.opening == "["
             )
             are_places = (
                 set(letters) <= customs.INDICES

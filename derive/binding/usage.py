@@ -313,6 +313,8 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
             is_array = is_vector or (isinstance(base, s.Sub) and s.is_letter(base.items[0], "j", "k"))
             if is_array and _counts_examples(item):
                 yield "layer", s.stem_of(script)
+            if isinstance(script, s.Terms) and s.is_letter(script.items[0], *customs.LAYERS) and s.stem_of(item):
+                yield "layer", s.stem_of(script.items[0])
             if s.is_transpose(script):
                 numbered = isinstance(terms := s.unbracketed(base), s.Terms) and isinstance(terms.items[0], s.Numeral)
                 numbered = numbered or (base == s.Name(base.span, customs.EULER))

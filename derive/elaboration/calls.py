@@ -55,7 +55,9 @@ def _known_call(
     if (event := probability_of(reference, bracket)) and variables.is_known(at, event):
         return at.variable(event)
     if bracket.opening != "(":
-        return None
+        is_defined = definitions.functions_named(at, reference)[1] and not variables.is_known(at, reference)
+        if not (is_defined and reference.letter.stem in customs.COMPOSED):
+            return None
     primed = any(s.is_mark(script, "'") for script in uppers)
     if match := signatures.definition_for(at, reference, bracket):
         # A name may be a variable too: then a bracket that is set apart from it is a factor.
@@ -130,6 +132,11 @@ def _interval_of(head: s.Syntax) -> s.Syntax | None:
 
 def called(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items] | None:
     """The value of a call and the items after it; None if the head is just a factor."""
+    end = next((place for place, item in enumerate(items) if s.bracket_of(item)), 0)
+    if end > 1 and s.is_mark(items[0], "∘"):  # g ∘ f(x)
+        chain = s.Group(head.span.to(items[end - 1].span), "(", (s.row_of((head, *items[:end])),))
+        if whole := composed(at, chain, items[end]):
+            return at.read(whole), items[end + 1 :]
     if isinstance(items[0], s.Table) and isinstance(head, s.Sub) and s.stem_of(head.items[0]) in ("max", "min"):
         items = (s.Group(items[0].span, "(", items[:1]), *items[1:])  # λ_max of a matrix that is written out
     bracket, found, value = s.bracket_of(items[0]), reference_of(head), None

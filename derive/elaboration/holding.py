@@ -160,6 +160,8 @@ def check_dependence(at: Elaborator, value: e.Expression, variable: e.Expression
         raise body.span.error(
             f"it is not known how {value} depends on {variable}", hint, UnsupportedError, (body.span.text,)
         )
+    if any(symbol in at.undeclared and symbol.name not in customs.CONSTANTS for symbol in value.symbols):
+        at.doubt(body.span, f"it is not known how {value} depends on {variable}", f"Define it in terms of {variable}.")
 
 
 def evaluated(at: Elaborator, item: s.Evaluated) -> e.Expression:

@@ -43,7 +43,7 @@ _MARKS_BOLD = re.compile(rf"⇉|(?<![^\s(\[{{,=+|^_·⋅-]){_TOUCHING.pattern}")
 
 
 def _is_word(letters: str) -> bool:
-    spelt = len(letters) > 3 and letters[1:].islower() and re.search("[aeiou]", letters)
+    spelt = len(letters) > 3 and re.fullmatch("(?:SS|MS|.)[a-z]+", letters) and re.search("[aeiou]", letters)
     return letters in v.ACRONYMS or bool(spelt and letters.lower() not in string.ascii_lowercase)
 
 
