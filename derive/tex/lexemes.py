@@ -28,7 +28,9 @@ class Lexeme(NamedTuple):
 
 _GREEK = {character: name for name, character in reversed(LETTERS.items())} | {"ϵ": "epsilon", "ϕ": "phi", "µ": "mu"}
 _ANY_CASE = {word.lower(): name for word, name in v.FUNCTION_WORDS.items()}
-_GLUED = re.compile(r"(tr|log|ln|exp|det)([A-Z].*)|(log|ln|sin|cos)([abnpqxyz])|([A-Za-z])(log|ln|exp|Var|Cov|Tr)")
+_GLUED = re.compile(
+    r"(tr|log|ln|exp|det)([A-Z].*)|(log|ln|sin|cos|exp|tanh)([abnpqxyz]{1,2})|([A-Za-z])(log|ln|exp|Var|Cov|Tr)"
+)
 _FONT_OF_CHARACTER = {"DOUBLE-STRUCK": "bb", "SCRIPT": "cal", "BOLD": "bold"}
 _JOINED = v.words(r":= =: <= >= == => .. ... \operatorname* \tag* \hspace* \\*")
 _ROW_HEIGHT = re.compile(r"\[\s*(?:-?[\d.]+ *[a-z]{2}|[-\d.]*\\[a-z]+)\]")
@@ -145,7 +147,9 @@ class _Joiner:
         if text == "!" and self.source.text[start - 1 : end + 1] == " !=":  # as in code; n!= is a factorial
             self.add("relation", "!=", start, end + 1)
             return place + 1
-        if v.SIGNS.get(text) in ("∪", "∩") and self.text_at(place) == "_":
+        if text == "√" and self.text_at(place) not in ("{", "["):  # it has no bar to show its reach
+            self.add("operator", "sqrt", start, end)
+        elif v.SIGNS.get(text) in ("∪", "∩") and self.text_at(place) == "_":
             self.add("operator", "union" if v.SIGNS[text] == "∪" else "intersection", start, end)
         elif text in v.SIGNS:
             self.add("sign", v.SIGNS[text], start, end, "middle" * (text in (r"\mid", r"\parallel")))
@@ -173,7 +177,9 @@ class _Joiner:
         scripted = start > 0 and text[start - 1] in "^_"
         if len(run) == 1:
             self.add("name", run, start, end, font)
-        elif run in v.FUNCTION_WORDS or (font == "upright" and run.lower() in _ANY_CASE):
+        elif run in v.FUNCTION_WORDS or (
+            (font == "upright" or (run.istitle() and run[2:])) and run.lower() in _ANY_CASE
+        ):
             self.add("operator", _ANY_CASE[run.lower()], start, end)
         elif run in v.PROSE and text[start - 1 : start] in (" ", "") and not scripted:
             self.add("prose", run, start, end)
@@ -268,6 +274,9 @@ class _Joiner:
         if after == place or content == "{":
             self.add("unknown" if after == place else "sign", content or command, start, end)
             return after
+        if command == r"\underline" and rf"\overline{{{content}}}" in self.source.text:
+            self.add("name", f"{''.join(filter(str.isalnum, content))}lower", start, end)  # a bound, and no vector
+            return after
         is_text = command in v.TEXT or (command == r"\textbf" and " " in content.strip())
         is_bold_letter = re.fullmatch(r"\\bf +[A-Za-z]", content.strip())
         if (
@@ -279,12 +288,21 @@ class _Joiner:
         first = len(self.found)
         style = v.FONTS.get(command, font)
         after = self.scan(place, end, font if font and style in ("upright", "italic") else style)
-        # Only a digit that starts the bold text is 𝟏 or 𝟎: the 1 of \mathbf{A^{-1}} is a number.
-        for later in range(first + 2, len(self.found)):
-            if self.found[later].kind == "digit":
-                self.found[later] = self.found[later]._replace(style="")
+        # Only a digit that starts the bold text is 𝟏 or 𝟎. The 1 of \mathbf{A^{-1}} and the i of \mathbf{x_i} are plain.
+        is_scripted, is_number = False, re.match(r"\s*(\d[\d.]|\d\s*[-+=])", content)
+        for later, lexeme in enumerate(self.found[first:], first):
+            is_scripted |= lexeme.is_sign("_", "^")
+            is_index = (
+                is_scripted
+                and lexeme.text in ("i", "j", "k", "n")
+                and self.source.text[lexeme.start - 1] in "_^{(,ijkn"
+            )
+            if is_index or (lexeme.kind == "digit" and (later > first + 1 or is_number)):
+                self.found[later] = lexeme._replace(style="")
         if len(self.found) == first + 3 and self.found[first].text == "{":
             self.found[first:] = [self.found[first + 1]._replace(start=start, end=end)]
+        elif first == 0 and after == len(self.pieces) and self.found[:1] and self.found[0].is_sign("{"):
+            self.found[:] = self.found[1:-1] if self.found[-1].is_sign("}") else self.found  # round a whole formula
         elif self.text_at(after) in ("^", "_") and {each.kind for each in self.found[first + 1 : -1]} == {"name"}:
             is_argument = first > 0 and self.found[first - 1].is_sign("^", "_", "frac", "root")
             if not (is_argument or (first and self.found[first - 1].kind == "accent")):
@@ -356,9 +374,9 @@ class _Joiner:
                 self.add("sign", "{", start, end)
             self.found += _spelt(plain, start, "")
             self.add("sign", "}", start, end, script)
-        elif text == "½":
-            self.found += _spelt(r"\frac12", start, "")
-        elif plain != text and not name.startswith("VULGAR"):
+        elif name.startswith("VULGAR"):
+            self.found += _spelt(r"\frac{" + plain.replace("⁄", "}{") + "}", start, "")
+        elif plain != text:
             style = next((style for word, style in _FONT_OF_CHARACTER.items() if word in name), font)
             self.found += _spelt(plain, start, style)
         elif unicodedata.category(text[0]) != "Cf":
