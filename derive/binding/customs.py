@@ -47,7 +47,7 @@ NOISE = words("epsilon varepsilon")
 ACRONYMS = words("TP FP TN FN TPR FPR TNR FNR SE SD SS MS MSR MSB MSW SSB SSW CI IQR AIC BIC CV EPE VIF DF")
 ACRONYMS |= words("PPV NPV FDR AUC ROC ACC")
 POLICY, VALUE_FUNCTIONS = "pi", words("V Q A v q")  # the π of V^π is no power
-LAYERS = words("l ell")
+LAYERS, LAYERED = words("l ell"), words("a b h u w z delta H W Z")
 
 # Letters with a meaning of their own.
 IDENTITY = words("I Id")

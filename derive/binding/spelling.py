@@ -70,7 +70,11 @@ def _with_sums(items: s.Items, usage: Usage, bound: Container[str]) -> Iterator[
                 for fact, name in usage
             )
             indices = {name for later in items[place + 1 :] for name in free_letters(later)} & customs.PLAIN_INDICES
-            if indices and not is_value and set(map(index_name, s.scripts_of(item)[0])) <= indices - {"k"}:
+            if (
+                (indices or ("sign", core.stem) in usage)
+                and not is_value
+                and set(map(index_name, s.scripts_of(item)[0])) <= indices - {"k"}
+            ):
                 item = s.with_core(item, s.Operator(core.span, customs.SUMS[core.stem]))
         yield item
 
@@ -108,7 +112,8 @@ def _with_places(items: s.Items, declared: Container[str]) -> s.Items:
                 if bracket.opening == "["
                 else (bool(letters) and set(letters) <= customs.PLAIN_INDICES)
             )
-            if is_array and are_places and bracket.opening != "{":
+            is_list = not letters and (len(bracket.items) > 1 or item is not bracket)
+            if is_array and are_places and not is_list and bracket.opening != "{":
                 whole = before if isinstance(before, s.Name) else s.Group(before.span, "(", (before,))
                 found[-1] = s.with_core(item, s.Sub(before.span.to(item.span), whole, bracket.items))
                 continue

@@ -25,6 +25,7 @@ from derive.tex import syntax as s
 #   computed   called with more than a plain letter     conditional  called with a bar
 #   composed   a function in (fg)′(x) or (f ∘ g)(x)     sequence  has the letter of a limit or a series as a subscript
 #   intercept  a w_0 that is added to a term with w    turned    transposed, or the y of xᵀy
+#   sign       a Σ that stands for a sum
 #   beside:X   a capital that is written next to X     picked from  under a subscript, or after a matrix
 Usage = frozenset[tuple[str, str]]
 BINDERS = ("sum", "prod", "max", "min", "argmin", "argmax", "sup", "inf", "lim", "union", "intersection")
@@ -130,6 +131,14 @@ def _turned(item: s.Syntax) -> Iterator[tuple[str, str]]:
 def _counts_examples(item: s.Syntax) -> bool:
     """Whether it looks like the xⁱ of a data set, which is no power if x is a vector."""
     return isinstance(item, s.Sup) and s.stem_of(item) in customs.EXAMPLES and s.is_letter(item.script, "i")
+
+
+def _is_statistic(item: s.Syntax) -> bool:
+    """Whether it is x² or has an x̄, so that a Σ before it is a sum."""
+    is_square = (
+        isinstance(item, s.Sup) and isinstance(item.script, s.Numeral) and s.is_letter(item.base, *customs.EXAMPLES)
+    )
+    return is_square or any("bar" in getattr(part, "accents", ()) for part in item.walk())
 
 
 def _composed(head: s.Syntax) -> Iterator[tuple[str, str]]:
@@ -239,7 +248,9 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             yield from (*_marked("array", following), *_arrays(item.base))
             yield from _marked("turned", None if following.stem in customs.COEFFICIENTS else following)
         if following and isinstance(item, s.Sup) and s.is_transpose(item.script) and _counts_examples(following):
-            yield "layer", "i"
+            yield from (("lettered", stem) for stem in customs.EXAMPLES)
+        if following and s.is_letter(item, *customs.SUMS) and _is_statistic(following):
+            yield "sign", s.stem_of(item)
         if following and s.is_mark(item, "/"):
             yield from _marked("divisor", following)
         if (
@@ -312,9 +323,9 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
             is_vector = getattr(core, "font", "") in ("bold", "vec") and s.stem_of(item).islower()  # 𝐗ⁱ is a power
             is_array = is_vector or (isinstance(base, s.Sub) and s.is_letter(base.items[0], "j", "k"))
             if is_array and _counts_examples(item):
-                yield "layer", s.stem_of(script)
-            if isinstance(script, s.Terms) and s.is_letter(script.items[0], *customs.LAYERS) and s.stem_of(item):
-                yield "layer", s.stem_of(script.items[0])
+                yield from (("lettered", stem) for stem in customs.EXAMPLES)
+            if isinstance(script, s.Terms) and s.is_letter(script.items[0], *customs.LAYERS):
+                yield from [("lettered", s.stem_of(item))] * (s.stem_of(item) in customs.LAYERED)
             if s.is_transpose(script):
                 numbered = isinstance(terms := s.unbracketed(base), s.Terms) and isinstance(terms.items[0], s.Numeral)
                 numbered = numbered or (base == s.Name(base.span, customs.EULER))

@@ -166,7 +166,11 @@ def terms(at: Elaborator, item: s.Terms) -> e.Expression:
         raise item.span.error("± stands for two formulas", "Write each of them.", UnsupportedError)
     last, earlier = item.items[-1], (part for term in item.items[:-1] for part in term.walk())
     is_open = isinstance(last, s.Evaluated) and item.items[1:] and last.span.start == last.body.span.start
-    if is_open and not any(isinstance(part, s.Evaluated | s.Integral) for part in earlier):
+    if (
+        is_open
+        and all(map(names_in, item.items))
+        and not any(isinstance(part, s.Evaluated | s.Integral) for part in earlier)
+    ):
         assert isinstance(last, s.Evaluated)
         if at.choose(("reach", last.span), bool(last.upper), not last.upper, others=Others.USUAL):
             at.note(f"the bar applies to all of {item.span.text}")

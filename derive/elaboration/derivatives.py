@@ -77,15 +77,16 @@ def _is_point(at: Elaborator, letter: s.Syntax, by: list[s.Syntax], bracket: s.G
     first, is_function = bracket.items[0], _is_function(at, letter, bracket)
     if bracket.opening != "(" or not plain_reference(letter) or len(bracket.children) > 1:
         return bracket.opening == "(" and is_function
-    if plain_reference(first) and (is_function or s.stem_of(first) == s.stem_of(by[0])):
+    is_number, is_letter = isinstance(first, s.Numeral), plain_reference(first) is not None
+    if is_letter and s.stem_of(first) == s.stem_of(by[0]) and customs.INCREMENT not in getattr(first, "accents", ()):
         return True
-    is_number = isinstance(first, s.Numeral)
     if not (is_function or is_number):
         return False
-    likely = is_function and (
-        is_number or not (holding.call_in(at, (letter,)) or s.stem_of(letter) in at.scope.signatures)
+    is_bare = holding.call_in(at, (letter,)) or s.stem_of(letter) in at.scope.signatures  # it needs no argument
+    likely = is_function and (is_number or is_letter or not is_bare)
+    found = at.choose(
+        ("point", bracket.span), likely, not likely, others=Others.UNUSUAL if likely and is_number else Others.USUAL
     )
-    found = at.choose(("point", bracket.span), likely, not likely, others=Others.USUAL)
     at.note(f"{bracket.span.text} is {'where the derivative is taken' if found else 'a factor'}")
     return found
 

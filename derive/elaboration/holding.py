@@ -160,7 +160,8 @@ def check_dependence(at: Elaborator, value: e.Expression, variable: e.Expression
         raise body.span.error(
             f"it is not known how {value} depends on {variable}", hint, UnsupportedError, (body.span.text,)
         )
-    if any(symbol in at.undeclared and symbol.name not in customs.CONSTANTS for symbol in value.symbols):
+    unknown = [symbol for symbol in value.symbols if symbol in at.undeclared and symbol.name not in customs.CONSTANTS]
+    if unknown and not at.chance.is_used:
         at.doubt(body.span, f"it is not known how {value} depends on {variable}", f"Define it in terms of {variable}.")
 
 

@@ -68,10 +68,13 @@ def _is_statistic(at: Elaborator, reference: Reference, uppers: s.Items, bracket
     is_array = any(scope.has("array", each) or scope.has("matrix", each) or each in scope.forms for each in variables)
     if is_array or len(bracket.items) != 1 + (customs.STATISTICS[name] == "corr") or "‖" in bracket.separators:
         return False
+    is_squared = [getattr(each, "digits", "") for each in uppers] == ["2"]
     likely = (
-        name != customs.SIGMOID or scope.has("moment", "") or [getattr(each, "digits", "") for each in uppers] == ["2"]
+        is_squared
+        if name == customs.SIGMOID
+        else bool(bracket.items[1:]) or bracket.opening == "[" or scope.has("moment", "")
     )
-    return at.choose(("statistic", name), likely, not likely, others=Others.UNUSUAL if likely else Others.USUAL)
+    return at.choose(("statistic", name), likely, not likely, others=Others.UNUSUAL)
 
 
 def operator_for(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s.Items, following: s.Syntax) -> str:

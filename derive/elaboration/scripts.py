@@ -52,6 +52,10 @@ def scripted(at: Elaborator, item: s.Syntax) -> e.Expression:
         and lower
         and not any(isinstance(each, s.Chain) or at.scope.is_index(index_name(each)) for each in lower)
     ):
+        if any(not isinstance(each, s.Numeral) and each not in lower for each in s.scripts_of(item)[1]):
+            raise item.span.error(
+                "these scripts could be of a norm, or bounds", r"Write \big| before bounds.", UnsupportedError
+            )
         item = s.with_core(item, replace(bars, opening="‖"))  # |x|₁
     if found := reference_of(item):
         return _of_letter(at, item, *found)
@@ -214,7 +218,7 @@ def raised(at: Elaborator, base: e.Expression, script: s.Syntax) -> e.Expression
         if base.is_scalar and all(not symbol.shape for symbol in base.symbols):
             raise script.span.error("this prime could be a derivative, but by what is not said", r"Write \frac{d}{dx}.")
         return building.transpose(base)
-    if s.is_mark(script, "†") and base.shape and at.choose(("adjoint",), False, True, others=Others.UNUSUAL):
+    if s.is_mark(script, "†") and not base.is_scalar and at.choose(("adjoint",), False, True, others=Others.UNUSUAL):
         return building.transpose(base)
     if s.is_mark(script, "†+") and len(base.shape) == 2:
         return e.Operation("pinv", (base,))

@@ -13,12 +13,13 @@ from derive.binding.references import plain_reference
 from derive.binding.scope import Key, Scope
 from derive.elaboration.context import Doubt
 from derive.elaboration.readings import Reading, readings_of
-from derive.errors import InputError
+from derive.errors import InputError, UnsupportedError
 from derive.printing import label_of
 from derive.reading.sorting import outside_domains, restricted, sorted_clauses, take_definitions, within_ranges
 from derive.reading.stock import from_sympy
 from derive.tex import syntax as s
 from derive.tex.clauses import clauses
+from derive.tex.lexemes import comments_in
 from derive.tex.source import Source, fault_of
 
 Given = Iterable[str | e.Node | e.Context] | str | e.Context
@@ -140,10 +141,16 @@ def readings_of_claim(latex: str | sympy.Basic, given: Given = ()) -> Iterator[R
     empty = items[0].span.error("this claims nothing", "A claim is an equation, an inequality or a chain of them.")
     if any(isinstance(item, s.Chain) and not item.relations for item in items):
         raise empty
+    hint = "Give it as a formula."
+    unused += [
+        span.error("this note may state a condition", hint, UnsupportedError) for span in comments_in(Source(latex))
+    ]
+    defined = [each.span for each in scope.definitions.values() if each.span.source.text == latex]
     for reading in readings_of(items, scope):
         if not reading.links:
             raise empty
-        yield _doubting(reading, unused)
+        notes = [reading.note, *(f"{span.text} is given" for span in defined)]
+        yield _doubting(replace(reading, note="; ".join(filter(None, notes))), unused)
 
 
 def read_claim(latex: str | sympy.Basic, given: Given = ()) -> tuple[Reading, ...]:

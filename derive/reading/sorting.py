@@ -13,7 +13,6 @@ from derive.binding.usage import free_letters, names_in, usage_of
 from derive.errors import InputError, UnsupportedError
 from derive.tex import syntax as s
 from derive.tex.clauses import PREDICATE, clauses
-from derive.tex.lexemes import comments_in
 from derive.tex.source import Source
 
 _SUPPOSES = re.compile(r"if|when|whenever|provided( that)?|⇒")
@@ -191,8 +190,6 @@ def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
         else:
             found.main.append(clause)
     found.main, found.restrictions = restricted(found.main, found.restrictions)
-    for span in () if is_given else comments_in(Source(latex)):
-        found.unused.append(span.error("this note may state a condition", "Give it as a formula.", UnsupportedError))
     found.are_listed = not any(isinstance(clause, s.Remark) for clause in parts)
     return _as_given(found, introduced) if is_given else found
 

@@ -139,17 +139,21 @@ def _after_comma(run: list[Lexeme], comma: Lexeme, following: list[Lexeme]) -> b
     in_number = run[-1].kind == following[0].kind == "digit" and (run[-1].end, following[0].start) == comma[2:4]
     counted = all(lexeme.kind == "digit" for lexeme in following)
     is_condition = not relations_in(following) and {"perp", "|"} <= {lexeme.text for lexeme in run}  # X ⊥ Y | Z, W
-    shown = [each.text if each.kind == "relation" else each.kind for each in (*run[:1], *run[-2:], *following[:2])]
-    is_between = shown[:1] + shown[2:4] == ["digit", "name", "name"] and {*shown[1::3]} <= {"<", "<="}  # 0 < a, b < 1
     return (
         not relations_in(run)
-        or (is_between and len(relations_in(run)) == 1 and len(relations_in(following)) < 2)
         or in_number
         or counted
         or is_condition
         or following[0].is_sign("…")
         or run[-1].is_sign("…")
     )
+
+
+def _is_between(run: list[Lexeme], following: list[Lexeme]) -> bool:
+    """Whether the comma is that of 0 < a, b < 1."""
+    shown = [each.text if each.kind == "relation" else each.kind for each in (*run[:1], *run[-2:], *following[:2])]
+    is_alike = shown[:1] + shown[2:4] == ["digit", "name", "name"] and {*shown[1::3]} <= {"<", "<="}
+    return is_alike and len(relations_in(run)) == 1 and len(relations_in(following)) < 2
 
 
 def _continues_row(last: _Run, part: list[Lexeme], row: list[Lexeme], following: list[Lexeme]) -> bool:
@@ -186,7 +190,9 @@ def _runs(rows: list[list[Lexeme]], source: Source) -> list[_Run | Lexeme]:
             elif last is not found[-1] or any(each.is_sign(".", ";") for each in separators):
                 joins = False
             elif comma:
-                joins = _after_comma(last.lexemes, comma, part)
+                joins = _after_comma(last.lexemes, comma, part) or (
+                    separators == [comma] and _is_between(last.lexemes, part)
+                )
                 part = [comma, *part] if joins else part
             else:
                 is_column = (

@@ -208,7 +208,8 @@ class Grammar(ScriptGrammar):
         digit, after = self.token, self.ahead()
         if self.subscripting or digit.kind != "digit" or digit.style or digit.start != letter.end:
             return None
-        if letter.kind != "name" or not letter.text.islower() or after.kind == "digit" or after.is_sign(".", "_"):
+        is_operand = after.is_sign(*"._!") or (after.is_sign("^") and self.ahead(2).kind != "digit")  # as in k2ᵏ
+        if letter.kind != "name" or letter.text not in v.NUMBERED or after.kind == "digit" or is_operand:
             return None
         is_numbered = re.search(re.escape(self.span(letter).text) + "[02-9]", self.source.text)
         return (self.argument(),) if is_numbered else None

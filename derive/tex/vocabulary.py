@@ -123,6 +123,7 @@ PROSE = words(
 )
 # Names of several letters that authors leave in italics. Four or more small letters that spell a word are one too.
 ACRONYMS = words("RSS TSS ESS SSE SSR SST MSE RMSE MAE NLL BCE OLS GLS WLS MLE MAP PRESS ELBO new old LL( KL( CE( SS_")
+NUMBERED = words("a b h u v w x y z beta theta mu sigma")  # x2 is x₂
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
 LETTER_VARIANTS = {f"var{name}": name for name in ("Sigma", "Phi", "Omega", "Theta", "Gamma", "Delta", "Lambda", "Psi")}
 DOTLESS = {r"\imath": "i", r"\jmath": "j"}

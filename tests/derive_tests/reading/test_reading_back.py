@@ -31,3 +31,7 @@ def test_a_gradient_reads_back_as_written_and_worked_out(seed):
 
 def test_a_derivative_by_a_square_is_printed_as_a_derivative():
     assert str(derive.parse(r"\frac{\partial}{\partial \sigma^2} \log \sigma^2")) == "∂/∂σ² (log(σ²))"
+
+
+def test_a_label_under_a_brace_does_not_stop_a_loss_being_read():
+    assert derive.parse(r"\underbrace{a^2}_{L_1} + b") == derive.parse("a^2 + b")
