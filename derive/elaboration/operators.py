@@ -198,6 +198,10 @@ def _unstated_base(at: Elaborator, operand: e.Expression) -> int:
     """Bits and decades show only in the logarithm of a number. 0 stands for e."""
     is_number = not (operand.symbols or e.size_symbols(operand))
     others = Others.UNUSUAL if is_number else Others.NEEDED
+    if (is_number or ("bits",) in at.choices) and at.choose(
+        ("bits",), False, True, others=Others.SLOPPY | Others.USUAL
+    ):
+        return 2
     return at.choose(("base",), 0, 2, 10, others=others) if is_number or ("base",) in at.choices else 0
 
 

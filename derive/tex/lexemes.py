@@ -288,7 +288,7 @@ class _Joiner:
         first = len(self.found)
         style = v.FONTS.get(command, font)
         after = self.scan(place, end, font if font and style in ("upright", "italic") else style)
-        # Only a digit that starts the bold text is 𝟏 or 𝟎. The 1 of \mathbf{A^{-1}} and the i of \mathbf{x_i} are plain.
+        # Only a digit that starts the bold text is 𝟏 or 𝟎, and the i of \mathbf{x_i} is a plain index.
         is_scripted, is_number = False, re.match(r"\s*(\d[\d.]|\d\s*[-+=])", content)
         for later, lexeme in enumerate(self.found[first:], first):
             is_scripted |= lexeme.is_sign("_", "^")
