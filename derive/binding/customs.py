@@ -25,6 +25,7 @@ COEFFICIENTS = words("alpha lambda eta gamma c t")
 DEVIATIONS = words("sigma s S tau")  # not negative, so that σ² = … defines σ
 NORM_ORDERS = words("p q r")
 FUNCTIONS = words("f g h p q D F G H J L P Q R phi varphi psi Phi ell")
+ORDERS = words("Theta Omega")  # before a bracket, these are no factors
 COMPOSED = words("f g h phi varphi psi")  # (fg)′(x) is a call
 GROWING = words("n N m M k K d D T")  # in O(·), these tend to ∞
 SHRINKING = words("h epsilon varepsilon delta eta")  # and these to 0
@@ -82,7 +83,7 @@ LOSSES = words("L J E ell l Q R S C F f")
 TIME = "t"  # a dot is a derivative by it
 SUMS = {"Sigma": "sum", "Pi": "prod"}  # before a term with an index, unless they are matrices
 TELLING_LABELS = words("min max trace MLE ML MAP OLS LS GLS WLS")  # subscripts that say how a value is computed
-TELLING_SCALARS = words("Delta Sigma Pi")  # a Laplacian, a sum, a product
+TELLING_SCALARS = words("Delta Sigma Pi C K Z")  # a Laplacian, a sum, a product, or some constant
 TELLING_ARRAYS = words("E O J iota p q pi")  # an identity, zeros, ones or probabilities
 MOMENTS = words("mu sigma Sigma")
 STATISTICS = {"D": "var", "sigma": "sd", "rho": "corr"}  # of X, Y or Z

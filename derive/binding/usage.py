@@ -107,6 +107,10 @@ def _arrays(item: s.Syntax, fact: str = "array") -> Iterator[tuple[str, str]]:
         for term in item.items:
             yield from _arrays(term, fact)
         return
+    if isinstance(item, s.Table):  # of blocks
+        yield from (
+            fact for cell in item.children for each in _matrices_in(cell) for fact in _marked("multiplied", each)
+        )
     factors = s.factors_of(item)
     for factor, after in zip(factors, (*factors[1:], item), strict=True):
         core = s.core_of(factor)

@@ -55,7 +55,14 @@ def group(at: Elaborator, item: s.Group) -> e.Expression:
     cells = _spaced(item) or item.items + item.given
     if item.opening != "⟨" and set(item.separators) - {";"}:
         raise item.span.error("a bar has a meaning only in the brackets of a function", "Define the function.")
-    if item.opening in ("(", "[") and (len(cells) > 1 or isinstance(cells[0], s.Run)):
+    if item.opening == "[" and all(
+        isinstance(cell, s.Group) and cell.opening == "[" and cell.items[1:] for cell in cells
+    ):
+        return table(at, s.Table(item.span, tuple(cell.children for cell in cells)))  # rows, as in code
+    is_vector = (
+        item.opening == "⟨" and len(cells) > 1 and all(isinstance(cell, s.Numeral) and not cell.bold for cell in cells)
+    )
+    if (is_vector or item.opening in ("(", "[")) and (len(cells) > 1 or isinstance(cells[0], s.Run)):
         return _list(at, item, cells)
     if item.opening == "⟨" and len(cells) == 2:
         return e.Inner(*at.alike([at.read(cell) for cell in cells]))
@@ -176,6 +183,9 @@ def _list(at: Elaborator, item: s.Group, cells: s.Items) -> e.Expression:
         return row if turned or row.rows is not None or at.choose(("list", item.span), False, True) else _column(row)
     values = [at.read(cell) for cell in cells]
     pair = item.opening == "(" and len(values) == 2 and all(len(value.shape) == 1 for value in values)
+    first = at.frame.formula.children[0] if isinstance(at.frame.formula, s.Chain) else None
+    named = at.frame.defining[-1] if at.frame.defining else s.stem_of(first) if first else ""
+    pair &= named.partition("_")[0] not in customs.MATRICES | customs.OTHER_MATRICES  # X = (𝟏, x)
     ways = ["beside", "above"]
     if not turned and (all(value.cols is None for value in values) and any(value.is_scalar for value in values)):
         ways.reverse()

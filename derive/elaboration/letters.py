@@ -202,4 +202,9 @@ def is_unknown_function(at: Elaborator, reference: Reference, uppers: s.Items, b
     if stem in customs.COEFFICIENTS and stands_alone and len(bracket.items) <= 2 and not bracket.given:
         return False  # α(u, v), a multiple of an inner product
     is_variable = stands_alone or scope.has("array", usual.name, usual.form)
-    return several or lone or is_operator or (stem in customs.FUNCTIONS | {customs.EXPECTATION} and not is_variable)
+    return (
+        several
+        or lone
+        or is_operator
+        or (stem in customs.FUNCTIONS | customs.ORDERS | {customs.EXPECTATION} and not is_variable)
+    )

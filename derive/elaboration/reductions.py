@@ -82,6 +82,8 @@ def reach(at: Elaborator, head: s.Syntax, items: s.Items) -> int:
     letters = set(bound_letters(head))
     for place in range(1, len(items)):
         follows_value = not s.operator_of(items[place - 1])
+        if s.operator_of(items[place - 1]) in ("sum", "prod"):  # an inner sum must end within this one
+            letters |= set(bound_letters(items[place - 1]))
         starts_another = s.operator_of(items[place]) in ("sum", "prod") and follows_value
         if starts_another and not letters & set(free_letters(s.row_of(items[place:]))):
             return place - s.is_mark(items[place - 1], "·×*/")

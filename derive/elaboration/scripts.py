@@ -7,7 +7,7 @@ import sympy
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.references import Reference, index_name, reference_of
-from derive.elaboration import arithmetic, brackets, constants, places, variables
+from derive.elaboration import arithmetic, brackets, constants, places, reductions, variables
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.errors import ShapeError, UnsupportedError
@@ -87,7 +87,13 @@ def scripted(at: Elaborator, item: s.Syntax) -> e.Expression:
         case s.Sub(base=base, items=(s.Chain(relations=("=",)), *_) as points):
             return at.read(s.Evaluated(item.span, base, points))
         case s.Sub(base=base, items=items):
-            return places.entries(at, at.read(base), items)
+            value = at.read(base)
+            own = {index.name: at.current(index) for index in value.free_indices if index.name not in at.frame.indices}
+            if not (value.is_scalar and len(items) <= 2 and all(index_name(place) in own for place in items)):
+                return places.entries(at, value, items)
+            for side, place in reversed(list(enumerate(items))):  # (aᵢⱼ)ᵢⱼ is the array of them all
+                value = reductions.stacked(value, own[index_name(place)], vertical=not side)
+            return value
     raise item.span.error("a value was expected here")
 
 

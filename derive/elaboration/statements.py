@@ -122,6 +122,9 @@ def _link(
         )
     if sign in comparisons.EQUAL and (slopes := antiderivatives.differentiated(at, left, right, loose, chain.span)):
         return slopes
+    if sign == "propto" and not loose and at.choose(("logarithmic",), False, True, others=Others.UNUSUAL):
+        at.note("∝ means equal up to a term")
+        loose = True
     if sign == "propto" or loose:
         return proportions.up_to(at, "term" if loose else "factor", chain, left, right)
     if sign == "=" and chain not in at.scope.hypotheses and (found := spectra.in_any_order(at, left, right)):

@@ -56,7 +56,16 @@ def doubt_letters(at: Elaborator, link: e.Statement, hypotheses: Sequence[e.Stat
             continue
         own, other = sides[places[0]], sides[-1 - places[0]]
         is_of_chance = is_equation and within(_OF_CHANCE, link) and symbol not in tied
-        if _tells_its_value(at, reference, symbol) or (is_of_chance and _lacks_a_law(symbol, own, other, random)):
+        is_added = (
+            isinstance(own, e.Add)
+            and own.terms[-1] == symbol
+            and reference.letter.stem.upper() in customs.SOME_CONSTANT
+        )
+        if (
+            is_added
+            or _tells_its_value(at, reference, symbol)
+            or (is_of_chance and _lacks_a_law(symbol, own, other, random))
+        ):
             hint = "Define it, or declare its shape if it can be anything."
             at.doubt(reference.letter.span, f"nothing says what {reference.text} is", hint, (reference.text,))
 

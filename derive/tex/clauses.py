@@ -266,6 +266,9 @@ def _chain(source: Source, run: _Run) -> s.Chain:
     relations = tuple(lexemes[place].text for place in places)
     if relations[:1] == ("in",) and s.operator_of(s.factors_of(members[1])[0]) in ("argmin", "argmax"):
         relations = ("=", *relations[1:])  # an argmin is equal to any of its minimisers
+    is_order = relations == ("in",) and s.stem_of(s.factors_of(members[1])[0]) in ("O", "o")
+    if is_order and not s.stem_of(members[0])[:1].isupper():  # a capital may be in the orthogonal group
+        relations = ("=",)
     if relations[:1] == ("=",) and lexemes[places[0]].style == "identically" and isinstance(members[0], s.Name | s.Sub):
         relations = (":=", *relations[1:])
     return s.Chain(

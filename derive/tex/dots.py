@@ -17,6 +17,10 @@ def _template(first: s.Syntax, last: s.Syntax, index: s.Name, holes: set[tuple[s
     if isinstance(first, s.Numeral) and first.digits.isdigit():
         holes.add((first, last))
         return index
+    if isinstance(last, s.Sup) and last.base == first:
+        first = s.Sup(first.span, first, s.Numeral(first.span, "1"))
+    if isinstance(first, s.Sub) and isinstance(last, s.Sub) and len(first.items) == 1 < len(last.items):
+        last = dataclasses.replace(last, items=(s.joined_digits(last.items),))  # x₁₀ or x₂ₙ
     if type(first) is not type(last) or len(first.children) != len(last.children):
         raise LookupError
     others = iter(last.children)
@@ -64,6 +68,8 @@ def _counted(run: s.Run, shown: list[Fraction]) -> s.Run | None:
     """The run whose first values are those shown: 1, 3, …, 2n − 1 is counted by n, and 2, 4, …, 100 in steps of 2."""
     span, letters = run.span, {part for part in run.last.walk() if isinstance(part, s.Name)}
     steps = {second - first for first, second in pairwise(shown)}
+    if not letters and isinstance(run.last, s.Numeral) and run.last.digits.isdigit() and _value(run.last) < shown[-1]:
+        return None
     is_linear = not any(isinstance(part, s.Sup) for part in run.last.walk())
     if steps <= {1} and (is_linear or not steps):
         return run
@@ -123,9 +129,12 @@ def _reduction(name: str, run: s.Run) -> s.Syntax:
 
 
 def _parted(item: s.Syntax) -> s.Items:
-    """Dots need no comma after them."""
-    first, *rest = s.factors_of(item)
-    return (first, s.row_of(tuple(rest))) if rest and s.is_mark(first, "…") else (item,)
+    """Dots need no comma or sign on both sides."""
+    factors = s.factors_of(item)
+    if factors[1:] and s.is_mark(factors[0], "…"):
+        return factors[0], s.row_of(factors[1:])
+    is_trailing = factors[1:] and s.is_mark(factors[-1], "…") and not isinstance(factors[-2], s.Mark | s.Numeral)
+    return (s.row_of(factors[:-1]), factors[-1]) if is_trailing else (item,)
 
 
 def _listed(items: Sequence[s.Syntax], vertical: bool = False) -> s.Items:
@@ -184,6 +193,9 @@ def without_dots(item: s.Syntax) -> s.Syntax:
     match item:
         case s.Chain(members=(s.Name() as index, s.Factors(span, (s.Numeral(), s.Mark(sign="…"), _) as ends))):
             item = dataclasses.replace(item, members=(index, s.Group(span, "", ends)))  # i = 1..n
+        case s.Terms(items=items, signs=signs):
+            parts = [(part, sign) for term, sign in zip(items, signs, strict=True) for part in _parted(term)]
+            item = s.Terms(item.span, *zip(*parts, strict=True))
     item = item.map_children(without_dots)
     match item:
         case s.Terms(span, items, signs) if (found := _progression(items)) and len(

@@ -116,6 +116,9 @@ class ScriptGrammar(Cursor, ABC):
         script = self.argument(True, keep=True)
         self.subscripting -= 1
         if isinstance(script, s.Group) and not script.opening and script.given:
+            letters = [getattr(part, "stem", "") for part in script.children]
+            if script.separators == ("|",) and len(letters) == 2 and set(letters) <= set("ijkl"):
+                return script.items[0], s.Mark(script.span, "|"), script.given[0]  # two places, as in p_{j|i}
             return (script,)
         items = s.listed(script)
         return (
