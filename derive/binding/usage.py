@@ -117,7 +117,8 @@ def _arrays(item: s.Syntax, fact: str = "array") -> Iterator[tuple[str, str]]:
         if after is not item and s.stem_of(after) in customs.IDENTITY and s.stem_of(factor) not in customs.MATRICES:
             continue  # the L of LI
         if isinstance(core, s.Group) and core.opening in ("(", "[", "") and not any(map(s.operator_of, factors)):
-            yield from _arrays(core.items[0], fact) if len(core.items) == 1 else ()
+            is_number = isinstance(getattr(core.items[0], "items", (core,))[0], s.Numeral)  # as 1 − t is
+            yield from _arrays(core.items[0], fact) if len(core.items) == 1 and not (is_number and factors[1:]) else ()
         elif isinstance(core, s.Name):
             capital = core.stem[0].isupper() and core.stem not in customs.COUNTS
             last = factor is factors[-1] and not any(s.is_mark(other, "/") for other in factors)
