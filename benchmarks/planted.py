@@ -17,7 +17,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from derive.documents.statements import Entry, Statement, entries_of
+from derive.documents.collecting import entries_of
+from derive.documents.statements import Entry, Statement
 from derive.scanning import scan
 from derive.scanning.document import Formula, Piece
 from derive.scanning.files import documents_in

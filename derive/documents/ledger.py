@@ -20,6 +20,7 @@ from derive.tex import syntax as s
 from derive.tex.source import Span
 
 _NEAR = 14  # statements, within which a fact is surely still meant
+THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim")
 _LOCAL = ("example", "exercise", "problem", "solution", "remark", "question", "proof")
 # What other formulas of a section show about a letter, and still holds here.
 _SHARED_USAGE = (
@@ -43,6 +44,7 @@ class Sort(Enum):
     EQUATION = auto()  # a hypothesis that is used only by the steps that need it
     VALUE = auto()  # a number for a letter, in an example
     STATED = auto()  # the last value that a left side was said to have
+    RULE = auto()  # the same, for putting it in later steps; it lasts longer
     REMARK = auto()  # something about these letters that was not understood
 
 
@@ -156,7 +158,9 @@ class Ledger:
         self.lapsed = [*self.lapsed, *ending][-_NEAR:]
         self.drop(
             lambda fact: (
-                not fact.lasts_to(region) or (fact.sort in (Sort.EQUATION, Sort.STATED) and not self.is_near(fact))
+                not fact.lasts_to(region)
+                or (fact.sort in (Sort.EQUATION, Sort.STATED) and not self.is_near(fact))
+                or (fact.sort is Sort.RULE and not self.is_current(fact))
             )
         )
 
@@ -261,6 +265,12 @@ class Ledger:
     def is_current(self, definition: Fact) -> bool:
         """Whether a definition is surely still meant: it was made, or borne out by a step, not long ago."""
         age = self.number - self.confirmed.get(definition, definition.number)
+        if (
+            definition.region.is_in(*THEOREMS)
+            and self.region.is_in("proof")
+            and definition.region.section == self.region.section
+        ):
+            return True
         return definition.given or age <= _NEAR * (3 if definition.region.section == self.region.section else 1)
 
     def about(self, names: Iterable[str], *sorts: Sort) -> list[Fact]:

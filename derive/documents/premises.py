@@ -122,7 +122,7 @@ def _equations(statement: Statement, plan: Plan, ledger: Ledger) -> list[Fact]:
         is_stated = objectives and any(fact.names & own and fact.number >= objectives[-1].number for fact in found)
         if objectives and not is_stated and not forms.is_derivative(left):
             found += [each for objective in objectives for each in stationary(objective, own)]
-    return found[-_MOST:]
+    return [*[fact for fact in found if not fact.failed][-_MOST:], *[fact for fact in found[-_MOST:] if fact.failed]]
 
 
 def premise_sets(statement: Statement, plan: Plan, ledger: Ledger) -> Iterator[list[Fact]]:
@@ -147,18 +147,6 @@ def lapsed_premises(link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list
     old = [fact for fact in ledger.about(names_in(link), Sort.DEFINITION, Sort.PROPERTY) if fact not in used]
     equations = _usable(link, [fact for fact in ledger.lapsed if fact.names <= names])
     return [*equations[-2:], *[fact for fact in old if not ledger.is_current(fact)][-3:]]
-
-
-def last_values(used: Sequence[Fact], ledger: Ledger) -> Iterator[tuple[Fact, Fact]]:
-    """Each definition whose chain went on, with one by the last member of that chain."""
-    for fact in (each for each in used if each.sort is Sort.DEFINITION and not each.is_function):
-        stated = ledger.binding(("stated", fact.clause.children[0]))
-        if (
-            stated
-            and stated.clause.children[-1] != fact.clause.children[-1]
-            and not fact.subjects & names_in(stated.clause.children[-1])
-        ):
-            yield fact, replace(fact, clause=stated.clause)
 
 
 def laws_with(link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list[Fact]:

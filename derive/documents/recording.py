@@ -124,7 +124,9 @@ def define(statement: Statement, plan: Plan, ledger: Ledger) -> InputError | Non
         extent = "sentence"  # a quoted rule, such as x ∼ … ⇒ y = Ax + b ∼ …, has letters of its own
     old = None if extent else ledger.binding(key)
     ledger.drop(
-        lambda fact: fact is old or bool(old and fact.sort in (Sort.EQUATION, Sort.STATED) and names & fact.names)
+        lambda fact: (
+            fact is old or bool(old and fact.sort in (Sort.EQUATION, Sort.STATED, Sort.RULE) and names & fact.names)
+        )
     )
     body = link.members[1]
     used = ledger.reach([body]) if not (listing or extent or key[-1] is not None or key[1]) else set()
@@ -143,6 +145,15 @@ def define(statement: Statement, plan: Plan, ledger: Ledger) -> InputError | Non
         members = {listing.reference.name} if listing else set()
         ledger.add(Sort.DEFINITION, link, names | members, key, extent, given=statement.given)
     return error
+
+
+def note_rule(statement: Statement, rule: s.Chain, ledger: Ledger, failed: bool) -> None:
+    """An equation that later steps may put in."""
+    old, new = rule.members
+    is_circular = old in new.walk() or bool(subjects_of(old) & names_in(new) and not forms.is_of_chance(old))
+    is_defined = any(fact.clause.children == rule.members for fact in ledger.having(Sort.DEFINITION))
+    if not (is_circular or is_defined or forms.is_constant(old) or s.unread_in(rule)):
+        ledger.add(Sort.RULE, rule, (), ("rule", old), _extent(statement), failed=failed)
 
 
 def note_covariances(clause: s.Syntax, ledger: Ledger) -> None:

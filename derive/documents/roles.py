@@ -9,7 +9,7 @@ from derive.binding.references import index_name, plain_reference
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.differences import changed_part
-from derive.documents.ledger import Fact, Ledger, Sort, definition_in, key_of, reach
+from derive.documents.ledger import THEOREMS, Fact, Ledger, Sort, definition_in, key_of, reach
 from derive.documents.objectives import objectives_for
 from derive.documents.prose import Cue
 from derive.documents.statements import Statement
@@ -17,7 +17,6 @@ from derive.tex import syntax as s
 
 EQUAL = ("=", ":=", "=:")
 LAWS = ("~", "iid", "ind")
-THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim")
 _ORDERS = ("<", "<=", ">", ">=", "!=", "succ", "succeq", "prec", "preceq")
 _SUPPOSING = (Cue.DEFINES, Cue.SUPPOSES, Cue.RESTRICTS)
 _JUST_BEFORE = 4  # statements

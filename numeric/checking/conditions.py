@@ -13,6 +13,7 @@ class Condition(NamedTuple):
     name: str  # of the property, so that a text that denies it can be heeded
     facts: tuple[e.Statement, ...]
     is_rare: bool = False  # authors state it when they mean it, so a slip is the better explanation
+    is_tacit: bool = False  # nobody would state it
 
 
 def _said(subjects: Sequence[e.Expression], name: str) -> str:
@@ -93,7 +94,7 @@ def conditions_for(claim: e.Relation | e.UpTo, hypotheses: Sequence[e.Statement]
         {each for fact in equations for each in fact.symbols if each.is_scalar and not each.family}, key=str
     ):
         facts = tuple(relation(symbol, "!=", 0) for symbol in divisors)
-        yield Condition(" and ".join(map(str, facts)), "nonzero", facts)
+        yield Condition(" and ".join(map(str, facts)), "nonzero", facts, is_tacit=True)
     for part in (each for each in parts if isinstance(each, e.Apply) and each.function == "abs"):
         if part.is_scalar and isinstance(part.operand, e.Add) and not part.free_indices:
             fact = relation(part.operand, ">", 0)
@@ -101,7 +102,7 @@ def conditions_for(claim: e.Relation | e.UpTo, hypotheses: Sequence[e.Statement]
     for first, second in itertools.combinations(sorted(e.size_symbols(claim), key=str), 2):
         if e.Count(first) in parts or e.Count(second) in parts:
             fact = relation(count(first), "=", count(second))
-            yield Condition(str(fact), "equal", (fact,), is_rare=True)
+            yield Condition(str(fact), "equal", (fact,), is_rare=True, is_tacit=True)
     varying = sorted(claim.symbols & random, key=str)
     if (
         varying

@@ -140,6 +140,6 @@ def _gaps(difference: e.Expression) -> Iterator[e.Expression]:
 
 
 def _assumptions(claim: e.Relation, hypotheses: Sequence[e.Statement]) -> Iterator[Repair]:
-    for words, _, facts, _ in conditions_for(claim, hypotheses) if claim.operator == "=" else ():
+    for words, _, facts, *_ in conditions_for(claim, hypotheses) if claim.operator == "=" else ():
         if not any(set(fact.args) == {claim.left, claim.right} for fact in facts):
             yield Repair("assumption", f"it holds if {words}", claim, facts)

@@ -145,7 +145,7 @@ def finding_of(link: s.Chain, outcome: Outcome) -> Finding:
         if fact.sort in (Sort.DEFINITION, Sort.VALUE)
     ]
     readings += found.reading.note.split("; ") if found and found.reading and found.reading.note else []
-    assuming = tuple(fact.span for fact in used if fact.sort in (Sort.PROPERTY, Sort.EQUATION))
+    assuming = tuple(fact.span for fact in used if fact.sort in (Sort.PROPERTY, Sort.EQUATION, Sort.RULE))
     return Finding(
         span,
         latex,

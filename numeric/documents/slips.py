@@ -158,12 +158,12 @@ def rescue_of(found: Trial, ledger: Ledger, has_repair: bool) -> Repair | None:
     claim, hypotheses = found.result.statement, relevant(found.reading)
     if not isinstance(claim, e.Relation | e.UpTo):
         return None
-    for words, name, facts, is_rare in itertools.islice(conditions_for(claim, hypotheses), _MOST_CONDITIONS):
+    for words, name, facts, is_rare, is_tacit in itertools.islice(conditions_for(claim, hypotheses), _MOST_CONDITIONS):
         is_denied = any(name in ledger.denied.get(symbol.name, ()) for fact in facts for symbol in fact.symbols)
         if not (is_denied or (is_rare and has_repair)) and examine(claim, (*hypotheses, *facts), thorough=False).holds:
             if is_rare and vanishes(claim, (*hypotheses, *facts)):
                 continue  # as many weights as points leave no residual, and then any formula for it holds
-            return Repair("assumption", f"it holds if {words}", claim, facts)
+            return Repair("tacit" if is_tacit else "assumption", f"it holds if {words}", claim, facts)
     indices = sorted(claim.free_indices, key=str)
     if (
         isinstance(claim, e.Relation)

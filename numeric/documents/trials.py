@@ -32,6 +32,7 @@ class Trial:
     reading: Reading | None = None
     result: Result | None = None
     error: InputError | None = None
+    rules: tuple[Fact, ...] = ()  # the earlier lines that were put into the link
     usual: "Trial | None" = None  # under the first reading, if this is an unusual one
     set_aside: tuple[tuple[Fact, InputError], ...] = ()  # what it may rest on, but could not be read with
     is_extra: bool = False  # it has definitions that the step does not seem to need
@@ -53,7 +54,7 @@ class Trial:
         """The definitions that were read, and the hypotheses."""
         idle = set(self.reading.context.hypotheses) - set(relevant(self.reading)) if self.reading else set()
         spans = {span for key, span in self.reading.sources.items() if key not in idle} if self.reading else set()
-        return tuple(fact for fact in self.facts if fact.clause.span in spans or fact.sort is Sort.EQUATION)
+        return (*(fact for fact in self.facts if fact.clause.span in spans or fact.sort is Sort.EQUATION), *self.rules)
 
 
 @dataclass(frozen=True)

@@ -134,7 +134,7 @@ class Failure:
         may_rescue = repair or all(unknown.code == "one-sided" for unknown in unknowns)
         if may_rescue and (rescue := rescue_of(found, self.ledger, bool(repair))):
             cause = f"{rescue.text}, which is not stated"
-            is_open = unknowns and not (repair and repair.kind != "term")
+            is_open = unknowns and (not repair or repair.kind == "term" or forms.has_probability(found.link))
             if is_clear and not (is_open or self._goes_without_saying(rescue)):
                 return flagged(Verdict.DOUBTFUL, "unstated-condition", cause, found, repair)
             return unchecked(Unknown("unstated-condition", cause), found)
@@ -161,12 +161,13 @@ class Failure:
 
     def _needs_nothing_else(self) -> bool:
         """Whether a step of this form is wrong if it fails, though no edit shows how. "… = 0" may rest on words."""
-        link = self.found.link
         if self.is_arithmetic or (self.plan.solves and self.statement.cue is Cue.CONCLUDES):
             return True
-        is_algebra = self.equates_formulas and has_same_letters(self.found) and not forms.has_probability(link)
+        is_algebra = self.equates_formulas and has_same_letters(self.found)
         is_slope = forms.is_derivative(self.left) or forms.is_evaluation(self.left, self.functions)
-        return (self.works_out or is_algebra) and (is_slope or not self.has_number_as_side)
+        assert self.found.reading
+        has_laws = any(isinstance(part, e.Probability | e.Information) for part in self.found.reading.links[-1].walk())
+        return (self.works_out or is_algebra) and not has_laws and (is_slope or not self.has_number_as_side)
 
     def _line_before(self) -> Fact | None:
         """The equation just before, if this one is drawn from it and it has all the letters of this one."""
@@ -234,17 +235,13 @@ class Failure:
         return None
 
     def _goes_without_saying(self, rescue: Repair) -> bool:
-        """That a deviation or a law's parameter is positive, a divisor is not zero, or two guessed sizes are one."""
+        """Whether nobody would state the condition, as that a deviation or a parameter of a law is positive."""
         laws = [
             fact for fact in self.ledger.having(Sort.PROPERTY, Sort.REMARK) if self.ledger.is_of_chance(fact.clause)
         ]
         parameters = set(customs.DEVIATIONS).union(*(fact.names - fact.subjects for fact in laws))
-        return all(
-            isinstance(fact, e.Relation)
-            and (
-                isinstance(fact.left, e.Count)
-                or (fact.operator == "!=" and isinstance(fact.left, e.Symbol))
-                or (fact.operator == ">" and all(each.name.partition("_")[0] in parameters for each in fact.symbols))
-            )
+        return rescue.kind == "tacit" or all(
+            getattr(fact, "operator", "") == ">"
+            and all(each.name.partition("_")[0] in parameters for each in fact.symbols)
             for fact in rescue.assuming
         )

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from derive.binding.usage import names_in
 from derive.documents import forms, prose, recording
-from derive.documents.ledger import Ledger, Sort, key_of
+from derive.documents.collecting import entries_of
+from derive.documents.ledger import THEOREMS, Ledger, Sort, key_of
 from derive.documents.malformations import malformation_in
 from derive.documents.prose import Cue
-from derive.documents.roles import EQUAL, THEOREMS, Plan, Role, plan_for
-from derive.documents.statements import Entry, Mention, Region, Statement, entries_of, given_in, is_missing
+from derive.documents.roles import EQUAL, Plan, Role, plan_for
+from derive.documents.statements import Entry, Mention, Region, Statement, given_in, is_missing
 from derive.errors import InputError
 from derive.scanning import scan
 from derive.scanning.document import Document, Gap
@@ -19,8 +20,10 @@ from derive.tex import syntax as s
 from derive.tex.source import Source
 from numeric.checking import Result, Verdict
 from numeric.documents.findings import Finding, Report, finding_of
+from numeric.documents.judging import judge
 from numeric.documents.named_things import departure_from_standard
 from numeric.documents.outcomes import Outcome
+from numeric.documents.rejection import clash
 from numeric.documents.steps import Step
 from numeric.documents.unknowns import of_error
 from numeric.oracle import hurried
@@ -74,7 +77,7 @@ class Walk:
 
     def end_proof(self) -> None:
         """A theorem is judged where its proof ends, by what the proof has found."""
-        for statement, plan in self.announced:
+        for statement, plan in self.announced if self.ledger.region.is_in("proof") else ():
             left, span = plan.link.members[0], plan.link.span
             found = self.ledger.binding(("stated", left))
             if plan.definition and (not found or found.clause.span == statement.clause.span):
@@ -96,7 +99,7 @@ class Walk:
     def _chain(self, statement: Statement, chain: s.Chain) -> None:
         anchor: s.Syntax | None = None  # the last member before one that is wrong or unread
         malformed: tuple[Outcome, str] | None = None  # what the last link was apart from its form, and the flaw
-        roles = []
+        roles, has_failed = [], False
         for place in range(len(chain.relations)):
             plan = plan_for(statement, place, self.ledger)
             roles.append(plan.role)
@@ -119,9 +122,26 @@ class Walk:
             is_open = not (outcome.ok or outcome.is_flagged or is_supposed or place)
             if is_open and statement.region.is_in(*THEOREMS) and plan.role in _VALUED:
                 self.announced.append((statement, plan))
+            has_failed |= outcome.is_flagged or outcome.code == "after-slip"
             is_broken = outcome.is_flagged or outcome.verdict is Verdict.UNCHECKED
             anchor = plan.link.members[0] if is_broken and plan.link.relations[0] in EQUAL else None
         self._note_value(statement, chain, roles)
+        self._note_rule(statement, chain, roles, has_failed)
+
+    def _note_rule(self, statement: Statement, chain: s.Chain, roles: Sequence[Role], has_failed: bool) -> None:
+        """What a theorem has yet to prove is of no use in its proof, and a quoted rule has letters of its own."""
+        is_equation = (
+            roles and set(chain.relations) <= set(EQUAL) and set(roles) <= {*_VALUED, Role.CONSTRAINS, Role.SUPPOSES}
+        )
+        is_announced = statement.region.is_in(*THEOREMS) and statement.cue not in (Cue.SUPPOSES, Cue.DEFINES)
+        is_quoted = statement.implied and Role.DEFINES in roles[:1]
+        if (
+            is_equation
+            and statement.is_claimed
+            and not (is_announced or is_quoted or statement.continued or chain.where)
+        ):
+            rule = s.Chain(chain.span, (chain.members[0], chain.members[-1]), ("=",))
+            recording.note_rule(statement, rule, self.ledger, has_failed)
 
     def _note_value(self, statement: Statement, chain: s.Chain, roles: Sequence[Role]) -> None:
         """Keep the last form of the left side, from which a later line may go on."""
@@ -153,7 +173,7 @@ class Walk:
                 is_step = link.relations == ("gets",) or isinstance(link.members[1], s.Terms)
                 kind = "an update rule" if is_step else "a definition in terms of itself, which is not used"
                 error = recording.fault_in(statement, replace(link, relations=("=",)), ledger) if is_step else None
-                return step.clash(link, error) or _entered(Verdict.DEFINITION, kind=kind)
+                return clash(step, link, error) or _entered(Verdict.DEFINITION, kind=kind)
             case Role.EXEMPLIFIES:
                 recording.exemplify(statement, plan, ledger)
                 return _entered(Verdict.DEFINITION, kind="a value in an example")
@@ -164,8 +184,8 @@ class Walk:
                 error = recording.define(statement, plan, ledger)
                 if statement.display and statement.cue is Cue.CONCLUDES and prose.gives_result(statement.words):
                     cause = "it is given as a result, but no earlier line was found that it follows from"
-                    return step.clash(link, error) or Outcome(Verdict.UNCHECKED, "no-premise", cause)
-                return step.clash(link, error) or _entered(Verdict.DEFINITION, error)
+                    return clash(step, link, error) or Outcome(Verdict.UNCHECKED, "no-premise", cause)
+                return clash(step, link, error) or _entered(Verdict.DEFINITION, error)
             case Role.SUPPOSES:
                 return _entered(Verdict.ASSUMPTION, recording.suppose(statement, link, ledger))
             case Role.CONSTRAINS:
@@ -179,7 +199,7 @@ class Walk:
         step, link = Step(statement, plan, self.ledger), plan.link
         stated = self.ledger.binding(("stated", link.members[0])) if plan.restates else None
         earlier = stated.clause.children[1] if stated else anchor
-        outcome = step.judge(link)
+        outcome = judge(step, link)
         if outcome.ok or earlier is None or s.unread_in(earlier) or earlier == link.members[1]:
             return outcome
         is_next = stated is not None and stated.number == self.ledger.number - 1 and statement.display
@@ -188,7 +208,7 @@ class Walk:
         are_numbers = forms.is_constant(earlier) and forms.is_constant(link.members[1])
         must_agree = (step.plan.role is Role.DERIVES or statement.display) and not are_numbers
         bridge = replace(link, members=(earlier, link.members[1]))
-        bridged = step.judge(bridge, explain=must_agree and bool(stated) and not outcome.is_flagged)
+        bridged = judge(step, bridge, explain=must_agree and bool(stated) and not outcome.is_flagged)
         if bridged.ok and stated and any(fact.failed and fact.number == stated.number for fact in self.ledger.facts):
             cause = f"it follows from {stated.span.seen_from(statement.span)}, which does not hold"
             return Outcome(Verdict.UNCHECKED, "after-slip", cause)
@@ -209,7 +229,9 @@ class Walk:
             if is_first and link.relations[0] in EQUAL:
                 ledger.add(Sort.EQUATION, link, names_in(link), failed=True)
         elif definition and not (plan.solves and not forms.is_decorated(definition.reference)):
-            if not (outcome.ok and plan.restates and ledger.binding(key_of(definition))):
+            if not (
+                outcome.ok and not (found and found.rules) and plan.restates and ledger.binding(key_of(definition))
+            ):
                 (recording.exemplify if forms.is_constant(link.members[1]) else recording.define)(
                     statement, plan, ledger
                 )
@@ -217,6 +239,8 @@ class Walk:
             is_to_be_shown = statement.region.is_in(*THEOREMS) and statement.cue is Cue.CONCLUDES
             if not (outcome.ok or is_to_be_shown) and not ledger.reach([link.members[0]]) - names_in(link.members[0]):
                 recording.suppose(statement, link, ledger)
+        elif statement.region.is_in(*THEOREMS) and not outcome.ok and statement.cue is Cue.CONCLUDES:
+            return  # it is yet to be shown
         elif is_read and not outcome.is_identity and (is_first or forms.is_constant(link.members[1])):
             ledger.add(Sort.EQUATION, link, names_in(link), claimed=not outcome.ok)
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
+from derive.documents.collecting import entries_of
 from derive.documents.ledger import Ledger
-from derive.documents.statements import Statement, entries_of
+from derive.documents.statements import Statement
 from derive.errors import InputError
 from derive.scanning import scan
 from derive.scanning.document import Directive, Formula, Piece, Prose

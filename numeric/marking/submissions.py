@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from derive.documents.statements import entries_of
+from derive.documents.collecting import entries_of
 from derive.errors import LimitError
 from derive.scanning.document import Document, Formula, Gap
 from derive.tex.source import Span

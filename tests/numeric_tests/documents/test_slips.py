@@ -82,6 +82,7 @@ def test_a_slip_is_doubtful_and_its_correction_is_not_flagged(findings, code, te
         r"We get $$L(a, b) = 20$$ Scaling the losses, we get $$L(a, b) = 2/9$$",
         r"$$M = \sum_i w_i m_i$$ Note that $\sum_i w_i (m_i - M) = 0$.",
         r"$$\begin{aligned} x &= r \cos u & r^2 &= x^2 + y^2 \\ y &= r \sin u \end{aligned}$$",
+        r"$$p(y \mid m) = \prod_i p(y_i \mid m) = \prod_i e^{-(y_i - m)^2} / \sqrt{\pi}$$",
         r"$$r = c + m = m$$ $$s = r + k = m + k$$",
     ],
 )
@@ -126,3 +127,30 @@ def test_a_step_holds_if_the_part_that_changes_does(findings):
 def test_a_change_of_order_is_not_proved_for_scalars_where_the_rest_shows_matrices(findings):
     found = findings(r"$$m = \min_{C \in S} \|(AB)^T C\| = \min_{C \in S} \|(BA)^T C\|$$")
     assert found[-1].verdict not in ("proved", "tested")
+
+
+EARLIER = r"$$\mathrm{Skew}[u] = 2a$$ $$\mathrm{Kurt}[u] = a + b$$ "
+
+
+def test_earlier_lines_are_put_in_without_being_understood(findings):
+    step = r"So $$\mathrm{Kurt}[u] - \mathrm{Skew}[u]^2 = a + b # 4a^2$$"
+    assert findings(EARLIER + step.replace("#", "-"))[-1].verdict == "proved"
+    assert findings(EARLIER + step.replace("#", "+"))[-1].verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Suppose $\sum_i u_i = 1$. So $$T = \sum_i u_i v_i = v_i$$",
+        r"Suppose $\sin(w) = c$. So $$\frac{\partial \sin(w)}{\partial w} + c = c$$",
+        r"**Theorem:** Then $$\mathrm{Skew}[u] = 2a$$" "\n\n" r"**Proof:** We have $$2 \mathrm{Skew}[u] = 4a$$",
+    ],
+)
+def test_an_earlier_line_is_not_put_in_where_it_does_not_apply(findings, text):
+    assert findings(text)[-1].verdict not in ("proved", "tested")
+
+
+def test_a_definition_may_be_used_in_its_last_form(findings):
+    text = r"$$L(w) = \log p(D \mid w) = -\sum_i (y_i - w)^2$$ So $$\frac{dL}{dw} = # \sum_i (y_i - w)$$"
+    assert findings(text.replace("#", "2"))[-1].verdict == "proved"
+    assert findings(text.replace("#", "-2"))[-1].verdict == "refuted"

@@ -1,25 +1,15 @@
-"""Slips that show in the form of a formula, whatever its letters mean. Each makes a step doubtful."""
+"""Slips in what a sum, an optimum, an integral or a function runs over."""
 
 import itertools
-import operator
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from derive.binding import customs
 from derive.binding.references import index_name, plain_reference
 from derive.binding.usage import bound_letters, free_letters, limits_of, names_in, usage_of
-from derive.documents import forms, prose
-from derive.documents.habits import Habits, products_in
-from derive.documents.prose import Cue
-from derive.documents.statements import Statement
+from derive.documents import forms
+from derive.documents.habits import Habits
+from derive.documents.malformations.malformation import Malformation
 from derive.tex import syntax as s
-from derive.tex.source import Span
-
-
-class Malformation(NamedTuple):
-    span: Span
-    code: str
-    cause: str
 
 
 def _binders(item: s.Syntax, *names: str) -> Iterator[tuple[s.Items, s.Syntax, s.Syntax]]:
@@ -93,50 +83,6 @@ def _miscounted_means(link: s.Chain, limits: dict[str, set[s.Syntax]]) -> Iterat
                 "miscounted-mean",
                 f"this mean divides by {count.span.text}, but sums up to {upper.span.text}",
             )
-
-
-def _skeleton(item: s.Syntax) -> list[str]:
-    """The letters and signs of an item, without its subscripts."""
-    if isinstance(item, s.Sub):
-        return [*_skeleton(item.base), "_"]
-    return [
-        getattr(item, "stem", None) or getattr(item, "name", type(item).__name__),
-        *(each for child in item.children for each in _skeleton(child)),
-    ]
-
-
-def _broken_patterns(link: s.Chain, source: s.Syntax) -> Iterator[Malformation]:
-    """One item beside some dots has another letter than all its neighbours."""
-    for part in source.walk():
-        if not isinstance(part, s.Terms | s.Group):
-            continue
-        items = [each for each in part.items if not s.is_mark(each, "…")]
-        runs = [
-            inner.items[-1].children[0]
-            for each in items
-            if s.is_braced(each)
-            and isinstance(inner := each.children[0], s.Factors)
-            and s.operator_of(inner.items[0]) == "sum"
-            and s.is_braced(inner.items[-1])
-            and inner.items[0].span == each.span
-        ]
-        if len(items) == len(part.items) and not runs:
-            continue
-        shapes = [_skeleton(each) for each in (*items, *runs, *runs)]
-        for item, shape in zip(items, shapes, strict=False):
-            alike = [
-                other for other in shapes if len(other) == len(shape) > 2 and sum(map(str.__ne__, other, shape)) == 1
-            ]
-            if (
-                len(alike) > 1
-                and all(other == alike[0] for other in alike)
-                and shapes.count(shape) == 1
-                and "_" in shape
-                and "'" not in item.span.text  # the one entry that has changed
-            ):
-                yield Malformation(
-                    item.span, "broken-pattern", f"{item.span.text} does not follow the pattern of the other terms"
-                )
 
 
 def _idle_variables(link: s.Chain) -> Iterator[Malformation]:
@@ -225,22 +171,6 @@ def _subscripts(item: s.Syntax) -> Iterator[s.Syntax]:
     return (script for part in item.walk() if isinstance(part, s.Sub) for script in part.items)
 
 
-def _is_deviation(item: s.Syntax) -> bool:
-    """Whether it is (xᵢ − x̄)."""
-    inner = s.unbracketed(item)
-    first, second = map(s.core_of, inner.children) if getattr(inner, "signs", ()) == ("+", "-") else (item, item)
-    is_mean = isinstance(second, s.Name) and second.accents == ("bar",) and s.is_letter(first, second.stem)
-    return is_mean and all(map(plain_reference, inner.children))
-
-
-def _vanishing_divisors(link: s.Chain) -> Iterator[Malformation]:
-    for fraction in (part for part in link.walk() if isinstance(part, s.Fraction)):
-        for row in (part for part in fraction.bottom.walk() if isinstance(part, s.Factors)):
-            if len(row.items) > 1 and s.operator_of(row.items[-2]) == "sum" and _is_deviation(row.items[-1]):
-                cause = "this divides by a sum of deviations from their mean, which is zero; a square may be missing"
-                yield Malformation(row.span, "vanishing-sum", cause)
-
-
 def _indexed_limits(link: s.Chain) -> Iterator[Malformation]:
     for _, head, body in (found for member in link.members for found in _binders(member, "sum", "prod")):
         last, letters = limits_of(head)[1], bound_letters(head)
@@ -263,15 +193,6 @@ def _stray_differentials(link: s.Chain) -> Iterator[Malformation]:
         *rest, last = s.factors_of(body)
         if len(rest) > 1 and s.is_letter(rest[-1], "d") and index_name(last) in bound_letters(head):
             yield Malformation(last.span, "stray-differential", f"this d{last.span.text} belongs to no integral")
-
-
-def _self_differences(link: s.Chain) -> Iterator[Malformation]:
-    for part in link.members[1].walk():
-        is_square = isinstance(part, s.Sup) or (isinstance(part, s.Group) and part.opening in ("‖", "|"))
-        inner = s.unbracketed(part.children[0]) if is_square else None
-        match inner:
-            case s.Terms(items=(s.Sub() | s.Sup() as first, second), signs=("+", "-")) if first == second:
-                yield Malformation(inner.span, "self-difference", f"this takes {first.span.text} from itself")
 
 
 def _idle_optima(link: s.Chain) -> Iterator[Malformation]:
@@ -308,51 +229,16 @@ def _idle_parameters(link: s.Chain) -> Iterator[Malformation]:
         )
 
 
-def _unusual_products(link: s.Chain, habits: Habits, block: int) -> Iterator[Malformation]:
-    for product in products_in(link.members[1], block):
-        if usual := habits.usual_form(product):
-            here, there = (" ".join(each.span.text.split()) for each in (product, usual))
-            place = usual.span.origin.seen_from(product.span.origin)
-            yield Malformation(product.span, "unusual-product", f"this has {here}, where {place} has {there}")
-
-
-def _second_values(link: s.Chain, statement: Statement, before: Statement | None) -> Iterator[Malformation]:
-    """A list of results names one thing twice, with two values that cannot be forms of each other."""
-    left, right = link.members
-    if before is None or before.region.sentence != statement.region.sentence or before.clause.children[:-1] != (left,):
-        return
-    earlier, is_plain = before.clause.children[-1], isinstance(left, s.Name) or statement.implied or statement.continued
-    is_case = Cue.RESTRICTS in (statement.cue, before.cue) or prose.has_cases(f"{before.after} {statement.after}")
-    old, new = (list(forms.letters_of(each)) for each in (earlier, right))
-    is_swap = len(old) == len(new) > 1 and sum(map(operator.ne, old, new)) == 1
-    is_row = is_swap and len(_skeleton(earlier)) == len(_skeleton(right)) and statement.cue is not Cue.CONCLUDES
-    is_listed = prose.JOINS.search(statement.words) and not (statement.display or forms.is_of_chance(right))
-    is_second = (is_row and plain_reference(left)) or (is_listed and old != new and min(len(old), len(new)) > 1)
-    if is_second and link.relations == getattr(before.clause, "relations", ()) == ("=",) and not (is_plain or is_case):
-        cause = f"{left.span.text} has just been given another value; one of the two may need another name"
-        yield Malformation(left.span, "two-values", cause)
-
-
-def malformation_in(
-    link: s.Chain, statement: Statement, before: Statement | None, habits: Habits
-) -> Malformation | None:
-    """The link has the first member of the statement on its left. `before` is the statement before that one."""
-    if s.unread_in(link):
-        return None
-    found = itertools.chain(
-        _idle_sums(link),
-        _miscounted_means(link, habits.limits),
-        _broken_patterns(link, link),
-        _idle_variables(link),
-        _unmatched_indices(link),
-        _vanishing_divisors(link),
-        _indexed_limits(link),
-        _bound_twice(link),
-        _stray_differentials(link),
-        _self_differences(link),
-        _idle_optima(link),
-        _idle_parameters(link),
-        _unusual_products(link, habits, statement.region.block),
-        _second_values(link, statement, before),
-    )
-    return next(found, None)
+def in_binding(link: s.Chain, habits: Habits) -> Iterator[Malformation]:
+    yield from _idle_sums(link)
+    yield from _miscounted_means(link, habits.limits)
+    for finder in (
+        _idle_variables,
+        _unmatched_indices,
+        _indexed_limits,
+        _bound_twice,
+        _stray_differentials,
+        _idle_optima,
+        _idle_parameters,
+    ):
+        yield from finder(link)

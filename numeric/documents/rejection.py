@@ -1,0 +1,140 @@
+"""What to say of a step that no trial has settled."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from derive import expressions as e
+from derive.binding.usage import names_in
+from derive.documents import forms, prose
+from derive.documents.ledger import Sort
+from derive.documents.premises import (
+    lapsed_premises,
+    laws_with,
+)
+from derive.documents.roles import Role
+from derive.elaboration.definitions import GivenError
+from derive.errors import InputError, ShapeError
+from derive.tex import respellings
+from derive.tex import syntax as s
+from numeric.checking import Result, Verdict
+from numeric.documents.acceptance import accepted, is_vacuous
+from numeric.documents.memory import remembered
+from numeric.documents.outcomes import Outcome, unchecked
+from numeric.documents.slips import mended, other_functions
+from numeric.documents.steps import Step
+from numeric.documents.trials import Trial
+from numeric.documents.unknowns import (
+    Unknown,
+    idle_derivative,
+    of_error,
+    unknowns_in,
+    unusable,
+)
+from numeric.documents.verdicts import Failure
+from numeric.oracle import examine
+
+_JUST_DECLARED = 8  # statements
+_NO_MODEL = ("index", "condition", "negation", "function")  # repairs that no independence could stand in for
+
+
+def rejected(step: Step, tried: Sequence[Trial]) -> Outcome:
+    if unusual := next((each for each in tried if each.holds_unusually), None):
+        return _unusually_read(step, unusual)
+    if ill_formed := clash(step, tried[0].link, tried[0].error) or _ill_formed(step, tried[0]):
+        return ill_formed
+    sound = [each for each in tried if not (each.is_extra or any(fact.failed for fact in each.facts))]
+    sound = [each for each in sound if not each.holds] or sound  # such a one holds only vacuously
+    fullest = max(sound, key=lambda each: len(each.facts))
+    if not (failures := [each for each in sound if each.fails]):
+        return unchecked(_why_undecided(step, next((each for each in sound if each.result), tried[0])), fullest)
+    found = max(failures, key=lambda each: len(each.facts))
+    unknowns = list(unknowns_in(found, step.statement, step.plan, step.ledger))
+    if len(found.facts) < len(fullest.facts):
+        unknowns.insert(0, unusable(_why_undecided(step, fullest)))
+    is_wider = (wide := tried[-1]).is_extra and wide.fails and len(found.facts) == len(fullest.facts)
+    if unknowns and is_wider and not any(unknowns_in(wide, step.statement, step.plan, step.ledger)):
+        failures, found, unknowns = [wide], wide, []
+    failure = Failure(step.statement, step.plan, step.ledger, failures[0], found, step.retry)
+    return _unless_lapsed(step, failure.outcome(unknowns))
+
+
+def clash(step: Step, link: s.Chain, error: InputError | None) -> Outcome | None:
+    """Shapes that were just declared cannot agree. They are then dropped, so that one slip is one finding."""
+    names = step.ledger.reach([link])
+    declarations = step.ledger.about(names, Sort.DECLARATION)
+    definitions = [fact for fact in step.ledger.having(Sort.DEFINITION) if fact.subjects & names_in(link)]
+    # Authors join vectors of any lengths with commas.
+    is_listed = any(isinstance(part, s.Group) and len(part.items) > 1 and part.opening == "[" for part in link.walk())
+    is_listed |= any(len(forms.cells_of(member)) > 1 or isinstance(member, s.Group) for member in link.members)
+    if is_listed or not (isinstance(error, ShapeError) and declarations and step.statement.is_claimed):
+        return None
+    step.ledger.drop(lambda fact: fact in declarations and step.ledger.number - fact.number > _JUST_DECLARED)
+    if not all(fact in step.ledger.facts and step.ledger.is_near(fact) for fact in (*declarations, *definitions)):
+        return None
+    step.ledger.drop(declarations.__contains__)
+    return Outcome(Verdict.REFUTED, error.code, f"the shapes cannot agree: {of_error(error).cause}")
+
+
+def _unusually_read(step: Step, found: Trial) -> Outcome:
+    assert found.reading
+    # With probabilities, the model is mostly stated in words. But a slip explains a step better than a model.
+    is_said = forms.has_probability(found.link) or bool(prose.APPEALS.search(step.statement.words))
+    if is_said and (usual := found.usual) and usual.fails:
+        failure = Failure(step.statement, step.plan, step.ledger, usual, usual, step.retry)
+        outcome = failure.outcome(list(unknowns_in(usual, step.statement, step.plan, step.ledger)))
+        if outcome.result and any(each.kind in _NO_MODEL for each in outcome.result.repairs):
+            return outcome
+    where = f", where {found.reading.note}" if found.reading.note else ""
+    cause = f"it fails as usually read, but holds if read as {found.reading.links[-1]}{where}"
+    verdict = Verdict.DOUBTFUL if step.plan.role is Role.DERIVES and not is_said else Verdict.UNCHECKED
+    return Outcome(verdict, "unusual-reading", cause, found)
+
+
+def _lacks_value(found: Trial) -> bool:
+    """Whether it has logarithms, and no point was found at which it has a value."""
+    assert found.reading
+    claim = found.reading.links[-1]
+    has_logs = sum(getattr(part, "function", "") == "log" for part in claim.walk()) > 1
+    is_plain = not any(isinstance(part, e.Binder | e.Expectation | e.Probability) for part in claim.walk())
+    return has_logs and is_plain and not remembered(examine)(claim, (), thorough=False).points
+
+
+def _ill_formed(step: Step, found: Trial) -> Outcome | None:
+    """Its shapes clash, or a side has no value, and one small edit makes it hold."""
+    link, error = found.link, found.error
+    if error and (isinstance(error, ShapeError | GivenError) or of_error(error).code == "guessed-shapes"):
+        edits = chain(other_functions(link), respellings.transposes(link), respellings.orders(link))
+        cause = of_error(error).cause
+    elif found.result and found.result.verdict is Verdict.UNCHECKED and _lacks_value(found):
+        edits, cause = chain(respellings.operators(link)), found.result.reason
+    else:
+        return None
+    if not step.statement.is_claimed or not (repair := mended(found, edits, step.retry)):
+        return None
+    result = Result(Verdict.REFUTED, cause, repairs=(repair,))
+    if isinstance(error, ShapeError) and step.plan.role is Role.DERIVES:
+        return Outcome(Verdict.REFUTED, error.code, f"the shapes cannot agree: {cause}", found, result)
+    return Outcome(Verdict.DOUBTFUL, "ill-formed", f"as written, {cause}", found, result)
+
+
+def _unless_lapsed(step: Step, outcome: Outcome) -> Outcome:
+    """A step is not blamed if it holds by something that is out of force, and that the author may have in mind."""
+    found = outcome.trial
+    if found and (outcome.is_flagged or outcome.code == "unstated-condition"):
+        laws = laws_with(found.link, found.facts, step.ledger)
+        if laws and (outcome_with_laws := accepted(step, step.trial(found.link, [*found.facts, *laws]))):
+            return outcome_with_laws
+    if found and outcome.is_flagged:
+        for fact in lapsed_premises(found.link, found.facts, step.ledger):
+            again = step.trial(found.link, step.facts(found.link, [fact]))
+            if again.holds and not is_vacuous(step, again):
+                cause = f"it holds if {fact.span.seen_from(step.statement.span)} is still in force"
+                return unchecked(Unknown("distant-premise", cause), found)
+    return outcome
+
+
+def _why_undecided(step: Step, found: Trial) -> Unknown:
+    if found.error or not (found.reading and found.result):
+        return of_error(found.error or InputError("it was not read"))
+    known = [*(of_error(doubt.error) for doubt in found.reading.doubts), idle_derivative(found, step.ledger)]
+    return next(filter(None, known), Unknown("undecided", found.result.reason))
