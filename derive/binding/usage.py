@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from derive.binding import customs
 from derive.binding.chance import chance_facts
@@ -25,7 +25,8 @@ from derive.tex import syntax as s
 #   computed   called with more than a plain letter     conditional  called with a bar
 #   composed   a function in (fg)′(x) or (f ∘ g)(x)     sequence  has the letter of a limit or a series as a subscript
 #   intercept  a w_0 that is added to a term with w    turned    transposed, or the y of xᵀy
-#   sign       a Σ that stands for a sum
+#   sign       a Σ that stands for a sum               spread    alone under Var or Cov
+#   dimension  the size of an I or a 𝟏
 #   beside:X   a capital that is written next to X     picked from  under a subscript, or after a matrix
 Usage = frozenset[tuple[str, str]]
 BINDERS = ("sum", "prod", "max", "min", "argmin", "argmax", "sup", "inf", "lim", "union", "intersection")
@@ -112,6 +113,7 @@ def _arrays(item: s.Syntax, fact: str = "array") -> Iterator[tuple[str, str]]:
             fact for cell in item.children for each in _matrices_in(cell) for fact in _marked("multiplied", each)
         )
     factors = s.factors_of(item)
+    factors = tuple(takewhile(lambda factor: not s.is_mark(factor, "/"), factors)) or factors
     for factor, after in zip(factors, (*factors[1:], item), strict=True):
         core = s.core_of(factor)
         if after is not item and s.stem_of(after) in customs.IDENTITY and s.stem_of(factor) not in customs.MATRICES:
@@ -121,16 +123,16 @@ def _arrays(item: s.Syntax, fact: str = "array") -> Iterator[tuple[str, str]]:
             yield from _arrays(core.items[0], fact) if len(core.items) == 1 and not (is_number and factors[1:]) else ()
         elif isinstance(core, s.Name):
             capital = core.stem[0].isupper() and core.stem not in customs.COUNTS
-            last = factor is factors[-1] and not any(s.is_mark(other, "/") for other in factors)
+            last = factor is factors[-1]
             if capital or (fact == "array" and last) or (len(factors) == 1 and fact != "inverted"):
                 yield from _marked("matrix" if fact == "inverted" else fact, factor)
 
 
 def _turned(item: s.Syntax) -> Iterator[tuple[str, str]]:
-    """The letter that is transposed, or that starts a sum which is."""
+    """The letter that is transposed, or that starts a sum of letters which is."""
     item = s.unbracketed(item)
-    first = item.items[0] if isinstance(item, s.Terms) else item
-    return _marked("turned", first if reference_of(first) else None)
+    terms = item.items if isinstance(item, s.Terms) else (item,)
+    return _marked("turned", terms[0] if all(map(reference_of, terms)) else None)
 
 
 def _counts_examples(item: s.Syntax) -> bool:
@@ -231,6 +233,7 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             yield from _marked("averaged", bracket)
             if bracket and isinstance(s.unbracketed(bracket), s.Name):
                 yield from _marked("averaged alone", bracket)
+                yield from _marked("spread", bracket if s.operator_of(item) else None)
         if following and s.is_letter(item, "d") and not place and len(items) == 2 and not called:
             yield from _marked("variable", following)
         if (
@@ -241,7 +244,8 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
         ):
             yield from _arrays(following)
         if following and s.is_mark(item, "⊙⊘⊗"):
-            yield from (*_arrays(items[place - 1]), *_arrays(following))
+            is_call = items[place + 2 :] and s.stem_of(following) and s.bracket_of(items[place + 2])
+            yield from (*_arrays(items[place - 1]), *_arrays(items[place + 2] if is_call else following))
         if following and s.operator_of(item) in ("trace", "det", "rank"):
             yield from _arrays(bracket if called else following, "matrix")  # type: ignore[arg-type]
         if (
@@ -249,6 +253,7 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             and isinstance(item, s.Sup)
             and s.is_transpose(item.script)
             and following.stem.islower()
+            and following.stem not in customs.COUNTS
         ):
             yield from (*_marked("array", following), *_arrays(item.base))
             yield from _marked("turned", None if following.stem in customs.COEFFICIENTS else following)
@@ -267,8 +272,7 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             yield from _arrays(item.base)
             if s.stem_of(item) not in customs.FUNCTIONS and s.stem_of(following) not in customs.COEFFICIENTS:
                 column = following if isinstance(following, s.Name) and following.stem.islower() else None
-                yield from (*_marked("array", column), *_marked("turned", column))
-                yield from _turned(item.base) if column else ()
+                yield from _marked("array", column if s.stem_of(following) != s.stem_of(item) else None)
 
 
 def _of_neighbours(before: s.Syntax | None, item: s.Syntax, after: s.Syntax | None) -> Iterator[tuple[str, str]]:
@@ -348,6 +352,7 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
         case s.Sub(base=base, items=items) if isinstance(base, s.Numeral) or s.is_letter(base, *customs.IDENTITY):
             for part in items if len(items) == 1 or any(s.is_mark(other, "×") for other in items) else ():
                 yield from _marked("limit", part if isinstance(part, s.Name | s.Terms) else None)
+                yield from _marked("dimension", part)
         case s.Sub(base=s.Group(opening="(" | "[") as base, items=items):
             yield from _marked("picked from", base)
             yield from (("script", index_name(part)) for part in items)

@@ -97,7 +97,7 @@ def _at_point(at: Elaborator, letter: s.Syntax, bracket: s.Group, by: list[s.Syn
     parameters = [each.whole.syntax for each in call[1].parameters or ()] if call else usual.children if usual else ()
     letters = {s.stem_of(item) for item in by}
     if not letters <= set(map(s.stem_of, parameters)) and len(bracket.children) == 1:
-        parameters = by[:1]
+        parameters = by[:1] if isinstance(bracket.items[0], s.Sub) else [s.core_of(by[0])]
     if (
         len(parameters) != len(bracket.children)
         or not letters <= set(map(s.stem_of, parameters))

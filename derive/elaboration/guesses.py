@@ -1,7 +1,5 @@
 """Shapes for letters that were not declared, and the arrays that indexed letters are parts of."""
 
-from dataclasses import replace
-
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.heads import Listing
@@ -61,7 +59,7 @@ def _likely_kind(at: Elaborator, reference: Reference) -> str:
     if is_decorated and (stem, "") in scope.declarations:
         return kind_of(scope.declarations[stem, ""].axes)
     if scope.has("array", name, form) or (is_decorated and scope.has("array", stem)):
-        return "vector" if form and stem in customs.RANDOM_SCALARS else array
+        return "vector" if (form and stem in customs.RANDOM_SCALARS) or scope.has("spread", name) else array
     return "vector" if form and any(scope.has(f"form:{form}{more}", name) for more in "_^") else "scalar"
 
 
@@ -76,8 +74,7 @@ def _likely_kinds(at: Elaborator, reference: Reference) -> list[str]:
     if likely == "scalar" and (is_told or reference.name in customs.SAMPLE_SIZES):
         return [likely]
     # Scalars commute, so they would excuse any misplaced transpose.
-    unprimed = replace(reference, marks=reference.marks.strip("'")) if reference.marks else reference
-    is_array = at.scope.has("turned", *at.scope.key_of(unprimed)) and not _may_be_power(at)
+    is_array = at.scope.has("turned", *at.scope.key_of(reference)) and not _may_be_power(at)
     return list(dict.fromkeys([likely, *others[is_array:]]))
 
 

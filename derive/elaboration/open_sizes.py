@@ -73,6 +73,8 @@ def settle_sizes(at: Elaborator) -> Scope:
         hint = "Give each sum its limits, and declare the shapes."
         at.doubt(span, f"it is not clear what {letters[0]} counts", hint, (letters[0],))
     declared = {along for known in scope.declarations.values() for along in sizes.axes(known.axes) if along is not None}
+    guessed = {along for _, value in at.guessed.values() for along in sizes.axes(value.axes) if along is not None}
+    declared = declared or (guessed if len(guessed) == 1 else set())
     for length, item in wanted:
         in_use = any(length in sizes.axes(value.axes) for _, value in at.guessed.values())
         if is_open(sizes.resolved(length)) and not s.operator_of(item) and not in_use:

@@ -119,9 +119,11 @@ def reduction(at: Elaborator, head: s.Syntax, items: s.Items) -> e.Expression:
             isinstance(s.unbracketed(value), s.Numeral | s.Terms) for value in values
         ):
             return _over_values(at, head, letter, values, s.row_of(items))
-        case [s.Chain(relations=("=",)) as outer, s.Chain(members=(letter, s.Numeral()), relations=("=",)), *_] if (
-            upper and index_name(letter) and index_name(outer.members[0])
-        ):
+        case [
+            s.Chain(members=(_, s.Numeral()), relations=("=",)) as outer,
+            s.Chain(members=(letter, s.Numeral()), relations=("=",)),
+            *_,
+        ] if upper and index_name(letter) and index_name(outer.members[0]):
             sign = s.core_of(head)  # ∑_{i=1, j=2}
             heads = [s.Sup(part[0].span, s.Sub(part[0].span, sign, part), upper) for part in (lower[:1], lower[1:])]
             return reduction(at, heads[0], (heads[1], *items))
@@ -129,6 +131,8 @@ def reduction(at: Elaborator, head: s.Syntax, items: s.Items) -> e.Expression:
             not upper and index_name(start) in customs.PLAIN_INDICES - at.frame.indices.keys()
         ):
             raise head.span.error("the index of this sum is not clear", "Give it both limits.", UnsupportedError)
+        case [s.Chain(relations=("=",)), s.Chain(members=(s.Name(), _), relations=("=",))] if upper:
+            raise head.span.error("the index of this sum is not clear", "Give each its own sum.", UnsupportedError)
         case [s.Numeral() as start] if upper:  # ∑₁ⁿ
             (name, *_), sign = _letters(at, s.core_of(head), items), s.core_of(head)
             lower = (s.equation(s.Name(start.span, name), start),)

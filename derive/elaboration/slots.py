@@ -40,7 +40,9 @@ def _place(at: Elaborator, reference: Reference, bracket: s.Group, by: Reference
         head, *rest = s.factors_of(item)
         if plain_reference(head) == by and len(rest) == 1 and isinstance(rest[0], s.Group):
             return place  # x(t)
-    if by.name in names_in(bracket) or any(map(at.scope.is_defined, names_in(bracket))):
+    if {by.name, by.split(at.scope.is_index).name} & names_in(bracket) or any(
+        map(at.scope.is_defined, names_in(bracket))
+    ):
         return None
     usual = at.scope.signatures.get(reference.name)
     named = [place for place, item in enumerate(usual.items if usual else ()) if plain_reference(item) == by]

@@ -52,7 +52,11 @@ def doubt_letters(at: Elaborator, link: e.Statement, hypotheses: Sequence[e.Stat
     is_equation = isinstance(link, e.Relation) and link.operator == "="
     for symbol, reference in at.undeclared.items():
         places = [place for place, side in enumerate(sides) if symbol in side.symbols]
-        if len(places) != 1 or at.scope.has("given", reference.name):
+        if (
+            len(places) != 1
+            or at.scope.has("given", reference.name)
+            or (reference.letter.accents and at.scope.has("variable", reference.name))
+        ):
             continue
         own, other = sides[places[0]], sides[-1 - places[0]]
         is_of_chance = is_equation and within(_OF_CHANCE, link) and symbol not in tied

@@ -28,12 +28,11 @@ def variable(at: Elaborator, reference: Reference) -> e.Expression:
         return constants.identity_of(at, reference)
     declared = scope.declarations.get((name, ""))
     own_font = declared is not None and declared.reference.letter.font == reference.letter.font
-    if scope.is_size(name) and not (
-        reference.split(scope.is_index).places
-        or reference.letter.font
-        or own_font
-        or name in at.frame.arguments
-        or (name, "") in scope.definitions
+    is_count = scope.is_size(name) or (scope.has("dimension", name) and bool(reference.slots))
+    # The nᵢ of unequal groups are the entries of an array.
+    is_group = reference.split(scope.is_index).places and not (name in scope.sizes or scope.has("dimension", name))
+    if is_count and not (
+        is_group or reference.letter.font or own_font or name in at.frame.arguments or (name, "") in scope.definitions
     ):
         return count_of(at, name)
     if scope.has("sequence", reference.letter.stem) and reference.slots and not scope.is_defined(reference.letter.stem):
