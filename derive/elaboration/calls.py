@@ -106,6 +106,8 @@ def composed(at: Elaborator, head: s.Syntax, bracket: s.Syntax) -> s.Syntax | No
         return None
     if isinstance(head, s.Sup) and s.is_mark(head.script, "'") and not plain_reference(s.unbracketed(bracket)):
         raise bracket.span.error("chalkproof reads such a prime at a plain letter only", "", UnsupportedError)
+    if any(s.is_mark(part, "*") for part in inner.walk()):
+        raise head.span.error("chalkproof does not handle convolutions", "", UnsupportedError)
     factors = s.factors_of(inner)
     if len(factors) > 2 and all(s.is_mark(sign, "∘") for sign in factors[1::2]):
         value = bracket

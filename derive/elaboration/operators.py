@@ -113,6 +113,10 @@ def _applied(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expressi
         operand, rest = _unbracketed_operand(at, name, head, items)
         operands = [operand]
     if name in moments.NAMES:
+        if not all(isinstance(script, s.Numeral | s.Terms | s.Mark) or s.is_transpose(script) for script in uppers):
+            raise head.span.error(
+                "this superscript could name a law", "Write a power after the bracket.", UnsupportedError
+            )
         if (
             given
             and isinstance(bracket, s.Group)

@@ -1,6 +1,7 @@
 """A row of factors: find the calls and the reach of each operator, then multiply."""
 
 from derive import expressions as e
+from derive.binding import customs
 from derive.binding.usage import limits_of
 from derive.elaboration import (
     arithmetic,
@@ -109,6 +110,12 @@ def _entry_by_entry(at: Elaborator, left: e.Expression, sign: s.Mark, right: e.E
             at.note("⊗ is the outer product")
             return e.MatMul(at.current(left), at.current(right).T)
         return e.Operation("kron", (at.current(left), at.current(right)))
+    if (
+        sign.sign == "∘"
+        and all(isinstance(side, e.Symbol) and side.name in customs.COMPOSED for side in (left, right))
+        and left.is_scalar
+    ):
+        raise sign.span.error("a composition needs its argument", r"Write it as in (f \circ g)(x).", UnsupportedError)
     if sign.sign == "⊘":
         return e.Divide(*at.alike((left, right)))
     if isinstance(left, e.MatMul) and at.choose(("tight", sign.span), False, True, cost=2):

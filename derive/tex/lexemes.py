@@ -36,6 +36,7 @@ _JOINED = v.words(r":= =: <= >= == => .. ... \operatorname* \tag* \hspace* \\*")
 _ROW_HEIGHT = re.compile(r"\[\s*(?:-?[\d.]+ *[a-z]{2}|[-\d.]*\\[a-z]+)\]")
 _STEP_LABEL = re.compile(r"\(\w{1,3}\)|[\W\d]*|def|ii?n?d|approx|\\(Delta|triangle|star|ast|dagger|checkmark)")
 _LENGTH = re.compile(r"\s*-?[\d.]+ *(?:em|ex|pt|mu|[cm]m)")
+_WEAKER = v.words(r"d D c p P L law dist + ? \calD")  # notes that make less of an equation
 _OPTIONS = re.compile(r"\s*\[[^\]]{0,40}\]")
 
 
@@ -387,9 +388,11 @@ def _noted(relation: str, note: str) -> str:
     """A note on a relation is a comment, unless it changes the relation."""
     if relation == "~" and (law := re.search("iid|ind|approx", note.lower())):
         return law[0]
+    if relation == "~" and note in ("a", "", r"\cdot", r"\bullet"):  # it holds in the limit
+        return "approx"
     if relation == "=" and re.fullmatch(r"def|\\Delta|\\triangle", note):
         return ":="
-    return "approx" if relation == "=" and note in ("d", "D", "c", "+", "?", r"\calD") else relation
+    return "approx" if relation == "=" and note in _WEAKER else relation
 
 
 def _spelt(text: str, start: int, font: str) -> Iterator[Lexeme]:

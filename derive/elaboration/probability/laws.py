@@ -65,6 +65,9 @@ def written(at: Elaborator, items: s.Items, is_expected: bool) -> Written | None
     first, given = (bracket.items, bracket.given) if bracket else ((), ())
     if rows == ("uniform",) and bracket and bracket.opening == "{":
         return None  # it is discrete
+    is_dimension = all(isinstance(part, s.Numeral | s.Terms) or s.stem_of(part) not in ("", "c") for part in lower)
+    if not is_dimension or (is_expected and bracket and items[end or 0] is not bracket):
+        return None  # a truncated law, another form of it, or a function of it
     core = s.core_of(heads[0])
     is_normal = s.is_letter(core, *customs.NORMAL) and len(heads) == 1
     if is_normal and len(first) == 3:

@@ -124,7 +124,10 @@ def _weights(at: Elaborator, lower: s.Items, operands: list[e.Expression], span:
         found += [weight] if weight is not None else []
     at.chance.has_plain_moment |= not lower
     # Authors drop a letter such as θ or D from line to line, but a number or a word tells two laws apart.
-    is_labelled = any(name.isdigit() or (len(name) > 3 and name not in LETTERS) for name in at.chance.subscripts)
+    is_labelled = any(
+        name.isdigit() or name in customs.INDICES or (len(name) > 3 and name not in LETTERS)
+        for name in at.chance.subscripts
+    )
     if len(at.chance.subscripts) + (is_labelled and at.chance.has_plain_moment) > 1:
         raise span.error("chalkproof does not know how the laws in these subscripts differ", "", UnsupportedError)
     return found

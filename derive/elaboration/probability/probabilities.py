@@ -56,7 +56,10 @@ def measure_named(at: Elaborator, reference: Reference) -> tuple[str, tuple[e.Ex
         for slot in reference.slots
     ]
     reference = reference.placing(is_parameter)
-    stem = e.MODEL if letter.stem in customs.MODELS else letter.stem.lower()
+    # Beside a p(x | y), a π(x | y) is of another law.
+    calls = (fact for fact, name in at.scope.usage if fact.startswith("call:") and name == letter.stem)
+    is_other = letter.stem in customs.OTHER_DENSITIES and any(at.scope.has(fact, e.MODEL) for fact in calls)
+    stem = e.MODEL if letter.stem in customs.MODELS and not is_other else letter.stem.lower()
     name = replace(reference, letter=replace(letter, stem=stem)).name
     label = reference.label.replace(r"\mathrm{Pr}", r"\Pr")
     return name, tuple(map(at.read, reference.places)), label
