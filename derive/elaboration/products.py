@@ -110,11 +110,8 @@ def _entry_by_entry(at: Elaborator, left: e.Expression, sign: s.Mark, right: e.E
             at.note("⊗ is the outer product")
             return e.MatMul(at.current(left), at.current(right).T)
         return e.Operation("kron", (at.current(left), at.current(right)))
-    if (
-        sign.sign == "∘"
-        and all(isinstance(side, e.Symbol) and side.name in customs.COMPOSED for side in (left, right))
-        and left.is_scalar
-    ):
+    letters = {side.name if isinstance(side, e.Symbol) and side in at.undeclared else "" for side in (left, right)}
+    if sign.sign == "∘" and letters <= customs.COMPOSED:
         raise sign.span.error("a composition needs its argument", r"Write it as in (f \circ g)(x).", UnsupportedError)
     if sign.sign == "⊘":
         return e.Divide(*at.alike((left, right)))
