@@ -173,6 +173,10 @@ def _is_loss(reference: Reference, parameters: tuple[Reference, ...], body: s.Sy
     """Whether E(w) = … defines a function, where E(X) = μ states a mean."""
     if reference.letter.font in ("bb", "upright"):
         return False
+    if parameters[0].letter.stem in customs.RANDOM_SCALARS and not any(
+        s.operator_of(part) == "sum" or getattr(part, "opening", "") == "‖" for part in body.walk()
+    ):
+        return False
     is_long = any(isinstance(part, s.Group | s.Operator | s.Terms) for part in body.walk())
     is_weight = s.is_letter(parameters[0].letter, *customs.WEIGHTS)
     return bool(reference.slots) or (is_weight and is_long) or _mentions_any(body, parameters)

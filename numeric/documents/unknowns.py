@@ -11,6 +11,7 @@ from derive.documents import forms, prose
 from derive.documents.ledger import Ledger, Sort
 from derive.documents.roles import Plan
 from derive.documents.statements import Statement
+from derive.expressions.randomness import MEANS
 from derive.printing import latex
 from derive.tex import syntax as s
 from derive.tex.source import fault_of
@@ -185,6 +186,16 @@ def _lawless(found: Trial) -> list[e.Symbol]:
     return sorted(e.random_symbols(hypotheses) & found.reading.links[-1].symbols - frozenset().union(*told), key=str)
 
 
+def has_open_means(found: Trial) -> bool:
+    """Whether its means may rest on more than the formulas say: on a conditional law, or on what an estimate is."""
+    assert found.reading
+    claim = found.reading.links[-1]
+    means = [part for part in claim.walk() if isinstance(part, (*MEANS, e.Average))]
+    is_conditional = any(isinstance(part, e.ConditionalMean | e.ConditionalCovariance | e.Average) for part in means)
+    estimates = {each.name for each in forms.letters_of(found.link) if forms.is_decorated(each)}
+    return is_conditional or bool(means and (_lawless(found)[1:] or estimates & {each.name for each in claim.symbols}))
+
+
 def _no_law(symbol: e.Symbol) -> Unknown:
     return Unknown("undefined", f"no formula says how {symbol} is distributed", (latex(symbol),))
 
@@ -244,7 +255,7 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
         yield from _eliminated(found, ledger)
 
 
-def misgivings(found: Trial, plan: Plan, ledger: Ledger) -> Iterator[Unknown]:
+def misgivings(found: Trial) -> Iterator[Unknown]:
     """Other ways in which the author may be right. They count where no small edit would mend the step."""
     assert found.reading
     claim, (left, right) = found.reading.links[-1], found.link.members
@@ -252,8 +263,6 @@ def misgivings(found: Trial, plan: Plan, ledger: Ledger) -> Iterator[Unknown]:
     for symbol in sorted(claim.symbols, key=str) if guessed else ():
         if symbol.is_scalar and symbol.name in (*customs.COUNTS, *customs.DIMENSIONS):
             yield Unknown("guessed-shapes", f"{symbol} may be a size of {guessed[0]}", (latex(guessed[0]),))
-    if plan.solves and any(getattr(part, "function", "").startswith("arc") for part in claim.walk()):
-        yield Unknown("no-reason", "it may be one of several solutions")
     if isinstance(claim, e.Relation) and isinstance(claim.left, e.Expectation | e.Covariance):
         fixed = claim.left.symbols - claim.right.symbols - e.random_symbols(found.reading.context.hypotheses)
         yield from (Unknown("unclear-role", f"it may be a condition on {each}") for each in sorted(fixed, key=str))

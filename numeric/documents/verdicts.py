@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive import expressions as e
@@ -20,7 +20,7 @@ from numeric.checking import Repair, Verdict
 from numeric.documents.outcomes import Outcome, flagged, unchecked
 from numeric.documents.slips import convention_of, rescue_of, slip_in
 from numeric.documents.trials import Trial
-from numeric.documents.unknowns import Unknown, could_cancel, has_same_letters, misgivings, one_sided
+from numeric.documents.unknowns import Unknown, could_cancel, has_open_means, has_same_letters, misgivings, one_sided
 
 
 def _only_counts(unknowns: Sequence[Unknown]) -> bool:
@@ -138,43 +138,48 @@ class Failure:
             if is_clear and not (is_open or self._goes_without_saying(rescue)):
                 return flagged(Verdict.DOUBTFUL, "unstated-condition", cause, found, repair)
             return unchecked(Unknown("unstated-condition", cause), found)
+        if self.plan.solves and self._is_a_solution():
+            return unchecked(Unknown("one-solution", "it is a solution, but not the only one"), found)
         if repair and is_clear and (earlier := self.plan.restates) and _is_copy(earlier, found.link):
             cause = f"it differs from {earlier.span.seen_from(self.statement.span)}, and is not said to be new"
             return flagged(Verdict.DOUBTFUL, "changed-definition", cause, found, repair)
         return self._with_unknown(unknowns, repair) if unknowns else self._with_all_known(is_clear, repair)
 
     def _with_all_known(self, is_clear: bool, repair: Repair | None) -> Outcome:
+        """An edit that mends it is strong evidence. Without one, the step may still rest on something said in words."""
+        found, weak = self.found, ("term", "symbol", "index") if has_open_means(self.found) else ("term",)
+        is_expansion = self.plan.restates and has_same_letters(found) and not has_open_means(found)
+        is_edit = repair is not None and bool(repair.kind not in weak or is_expansion)
         is_self_contained = self.equates_formulas and not (self.plan.restates or any(one_sided(self.first)))
-        is_edit = repair is not None and (repair.kind != "term" or not self.has_number_as_side)
         if (is_edit and (is_clear or is_self_contained)) or (is_clear and self._needs_nothing_else()):
-            return flagged(Verdict.REFUTED, "counterexample", "it does not hold", self.found, repair)
+            return flagged(Verdict.REFUTED, "counterexample", "it does not hold", found, repair)
         if is_clear and (premise := self._line_before()):
             cause = f"it does not follow from {premise.span.seen_from(self.statement.span)} alone"
-            return flagged(Verdict.DOUBTFUL, "does-not-follow", cause, self.found, None)
+            return flagged(Verdict.DOUBTFUL, "does-not-follow", cause, found, repair)
+        if not self.has_number_as_side and ((is_clear and self.works_out) or (repair and is_self_contained)):
+            return flagged(Verdict.DOUBTFUL, "does-not-follow", "it does not follow from what is stated", found, repair)
         if is_clear:
-            return unchecked(
-                Unknown("no-reason", "it is no identity, and what else it rests on was not found"), self.found
-            )
-        return unchecked(
-            Unknown("unclear-role", "it is no identity, and may be a condition or a new definition"), self.found
-        )
+            return unchecked(Unknown("no-reason", "it is no identity, and what else it rests on was not found"), found)
+        cause = "it is no identity, and may be a condition or a new definition"
+        return unchecked(Unknown("unclear-role", cause), found)
 
     def _needs_nothing_else(self) -> bool:
-        """Whether a step of this form is wrong if it fails, though no edit shows how. "… = 0" may rest on words."""
+        """Whether it is arithmetic, plain algebra, a solution or the working out of an operation."""
+        assert self.found.reading
+        parts = self.found.reading.links[-1].walk()
+        if has_open_means(self.found) or any(isinstance(part, e.Probability | e.Information) for part in parts):
+            return False
         if self.is_arithmetic or (self.plan.solves and self.statement.cue is Cue.CONCLUDES):
             return True
-        is_algebra = self.equates_formulas and has_same_letters(self.found)
+        is_algebra = self.equates_formulas and not self.has_number_as_side and has_same_letters(self.found)
         is_slope = forms.is_derivative(self.left) or forms.is_evaluation(self.left, self.functions)
-        assert self.found.reading
-        has_laws = any(isinstance(part, e.Probability | e.Information) for part in self.found.reading.links[-1].walk())
-        return (self.works_out or is_algebra) and not has_laws and (is_slope or not self.has_number_as_side)
+        return is_algebra or (self.works_out and (is_slope or not self.has_number_as_side))
 
     def _line_before(self) -> Fact | None:
-        """The equation just before, if this one is drawn from it and it has all the letters of this one."""
+        """The equation that this one is solved from, or that an arrow leads from, if it has all the same letters."""
+        equations = [fact for fact in self.found.used if fact.sort is Sort.EQUATION]
+        before = (fact for fact in equations if fact.number == self.ledger.number - 1)
         is_drawn = self.statement.implied or self.plan.solves
-        before = (
-            fact for fact in self.found.used if fact.sort is Sort.EQUATION and fact.number == self.ledger.number - 1
-        )
         return next((fact for fact in before if is_drawn and names_in(self.found.link) <= fact.names), None)
 
     def _with_unknown(self, unknowns: Sequence[Unknown], repair: Repair | None) -> Outcome:
@@ -190,7 +195,13 @@ class Failure:
         ):
             cause = f"it leaves out {' '.join(part.span.text.split())}, and nothing says why"
             return flagged(Verdict.DOUBTFUL, "left-out", cause, self.found, None)
-        if gives_value or not repair or (repair.kind == "direction" and unknown.code == "unusable-premise"):
+        is_property = len(names_in(self.found.link)) == 1  # as in P² = P
+        if (
+            gives_value
+            or is_property
+            or not repair
+            or (repair.kind == "direction" and unknown.code == "unusable-premise")
+        ):
             return unchecked(unknown, self.found)
         cause = f"it does not hold as written, though {unknown.cause}"
         return flagged(Verdict.DOUBTFUL, "likely-slip", cause, self.found, repair)
@@ -228,11 +239,26 @@ class Failure:
         ):
             return Unknown("no-reason", f"it is not known what ties {(come or gone)[0]} to the other side")
         is_unexplained = not unknowns and (not repair or repair.kind in ("term", "symbol"))
-        if is_unexplained and (doubt := next(misgivings(self.found, self.plan, self.ledger), None)):
+        if is_unexplained and (doubt := next(misgivings(self.found), None)):
             return doubt
+        if repair and repair.kind == "direction" and self.has_number_as_side and not self.statement.display:
+            return Unknown("unclear-role", "it does not always hold, and may be a condition")
         if self.plan.solves and self.ends_in_number and not (repair and is_solution):
             return Unknown("no-reason", "it may be one of several cases")
         return None
+
+    def _is_a_solution(self) -> bool:
+        """Whether the last equation holds with this value put in."""
+        equations = [fact for fact in self.found.used if fact.sort is Sort.EQUATION]
+        if not (equations and self.plan.definition and isinstance(equation := equations[-1].clause, s.Chain)):
+            return False
+        variable = forms.undecorated(self.plan.definition.reference)
+        value = replace(self.found.link, members=(variable.syntax, self.plan.definition.body))
+        given = replace(equations[-1], sort=Sort.DEFINITION, clause=value, subjects=frozenset({variable.name}))
+        others = [
+            fact for fact in self.found.facts if fact.sort is not Sort.EQUATION and variable.name not in fact.names
+        ]
+        return self.retry(equation, [*others, given]).holds
 
     def _goes_without_saying(self, rescue: Repair) -> bool:
         """Whether nobody would state the condition, as that a deviation or a parameter of a law is positive."""

@@ -55,6 +55,7 @@ class Walk:
         self.ledger = Ledger.of(entries)
         self.findings: dict[tuple[int, int, int], Finding] = {}  # by formula, place in it, and link
         self.announced: list[tuple[Statement, Plan]] = []  # the undecided parts of the theorem being proved
+        self.doubts: set[tuple[int, str]] = set()
         self.before: Statement | None = None
 
     def take(self, entry: Entry) -> None:
@@ -116,6 +117,7 @@ class Walk:
                 link = replace(plan.link, members=(chain.members[0], chain.members[place + 1]))
                 if found := malformation_in(link, statement, self.before, self.ledger.habits):
                     malformed, outcome = (outcome, found.cause), Outcome(Verdict.DOUBTFUL, found.code, found.cause)
+            outcome = self._once(outcome)
             self._report(statement, place, outcome)
             is_supposed = statement.is_aside or statement.cue in (Cue.SUPPOSES, Cue.DEFINES)
             is_supposed |= not statement.display and statement.cue is not Cue.CONCLUDES and plan.role is Role.DEFINES
@@ -127,6 +129,16 @@ class Walk:
             anchor = plan.link.members[0] if is_broken and plan.link.relations[0] in EQUAL else None
         self._note_value(statement, chain, roles)
         self._note_rule(statement, chain, roles, has_failed)
+
+    def _once(self, outcome: Outcome) -> Outcome:
+        """One unstated condition, or one flaw of form in a chain, is one finding."""
+        region = self.ledger.region
+        extent = region.section if outcome.code == "unstated-condition" else region.block if not outcome.trial else None
+        if outcome.verdict is not Verdict.DOUBTFUL or extent is None:
+            return outcome
+        is_new = (extent, outcome.cause) not in self.doubts
+        self.doubts.add((extent, outcome.cause))
+        return outcome if is_new else Outcome(Verdict.UNCHECKED, outcome.code, outcome.cause)
 
     def _note_rule(self, statement: Statement, chain: s.Chain, roles: Sequence[Role], has_failed: bool) -> None:
         """What a theorem has yet to prove is of no use in its proof, and a quoted rule has letters of its own."""

@@ -81,6 +81,15 @@ def _self_differences(link: s.Chain) -> Iterator[Malformation]:
                 yield Malformation(inner.span, "self-difference", f"this takes {first.span.text} from itself")
 
 
+def _repeated_terms(link: s.Chain) -> Iterator[Malformation]:
+    """A sum of two or three long terms has one of them twice."""
+    right = link.members[1]
+    terms = list(zip(right.items, right.signs, strict=True)) if isinstance(right, s.Terms) else []
+    for place, (term, sign) in enumerate(terms if len(terms) < 4 else ()):
+        if (term, sign) in terms[:place] and len(forms.letters_of(term)) > 3:
+            yield Malformation(term.span, "repeated-term", "this term is the same as an earlier one")
+
+
 def _unusual_products(link: s.Chain, habits: Habits, block: int) -> Iterator[Malformation]:
     for product in products_in(link.members[1], block):
         if usual := habits.usual_form(product):
@@ -109,7 +118,7 @@ def _second_values(link: s.Chain, statement: Statement, before: Statement | None
 def in_patterns(
     link: s.Chain, statement: Statement, before: Statement | None, habits: Habits
 ) -> Iterator[Malformation]:
-    for finder in (_broken_patterns, _vanishing_divisors, _self_differences):
+    for finder in (_broken_patterns, _vanishing_divisors, _self_differences, _repeated_terms):
         yield from finder(link)
     yield from _unusual_products(link, habits, statement.region.block)
     yield from _second_values(link, statement, before)

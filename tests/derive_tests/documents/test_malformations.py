@@ -30,6 +30,7 @@ def slip_in(latex, *elsewhere):
         ("self-difference", r"T = (u_{1j} - u_{#j})^2", "2", "1", "u_{1j} - u_{1j}"),
         ("idle-variable", r"V = r + \max_{a'} Q(s, #)", "a'", "a", r"\max_{a'}"),
         ("idle-variable", r"g(x) = 1 + e^{-#}", "x", "t", "1 + e^{-t}"),
+        ("repeated-term", r"T = p_0 \log(p_0 / q_0 r) + p_# \log(p_# / q_# r)", "1", "0", r"p_0 \log(p_0 / q_0 r)"),
     ],
 )
 def test_a_slip_is_found_at_its_place_and_its_correction_passes(code, formula, right, wrong, place):

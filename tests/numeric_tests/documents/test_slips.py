@@ -33,7 +33,7 @@ def flags(found):
         (r"So $0.02 \cdot 0.5 + 0.3 = #$.", "0.31", "0.315"),
         (r"Here $Z$ is an $n \times d$ matrix, and $V$ is in $\mathbb{R}^{d \times q}$. $$H = #$$", "ZV", "Z^T V"),
         (r"Let $X \sim \mathrm{Exp}(\lambda)$. Its density is $$f_X(x) = \lambda e^{# \lambda x}$$", "-", "-2"),
-        (r"Let $X \sim \mathrm{Gam}(a, b)$. Then $$E[\ln X] = \psi(#) - \ln b$$", "a", "a - 1"),
+        (r"Let $X \sim \mathrm{Gam}(a, b)$. Then $$E[\ln X] = \psi(#) - \ln b$$", "a", "a + 1"),
         (r"$A, B \in \mathbb{R}^{n \times d}$, so $$T = (A + B)^T A = A^T A + # A$$", "B^T", "B"),
         (r"$$T = \frac{1}{\sqrt{v}} e^{u} = \exp(u - \tfrac12 \log #)$$", "v", "u"),
     ],
@@ -83,6 +83,10 @@ def test_a_slip_is_doubtful_and_its_correction_is_not_flagged(findings, code, te
         r"$$M = \sum_i w_i m_i$$ Note that $\sum_i w_i (m_i - M) = 0$.",
         r"$$\begin{aligned} x &= r \cos u & r^2 &= x^2 + y^2 \\ y &= r \sin u \end{aligned}$$",
         r"$$p(y \mid m) = \prod_i p(y_i \mid m) = \prod_i e^{-(y_i - m)^2} / \sqrt{\pi}$$",
+        r"We see that $q(x) > 0$.",
+        r"Suppose $W V W = I$. So $$W = V^{-1/2}$$",
+        r"$$E(X_t) = X_0$$ $$v = E(X_t - c X_t) = (1 - c) E(X_t)$$",
+        r"$$m = E(E(X_t \mid X_{t-1})) = E(X_{t-1})$$",
         r"$$r = c + m = m$$ $$s = r + k = m + k$$",
     ],
 )
@@ -154,3 +158,8 @@ def test_a_definition_may_be_used_in_its_last_form(findings):
     text = r"$$L(w) = \log p(D \mid w) = -\sum_i (y_i - w)^2$$ So $$\frac{dL}{dw} = # \sum_i (y_i - w)$$"
     assert findings(text.replace("#", "2"))[-1].verdict == "proved"
     assert findings(text.replace("#", "-2"))[-1].verdict == "refuted"
+
+
+def test_one_unstated_condition_is_one_finding(findings):
+    found = findings(r"$$g = \nabla_x (x^T A x) = 2 A x$$ $$h = \nabla_u (u^T A u + u^T b) = 2 A u + b$$")
+    assert [str(finding.verdict) for finding in found[1::2]] == ["doubtful", "unchecked"]
