@@ -47,7 +47,7 @@ CONSTANTS = words("a b c k alpha lambda mu")
 NOISE = words("epsilon varepsilon")
 ACRONYMS = words("TP FP TN FN TPR FPR TNR FNR SE SD SS MS MSR MSB MSW SSB SSW CI IQR AIC BIC CV EPE VIF DF")
 ACRONYMS |= words("PPV NPV FDR AUC ROC ACC")
-POLICY, VALUE_FUNCTIONS = "pi", words("V Q A v q")  # the π of V^π is no power
+RAISED_LABELS = {"pi": words("V Q A v q"), **dict.fromkeys("QKVO", words("W"))}  # V^π and W^Q are no powers
 LAYERS, LAYERED = words("l ell"), words("a b h u w z delta H W Z")
 
 # Letters with a meaning of their own.
@@ -92,3 +92,4 @@ EXAMPLES = words("x y X Y")  # a data set's, with or without their indices
 BRACKETED = words("E V P I H L D F J R U N")  # E[i] is no entry of an array
 MAHALANOBIS = words("Sigma")  # as the subscript of a norm, it may stand for its inverse
 POSITIVE = words("sigma lambda eta tau")  # a claim that fails only through their signs is doubtful
+PARTITIONED = words("Sigma Lambda")  # Σ₁₂ is a block

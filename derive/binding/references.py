@@ -284,7 +284,7 @@ def _raised_slot(script: s.Syntax, letter: s.Name) -> Slot | None:
         simple = isinstance(item, s.Numeral | s.Name) or index_name(item) or shifted
         if simple and letter.stem != customs.EULER and len(item.children) <= 2:
             return Slot("^", item, "[]" if script.opening == "[" else "()")
-    if s.is_letter(script, customs.POLICY) and letter.stem in customs.VALUE_FUNCTIONS:
+    if isinstance(script, s.Name) and letter.stem in customs.RAISED_LABELS.get(script.stem, ()):
         return Slot("^", script)
     if isinstance(script, s.Name) and len(script.stem) > 1 and script.stem not in LETTERS:
         return Slot("^", script)

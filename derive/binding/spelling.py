@@ -66,7 +66,7 @@ def _with_sums(items: s.Items, usage: Usage, bound: Container[str]) -> Iterator[
         core = s.core_of(item)
         if isinstance(core, s.Name) and core.stem in customs.SUMS and core == s.Name(core.span, core.stem):
             is_value = core.stem in bound or any(
-                name.partition(" ")[0] == core.stem and fact in ("array", "matrix", "multiplied")
+                name.partition(" ")[0] == core.stem and fact in ("array", "matrix", "multiplied", "no sign")
                 for fact, name in usage
             )
             indices = {name for later in items[place + 1 :] for name in free_letters(later)} & customs.PLAIN_INDICES

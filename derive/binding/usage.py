@@ -26,7 +26,7 @@ from derive.tex import syntax as s
 #   composed   a function in (fg)′(x) or (f ∘ g)(x)     sequence  has the letter of a limit or a series as a subscript
 #   intercept  a w_0 that is added to a term with w    turned    transposed, or the y of xᵀy
 #   sign       a Σ that stands for a sum               spread    alone under Var or Cov
-#   dimension  the size of an I or a 𝟏
+#   dimension  the size of an I or a 𝟏                 no sign   a Σ that is a value
 #   beside:X   a capital that is written next to X     picked from  under a subscript, or after a matrix
 Usage = frozenset[tuple[str, str]]
 BINDERS = ("sum", "prod", "max", "min", "argmin", "argmax", "sup", "inf", "lim", "union", "intersection")
@@ -165,7 +165,10 @@ def _matrices_in(item: s.Syntax) -> list[s.Syntax]:
     """The customary matrices that a factor is, or is a sum of."""
     if isinstance(inner := s.unbracketed(s.core_of(item)), s.Terms) and not s.scripts_of(item)[0]:
         return [found for term in inner.items for found in _matrices_in(s.factors_of(term)[-1])]
-    is_whole = len(lower := s.scripts_of(item)[0]) < 2 and all(isinstance(place, s.Numeral) for place in lower)
+    lower = s.scripts_of(item)[0]
+    is_whole = len(lower) < 2 + (s.stem_of(item) in customs.PARTITIONED) and customs.INDICES.isdisjoint(
+        map(index_name, lower)
+    )
     return [item] if s.stem_of(item) in customs.MATRICES and is_whole else []
 
 
@@ -259,6 +262,8 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
             yield from _marked("turned", None if following.stem in customs.COEFFICIENTS else following)
         if following and isinstance(item, s.Sup) and s.is_transpose(item.script) and _counts_examples(following):
             yield from (("lettered", stem) for stem in customs.EXAMPLES)
+        if not following and s.stem_of(item) in customs.SUMS:
+            yield "no sign", s.stem_of(item)
         if following and s.is_letter(item, *customs.SUMS) and _is_statistic(following):
             yield "sign", s.stem_of(item)
         if following and s.is_mark(item, "/"):
@@ -401,6 +406,9 @@ def _of_chain(members: s.Items, relations: set[str]) -> Iterator[tuple[str, str]
     if relations <= {"=", "!="} and letters & customs.PLAIN_INDICES and "" not in letters:
         yield from (("index", letter) for letter in letters)
     head = members[0]
+    matrix, *vector = s.factors_of(head)
+    if s.stem_of(matrix) in customs.SUMS and vector and vector[0] in s.factors_of(members[-1])[1:]:  # Σvᵢ = λᵢvᵢ
+        yield from [("no sign", s.stem_of(matrix))] * (s.stem_of(s.factors_of(members[-1])[0]) in customs.SPECTRA)
     if isinstance(head, s.Sup) and isinstance(s.core_of(head), s.Name) and not s.is_transpose(head.script):
         is_array = relations == {"in"} and isinstance(members[-1], s.Sup) and not s.is_mark(members[-1].script, "+")
         is_next = isinstance(head.script, s.Terms) and bool(index_name(head.script.items[0]))

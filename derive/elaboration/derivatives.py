@@ -231,6 +231,8 @@ def differential(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]
     if isinstance(items[1], s.Group) and len(items[1].children) > 1:
         return None  # a distance
     value, rest = at.factor(items[1:])
+    if at.frame.formula in scope.hypotheses and head.font != "upright":
+        at.doubt(head.span, "this d could be a differential, or a part of a name", r"Write \mathrm{d}x or \mathit{dx}.")
     return _differential_of(at, value), rest
 
 

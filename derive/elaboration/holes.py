@@ -42,6 +42,8 @@ def hole(at: Elaborator, item: s.Syntax, error: InputError) -> e.Expression:
     at.blamed = None
     release(error)
     at.doubts.append(Doubt(error, True))
-    rank = at.choose(("shape", name, ""), 0, 1, 2, cost=2)
+    # A scalar would commute with everything, and an array with a superscript is hardly one.
+    likely = len(arguments[0].shape) if arguments and isinstance(item, s.Sup) and reference_of(item) else 0
+    rank = at.choose(("shape", name, ""), *dict.fromkeys((likely, 0, 1, 2)), cost=2)
     rows, cols = (at.sizes.axis(at.sizes.size((name, side))) if side < rank else None for side in range(2))
     return e.Call(e.FunctionSymbol(name, rows, cols, label=r"[\mathrm{unread}]"), tuple(map(at.current, arguments)))

@@ -106,6 +106,10 @@ def runs_over_values(at: Elaborator, head: s.Syntax, body: s.Syntax) -> bool:
     ] == [(">=",)]
     if not is_subscript and (isinstance(at.frame.arguments.get(s.stem_of(upper)), e.Symbol) if upper else is_endless):
         return True
+    starts = (part.members[1] for part in lower if isinstance(part, s.Chain) and part.relations == ("=",))
+    letters = {part.stem for start in starts for part in start.walk() if isinstance(part, s.Name)}
+    if upper and not is_subscript and any(not (name in at.frame.indices or at.scope.is_size(name)) for name in letters):
+        return s.operator_of(head) == "sum"  # from any integer, and not from a place
     listed = any(isinstance(part, s.Chain) and isinstance(part.members[-1], s.Group) for part in lower)
     is_counter = all(name in customs.INDICES and ("value", name) not in usage_of(body) for name in bound_letters(head))
     is_named = all(index_name(part) or isinstance(part, s.Chain) for part in lower)
@@ -295,6 +299,8 @@ def bounds_of(
     if first == 0:
         at.sizes.number_from_zero(index.size)
     _check_shifts(at, index, first, last)
+    if isinstance(low, e.Symbol):
+        at.implied += [e.HasProperty(low, "integer"), relation(low, ">=", index.start)]
     bounds = [] if low is None or first == index.start else [e.Relation(index, ">=", low)]
     if high is None or (last is not None and _runs_to_end(at, index, last, first in (None, 1), head)):
         return bounds
