@@ -164,6 +164,8 @@ def called(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expression
             return operators.applied(at, s.with_core(head, s.Operator(reference.letter.span, name)), items)
         elif not bracket or s.untransposed(items[0]) == (head, True):
             return None  # x (x)ᵀ is a product
+        elif s.untransposed(items[0])[1] and s.stem_of(head) in customs.MATRICES - customs.FUNCTIONS:
+            return None
         elif letters.is_unknown_function(at, reference, uppers, bracket):
             value = undefined.call(at, reference, uppers, bracket)
     return (operators.rescripted(at, value, items[0]), items[1:]) if value else None
