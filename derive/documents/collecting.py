@@ -131,6 +131,7 @@ class _Collector:
                 isinstance(clause, s.Property) or clause.relations or forms.is_optimum(clause.members[0])
             ):
                 is_aside = beside or (cue is Cue.DEFINES and bool(re.search(r"\b(?:where|here|with)\b", words, re.I)))
+                is_aside |= cue is Cue.RESTRICTS and not display and bool(prose.AFTER_CLAIM.search(words))
                 cue, words = Cue.CONCLUDES if implied else cue, f"{words} {remarks}"
                 yield Statement(clause, self.region, cue, words, after, display, implied, continued, is_aside)
                 row_has_statement = True

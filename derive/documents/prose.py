@@ -44,6 +44,8 @@ _RESULT = _words(r"thus|hence|therefore|gives|yield\w*|get|obtain\w*|find|follow
 _VARIABLE = re.compile(r"(?:function of|depend\w* on|independent of|involv\w+|terms in|constant in)\s*$")
 MARKS_ASSUMPTION = re.compile(r"\W*(?:assum(?:e|ed|ption)|suppose)\b(?:\W*$|:)", re.I)  # in the margin of a row
 STANDS = _words(r"throughout|from (?:now|here) on|henceforth|in what follows|in this (?:section|chapter)|assum\w+")
+_IF = r"\s*,?\s*(?:if|when|whenever|provided(?: that)?)\s*$"
+BEFORE_CONDITION, AFTER_CLAIM = re.compile(_IF), re.compile(f"∎{_IF}")  # "∎ if ∎"
 JOINS = re.compile(r"∎\s*,?\s*and\s*$")
 NEGATES = re.compile(r"\bnot (?:\w+ )?(?:true|the case|follow|hold|imply|mean) that\W*$", re.I)
 PICKS = re.compile(r"\b(?:such that|so that|satisf\w+|solves?)\W*$", re.I)  # what follows is a condition
@@ -119,6 +121,7 @@ def cue_of(sentence: str) -> Cue:
     is_over = re.search(r"\w.*[,:](?!.*\b(?:and|or)\b)|∎ ?, *$", sentence[end:]) and not re.search(
         r"^\W*$", sentence[end:]
     )
+    is_over = is_over and not re.search(r"(?:i\.e\.|that is|namely)\W*(?:∎ and )?$", sentence)
     return Cue.CONCLUDES if cue is Cue.RESTRICTS and is_over else cue
 
 

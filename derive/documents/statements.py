@@ -49,6 +49,11 @@ class Statement:
         return not prose.DENIES.search(f"{self.words} {self.after}")
 
     @property
+    def is_case(self) -> bool:
+        """Whether a condition follows it, as in "δ = 1 if j = k"."""
+        return not self.display and bool(prose.BEFORE_CONDITION.match(self.after))
+
+    @property
     def is_denied(self) -> bool:
         return bool(prose.NEGATES.search(self.words))
 

@@ -160,7 +160,8 @@ def member(at: Elaborator, listing: Listing, items: Sequence[s.Syntax], axes: Ax
     if len(items) == len(parent.shape):
         value = places.entries(at, parent, items if along_rows else items[::-1])
         return places.shaped(at, value, axes, listing.reference.label)
-    found = places.place(at, items[0], runs_along[0])
+    if (found := places.place(at, items[0], runs_along[0])) is None:
+        raise items[0].span.error(f"{name} is listed item by item, so it takes no colon")
     value = e.Entry(at.current(parent), found, None) if along_rows else e.Entry(at.current(parent), None, found)
     as_row = axes[0] is None if axes else listing.as_row and not at.scope.has("array", name, listing.reference.form)
     value = value if (value.rows is None) == as_row else e.Transpose(value)
@@ -168,7 +169,7 @@ def member(at: Elaborator, listing: Listing, items: Sequence[s.Syntax], axes: Ax
         value = places.shaped(at, value, axes, listing.reference.label)
     except InputError as error:
         raise in_given(at.locate(error, listing.span, mark)) from None
-    named = e.Named(name, value, (at.current(found),), listing.reference.label)  # type: ignore[arg-type]
+    named = e.Named(name, value, (at.current(found),), listing.reference.label)
     at.named.setdefault((name, listing.span), (named, []))
     return named
 

@@ -80,7 +80,9 @@ def conditions_for(claim: e.Relation | e.UpTo, hypotheses: Sequence[e.Statement]
     if any(
         (isinstance(part, e.Apply) and part.function in ("log", "exp")) or isinstance(part, e.Softmax) for part in parts
     ):
-        for symbol in [each for each in plain if len(each.shape) == 1 and (each in summed or each.T in parts)][:3]:
+        for symbol in [
+            each for each in plain if each.shape and each.cols is None and (each in summed or each.T in parts)
+        ][:3]:
             fact = relation(filled(1, symbol.axes).T @ symbol, "=", 1)
             yield Condition(f"the entries of {symbol} sum to 1", "normalised", (fact,))
     has_sign = any(isinstance(part, e.Apply) and part.function in ("abs", "sqrt", "sign", "relu") for part in parts)

@@ -72,7 +72,9 @@ def clash(step: Step, link: s.Chain, error: InputError | None) -> Outcome | None
     if not all(fact in step.ledger.facts and step.ledger.is_near(fact) for fact in (*declarations, *definitions)):
         return None
     step.ledger.drop(declarations.__contains__)
-    return Outcome(Verdict.REFUTED, error.code, f"the shapes cannot agree: {of_error(error).cause}")
+    # One matrix clashes with itself only if its sizes differ, and a general rule may have reused its letter.
+    verdict = Verdict.REFUTED if len(declarations) > 1 else Verdict.DOUBTFUL
+    return Outcome(verdict, error.code, f"the shapes cannot agree: {of_error(error).cause}")
 
 
 def _unusually_read(step: Step, found: Trial) -> Outcome:

@@ -76,7 +76,9 @@ def has_same_letters(found: Trial) -> bool:
     """Whether no letter comes or goes, once definitions are written out, so that it is plain algebra."""
     assert found.reading
     left, right = found.reading.links[-1].args[0], found.reading.links[-1].args[-1]
-    return bool(_letters(right)) and _letters(left) | _sizes(left) == _letters(right) | _sizes(right)
+    counts = [names_in(member) & set(customs.COUNTS) for member in found.link.members]
+    is_counted = not counts[1] - counts[0] or any(fact.sort is Sort.DEFINITION for fact in found.used)
+    return is_counted and bool(_letters(right)) and _letters(left) | _sizes(left) == _letters(right) | _sizes(right)
 
 
 def could_cancel(found: Trial, unknowns: Sequence[Unknown], ledger: Ledger, may_come: bool) -> bool:
@@ -158,6 +160,20 @@ def _recurrences(found: Trial) -> Iterator[Unknown]:
             yield Unknown("unsupported", "chalkproof does not unroll a recurrence")
 
 
+def _calls_as_products(found: Trial) -> Iterator[Unknown]:
+    """Nobody writes a product of two letters as μ(β)."""
+    assert found.reading
+    names = {symbol.name for symbol in found.reading.links[-1].symbols}
+    for head, bracket in forms.calls_in(found.link):
+        if (
+            isinstance(head, s.Name)
+            and head.stem in names
+            and head.span.end == bracket.span.start
+            and forms.is_argument(bracket)
+        ):
+            yield Unknown("undefined", f"{e.Symbol(head.stem)} may be a function here", (head.span.text,))
+
+
 def _two_letter_names(link: s.Chain) -> Iterator[Unknown]:
     """AB_{ij}^2 may be the square of one thing, as in the analysis of variance."""
     for part in link.walk():
@@ -233,6 +249,7 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
     yield from _in_words(found, statement, ledger)
     yield from _total_derivatives(found, ledger)
     yield from _recurrences(found)
+    yield from _calls_as_products(found)
     yield from _two_letter_names(found.link)
     yield from _two_fonts(found.link)
     yield from _two_cases(found)

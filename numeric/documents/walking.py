@@ -186,6 +186,9 @@ class Walk:
                 kind = "an update rule" if is_step else "a definition in terms of itself, which is not used"
                 error = recording.fault_in(statement, replace(link, relations=("=",)), ledger) if is_step else None
                 return clash(step, link, error) or _entered(Verdict.DEFINITION, kind=kind)
+            case Role.EXEMPLIFIES | Role.DEFINES if statement.is_case:
+                ledger.add(Sort.REMARK, link, recording.subjects_of(link.members[0]), extent="section")
+                return _entered(Verdict.DEFINITION, kind="one case of a definition, which is not used")
             case Role.EXEMPLIFIES:
                 recording.exemplify(statement, plan, ledger)
                 return _entered(Verdict.DEFINITION, kind="a value in an example")

@@ -58,7 +58,7 @@ def _evidence(examiner: Examiner, thorough: bool) -> Evidence:
     if not held:
         return Evidence(0, doubt=examiner.explorer.why_no_point())
     if examiner.explorer.scene:
-        few = (examiner.explorer.struggled or len(held) < (2 if examiner.is_equation else 8)) and _FEW_POINTS
+        few = (examiner.explorer.struggled or (len(held) < 8 and not examiner.is_equation)) and _FEW_POINTS
         doubt = (few or unstated_independence([visit.point for visit in held])) if thorough else ""
         return Evidence(len(held), doubt=doubt, tied=any(visit.comparison.tied for visit in held))
     if doubt := _weakness(examiner, thorough):

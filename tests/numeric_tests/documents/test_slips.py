@@ -87,6 +87,11 @@ def test_a_slip_is_doubtful_and_its_correction_is_not_flagged(findings, code, te
         r"Suppose $W V W = I$. So $$W = V^{-1/2}$$",
         r"$$E(X_t) = X_0$$ $$v = E(X_t - c X_t) = (1 - c) E(X_t)$$",
         r"$$m = E(E(X_t \mid X_{t-1})) = E(X_{t-1})$$",
+        r"$$\sum_j \prod_k a_k^{I_{kj}} = \sum_j a_j$$ where $I_{kj} = 1$ if $k = j$.",
+        r"$$q = \frac{m_k}{\sum_k m_k} = \frac{m_k}{N}$$",
+        r"If there is no doubt about $z$, i.e., $E[z] = z$",
+        r"Let $A \in \mathbb{R}^{n \times k}$. A useful rule is $$\nabla_A \log \det A = A^{-T}$$",
+        r"Let $\mu = c b$ and $\mu \in \mathbb{R}$. So $$c b = \mu(b)$$",
         r"$$r = c + m = m$$ $$s = r + k = m + k$$",
     ],
 )
@@ -163,3 +168,8 @@ def test_a_definition_may_be_used_in_its_last_form(findings):
 def test_one_unstated_condition_is_one_finding(findings):
     found = findings(r"$$g = \nabla_x (x^T A x) = 2 A x$$ $$h = \nabla_u (u^T A u + u^T b) = 2 A u + b$$")
     assert [str(finding.verdict) for finding in found[1::2]] == ["doubtful", "unchecked"]
+
+
+def test_a_condition_after_a_claim_belongs_to_it(findings):
+    found = findings(r"We see that $\sqrt{u^2} + 1 = 1 + u$ if $u > 0$.")
+    assert [str(finding.verdict) for finding in found] == ["proved", "assumption"]
