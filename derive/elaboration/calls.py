@@ -40,6 +40,8 @@ def _defined(
         value = call(arguments[0])
     else:
         parameter = (definition.parameters or ())[0].whole
+        if len(arguments) - definition.conditioned > 1:
+            at.doubt(bracket.span, "this prime does not say by which argument the derivative is taken")
         declared = at.scope.declarations.get(at.scope.key_of(parameter))
         entrywise = not at.scope.has("array", parameter.name) and not (declared and any(declared.axes))
         value = derivatives.primed(at, call, arguments[0], order, at.scope.name_of(parameter), entrywise)

@@ -153,6 +153,7 @@ def derivative(at: Elaborator, items: s.Items) -> tuple[e.Expression, s.Items]:
     if lower and all(index_name(item) in customs.PLAIN_INDICES for item in lower) and len(lower) <= 2:
         (whole, *others), order = holding.parameters_for(at, head, body), len(lower)  # ∂ᵢ is by an entry
         by = by if others else [s.Sub(head.span, whole, (item,)) for item in lower]
+    order = len(lower) if s.operator_of(head) == "partial" and order == 1 else order  # ∂ₓᵧ
     if len(by) == 1 or (len(lower) == order and order > 1):
         value = _differentiated(at, body, by * (order // len(by)))
         if order == 2 and not lower and len(value.shape) == 2 and at.choose(("Laplacian",), False, True, cost=4):

@@ -50,6 +50,14 @@ def is_derivative(at: Elaborator, item: s.Syntax) -> bool:
     return not (declared and declared.axes[0] is not None and isinstance(bottom[0], s.Sup))
 
 
+def doubt_quotient(at: Elaborator, item: s.Fraction) -> None:
+    """In −dy/dx as one fraction, d is hardly a number."""
+    first, *rest = flattened(item.bottom)
+    is_free = not (at.scope.is_size("d") or "d" in at.scope.forms)
+    if is_free and s.is_letter(first, "d") and len(rest) == 1 and s.stem_of(rest[0]) and first in item.top.walk():
+        at.doubt(item.span, "this could be a derivative", "Start its numerator with the d, and bracket the rest.")
+
+
 def as_fraction(items: s.Items) -> s.Items | None:
     """The same items with a leading ∂f/∂x or dy/dx as one fraction."""
     if len(items) < 3:

@@ -55,6 +55,7 @@ class Rules(Elaborator):
             case s.Fraction() if differentials.is_derivative(self, item):
                 return products.product(self, (item,))
             case s.Fraction(top=top, bottom=bottom):
+                differentials.doubt_quotient(self, item)
                 return arithmetic.quotient(self, self.read(top), self.read(bottom))
             case s.Root():
                 return scripts.root(self, item)

@@ -46,14 +46,22 @@ def _run_length(items: s.Items) -> int:
     return len(items)
 
 
+def _is_in_braces(item: s.Syntax) -> bool:
+    """As the author wrote it: the reader, too, puts braces round a binomial coefficient."""
+    return s.is_braced(item) and "binom" not in item.span.text[:7]
+
+
 def _unbracketed_operand(at: Elaborator, name: str, head: s.Syntax, items: s.Items) -> tuple[e.Expression, s.Items]:
     """The operand in log 2π, tr AB or log σ(x) y."""
     length = _run_length(items)
-    if length == 1 or s.operator_of(items[0]) or s.is_braced(items[0]):
+    if length == 1 or s.operator_of(items[0]) or _is_in_braces(items[0]):
         return at.factor(items)
     called = isinstance(s.core_of(items[1]), s.Group) and s.core_of(items[1]).opening == "("  # type: ignore[attr-defined]
     if name in ("trace", "vec", *moments.NAMES):
-        whole = at.choose(("reach", head.span), True, False)
+        is_divided = name in moments.NAMES[1:] and any(s.is_mark(item, "/") for item in items[:length])
+        whole = at.choose(
+            ("reach", head.span), not is_divided, is_divided, others=Others.USUAL if is_divided else Others.NEEDED
+        )
     elif called and length == 2 and signatures.is_call(at, items[0], items[1:]):
         whole = False
     else:
@@ -103,6 +111,7 @@ def _applied(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expressi
     bracket, rest = s.core_of(items[0]), items[1:]
     given: s.Items = ()
     bracketed = isinstance(bracket, s.Group) and bracket.opening in ("(", "[", "{", "")
+    bracketed &= not s.is_braced(bracket) or _is_in_braces(bracket)
     if bracketed and _takes_more(at, name, head, items):
         length = _run_length(items)
         bracketed, operands, rest = False, [at.read(s.row_of(items[:length]))], items[length:]

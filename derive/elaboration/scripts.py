@@ -67,7 +67,17 @@ def scripted(at: Elaborator, item: s.Syntax) -> e.Expression:
             at, lower, upper
         ):
             return at.read(s.Evaluated(item.span, body, lower, upper))
+        case s.Sup(base=s.Sub(base=s.Group() as body, items=(s.Name() as by,)), script=s.Mark(sign="'")) if (
+            not at.scope.is_index(index_name(by))
+        ):
+            return at.read(s.Factors(item.span, (s.Sub(by.span, s.Operator(by.span, "partial"), (by,)), body)))
         case s.Sup(base=base, script=script):
+            if (
+                isinstance(script, s.Group)
+                and script.opening == "("
+                and not isinstance(script.items[0], s.Terms | s.Fraction | s.Factors)
+            ):
+                at.doubt(script.span, "this could be a power, a label or the order of a derivative")
             return raised(at, at.read(base), script)
         case s.Sub(base=s.Group(opening="‖")):
             return brackets.norm(at, item, False)

@@ -7,6 +7,7 @@ from functools import reduce
 from derive import expressions as e
 from derive.binding import customs
 from derive.binding.references import index_name, plain_reference, spoken
+from derive.binding.usage import names_in
 from derive.elaboration import arithmetic, binders
 from derive.elaboration.context import Elaborator
 from derive.elaboration.probability import laws, probabilities
@@ -92,11 +93,14 @@ def _weights(at: Elaborator, lower: s.Items, operands: list[e.Expression], span:
     for variables, law in _laws_in(lower):
         if law is not None and (variables or len(s.factors_of(law)) > 1):
             variable = at.read(variables[0]) if len(variables) == 1 else None
+            if not variables and laws.is_law(at, law) and not getattr(s.factors_of(law)[-1], "given", ()):
+                others = [symbol for symbol in used if symbol.name not in names_in(law)]
+                if len(others) != 1:
+                    raise law.span.error(
+                        "this law does not name its variable", r"Write it as in x \sim ….", UnsupportedError
+                    )
+                variable = others[0]
             weight = laws.weight(at, law, variable, variables) if _is_known(at, law) else None
-            if weight is None and not variables and laws.is_law(at, law):
-                raise law.span.error(
-                    "this law does not name its variable", r"Write it as in x \sim ….", UnsupportedError
-                )
         elif law is not None:
             weight = probabilities.weight(at, law)
             if isinstance(weight, e.Probability) and probabilities.ANY_VALUE in weight.symbols:
