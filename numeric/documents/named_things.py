@@ -32,6 +32,6 @@ def departure_from_standard(step: Step) -> Outcome | None:
         repair = edit_for(claim, relevant(found.reading), found.result.counterexample)
         if repair and repair.statement.args[0] == claim.args[0] and repair.kind != "term":
             cause = f"it is not the usual {standard.name}, {e.unfold(claim.args[0], e.Named)}"
-            return flagged(Verdict.DOUBTFUL, "unusual-definition", cause, found, repair)
+            return flagged(Verdict.DOUBTFUL, "unusual-definition", cause, replace(found, facts=()), repair)
     named = next((each for each in zip(standards, failures, strict=True) if each[0].is_certain), None)
     return named and Outcome(Verdict.DOUBTFUL, "unusual-definition", f"it is not the usual {named[0].name}")

@@ -1,6 +1,7 @@
 """What to say of a step that no trial has settled."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 from derive import expressions as e
@@ -40,7 +41,7 @@ _NO_MODEL = ("index", "condition", "negation", "function")  # repairs that no in
 def rejected(step: Step, tried: Sequence[Trial]) -> Outcome:
     if unusual := next((each for each in tried if each.holds_unusually), None):
         return _unusually_read(step, unusual)
-    if ill_formed := clash(step, tried[0].link, tried[0].error) or _ill_formed(step, tried[0]):
+    if ill_formed := _clash_or_slip(step, tried[0]):
         return ill_formed
     sound = [each for each in tried if not (each.is_extra or any(fact.failed for fact in each.facts))]
     sound = [each for each in sound if not each.holds] or sound  # such a one holds only vacuously
@@ -56,6 +57,12 @@ def rejected(step: Step, tried: Sequence[Trial]) -> Outcome:
         failures, found, unknowns = [wide], wide, []
     failure = Failure(step.statement, step.plan, step.ledger, failures[0], found, step.retry)
     return _unless_lapsed(step, failure.outcome(unknowns))
+
+
+def _clash_or_slip(step: Step, found: Trial) -> Outcome | None:
+    slip = _ill_formed(step, found)  # first, since a clash drops the declarations
+    outcome = clash(step, found.link, found.error)
+    return replace(outcome, result=slip.result) if outcome and slip else outcome or slip
 
 
 def clash(step: Step, link: s.Chain, error: InputError | None) -> Outcome | None:

@@ -163,7 +163,8 @@ def _recurrences(found: Trial) -> Iterator[Unknown]:
 def _calls_as_products(found: Trial) -> Iterator[Unknown]:
     """Nobody writes a product of two letters as μ(β)."""
     assert found.reading
-    names = {symbol.name for symbol in found.reading.links[-1].symbols}
+    values = (part for part in found.reading.links[-1].walk() if isinstance(part, e.Symbol | e.Named))
+    names = {part.name for part in values if not getattr(part, "arguments", ())}
     for head, bracket in forms.calls_in(found.link):
         if (
             isinstance(head, s.Name)

@@ -111,7 +111,9 @@ class Walk:
                 continue
             if malformed and outcome.is_flagged:  # one slip is one finding
                 self._report(statement, place - 1, malformed[0])
-                outcome = replace(outcome, cause=f"{outcome.cause}; {malformed[1]}", result=_unrepaired(outcome.result))
+                outcome = replace(
+                    outcome, cause=f"{outcome.cause}: on the left, {malformed[1]}", result=_unrepaired(outcome.result)
+                )
             malformed = None
             if not (outcome.is_flagged or (outcome.ok and outcome.is_identity)):
                 link = replace(plan.link, members=(chain.members[0], chain.members[place + 1]))

@@ -173,3 +173,8 @@ def test_one_unstated_condition_is_one_finding(findings):
 def test_a_condition_after_a_claim_belongs_to_it(findings):
     found = findings(r"We see that $\sqrt{u^2} + 1 = 1 + u$ if $u > 0$.")
     assert [str(finding.verdict) for finding in found] == ["proved", "assumption"]
+
+
+def test_a_clash_of_declared_shapes_comes_with_its_repair(findings):
+    found = findings(r"$X \in \mathbb{R}^{n \times p}$, $w \in \mathbb{R}^p$. $$L = \|Xw\|^2 = w^T X X w$$")
+    assert (found[-1].verdict, found[-1].repair.kind) == ("refuted", "transpose")
