@@ -138,12 +138,12 @@ def is_apart(at: Elaborator, reference: Reference, parent: e.Expression) -> bool
     """Whether x_i or x_1 is an array of its own beside the array x, and not an entry of it."""
     name = at.scope.name_of(reference)
     numbered = all(isinstance(item, s.Numeral) for item in reference.places)
-    if is_entry(at, name, reference.form):
+    if is_entry(at, name, reference.form) or any(s.is_mark(slot.item, ":·") for slot in reference.slots):
         return False
     if len(parent.shape) > len(reference.places):  # a row of W, or else the W_1 of W_2 W_1
         own = (reference.whole.name, "") if numbered else (name, reference.form)
         likely = at.scope.has("matrix", *own)
-        return at.choose(("shape", *own, "apart"), likely, not likely, cost=2.5)
+        return (likely or numbered) and at.choose(("shape", *own, "apart"), likely, not likely, cost=2.5)
     arrayed = at.scope.has("array", reference.whole.name) if numbered else at.scope.has("array", name, reference.form)
     iterate = reference.form == "^" and index_name(reference.places[0]) in customs.ITERATIONS
     likely = (arrayed and (numbered or name not in at.scope.forms)) or iterate

@@ -12,7 +12,7 @@ from derive.binding.sets import Space, size_of, space_of
 from derive.binding.usage import free_letters, names_in, usage_of
 from derive.errors import InputError, UnsupportedError
 from derive.tex import syntax as s
-from derive.tex.clauses import PREDICATE, clauses
+from derive.tex.clauses import clauses
 from derive.tex.source import Source
 
 _SUPPOSES = re.compile(r"if|when|whenever|provided( that)?|⇒")
@@ -20,7 +20,9 @@ _QUANTIFIES = re.compile(r"for (all|any|each|every)|∀")
 _ADDS = re.compile(r"where|with|given|for|let|suppose( that)?|assume( that)?")
 _CONCLUDES = re.compile(r"so|then|hence|thus")
 _JOINS = re.compile(r"and|(by|since|because|using|as|from)\b.*|\(.*\)")
-_REASONS = re.compile(r"since|because|using|as")
+_ASSUMES_NOTHING = re.compile(
+    r"and|\(?(by )?(the )?(\w+ rule|algebra|linearity|(expand|simplify|rearrang|factor|collect)\w*( terms)?)\)?"
+)
 _ORDERS = {"!=", "<", "<=", ">", ">="}
 
 
@@ -68,13 +70,6 @@ def _narrows(clause: s.Syntax, main: list[s.Syntax]) -> bool:
     indices = customs.PLAIN_INDICES & set().union(*map(_free_scripts, main)) & set(map(index_name, clause.members))
     says_nothing = (clause.relations, getattr(clause.members[-1], "digits", "")) in (((">=",), "1"), ((">=",), "0"))
     return bool(clause.relations and indices) and not says_nothing
-
-
-def _may_be_condition(note: str) -> bool:
-    """Whether a note in brackets names a letter or a property, as "(x positive)" does and "(chain rule)" does not."""
-    bare = re.sub(r"\\(eq)?ref\S*|\ba [a-z]{3}|'s\b|\b(i\.e|e\.g|w\.r\.t)\b", "", note)
-    properties = (word for word in re.findall("[a-z]{4,}", bare) if word not in ("with", "have", "form"))
-    return bool(re.search(r"\\|[<>=]|\b([^\W\d]|mod)\b", bare)) or any(map(PREDICATE.fullmatch, properties))
 
 
 def restricted(main: list[s.Syntax], restrictions: list[s.Chain]) -> tuple[list[s.Syntax], list[s.Chain]]:
@@ -165,23 +160,30 @@ def sorted_clauses(latex: str, is_given: bool = False) -> Sorted:
             elif not _JOINS.fullmatch(said.words) or re.search(r"\b(if|when|for|assum\w+|only)\b", said.words):
                 hint = "Give each condition as a formula of its own, and check one implication at a time."
                 raise clause.span.error("these words are not understood", hint, UnsupportedError)
-            elif _may_be_condition(said.words) or (_REASONS.fullmatch(said.words) and clause is not parts[-1]):
+            elif not _ASSUMES_NOTHING.fullmatch(said.words):
                 found.unused.append(_unused(clause, "this note may state a condition", "Give it as a formula."))
         elif (is_claimed and not word) or (clause is parts[-1] and found.conditions and not found.main):
             found.main.append(clause)
             is_claimed = False
         elif (_restricts(clause) and (found.main or is_given)) or (is_given and _narrows(clause, found.main)):
             found.restrictions.append(clause)  # type: ignore[arg-type]
+        elif isinstance(clause, s.Property) and found.main and not (word or is_given):
+            found.conditions.append(clause)
         elif word or (
             isinstance(clause, s.Chain)
             and found.main
             and (range_of(clause) or _is_declaration(clause) or _is_condition(clause, found.main))
         ):
-            is_simple = not isinstance(clause, s.Chain) or any(
-                plain_reference(s.listed(each)[0]) for each in clause.members
-            )
+            subjects = [each for each in clause.children if not isinstance(each, s.Numeral)][:1]
+            is_simple = not isinstance(clause, s.Chain) or any(plain_reference(s.listed(x)[0]) for x in subjects)
             is_set_off = "quad" in latex[before.span.end : clause.span.start] and not isinstance(before, s.Remark)
-            if word and found.main and is_set_off and not (is_simple or is_given or _heads([clause])):
+            is_set_off |= bool(word and found.conditions and not found.main and _QUANTIFIES.fullmatch(word.words))
+            if (
+                word
+                and (found.main or found.conditions)
+                and is_set_off
+                and not (is_simple or is_given or _heads([clause]))
+            ):
                 raise clause.span.error(
                     "this could be a condition or a claim", "Give it, or check it apart.", UnsupportedError
                 )

@@ -89,7 +89,11 @@ def _with_notes(row: list[Lexeme], source: Source) -> list[Lexeme]:
         bracketed = rest[0].is_sign("(", "[") and rest[-1].is_sign(")", "]") and not any(outermost(rest))
         if (doubled or bracketed) and any(each.kind == "prose" for each in rest):
             return [*row[:place], as_note(rest)]
-        if bracketed and rest[0].is_sign("(") and (relations_in(rest[1:-1]) or rest[1].text == "∀"):
+        if (
+            bracketed
+            and (rest[0].is_sign("(") or not lexeme.style)
+            and (relations_in(rest[1:-1]) or rest[1].text == "∀")
+        ):
             return [*row[:place], rest[0]._replace(kind="prose", text="for"), *rest[1 + (rest[1].text == "∀") : -1]]
         if doubled and is_text(rest[0]) and not relations_in(rest):
             return [*row[:place], as_note(rest)]

@@ -220,7 +220,10 @@ class _Joiner:
                 self.add("sign", sign, start, self.pieces[place][2], v.SIDES[text])
                 return place + 1
         elif text in v.LAYOUT_WITH_ARGUMENT:
-            return self.argument_end(self.past_match(place, _OPTIONS))
+            after = self.argument_end(self.past_match(place, _OPTIONS))
+            is_reason = word.startswith("tag") and re.search(r"[a-z]{4}|[<>=$]", self.raw(place, after))
+            self.comments += [Span(self.source, start, self.offset(after))] if is_reason else []
+            return after
         elif text in (r"\hspace", r"\hspace*"):
             after = self.argument_end(place)
             if re.match(r"\s*(?:[1-9]\d*\.?\d* *(?:cm|em|in)|0?\.[3-9]\d* *(?:cm|in)|[1-9]\d)", self.raw(place, after)):
