@@ -57,7 +57,7 @@ class Elaborator(ABC):
         self.blamed: list[Choice] | None = None
         self.notes: dict[str, None] = {}
         self.guessed: dict[Key, tuple[str, e.Expression]] = {}  # with the LaTeX of each
-        self.demoted: dict[str, None] = {}  # written as arrays, but the shapes fit only as scalars
+        self.demoted: dict[str, None] = {}  # written as arrays, but the shapes fit only with fewer axes
         self.undeclared: dict[e.Symbol, Reference] = {}
         self.named: dict[tuple, tuple[e.Expression, list[Choice]]] = {}  # the definitions read so far
         self.sources: dict[Any, s.Span] = {}

@@ -84,8 +84,13 @@ def axes_for(at: Elaborator, reference: Reference) -> Axes:
     # A scalar is only the default, while an array was seen to be one.
     kind = at.choose(("shape", *key), *kinds, cost=1 if kinds[0] == "scalar" else 1.6)
     is_seen = at.scope.has("array", *key) or (at.scope.has("matrix", *key) and not at.scope.has("divisor", *key))
-    if kind == "scalar" != kinds[0] and is_seen and not (_may_be_power(at) or key[0] in customs.COEFFICIENTS):
-        at.demoted[reference.text] = None
+    is_flattened = kinds[0] == "matrix" != kind and at.scope.has("matrix", *key)
+    if (
+        (kind == "scalar" != kinds[0] or is_flattened)
+        and is_seen
+        and not (_may_be_power(at) or key[0] in customs.COEFFICIENTS)
+    ):
+        at.demoted[f"a {kind} for {reference.text}"] = None
     rows = at.sizes.size((key, "rows")) if kind in ("vector", "matrix") else None
     return at.sizes.axes((rows, at.sizes.size((key, "cols")) if kind in ("row", "matrix") else None))
 

@@ -55,7 +55,7 @@ class Reading:
     doubts: tuple[Doubt, ...] = ()
     unusual: bool = False  # a claim that holds only under such readings is doubtful
     kinds: Mapping[Key, str] = field(default_factory=dict)  # of the undeclared names
-    demoted: tuple[str, ...] = ()  # the LaTeX of those that are written as arrays, and read as scalars
+    demoted: tuple[str, ...] = ()  # in words, those that are read with fewer axes than their use shows
 
 
 @dataclass

@@ -91,7 +91,7 @@ def judge_readings(readings: Iterable["Reading"]) -> Result:
     for reading in readings:
         result = judge_reading(reading)
         if result.ok and not reading.unusual and reading.demoted:
-            reason = f"its shapes agree, and it holds, only with a scalar for {', '.join(reading.demoted)}"
+            reason = f"its shapes agree, and it holds, only with {' and '.join(reading.demoted)}"
             return Result(Verdict.DOUBTFUL, reason, result.statement, note=reading.note)
         if result.ok and not reading.unusual:
             return result
