@@ -11,13 +11,24 @@ from derive.binding.usage import usage_of
 from derive.documents import forms
 from derive.documents.prose import Cue
 from derive.documents.statements import Entry, Statement
+from derive.expressions.names import LETTERS
 from derive.scanning.document import Gap
 from derive.tex import syntax as s
+
+
+def _explains(entry: Statement, anchor: Statement) -> bool:
+    """Whether it defines a word, such as RSS, that the formula before it has on its right."""
+    word, *members = (s.factors_of(entry.clause.children[0])[0], *anchor.clause.children)
+    is_word = isinstance(word, s.Name) and len(word.stem) > 1 and word.stem not in LETTERS
+    is_used = is_word and word not in members[0].walk() and any(word in member.walk() for member in members[1:])
+    return is_used and entry.cue is Cue.DEFINES and entry.region.block == anchor.region.block + 1
 
 
 def _qualifies(entry: Entry, anchor: Entry) -> bool:
     if isinstance(entry, Gap) or not isinstance(anchor, Statement):
         return False
+    if isinstance(entry, Statement) and _explains(entry, anchor):
+        return True
     is_aside = entry.is_aside if isinstance(entry, Statement) else entry.cue is Cue.DEFINES
     return is_aside and entry.region.sentence - anchor.region.sentence <= (
         isinstance(entry, Statement) or anchor.display

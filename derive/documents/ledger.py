@@ -160,7 +160,7 @@ class Ledger:
             lambda fact: (
                 not fact.lasts_to(region)
                 or (fact.sort in (Sort.EQUATION, Sort.STATED) and not self.is_near(fact))
-                or (fact.sort is Sort.RULE and not self.is_current(fact))
+                or (fact.sort is Sort.RULE and not (self.is_current(fact) and fact.region.section == region.section))
             )
         )
 
@@ -183,17 +183,6 @@ class Ledger:
             definition_in(fact.clause) for fact in self.having(Sort.DEFINITION) if isinstance(fact.clause, s.Chain)
         )
         return {each.letter.stem for found in definitions if found for each in found.parameters or ()}
-
-    def only_names(self, fact: Fact) -> bool:
-        """Whether it defines a letter as the value of an undefined function, as in Kᵢⱼ = k(xᵢ, xⱼ)."""
-        head, *rest = s.factors_of(fact.clause.children[-1])
-        is_call = fact.sort is Sort.DEFINITION and len(rest) == 1 and s.bracket_of(rest[0]) is rest[0]
-        return (
-            is_call
-            and isinstance(head, s.Name)
-            and len(head.stem) == 1
-            and not self.about({head.stem}, Sort.DEFINITION)
-        )
 
     def is_of_chance(self, item: s.Syntax) -> bool:
         return forms.is_of_chance(item) and forms.is_of_chance(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.binding import customs
-from derive.binding.references import plain_reference
+from derive.binding.references import index_name, plain_reference
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import Fact, Ledger, Sort, definition_in, key_of, reach
@@ -54,6 +54,22 @@ def _in_other_font(fact: Fact, items: Sequence[s.Syntax]) -> bool:
     return bool(uses) and all(each.letter.font in ("bold", "vec") for each in uses)
 
 
+def _is_arbitrary(fact: Fact, items: Sequence[s.Syntax], ledger: Ledger) -> bool:
+    """Whether it fills a declared array with a function of which nothing more is said, as Kᵢⱼ = k(xᵢ, xⱼ) does."""
+    head, *rest = s.factors_of(fact.clause.children[-1])
+    if not (isinstance(head, s.Name) and len(rest) == 1 and s.bracket_of(rest[0]) and len(rest[0].children) > 1):
+        return False
+    is_used = any(
+        head == other or any(forms.derivatives_in(item)) for item in items for other, _ in forms.calls_in(item)
+    )
+    is_defined = any(each.is_function for each in ledger.about({head.stem}, Sort.DEFINITION))
+    return (
+        len(head.stem) == 1
+        and bool(ledger.about(fact.subjects, Sort.DECLARATION))
+        and not (is_used or is_defined or fact.is_function)
+    )
+
+
 def lasting_facts(plan: Plan, premises: Sequence[Fact], ledger: Ledger, fully: bool = False) -> list[Fact]:
     """The definitions and properties that a link and its premises need, or `fully` all that bear on them."""
     own = {name for fact in premises if fact.sort in (Sort.DEFINITION, Sort.VALUE) for name in fact.subjects}
@@ -62,6 +78,7 @@ def lasting_facts(plan: Plan, premises: Sequence[Fact], ledger: Ledger, fully: b
     definitions = [fact for fact in ledger.having(Sort.DEFINITION) if not fact.subjects & own]
     called = [fact.clause for fact in ledger.about(names_in(plan.link), Sort.DEFINITION) if fact.is_function]
     definitions = [fact for fact in definitions if not _in_other_font(fact, [*items, *called])]
+    definitions = [fact for fact in definitions if not _is_arbitrary(fact, items, ledger)]
     written = set[str]().union(*map(names_in, items))
     definitions = [
         fact for fact in definitions if fact.is_function or fact.subjects & written or ledger.is_current(fact)
@@ -105,6 +122,19 @@ def _usable(link: s.Chain, equations: list[Fact]) -> list[Fact]:
     if not forms.is_derivative(link.members[0]) or forms.is_zero(link.members[1]):
         return equations
     return [fact for fact in equations if not (fact.failed or any(map(forms.is_zero, fact.clause.children)))]
+
+
+def fixed_entries(link: s.Chain, ledger: Ledger) -> Iterator[Fact]:
+    """The x₀ = 1 that a sum from 0 has in it."""
+    stems = {each.letter for each in forms.letters_of(link) if any(index_name(slot.item) for slot in each.slots)}
+    has_zero = any(
+        isinstance(part, s.Chain) and forms.is_zero(part.members[-1]) for x in link.members for part in x.walk()
+    )
+    for fact in ledger.having(Sort.DEFINITION, Sort.VALUE) if has_zero else ():
+        entry, value = plain_reference(fact.clause.children[0]), fact.clause.children[-1]
+        is_entry = entry and entry.letter in stems and any(forms.is_zero(slot.item) for slot in entry.slots)
+        if is_entry and forms.is_number(value) and not fact.subjects & names_in(link):
+            yield fact
 
 
 def _equations(statement: Statement, plan: Plan, ledger: Ledger) -> list[Fact]:

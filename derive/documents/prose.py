@@ -29,7 +29,8 @@ _CUES = {
         r"|at (?:the|an?|its) (?:mini|maxi|opti)mum"
     ),
     Cue.RESTRICTS: _words(
-        r"if|iff|when|whenever|unless|provided|in (?:the )?case|for(?= (?:all |any |each )?$)|at(?= $)"
+        r"if|iff|when|whenever|unless|provided|in (?:the |this )?(?:special |particular )?case"
+        r"|for(?= (?:all |any |each )?$)|at(?= $)"
     ),
     Cue.CONCLUDES: _words(
         r"conclud\w+|see that|(?:we|one) (?:\w+ )?ha(?:ve|s)|arriv\w+ at|show[sn]? that|thus|hence|therefore|so|then"
@@ -40,12 +41,16 @@ _CUES = {
     ),
 }
 _MILD = _words(r"consider|need|want|here|where|instead|now use|another|take|called?|denot\w+|conditions?|sets")
+_ANOTHER = _words(r"second|third|other|otherwise|different|alternative\w*|while|whereas|but|however|contrast")
 _RESULT = _words(r"thus|hence|therefore|gives|yield\w*|get|obtain\w*|find|follows|implies|arrive at|conclude|solving")
 _VARIABLE = re.compile(r"(?:function of|depend\w* on|independent of|involv\w+|terms in|constant in)\s*$")
 MARKS_ASSUMPTION = re.compile(r"\W*(?:assum(?:e|ed|ption)|suppose)\b(?:\W*$|:)", re.I)  # in the margin of a row
 STANDS = _words(r"throughout|from (?:now|here) on|henceforth|in what follows|in this (?:section|chapter)|assum\w+")
 _IF = r"\s*,?\s*(?:if|when|whenever|provided(?: that)?)\s*$"
 BEFORE_CONDITION, AFTER_CLAIM = re.compile(_IF), re.compile(f"∎{_IF}")  # "∎ if ∎"
+ENTRYWISE = _words(r"(?:entry|element|component).?wise|hadamard|broadcast\w*")
+LIMITS = re.compile(r"\s*,?\s*(?:for|when|whenever|if|provided|near)\s+(?!all|any|every|each)[a-z]")  # in words alone
+FACTORISES = _words(r"cholesky|factori[sz]ation|decomposition|svd|qr")
 JOINS = re.compile(r"∎\s*,?\s*and\s*$")
 NEGATES = re.compile(r"\bnot (?:\w+ )?(?:true|the case|follow|hold|imply|mean) that\W*$", re.I)
 PICKS = re.compile(r"\b(?:such that|so that|satisf\w+|solves?)\W*$", re.I)  # what follows is a condition
@@ -60,6 +65,7 @@ APPEALS = _words(
     r"|convex\w*|concav\w+|lipschitz|monoton\w+|jensen\w*|markov|stationar\w+|normali[sz]\w+|cent(?:er|r)ed|vanish\w*"
     r"|approximat\w+|taylor|first.order(?! cond)|roughly|asymptotic\w*|in the limit|neglect\w*|up to|ignor\w+|drop\w*"
     r"|absorb\w*|proportional|omit\w*|discard\w*|rescal\w+|convenience|irrelevant|abus\w+|repeated ind\w+|einstein"
+    r"|small|large|modulo|perpendicular|assuming(?= (?!that\b)[a-z])"
 )
 SETS_TO_ZERO = re.compile(
     r"\b(?:to|equals?|is|be|at) (?:zero|0|∎)\W|vanish|first.order cond|stationar|critical point|normal equations", re.I
@@ -70,6 +76,7 @@ _SINGLES_OUT = _words(
     r"minimi[sz]\w+|maximi[sz]\w+|solves|satisf\w+|solution|optim\w+|eigen\w+|singular|orthogonal|orthonormal|unitary|unit"
     r"|cent(?:er|r)ed|standardi[sz]ed|normali[sz]\w+|projection|residuals?|one.hot|indicator|inverse|rank|sigmoid"
     r"|logistic|softmax|linear|affine|rotation|permutation|stochastic|triangular|ones|zero|binary"
+    r"|perpendicular|uncorrelated|small|even(?! (?:when|if|though|for))|odd"
 )
 # Words that say what a letter stands for, and so may tie it to others.
 _ROLES = _words(
@@ -97,7 +104,7 @@ _AHEAD = re.compile(
     r"(?:\b(?!(?:of|with|by|and|to|in|for|that|if|is|are|let|where|on)\b)[A-Za-z-]+[*_}]* +){1,4}$", re.I
 )
 _BEHIND = re.compile(
-    r"\s*,?\s*(?:also |all |each |both )?(?:is|be|are|being|denotes?|has|have|represents?|the(?= \w+))"
+    r"\s*,?\s*(?:also |all |each |both )?(?:is|be|are|being|denotes?|has|have|represents?|(?:the|an?)(?= \w+))"
     r"\b((?:i\.i\.d\.|[^.;:])*)"
 )
 _NEGATION = re.compile(r"\b(?:not|non(?!.?(?:singular|negative|zero|empty))|never|nor|neither|need\w*|n't)\W")
@@ -135,6 +142,11 @@ def is_firm(sentence: str) -> bool:
 def gives_result(sentence: str) -> bool:
     """Whether the last few words announce something that was derived."""
     return bool(_RESULT.search(" ".join(sentence.split()[-7:])))
+
+
+def names_another(sentence: str) -> bool:
+    """Whether it turns to another model or example."""
+    return bool(_ANOTHER.search(sentence))
 
 
 def has_cases(sentence: str) -> bool:

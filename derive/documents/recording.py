@@ -142,6 +142,8 @@ def define(statement: Statement, plan: Plan, ledger: Ledger) -> InputError | Non
     elif not error:
         for name in names if not extent else ():
             ledger.forget(name, Sort.REMARK)
+        if prose.FACTORISES.search(f"{statement.words} {statement.after}"):  # its factors are of a special kind
+            ledger.add(Sort.REMARK, link, names_in(body), extent="section")
         members = {listing.reference.name} if listing else set()
         ledger.add(Sort.DEFINITION, link, names | members, key, extent, given=statement.given)
     return error
@@ -152,8 +154,16 @@ def note_rule(statement: Statement, rule: s.Chain, ledger: Ledger, failed: bool)
     old, new = rule.members
     is_circular = old in new.walk() or bool(subjects_of(old) & names_in(new) and not forms.is_of_chance(old))
     is_defined = any(fact.clause.children == rule.members for fact in ledger.having(Sort.DEFINITION))
-    if not (is_circular or is_defined or forms.is_constant(old) or s.unread_in(rule)):
-        ledger.add(Sort.RULE, rule, (), ("rule", old), _extent(statement), failed=failed)
+    is_case = any(fact.is_brief and fact.names & names_in(old) for fact in ledger.having(Sort.PROPERTY))
+    if not (is_circular or is_defined or is_case or forms.is_constant(old) or s.unread_in(rule)):
+        ledger.add(
+            Sort.RULE,
+            rule,
+            (),
+            ("rule", old),
+            "sentence" * prose.has_cases(statement.words) or _extent(statement),
+            failed=failed,
+        )
 
 
 def note_covariances(clause: s.Syntax, ledger: Ledger) -> None:

@@ -94,6 +94,10 @@ def _of_name(statement: Statement, link: s.Chain, definition: Definition, ledger
         return Plan(Role.DERIVES if is_next_row else _claims(statement), link, definition, solves=True)
     if prose.PICKS.search(statement.words) and cue is Cue.SUPPOSES and definition.parameters is None:
         return Plan(Role.CONSTRAINS, link)
+    if definition.parameters and forms.is_zero(right) and cue in (Cue.SUPPOSES, Cue.RESTRICTS):
+        return Plan(Role.CONSTRAINS, link)
+    if definition.parameters and s.factors_of(left)[:1] == s.factors_of(right)[:1] and len(s.factors_of(right)) == 2:
+        return Plan(Role.CONSTRAINS if cue in _SUPPOSING else _claims(statement), link)  # k(a, b) = k(b, a)
     if forms.is_constant(right) and definition.parameters is None:
         is_convention = cue is Cue.DEFINES and definition.reference.slots and forms.is_number(right)
         return Plan(Role.DEFINES if is_convention else Role.EXEMPLIFIES, link, definition)
@@ -102,6 +106,8 @@ def _of_name(statement: Statement, link: s.Chain, definition: Definition, ledger
     is_count = name in customs.COUNTS and definition.reference.slots  # Nₖ is not the N that a sum runs to
     if definition.parameters is None and not is_count and name in reach([right], others):
         if name not in names_in(right) or left not in list(right.walk()):
+            if cue is Cue.CONCLUDES and name not in names_in(right):
+                return Plan(Role.DERIVES, link)  # a definition solved for another of its letters
             return Plan(Role.UPDATES, link)  # a fixed point, as in EM, or one of a family
         return Plan(Role.CONSTRAINS if cue in _SUPPOSING else Role.STATES, link)
     is_case = (
@@ -131,7 +137,11 @@ def _of_law(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
 
 def _of_order(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
     concludes = statement.cue is Cue.CONCLUDES
-    if _is_bound(link) and not (concludes and _has_meaning(link.members[0], ledger)):
+    if (
+        _is_bound(link)
+        and not (statement.implied and statement.display)
+        and not (concludes and _has_meaning(link.members[0], ledger))
+    ):
         return Plan(Role.SUPPOSES, link)
     is_constraint = not (concludes or statement.display) and any(map(forms.is_constant, link.members))
     return Plan(Role.CONSTRAINS if statement.cue in _SUPPOSING or is_constraint else _claims(statement), link)
@@ -159,6 +169,7 @@ def _law_of(member: s.Syntax, ledger: Ledger) -> Fact | None:
     if not bracket or not (forms.is_probability(member) or forms.names_variable(head)):
         return None
     subject = s.scripts_of(head)[0] if forms.names_variable(head) else bracket.items
+    subject = tuple(each.members[0] if isinstance(each, s.Chain) else each for each in subject)  # the X of X = 0
     found = ledger.binding((True, subject[0])) if len(subject) == 1 and not bracket.given else None
     return found if found and ledger.is_near(found) else None
 
@@ -296,6 +307,7 @@ def _later(statement: Statement, chain: s.Chain, place: int, ledger: Ledger) -> 
     is_second_name = (
         place == 1 and relation in EQUAL and plain_reference(chain.members[0]) and not forms.has_probability(right)
     )
+    is_second_name = is_second_name and s.factors_of(left)[0] != s.factors_of(right)[0]
     if (relation == ":=" or is_second_name) and (definition := definition_in(link)):
         is_introduced = definition.parameters and not statement.display and statement.cue is not Cue.CONCLUDES
         if is_introduced or not ledger.binding(key_of(definition)):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.binding.references import plain_reference
-from derive.binding.usage import BINDERS, names_in
+from derive.binding.usage import BINDERS, limits_of, names_in
 from derive.documents import forms
 from derive.documents.ledger import Fact, Ledger, Sort
 from derive.tex import syntax as s
@@ -43,14 +43,23 @@ def _put(item: s.Syntax, old: s.Syntax, new: s.Syntax) -> s.Syntax:
     return item if item is new else item.map_children(lambda child: child if child is new else _put(child, old, new))
 
 
+def _variables(item: s.Syntax) -> set[str]:
+    """The letters that an integral, a sum, a limit or an optimum varies."""
+    limits = (each for part in item.walk() if s.operator_of(part) in BINDERS for each in limits_of(part)[0])
+    integrated = (part.variable for part in item.walk() if isinstance(part, s.Integral))
+    varied = (each.members[0] if isinstance(each, s.Chain) else each for each in (*limits, *integrated))
+    return set[str]().union(*map(names_in, varied))
+
+
 def _can_serve(rule: Fact, link: s.Chain) -> bool:
-    """An equation may hold at one point only, so nothing is put in under a derivative."""
+    """An equation may hold at one point only, so nothing is put in where its letters vary. A density holds at all."""
     old, new = rule.clause.children
-    is_varied = any(forms.derivatives_in(link)) and not (forms.is_derivative(old) and not forms.is_zero(new))
-    is_bound = any(isinstance(part, s.Integral) and part.variable == old for part in link.walk())
-    return not (is_varied or is_bound or isinstance(old, s.Name) or rule.clause.children == link.members) and names_in(
-        old
-    ) <= names_in(link)
+    is_derived = any(forms.derivatives_in(link)) and not (forms.is_derivative(old) and not forms.is_zero(new))
+    indices = {name for part in old.walk() if isinstance(part, s.Sub) for item in part.items for name in names_in(item)}
+    values = names_in(old) - indices - _variables(old)
+    is_varied = values & _variables(link) and not forms.has_probability(old)
+    is_idle = isinstance(old, s.Name) or rule.clause.children == link.members
+    return not (is_derived or is_varied or is_idle) and names_in(old) <= names_in(link)
 
 
 def substituted(link: s.Chain, ledger: Ledger) -> tuple[s.Chain, Sequence[Fact]]:

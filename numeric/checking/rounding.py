@@ -30,7 +30,8 @@ def excess(claim: e.Statement, approximate: bool) -> tuple[float, float] | None:
     if not (isinstance(claim, e.Relation) and claim.operator == "=") or letters or e.size_symbols(claim):
         return None
     decimals = {part for part in claim.walk() if isinstance(part, e.Number) and "." in part.written}
-    results = {found for found in map(_lone, (claim.left, claim.right)) if found and (approximate or found in decimals)}
+    lone = filter(None, map(_lone, (claim.left, claim.right)))
+    results = {found for found in lone if found in decimals or (approximate and found.value.is_Integer)}
     if not decimals | results:
         return None
     rounded = {each for each in decimals if len(each.written.replace(".", "").lstrip("0")) > 1}  # not 0.01

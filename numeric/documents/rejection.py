@@ -73,7 +73,13 @@ def clash(step: Step, link: s.Chain, error: InputError | None) -> Outcome | None
     # Authors join vectors of any lengths with commas.
     is_listed = any(isinstance(part, s.Group) and len(part.items) > 1 and part.opening == "[" for part in link.walk())
     is_listed |= any(len(forms.cells_of(member)) > 1 or isinstance(member, s.Group) for member in link.members)
-    if is_listed or not (isinstance(error, ShapeError) and declarations and step.statement.is_claimed):
+    is_convolved = any(s.is_mark(item, "*") for part in link.walk() for item in s.factors_of(part)[1:])
+    if (
+        is_listed
+        or is_convolved
+        or prose.ENTRYWISE.search(step.statement.words)
+        or not (isinstance(error, ShapeError) and declarations and step.statement.is_claimed)
+    ):
         return None
     step.ledger.drop(lambda fact: fact in declarations and step.ledger.number - fact.number > _JUST_DECLARED)
     if not all(fact in step.ledger.facts and step.ledger.is_near(fact) for fact in (*declarations, *definitions)):

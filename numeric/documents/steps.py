@@ -53,7 +53,7 @@ class Step:
             if not culprit or len(set_aside) == _MOST_SET_ASIDE:
                 break
             set_aside[culprit] = found.error
-        return replace(found, set_aside=tuple(set_aside.items()))
+        return replace(found, set_aside=tuple(set_aside.values()))
 
     def trials(self, link: s.Chain) -> Iterator[Trial]:
         """With the facts that it needs; then with premises; then with all that bears on it, or else with less."""

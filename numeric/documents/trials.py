@@ -34,7 +34,7 @@ class Trial:
     error: InputError | None = None
     rules: tuple[Fact, ...] = ()  # the earlier lines that were put into the link
     usual: "Trial | None" = None  # under the first reading, if this is an unusual one
-    set_aside: tuple[tuple[Fact, InputError], ...] = ()  # what it may rest on, but could not be read with
+    set_aside: tuple[InputError, ...] = ()  # why facts that it may rest on could not be read with it
     is_extra: bool = False  # it has definitions that the step does not seem to need
 
     @property

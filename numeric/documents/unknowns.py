@@ -9,6 +9,7 @@ from derive.binding import customs
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import Ledger, Sort
+from derive.documents.premises import fixed_entries
 from derive.documents.roles import Plan
 from derive.documents.statements import Statement
 from derive.expressions.randomness import MEANS
@@ -113,7 +114,7 @@ def _eliminated(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
             yield Unknown("eliminated", f"it is not known how {symbol} was eliminated")
 
 
-def _in_words(found: Trial, statement: Statement, ledger: Ledger) -> Iterator[Unknown]:
+def _in_words(found: Trial, statement: Statement, is_restated: bool, ledger: Ledger) -> Iterator[Unknown]:
     assert found.reading
     nodes = [part for link in found.reading.links for part in link.walk()]
     free = {part.name.removesuffix("_i") for part in nodes if isinstance(part, e.Symbol | e.FunctionSymbol)}
@@ -121,10 +122,11 @@ def _in_words(found: Trial, statement: Statement, ledger: Ledger) -> Iterator[Un
     equations = [fact for fact in found.used if fact.sort is Sort.EQUATION]
     remarks = [fact for fact in ledger.about(free, Sort.REMARK) if ledger.is_current(fact) or not fact.is_role]
     # "If ψ minimises E, then …" has put in a formula what is special about ψ.
+    supposed = [fact for fact in equations if not fact.claimed]
     explained = {
         fact.subjects
         for fact in remarks
-        if any(each.region.sentence == fact.region.sentence and fact.subjects <= each.names for each in equations)
+        if any(each.region.sentence == fact.region.sentence and fact.subjects <= each.names for each in supposed)
     }
     told = {fact.subjects for fact in found.used if fact.sort is Sort.DEFINITION or ledger.is_of_chance(fact.clause)}
     remarks = [fact for fact in remarks if not (fact.is_role and fact.subjects in told)]
@@ -132,6 +134,12 @@ def _in_words(found: Trial, statement: Statement, ledger: Ledger) -> Iterator[Un
         name = e.Symbol(min(fact.subjects & free))
         cause = f"what {fact.span.seen_from(statement.span)} says of {name} was not understood"
         yield Unknown("not-understood", cause, is_role=fact.is_role)
+    if (found.rules or equations or is_restated) and prose.names_another(statement.words):
+        yield Unknown("not-understood", "it may be of another case than the lines before it")
+    if prose.LIMITS.match(statement.after):
+        yield Unknown(
+            "not-understood", f"the text goes on '{' '.join(statement.after.split()[:5])}', which was not understood"
+        )
     understood = " ".join([*(name for names in ledger.denied.values() for name in names), *ledger.properties_said()])
     for appeal in prose.APPEALS.findall(f"{statement.words} {statement.after}"):
         if appeal[:6].lower() not in understood:
@@ -241,15 +249,18 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
     assert found.reading
     yield from (of_error(doubt.error) for doubt in found.reading.doubts)
     yield from filter(None, [idle_derivative(found, ledger)])
-    for fact, error in found.set_aside:
-        yield unusable(of_error(error))._replace(code="set-aside", is_role=ledger.only_names(fact))
+    yield from (unusable(of_error(error))._replace(code="set-aside") for error in found.set_aside)
     gone, come = one_sided(found)
     for letter in (*come, *gone):
         cause = f"{letter} stands only on the {'left' if letter in gone else 'right'}, and nothing defines it"
         yield Unknown("one-sided", cause, (latex(letter),))
-    yield from _in_words(found, statement, ledger)
+    yield from _in_words(found, statement, bool(plan.restates), ledger)
     yield from _total_derivatives(found, ledger)
     yield from _recurrences(found)
+    for fact in fixed_entries(found.link, ledger):
+        yield Unknown(
+            "unsupported", f"the entry that {fact.span.seen_from(statement.span)} fixes is not put into a sum"
+        )
     yield from _calls_as_products(found)
     yield from _two_letter_names(found.link)
     yield from _two_fonts(found.link)

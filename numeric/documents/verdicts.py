@@ -99,7 +99,8 @@ class Failure:
     @property
     def is_clear(self) -> bool:
         """Whether it is surely a claim, and no condition or new definition."""
-        return self.plan.role is Role.DERIVES or self.is_arithmetic or (self.works_out and not self.ends_in_number)
+        is_worked_out = self.works_out and not self.ends_in_number and self.statement.cue is not Cue.SUPPOSES
+        return self.plan.role is Role.DERIVES or self.is_arithmetic or is_worked_out
 
     @property
     def equates_formulas(self) -> bool:
@@ -114,6 +115,8 @@ class Failure:
             return unchecked(
                 unknowns[0] if unknowns else Unknown("unclear-role", "it is not claimed in general"), found
             )
+        if self.is_arithmetic and any("." in getattr(side, "digits", "") for side in found.link.members):
+            unknowns = [each for each in unknowns if each.code != "approximate"]  # its digits state its error
         uses_function = self.is_equation and self.functions and not self.ends_in_number
         if uses_function and _only_counts(unknowns) and slip_in(found, True, self.ledger, self.retry):
             is_clear, unknowns = True, []
@@ -210,7 +213,7 @@ class Failure:
         """Whether the letters that stand on one side only are arbitrary ones, or come of a wrong index."""
         if repair and repair.kind == "index" and _only_misplaced(self.found, unknowns):
             return True
-        if repair and repair.kind == "symbol" and self._only_mistyped(unknowns, repair):
+        if repair and repair.kind == "symbol" and not self.plan.definition and self._only_mistyped(unknowns, repair):
             return True
         if repair and repair.kind == "term" and not self.works_out:
             return False  # such as a bias that is no longer written

@@ -30,6 +30,9 @@ def flags(found):
         (r"So $$\log u - \log v = # \frac{u}{v}$$", r"\log", ""),
         (r"$$g(u) \propto u^{-k}$$ Hence $$\log g(u) = # k \log u + \text{const}$$", "-", ""),
         (r"$$\sum_i u_i^2 = \sum_i (2 v_i)^2$$ It is simple. $$\sum_i u_i^2 = # \sum_i v_i^2$$", "4", "2"),
+        (r"So $$\frac{3}{7} \approx #$$", "0.43", "0.52"),
+        (r"Let $X \sim \mathrm{Bin}(n, q)$. Then $$P(X = 0) = #^n$$", "(1 - q)", "(1 + q)"),
+        (r"Let $c = u + v$. So $$u = c # v$$", "-", "+"),
         (r"So $0.02 \cdot 0.5 + 0.3 = #$.", "0.31", "0.315"),
         (r"Here $Z$ is an $n \times d$ matrix, and $V$ is in $\mathbb{R}^{d \times q}$. $$H = #$$", "ZV", "Z^T V"),
         (r"Let $X \sim \mathrm{Exp}(\lambda)$. Its density is $$f_X(x) = \lambda e^{# \lambda x}$$", "-", "-2"),
@@ -92,6 +95,19 @@ def test_a_slip_is_doubtful_and_its_correction_is_not_flagged(findings, code, te
         r"If there is no doubt about $z$, i.e., $E[z] = z$",
         r"Let $A \in \mathbb{R}^{n \times k}$. A useful rule is $$\nabla_A \log \det A = A^{-T}$$",
         r"Let $\mu = c b$ and $\mu \in \mathbb{R}$. So $$c b = \mu(b)$$",
+        r"We need $$(a + b)^2 = a^2 + b^2$$",
+        r"We use a $3 \times 3$ matrix $K$, and $x \in \mathbb{R}^n$. $$z = K * x$$",
+        r"With $u$ a unit vector, $$T = (u^T u)^2 = u^T u$$",
+        r"For small $h$, $$T = (x + h)^2 = x^2 + 2 x h$$",
+        r"The vectors $u$ and $v$ are perpendicular. Then $$T = \|u + v\|^2 = \|u\|^2 + \|v\|^2$$",
+        r"The update is $$w_{t+1} = w_t - \eta g_t$$ With momentum it becomes $$w_{t+1} = w_t - \eta v_t$$",
+        r"We get $$\mathrm{Gap}[x] = 2 a$$ In the second model, $$\mathrm{Gap}[x] = 3 a$$",
+        r"At first $\mathrm{Gap}[x] = 2 a$. In the second model, we get $$T = \mathrm{Gap}[x] + a = 4 a$$",
+        r"Let $x \in \mathbb{R}^d$ and $y \in \mathbb{R}^d$. The entrywise product is $$z = x y$$",
+        r"Then $$\frac{d}{dx} \max(0, x) = 1$$ for positive inputs.",
+        r"With $x_0 = 1$, $$T = w_0 + \sum_{j=1}^d w_j x_j = \sum_{j=0}^d w_j x_j$$",
+        r"Let $S = L L^T$ be the Cholesky factorisation. So $$\log \det S = 2 \sum_i \log L_{ii}$$",
+        r"Assuming equal variances, $$T = s_1^2 + s_2^2 = 2 s_1^2$$",
         r"$$r = c + m = m$$ $$s = r + k = m + k$$",
     ],
 )
@@ -151,6 +167,12 @@ def test_earlier_lines_are_put_in_without_being_understood(findings):
     "text",
     [
         r"Suppose $\sum_i u_i = 1$. So $$T = \sum_i u_i v_i = v_i$$",
+        "In an example, $\\mathrm{Skew}[X] = 1$.\n\n# Next\n\nSo $$T = 2 \\mathrm{Skew}[X] = 2$$",
+        r"$$\mathrm{Cov}(u_i, u_j) = 0, \quad i \neq j$$ So $$T = \sum_i \sum_j \mathrm{Cov}(u_i, u_j) = 0$$",
+        r"At the optimum $f(w) = 0$. So $$T = \int f(w) \, dw + c = c$$",
+        r"Suppose $e^{u} = 2$. So $$T = \lim_{u \to 0} e^{u} + c = 2 + c$$",
+        r"In the special case of ties, $\mathrm{Gap}[x] = 0$. We get $$T = \mathrm{Gap}[x] + c = c$$",
+        r"Suppose $x^2 = 1$. So $$T = \sum_{x=1}^3 x^2 + c = 3 + c$$",
         r"Suppose $\sin(w) = c$. So $$\frac{\partial \sin(w)}{\partial w} + c = c$$",
         r"**Theorem:** Then $$\mathrm{Skew}[u] = 2a$$" "\n\n" r"**Proof:** We have $$2 \mathrm{Skew}[u] = 4a$$",
     ],
@@ -178,3 +200,14 @@ def test_a_condition_after_a_claim_belongs_to_it(findings):
 def test_a_clash_of_declared_shapes_comes_with_its_repair(findings):
     found = findings(r"$X \in \mathbb{R}^{n \times p}$, $w \in \mathbb{R}^p$. $$L = \|Xw\|^2 = w^T X X w$$")
     assert (found[-1].verdict, found[-1].repair.kind) == ("refuted", "transpose")
+
+
+def test_a_word_may_be_defined_in_the_next_formula(findings):
+    text = r"$$T = \sum_i 2 (y_i - w)^2 = 2 \mathrm{RSS}(w).$$ We define $$\mathrm{RSS}(w) = \sum_i (y_i - w)^2$$"
+    assert findings(text)[1].verdict == "proved"
+
+
+def test_a_matrix_of_an_undefined_kernel_is_any_matrix(findings):
+    text = r"Let $K \in \mathbb{R}^{n \times n}$, $K_{ij} = k(x_i, x_j)$. $$T = (K + I)^{-1} K = I # (K + I)^{-1}$$"
+    assert findings(text.replace("#", "-"))[-1].verdict == "proved"
+    assert findings(text.replace("#", "+"))[-1].is_flagged
