@@ -50,7 +50,7 @@ _IF = r"\s*,?\s*(?:if|when|whenever|provided(?: that)?)\s*$"
 BEFORE_CONDITION, AFTER_CLAIM = re.compile(_IF), re.compile(f"∎{_IF}")  # "∎ if ∎"
 ENTRYWISE = _words(r"(?:entry|element|component).?wise|hadamard|broadcast\w*")
 LIMITS = re.compile(r"\s*,?\s*(?:for|when|whenever|if|provided|near)\s+(?!all|any|every|each)[a-z]")  # in words alone
-FACTORISES = _words(r"cholesky|factori[sz]ation|decomposition|svd|qr")
+FACTORISES = _words(r"cholesky|factori[sz]ation|\w*decomposition|svd|qr")
 JOINS = re.compile(r"∎\s*,?\s*and\s*$")
 NEGATES = re.compile(r"\bnot (?:\w+ )?(?:true|the case|follow|hold|imply|mean) that\W*$", re.I)
 PICKS = re.compile(r"\b(?:such that|so that|satisf\w+|solves?)\W*$", re.I)  # what follows is a condition
@@ -65,7 +65,7 @@ APPEALS = _words(
     r"|convex\w*|concav\w+|lipschitz|monoton\w+|jensen\w*|markov|stationar\w+|normali[sz]\w+|cent(?:er|r)ed|vanish\w*"
     r"|approximat\w+|taylor|first.order(?! cond)|roughly|asymptotic\w*|in the limit|neglect\w*|up to|ignor\w+|drop\w*"
     r"|absorb\w*|proportional|omit\w*|discard\w*|rescal\w+|convenience|irrelevant|abus\w+|repeated ind\w+|einstein"
-    r"|small|large|modulo|perpendicular|assuming(?= (?!that\b)[a-z])"
+    r"|small|large|modulo|perpendicular|keeping|assuming(?= (?!that\b)[a-z])"
 )
 SETS_TO_ZERO = re.compile(
     r"\b(?:to|equals?|is|be|at) (?:zero|0|∎)\W|vanish|first.order cond|stationar|critical point|normal equations", re.I

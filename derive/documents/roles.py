@@ -162,6 +162,17 @@ def _is_derived_function(link: s.Chain) -> bool:
     return is_primed and is_limit and any(other == s.core_of(head) for other, _ in forms.calls_in(link.members[1]))
 
 
+def _is_known_function(member: s.Syntax, ledger: Ledger) -> bool:
+    """Whether it is Γ(n) or I(X; Y), and the text has not given the letter a meaning of its own."""
+    head, *rest = s.factors_of(member)
+    bracket = s.bracket_of(rest[0]) if len(rest) == 1 and isinstance(head, s.Name) else None
+    if not bracket or ledger.about({s.stem_of(head)}, Sort.DEFINITION):
+        return False
+    is_random = all(s.stem_of(item) in customs.RANDOM_SCALARS for item in bracket.children)
+    is_information = is_random and s.stem_of(head) in (*customs.ENTROPIES, customs.INFORMATION)
+    return is_information or customs.SPECIAL_FUNCTIONS.get(s.stem_of(head)) == "gamma"
+
+
 def _law_of(member: s.Syntax, ledger: Ledger) -> Fact | None:
     """The law that has just been given to the variable of p(x), f_X(x) or F_X(x)."""
     head, *rest = s.factors_of(member)
@@ -194,7 +205,7 @@ def _of_equation(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
     if forms.is_probability(left) and forms.has_probability(right) and not _is_objective_of_em(link):
         is_supposed = cue in (Cue.SUPPOSES, Cue.RESTRICTS) and prose.is_firm(statement.words)
         return Plan(Role.CONSTRAINS, link) if is_supposed else claim
-    if _is_derived_function(link):
+    if _is_derived_function(link) or (cue is Cue.CONCLUDES and _is_known_function(left, ledger)):
         return replace(claim, role=Role.DERIVES)
     if cue not in (Cue.SUPPOSES, Cue.RESTRICTS) and link.relations == ("=",):
         if _is_part_of_defined(left, ledger):

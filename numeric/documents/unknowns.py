@@ -122,11 +122,11 @@ def _in_words(found: Trial, statement: Statement, is_restated: bool, ledger: Led
     equations = [fact for fact in found.used if fact.sort is Sort.EQUATION]
     remarks = [fact for fact in ledger.about(free, Sort.REMARK) if ledger.is_current(fact) or not fact.is_role]
     # "If ψ minimises E, then …" has put in a formula what is special about ψ.
-    supposed = [fact for fact in equations if not fact.claimed]
+    earlier = [fact for fact in equations if fact.number < ledger.number]
     explained = {
         fact.subjects
         for fact in remarks
-        if any(each.region.sentence == fact.region.sentence and fact.subjects <= each.names for each in supposed)
+        if any(each.region.sentence == fact.region.sentence and fact.subjects <= each.names for each in earlier)
     }
     told = {fact.subjects for fact in found.used if fact.sort is Sort.DEFINITION or ledger.is_of_chance(fact.clause)}
     remarks = [fact for fact in remarks if not (fact.is_role and fact.subjects in told)]

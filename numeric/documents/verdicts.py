@@ -221,12 +221,11 @@ class Failure:
         return bool(is_evident) and could_cancel(self.found, unknowns, self.ledger, bool(repair and self.works_out))
 
     def _only_mistyped(self, unknowns: Sequence[Unknown], repair: Repair) -> bool:
-        """Whether the repair leaves no letter on one side only. One letter in place of another may be a new name."""
+        """Whether the repair leaves no letter on one side only. One that goes may have been equal to another."""
         gone, come = one_sided(self.found)
-        is_renamed = bool(gone and come) and not any(map(self.ledger.habits.is_singular, self.found.link.walk()))
-        is_removed = not set(come) & repair.statement.symbols or not set(gone) & repair.statement.symbols
-        is_balanced = set(gone) <= repair.statement.args[-1].symbols or not set(gone) & repair.statement.symbols
-        return all(each.code == "one-sided" for each in unknowns) and is_removed and is_balanced and not is_renamed
+        is_misspelt = come and any(map(self.ledger.habits.is_singular, self.found.link.walk()))
+        is_mended = not set(come) & repair.statement.symbols and set(gone) <= repair.statement.args[-1].symbols
+        return all(each.code == "one-sided" for each in unknowns) and bool(is_misspelt if gone and come else is_mended)
 
     def _left_open(self, unknowns: Sequence[Unknown], repair: Repair | None) -> Unknown | None:
         """Why the premises that were found may not be all that the step rests on."""

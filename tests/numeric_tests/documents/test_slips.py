@@ -33,6 +33,12 @@ def flags(found):
         (r"So $$\frac{3}{7} \approx #$$", "0.43", "0.52"),
         (r"Let $X \sim \mathrm{Bin}(n, q)$. Then $$P(X = 0) = #^n$$", "(1 - q)", "(1 + q)"),
         (r"Let $c = u + v$. So $$u = c # v$$", "-", "+"),
+        (r"So $$I(X; Y) = H(X) # H(X \mid Y)$$", "-", "+"),
+        (
+            r"$C(w) = w^2 + c w$. If $u$ minimises $C$, then $2u + c = 0$. So $$C(u + v) = (u + v)^2 #$$",
+            "+ c (u + v)",
+            "",
+        ),
         (r"So $0.02 \cdot 0.5 + 0.3 = #$.", "0.31", "0.315"),
         (r"Here $Z$ is an $n \times d$ matrix, and $V$ is in $\mathbb{R}^{d \times q}$. $$H = #$$", "ZV", "Z^T V"),
         (r"Let $X \sim \mathrm{Exp}(\lambda)$. Its density is $$f_X(x) = \lambda e^{# \lambda x}$$", "-", "-2"),
@@ -108,6 +114,7 @@ def test_a_slip_is_doubtful_and_its_correction_is_not_flagged(findings, code, te
         r"With $x_0 = 1$, $$T = w_0 + \sum_{j=1}^d w_j x_j = \sum_{j=0}^d w_j x_j$$",
         r"Let $S = L L^T$ be the Cholesky factorisation. So $$\log \det S = 2 \sum_i \log L_{ii}$$",
         r"Assuming equal variances, $$T = s_1^2 + s_2^2 = 2 s_1^2$$",
+        r"In a balanced design, $$R = n_1 + n_2 = 2 n_1$$",
         r"$$r = c + m = m$$ $$s = r + k = m + k$$",
     ],
 )
