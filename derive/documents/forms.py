@@ -6,6 +6,7 @@ from itertools import pairwise
 from derive.binding import customs
 from derive.binding.references import Reference, plain_reference, reference_of, references_in, spoken
 from derive.binding.usage import names_in
+from derive.caching import kept
 from derive.expressions.names import LETTERS
 from derive.tex import syntax as s
 
@@ -112,17 +113,18 @@ def is_evaluation(member: s.Syntax, functions: Container[str]) -> bool:
 
 def is_of_chance(item: s.Syntax, functions: Container[str] = ()) -> bool:
     """Whether it has a moment, a probability or a law. An E among the defined `functions` is no expectation."""
-    if "of chance" not in item.__dict__:
-        heads = (
-            head
-            for part in item.walk()
-            for head in s.factors_of(part)[:-1]
-            if _is_moment(head) or _is_information(head)
-        )
-        is_plain = has_probability(item) or any(map(_shows_chance, item.walk()))
-        is_plain |= any(names_variable(head) for head, _ in calls_in(item))
-        item.__dict__["of chance"] = {s.stem_of(head) for head in heads} | ({""} if is_plain else set())
-    return any(stem not in functions for stem in item.__dict__["of chance"])
+    return any(stem not in functions for stem in _signs_of_chance(item))
+
+
+@kept
+def _signs_of_chance(item: s.Syntax) -> set[str]:
+    """The letters that may stand for a moment, with "" if it shows chance whatever they stand for."""
+    heads = (
+        head for part in item.walk() for head in s.factors_of(part)[:-1] if _is_moment(head) or _is_information(head)
+    )
+    is_plain = has_probability(item) or any(map(_shows_chance, item.walk()))
+    is_plain |= any(names_variable(head) for head, _ in calls_in(item))
+    return {s.stem_of(head) for head in heads} | ({""} if is_plain else set())
 
 
 def _is_information(head: s.Syntax) -> bool:

@@ -11,6 +11,7 @@ from derive.binding.heads import Definition, head_of, listing_of
 from derive.binding.references import plain_reference
 from derive.binding.scope import Key, Scope
 from derive.binding.usage import Usage, names_in, usage_of
+from derive.caching import kept
 from derive.documents import forms
 from derive.documents.habits import Habits
 from derive.documents.prose import Cue
@@ -110,11 +111,10 @@ def reach(items: Iterable[s.Syntax], definitions: Sequence[Fact]) -> set[str]:
     return names
 
 
+@kept
 def definition_in(chain: s.Chain) -> Definition | None:
-    if "definition" not in chain.__dict__:
-        scope = Scope().noting([chain])
-        chain.__dict__["definition"] = head_of(scope.spelt_out(chain), scope.is_index)
-    return chain.__dict__["definition"]
+    scope = Scope().noting([chain])
+    return head_of(scope.spelt_out(chain), scope.is_index)
 
 
 def key_of(definition: Definition) -> tuple:

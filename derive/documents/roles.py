@@ -180,7 +180,7 @@ def _law_of(member: s.Syntax, ledger: Ledger) -> Fact | None:
     if not bracket or not (forms.is_probability(member) or forms.names_variable(head)):
         return None
     subject = s.scripts_of(head)[0] if forms.names_variable(head) else bracket.items
-    subject = tuple(each.members[0] if isinstance(each, s.Chain) else each for each in subject)  # the X of X = 0
+    subject = tuple(s.left_of(each) for each in subject)  # the X of X = 0
     found = ledger.binding((True, subject[0])) if len(subject) == 1 and not bracket.given else None
     return found if found and ledger.is_near(found) else None
 

@@ -47,7 +47,7 @@ def _variables(item: s.Syntax) -> set[str]:
     """The letters that an integral, a sum, a limit or an optimum varies."""
     limits = (each for part in item.walk() if s.operator_of(part) in BINDERS for each in limits_of(part)[0])
     integrated = (part.variable for part in item.walk() if isinstance(part, s.Integral))
-    varied = (each.members[0] if isinstance(each, s.Chain) else each for each in (*limits, *integrated))
+    varied = (s.left_of(each) for each in (*limits, *integrated))
     return set[str]().union(*map(names_in, varied))
 
 

@@ -130,11 +130,7 @@ def _extended(at: Elaborator, item: s.Terms, place: int) -> tuple[s.Syntax, int]
 
 
 def _bound_by(operator: s.Syntax) -> set[str]:
-    return {
-        name
-        for part in limits_of(operator)[0]
-        for name in names_in(part.members[0] if isinstance(part, s.Chain) else part)
-    }
+    return {name for part in limits_of(operator)[0] for name in names_in(s.left_of(part))}
 
 
 def _unbound_in(term: s.Syntax) -> set[str]:

@@ -9,10 +9,8 @@ from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.elaboration.probability.formula import symbols_of, within
 from derive.expressions.names import LETTERS
-from derive.expressions.randomness import MEANS, outside_means
+from derive.expressions.randomness import Chancy, outside_means
 from derive.tex import syntax as s
-
-_OF_CHANCE = (*MEANS, e.Probability, e.Information, e.Average)
 
 
 def doubt_functions(at: Elaborator, link: e.Statement, hypotheses: Sequence[e.Statement], span: s.Span) -> None:
@@ -41,8 +39,8 @@ def _tells_its_value(at: Elaborator, reference: Reference, symbol: e.Symbol) -> 
 def _lacks_a_law(symbol: e.Symbol, own: e.Node, other: e.Node, random: frozenset[e.Symbol]) -> bool:
     """As with the ε of 𝔼[ε] = 0, the q of Var(X) = pq, and the μ of Var(X) = 𝔼[(X − μ)²]."""
     if symbol in random:
-        return not within(_OF_CHANCE, other)
-    is_averaged = symbol in symbols_of(*within(_OF_CHANCE, own)) and symbol not in outside_means(own)
+        return not within(Chancy, other)
+    is_averaged = symbol in symbols_of(*within(Chancy, own)) and symbol not in outside_means(own)
     return symbol.name in customs.MOMENTS or not is_averaged
 
 
@@ -59,7 +57,7 @@ def doubt_letters(at: Elaborator, link: e.Statement, hypotheses: Sequence[e.Stat
         ):
             continue
         own, other = sides[places[0]], sides[-1 - places[0]]
-        is_of_chance = is_equation and within(_OF_CHANCE, link) and symbol not in tied
+        is_of_chance = is_equation and within(Chancy, link) and symbol not in tied
         is_added = (
             isinstance(own, e.Add)
             and own.terms[-1] == symbol

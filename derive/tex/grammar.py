@@ -422,7 +422,7 @@ class Grammar(ScriptGrammar):
 
 def _limit(upper: s.Syntax, lower: s.Items) -> s.Syntax:
     """An upper limit may name the variable again, as in i = n."""
-    named = [item.members[0] if isinstance(item, s.Chain) else item for item in lower]
+    named = [s.left_of(item) for item in lower]
     if not isinstance(upper, s.Chain):
         return upper
     if upper.members[0] not in named:

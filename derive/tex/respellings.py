@@ -116,7 +116,7 @@ def _letters(item: s.Syntax) -> Iterator[s.Syntax]:
             yield from _letters(child)
 
 
-def letters(chain: s.Chain, suspects: Collection[s.Syntax] | None = None) -> Iterator[Respelling]:
+def letters(chain: s.Chain, suspects: Collection[s.Syntax]) -> Iterator[Respelling]:
     """One letter changed into another of the formula, those that are most alike first."""
     found = [each for member in reversed(chain.members) for each in _letters(member)]
     heads = [first for part in chain.walk() for first, second in pairwise(s.factors_of(part)) if s.bracket_of(second)]
@@ -124,7 +124,7 @@ def letters(chain: s.Chain, suspects: Collection[s.Syntax] | None = None) -> Ite
     pairs = [
         (letter, other)
         for letter in found
-        if suspects is None or letter in suspects
+        if letter in suspects
         for other in counts
         if other != letter and (letter in heads) == (other in heads) and not s.is_letter(other, "T")
     ]

@@ -343,6 +343,11 @@ def bracket_of(item: Syntax) -> Group | None:
     return core if isinstance(core, Group) and core.opening in ("(", "[", "{") else None
 
 
+def left_of(item: Syntax) -> Syntax:
+    """The i of i = 1, or the item itself if it is no relation."""
+    return item.members[0] if isinstance(item, Chain) else item
+
+
 def equation(left: Syntax, right: Syntax, relation: str = "=") -> Chain:
     return Chain(left.span.to(right.span), (left, right), (relation,))
 

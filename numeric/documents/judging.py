@@ -71,7 +71,7 @@ def _by_its_change(step: Step, link: s.Chain, explain: bool, rules: Sequence[Fac
         return replace(outcome, cause=f"{outcome.cause}, in the part that changes") if outcome.ok else outcome
     is_plain = found.fails and not any(unknowns_in(found, step.statement, step.plan, step.ledger))
     if explain and is_plain and step.plan.role is Role.DERIVES and has_same_letters(found):
-        repair = slip_in(found, True, step.ledger, step.retry)
+        repair = slip_in(found, True, step)
         if repair and not rescue_of(found, step.ledger, True):
             cause = "the part that changes does not keep its value, and the rest could not be checked"
             return flagged(Verdict.DOUBTFUL, "likely-slip", cause, found, repair)
@@ -92,6 +92,6 @@ def _by_substitution(step: Step, link: s.Chain, explain: bool) -> Outcome | None
     unknowns = list(unknowns_in(found, step.statement, step.plan, step.ledger))
     for fact in (each for each in rules if not step.ledger.is_near(each)):
         unknowns.append(Unknown("distant-premise", f"{fact.span.seen_from(step.statement.span)} may no longer hold"))
-    outcome = Failure(step.statement, step.plan, step.ledger, found, found, step.retry).outcome(unknowns)
+    outcome = Failure(step, found, found).outcome(unknowns)
     repairs = outcome.result.repairs if outcome.result else ()
     return outcome if any(each.kind not in ("term", "derivative") for each in repairs) else None

@@ -15,6 +15,7 @@ from derive.documents.premises import (
 from derive.documents.roles import Role
 from derive.elaboration.definitions import GivenError
 from derive.errors import InputError, ShapeError
+from derive.expressions.forms import has
 from derive.tex import respellings
 from derive.tex import syntax as s
 from numeric.checking import Result, Verdict
@@ -55,7 +56,7 @@ def rejected(step: Step, tried: Sequence[Trial]) -> Outcome:
     is_wider = (wide := tried[-1]).is_extra and wide.fails and len(found.facts) == len(fullest.facts)
     if unknowns and is_wider and not any(unknowns_in(wide, step.statement, step.plan, step.ledger)):
         failures, found, unknowns = [wide], wide, []
-    failure = Failure(step.statement, step.plan, step.ledger, failures[0], found, step.retry)
+    failure = Failure(step, failures[0], found)
     return _unless_lapsed(step, failure.outcome(unknowns))
 
 
@@ -95,7 +96,7 @@ def _unusually_read(step: Step, found: Trial) -> Outcome:
     # With probabilities, the model is mostly stated in words. But a slip explains a step better than a model.
     is_said = forms.has_probability(found.link) or bool(prose.APPEALS.search(step.statement.words))
     if is_said and (usual := found.usual) and usual.fails:
-        failure = Failure(step.statement, step.plan, step.ledger, usual, usual, step.retry)
+        failure = Failure(step, usual, usual)
         outcome = failure.outcome(list(unknowns_in(usual, step.statement, step.plan, step.ledger)))
         if outcome.result and any(each.kind in _NO_MODEL for each in outcome.result.repairs):
             return outcome
@@ -110,7 +111,7 @@ def _lacks_value(found: Trial) -> bool:
     assert found.reading
     claim = found.reading.links[-1]
     has_logs = sum(getattr(part, "function", "") == "log" for part in claim.walk()) > 1
-    is_plain = not any(isinstance(part, e.Binder | e.Expectation | e.Probability) for part in claim.walk())
+    is_plain = not has(claim, e.Binder | e.Expectation | e.Probability)
     return has_logs and is_plain and not remembered(examine)(claim, (), thorough=False).points
 
 
@@ -124,7 +125,7 @@ def _ill_formed(step: Step, found: Trial) -> Outcome | None:
         edits, cause = chain(respellings.operators(link)), found.result.reason
     else:
         return None
-    if not step.statement.is_claimed or not (repair := mended(found, edits, step.retry)):
+    if not step.statement.is_claimed or not (repair := mended(found, edits, step)):
         return None
     result = Result(Verdict.REFUTED, cause, repairs=(repair,))
     if isinstance(error, ShapeError) and step.plan.role is Role.DERIVES:

@@ -2,13 +2,13 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from derive import expressions as e
 from derive.binding import customs
 from derive.documents import forms
-from derive.documents.ledger import Fact, Ledger
+from derive.documents.ledger import Ledger
 from derive.expressions.randomness import variables_in
 from derive.tex import respellings
 from derive.tex import syntax as s
@@ -17,6 +17,7 @@ from numeric import oracle
 from numeric.checking import Repair, repairs
 from numeric.checking.conditions import conditions_for
 from numeric.documents.memory import remembered
+from numeric.documents.steps import Step
 from numeric.documents.trials import Trial, relevant
 from numeric.documents.unknowns import one_sided
 
@@ -25,8 +26,6 @@ examine = remembered(oracle.examine)
 _MOST_CONDITIONS = 8
 _MOST_RESPELLINGS = 14
 _RESPELT_PARTS = 1600  # each respelling reads the step and its facts again
-
-Retry = Callable[[s.Chain, Sequence[Fact]], Trial]
 
 
 def vanishes(claim: e.Statement, hypotheses: Sequence[e.Statement] = ()) -> bool:
@@ -62,7 +61,7 @@ def _cancels(repair: Repair, claim: e.Statement) -> bool:
     return any(after[symbol] > before[symbol] and (has_values or before[symbol] == 1) for symbol in lone)
 
 
-def slip_in(found: Trial, wary: bool, ledger: Ledger, retry: Retry) -> Repair | None:
+def slip_in(found: Trial, wary: bool, step: Step) -> Repair | None:
     """One small edit that makes the step hold. If `wary`, something unknown takes part in it."""
     assert found.reading and found.result and found.result.statement and found.result.counterexample
     claim = found.result.statement
@@ -81,7 +80,7 @@ def slip_in(found: Trial, wary: bool, ledger: Ledger, retry: Retry) -> Repair | 
         return repair
     if is_balanced and not wary and (repair := completion_for(*question)) and repair.kind == "term":
         return repair
-    return mended(found, _respellings(found, ledger, isinstance(claim, e.UpTo)), retry)
+    return mended(found, _respellings(found, step.ledger, isinstance(claim, e.UpTo)), step)
 
 
 def _respellings(found: Trial, ledger: Ledger, has_signs: bool) -> Iterator[Respelling]:
@@ -105,13 +104,17 @@ def other_functions(link: s.Chain) -> Iterator[Respelling]:
     return (each for each in respellings.letters(link, heads) if each.new in heads)
 
 
-def mended(found: Trial, edits: Iterable[Respelling], retry: Retry) -> Repair | None:
+def mended(found: Trial, edits: Iterable[Respelling], step: Step) -> Repair | None:
     """The first of these edits after which the step holds, and still says something."""
     parts = sum(1 for item in (found.link, *(fact.clause for fact in found.facts)) for _ in item.walk())
     claim = found.result.statement if found.result else None
     for edit in itertools.islice(edits, min(_MOST_RESPELLINGS, 3 + _RESPELT_PARTS // parts)):
         edited = edit.applied(found.link)
-        if edited.members[0] != edited.members[1] and (again := retry(edited, found.facts)).holds and again.reading:
+        if (
+            edited.members[0] != edited.members[1]
+            and (again := step.retry(edited, found.facts)).holds
+            and again.reading
+        ):
             fixed = again.reading.links[-1]
             is_emptied = vanishes(fixed) and not (forms.is_zero(edited.members[1]) or (claim and vanishes(claim)))
             if len(set(map(str, fixed.args))) > 1 and not is_emptied:

@@ -1,7 +1,7 @@
 """The one rule that gives a step with a counterexample its verdict."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,14 +11,15 @@ from derive.binding.references import plain_reference, references_in
 from derive.binding.usage import names_in
 from derive.documents import forms
 from derive.documents.differences import dropped_part
-from derive.documents.ledger import Fact, Ledger, Sort
+from derive.documents.ledger import Fact, Sort
 from derive.documents.prose import Cue
-from derive.documents.roles import Plan, Role
-from derive.documents.statements import Statement
+from derive.documents.roles import Role
+from derive.expressions.forms import has
 from derive.tex import syntax as s
 from numeric.checking import Repair, Verdict
 from numeric.documents.outcomes import Outcome, flagged, unchecked
 from numeric.documents.slips import convention_of, rescue_of, slip_in
+from numeric.documents.steps import Step
 from numeric.documents.trials import Trial
 from numeric.documents.unknowns import Unknown, could_cancel, has_open_means, has_same_letters, misgivings, one_sided
 
@@ -57,12 +58,9 @@ def _is_copy(earlier: Fact, link: s.Chain) -> bool:
 
 @dataclass(frozen=True)
 class Failure:
-    statement: Statement
-    plan: Plan
-    ledger: Ledger
+    step: Step
     first: Trial  # the failure with the fewest facts
     found: Trial  # and that with the most
-    retry: Callable[[s.Chain, Sequence[Fact]], Trial]
 
     @property
     def left(self) -> s.Syntax:
@@ -91,41 +89,45 @@ class Failure:
     @cached_property
     def works_out(self) -> bool:
         """Whether the right side carries out what the left side only writes down."""
-        is_proportion = self.ledger.varying and self.found.result and isinstance(self.found.result.statement, e.UpTo)
-        is_operation = forms.is_operation(self.left) and not self.plan.restates
+        is_proportion = (
+            self.step.ledger.varying and self.found.result and isinstance(self.found.result.statement, e.UpTo)
+        )
+        is_operation = forms.is_operation(self.left) and not self.step.plan.restates
         is_evaluation = forms.is_evaluation(self.left, self.functions)
         return self.is_arithmetic or (self.is_equation and bool(is_proportion or is_operation or is_evaluation))
 
     @property
     def is_clear(self) -> bool:
         """Whether it is surely a claim, and no condition or new definition."""
-        is_worked_out = self.works_out and not self.ends_in_number and self.statement.cue is not Cue.SUPPOSES
-        return self.plan.role is Role.DERIVES or self.is_arithmetic or is_worked_out
+        is_worked_out = self.works_out and not self.ends_in_number and self.step.statement.cue is not Cue.SUPPOSES
+        return self.step.plan.role is Role.DERIVES or self.is_arithmetic or is_worked_out
 
     @property
     def equates_formulas(self) -> bool:
         """With neither a name nor a number as a side, an equation is seldom anything but a claim."""
-        return self.is_equation and not (self.plan.definition or plain_reference(self.left) or self.ends_in_number)
+        return self.is_equation and not (self.step.plan.definition or plain_reference(self.left) or self.ends_in_number)
 
     def outcome(self, unknowns: list[Unknown]) -> Outcome:
         """It is refuted only if it is clearly claimed, and nothing unknown takes part."""
         found, is_clear = self.found, self.is_clear
         is_loose = found.link.relations[0] in ("!=", "approx") and not self.is_arithmetic
-        if is_loose or not self.statement.is_claimed:
+        if is_loose or not self.step.statement.is_claimed:
             return unchecked(
                 unknowns[0] if unknowns else Unknown("unclear-role", "it is not claimed in general"), found
             )
         if self.is_arithmetic and any("." in getattr(side, "digits", "") for side in found.link.members):
             unknowns = [each for each in unknowns if each.code != "approximate"]  # its digits state its error
         uses_function = self.is_equation and self.functions and not self.ends_in_number
-        if uses_function and _only_counts(unknowns) and slip_in(found, True, self.ledger, self.retry):
+        if uses_function and _only_counts(unknowns) and slip_in(found, True, self.step):
             is_clear, unknowns = True, []
-        is_formal = self.statement.display or not (any(one_sided(self.first)) or plain_reference(found.link.members[1]))
+        is_formal = self.step.statement.display or not (
+            any(one_sided(self.first)) or plain_reference(found.link.members[1])
+        )
         if unknowns and not (is_clear or (is_formal and self.equates_formulas)):
             return unchecked(unknowns[0], found)
         if convention := convention_of(found):
             return unchecked(Unknown("convention", f"it holds if {convention}, which is not stated"), found)
-        repair = slip_in(found, bool(unknowns), self.ledger, self.retry)
+        repair = slip_in(found, bool(unknowns), self.step)
         if unknown := self._left_open(unknowns, repair):
             return unchecked(unknown, found)
         if repair and repair.kind != "term":
@@ -135,29 +137,29 @@ class Failure:
         if is_clear and self._are_harmless(unknowns, repair):
             unknowns = []
         may_rescue = repair or all(unknown.code == "one-sided" for unknown in unknowns)
-        if may_rescue and (rescue := rescue_of(found, self.ledger, bool(repair))):
+        if may_rescue and (rescue := rescue_of(found, self.step.ledger, bool(repair))):
             cause = f"{rescue.text}, which is not stated"
             is_open = unknowns and (not repair or repair.kind == "term" or forms.has_probability(found.link))
             if is_clear and not (is_open or self._goes_without_saying(rescue)):
                 return flagged(Verdict.DOUBTFUL, "unstated-condition", cause, found, repair)
             return unchecked(Unknown("unstated-condition", cause), found)
-        if self.plan.solves and self._is_a_solution():
+        if self.step.plan.solves and self._is_a_solution():
             return unchecked(Unknown("one-solution", "it is a solution, but not the only one"), found)
-        if repair and is_clear and (earlier := self.plan.restates) and _is_copy(earlier, found.link):
-            cause = f"it differs from {earlier.span.seen_from(self.statement.span)}, and is not said to be new"
+        if repair and is_clear and (earlier := self.step.plan.restates) and _is_copy(earlier, found.link):
+            cause = f"it differs from {earlier.span.seen_from(self.step.statement.span)}, and is not said to be new"
             return flagged(Verdict.DOUBTFUL, "changed-definition", cause, found, repair)
         return self._with_unknown(unknowns, repair) if unknowns else self._with_all_known(is_clear, repair)
 
     def _with_all_known(self, is_clear: bool, repair: Repair | None) -> Outcome:
         """An edit that mends it is strong evidence. Without one, the step may still rest on something said in words."""
         found, weak = self.found, ("term", "symbol", "index") if has_open_means(self.found) else ("term",)
-        is_expansion = self.plan.restates and has_same_letters(found) and not has_open_means(found)
+        is_expansion = self.step.plan.restates and has_same_letters(found) and not has_open_means(found)
         is_edit = repair is not None and bool(repair.kind not in weak or is_expansion)
-        is_self_contained = self.equates_formulas and not (self.plan.restates or any(one_sided(self.first)))
+        is_self_contained = self.equates_formulas and not (self.step.plan.restates or any(one_sided(self.first)))
         if (is_edit and (is_clear or is_self_contained)) or (is_clear and self._needs_nothing_else()):
             return flagged(Verdict.REFUTED, "counterexample", "it does not hold", found, repair)
         if is_clear and (premise := self._line_before()):
-            cause = f"it does not follow from {premise.span.seen_from(self.statement.span)} alone"
+            cause = f"it does not follow from {premise.span.seen_from(self.step.statement.span)} alone"
             return flagged(Verdict.DOUBTFUL, "does-not-follow", cause, found, repair)
         if not self.has_number_as_side and ((is_clear and self.works_out) or (repair and is_self_contained)):
             return flagged(Verdict.DOUBTFUL, "does-not-follow", "it does not follow from what is stated", found, repair)
@@ -169,10 +171,9 @@ class Failure:
     def _needs_nothing_else(self) -> bool:
         """Whether it is arithmetic, plain algebra, a solution or the working out of an operation."""
         assert self.found.reading
-        parts = self.found.reading.links[-1].walk()
-        if has_open_means(self.found) or any(isinstance(part, e.Probability | e.Information) for part in parts):
+        if has_open_means(self.found) or has(self.found.reading.links[-1], e.Probability | e.Information):
             return False
-        if self.is_arithmetic or (self.plan.solves and self.statement.cue is Cue.CONCLUDES):
+        if self.is_arithmetic or (self.step.plan.solves and self.step.statement.cue is Cue.CONCLUDES):
             return True
         is_algebra = self.equates_formulas and not self.has_number_as_side and has_same_letters(self.found)
         is_slope = forms.is_derivative(self.left) or forms.is_evaluation(self.left, self.functions)
@@ -181,19 +182,19 @@ class Failure:
     def _line_before(self) -> Fact | None:
         """The equation that this one is solved from, or that an arrow leads from, if it has all the same letters."""
         equations = [fact for fact in self.found.used if fact.sort is Sort.EQUATION]
-        before = (fact for fact in equations if fact.number == self.ledger.number - 1)
-        is_drawn = self.statement.implied or self.plan.solves
+        before = (fact for fact in equations if fact.number == self.step.ledger.number - 1)
+        is_drawn = self.step.statement.implied or self.step.plan.solves
         return next((fact for fact in before if is_drawn and names_in(self.found.link) <= fact.names), None)
 
     def _with_unknown(self, unknowns: Sequence[Unknown], repair: Repair | None) -> Outcome:
         unknown, is_plain = unknowns[0], all(each.code == "one-sided" or each.is_role for each in unknowns)
         gives_value = self.ends_in_number or (
-            plain_reference(self.left) and not (self.plan.solves or self.plan.restates)
+            plain_reference(self.left) and not (self.step.plan.solves or self.step.plan.restates)
         )
         if (
             self.is_clear
             and is_plain
-            and not (repair or self.plan.restates)
+            and not (repair or self.step.plan.restates)
             and (part := dropped_part(self.found.link))
         ):
             cause = f"it leaves out {' '.join(part.span.text.split())}, and nothing says why"
@@ -213,23 +214,30 @@ class Failure:
         """Whether the letters that stand on one side only are arbitrary ones, or come of a wrong index."""
         if repair and repair.kind == "index" and _only_misplaced(self.found, unknowns):
             return True
-        if repair and repair.kind == "symbol" and not self.plan.definition and self._only_mistyped(unknowns, repair):
+        if (
+            repair
+            and repair.kind == "symbol"
+            and not self.step.plan.definition
+            and self._only_mistyped(unknowns, repair)
+        ):
             return True
         if repair and repair.kind == "term" and not self.works_out:
             return False  # such as a bias that is no longer written
         is_evident = repair or (self.works_out and not self.ends_in_number)
-        return bool(is_evident) and could_cancel(self.found, unknowns, self.ledger, bool(repair and self.works_out))
+        return bool(is_evident) and could_cancel(
+            self.found, unknowns, self.step.ledger, bool(repair and self.works_out)
+        )
 
     def _only_mistyped(self, unknowns: Sequence[Unknown], repair: Repair) -> bool:
         """Whether the repair leaves no letter on one side only. One that goes may have been equal to another."""
         gone, come = one_sided(self.found)
-        is_misspelt = come and any(map(self.ledger.habits.is_singular, self.found.link.walk()))
+        is_misspelt = come and any(map(self.step.ledger.habits.is_singular, self.found.link.walk()))
         is_mended = not set(come) & repair.statement.symbols and set(gone) <= repair.statement.args[-1].symbols
         return all(each.code == "one-sided" for each in unknowns) and bool(is_misspelt if gone and come else is_mended)
 
     def _left_open(self, unknowns: Sequence[Unknown], repair: Repair | None) -> Unknown | None:
         """Why the premises that were found may not be all that the step rests on."""
-        (gone, come), is_solution = one_sided(self.first), self.plan.solves and self.statement.display
+        (gone, come), is_solution = one_sided(self.first), self.step.plan.solves and self.step.statement.display
         decorated = {each.name for each in forms.letters_of(self.found.link) if forms.is_decorated(each)}
         is_shaky = any(fact.claimed for fact in self.found.used) or any(
             getattr(each, "name", "") in decorated for each in come
@@ -243,29 +251,31 @@ class Failure:
         is_unexplained = not unknowns and (not repair or repair.kind in ("term", "symbol"))
         if is_unexplained and (doubt := next(misgivings(self.found), None)):
             return doubt
-        if repair and repair.kind == "direction" and self.has_number_as_side and not self.statement.display:
+        if repair and repair.kind == "direction" and self.has_number_as_side and not self.step.statement.display:
             return Unknown("unclear-role", "it does not always hold, and may be a condition")
-        if self.plan.solves and self.ends_in_number and not (repair and is_solution):
+        if self.step.plan.solves and self.ends_in_number and not (repair and is_solution):
             return Unknown("no-reason", "it may be one of several cases")
         return None
 
     def _is_a_solution(self) -> bool:
         """Whether the last equation holds with this value put in."""
         equations = [fact for fact in self.found.used if fact.sort is Sort.EQUATION]
-        if not (equations and self.plan.definition and isinstance(equation := equations[-1].clause, s.Chain)):
+        if not (equations and self.step.plan.definition and isinstance(equation := equations[-1].clause, s.Chain)):
             return False
-        variable = forms.undecorated(self.plan.definition.reference)
-        value = replace(self.found.link, members=(variable.syntax, self.plan.definition.body))
+        variable = forms.undecorated(self.step.plan.definition.reference)
+        value = replace(self.found.link, members=(variable.syntax, self.step.plan.definition.body))
         given = replace(equations[-1], sort=Sort.DEFINITION, clause=value, subjects=frozenset({variable.name}))
         others = [
             fact for fact in self.found.facts if fact.sort is not Sort.EQUATION and variable.name not in fact.names
         ]
-        return self.retry(equation, [*others, given]).holds
+        return self.step.retry(equation, [*others, given]).holds
 
     def _goes_without_saying(self, rescue: Repair) -> bool:
         """Whether nobody would state the condition, as that a deviation or a parameter of a law is positive."""
         laws = [
-            fact for fact in self.ledger.having(Sort.PROPERTY, Sort.REMARK) if self.ledger.is_of_chance(fact.clause)
+            fact
+            for fact in self.step.ledger.having(Sort.PROPERTY, Sort.REMARK)
+            if self.step.ledger.is_of_chance(fact.clause)
         ]
         parameters = set(customs.DEVIATIONS).union(*(fact.names - fact.subjects for fact in laws))
         return rescue.kind == "tacit" or all(

@@ -30,6 +30,10 @@ def _binders(item: s.Syntax, *names: str) -> Iterator[tuple[s.Items, s.Syntax, s
                         yield row.items[:place], factor, s.row_of((*row.items[place + 1 :], *terms[number + 1 :]))
 
 
+def _binders_of(link: s.Chain, *names: str) -> Iterator[tuple[s.Items, s.Syntax, s.Syntax]]:
+    return (found for member in link.members for found in _binders(member, *names))
+
+
 def _indices(item: s.Syntax) -> set[str]:
     """The free letters that pick something: subscripts, and the plain arguments of calls."""
     scripts = {name for fact, name in usage_of(item) if fact == "script"} & (customs.INDICES | set("d"))
@@ -57,7 +61,7 @@ def _idle_sums(link: s.Chain) -> Iterator[Malformation]:
 
 def _miscounted_means(link: s.Chain, limits: dict[str, set[s.Syntax]]) -> Iterator[Malformation]:
     """1/N before a sum that does not run to N, though sums over that index do elsewhere."""
-    for before, head, body in (found for member in link.members for found in _binders(member, "sum")):
+    for before, head, body in _binders_of(link, "sum"):
         scale, (_, upper), letters = s.unbracketed(before[-1]) if before else None, limits_of(head), bound_letters(head)
         parts = (
             [each for each in scale.children if not s.is_mark(each, "/")]
@@ -88,9 +92,7 @@ def _miscounted_means(link: s.Chain, limits: dict[str, set[s.Syntax]]) -> Iterat
 def _idle_variables(link: s.Chain) -> Iterator[Malformation]:
     """An optimum, an integral or a density whose variable is not the one in its formula."""
     left, right = link.members
-    for _, head, body in (
-        found for member in link.members for found in _binders(member, "min", "max", "argmin", "argmax")
-    ):
+    for _, head, body in _binders_of(link, "min", "max", "argmin", "argmax"):
         own = {s.stem_of(each) for each in limits_of(head)[0]}
         inside = {each.letter.stem for each in forms.letters_of(body)}
         weights = set(customs.WEIGHTS)
@@ -172,7 +174,7 @@ def _subscripts(item: s.Syntax) -> Iterator[s.Syntax]:
 
 
 def _indexed_limits(link: s.Chain) -> Iterator[Malformation]:
-    for _, head, body in (found for member in link.members for found in _binders(member, "sum", "prod")):
+    for _, head, body in _binders_of(link, "sum", "prod"):
         last, letters = limits_of(head)[1], bound_letters(head)
         for part in body.walk() if isinstance(last, s.Name) and last.stem not in customs.SAMPLE_SIZES else ():
             if isinstance(part, s.Sub) and part.base == last and list(map(index_name, part.items)) == letters:
@@ -183,13 +185,13 @@ def _indexed_limits(link: s.Chain) -> Iterator[Malformation]:
 def _bound_twice(link: s.Chain) -> Iterator[Malformation]:
     for first, second in (pair for part in link.walk() for pair in itertools.pairwise(s.factors_of(part))):
         lower = limits_of(first)[0] if s.operator_of(first) == s.operator_of(second) in ("sum", "prod") else ()
-        variables = [each.members[0] if isinstance(each, s.Chain) else each for each in (*lower, *limits_of(second)[0])]
+        variables = [s.left_of(each) for each in (*lower, *limits_of(second)[0])]
         if len(lower) == 1 and len(variables) == 2 and variables[0] == variables[1]:
             yield Malformation(second.span, "bound-twice", f"two sums in a row run over {variables[0].span.text}")
 
 
 def _stray_differentials(link: s.Chain) -> Iterator[Malformation]:
-    for _, head, body in (found for member in link.members for found in _binders(member, "sum", "lim")):
+    for _, head, body in _binders_of(link, "sum", "lim"):
         *rest, last = s.factors_of(body)
         if len(rest) > 1 and s.is_letter(rest[-1], "d") and index_name(last) in bound_letters(head):
             yield Malformation(last.span, "stray-differential", f"this d{last.span.text} belongs to no integral")
@@ -197,9 +199,7 @@ def _stray_differentials(link: s.Chain) -> Iterator[Malformation]:
 
 def _idle_optima(link: s.Chain) -> Iterator[Malformation]:
     """An optimum over a′, whose objective has only a."""
-    for _, head, body in (
-        x for member in link.members for x in _binders(member, "min", "max", "argmin", "argmax", "sum")
-    ):
+    for _, head, body in _binders_of(link, "min", "max", "argmin", "argmax", "sum"):
         inside = {index_name(part) for part in body.walk()}
         for letter in bound_letters(head):
             if letter not in inside and letter.removesuffix("_prime") in inside:

@@ -8,6 +8,7 @@ from flint import arb
 
 from derive import expressions as e
 from derive.errors import UnsupportedError
+from derive.expressions.forms import has
 from numeric.oracle.points.draws import Style
 from numeric.oracle.search.explorer import STEPS, Explorer
 from numeric.oracle.values.budget import PRECISIONS, Budget, Imprecise, precision
@@ -52,7 +53,7 @@ def evaluate(expression: e.Expression, point: Point) -> Any:
 
 def is_only_value(expression: e.Expression, point: Point) -> bool:
     """Whether `evaluate` is right beyond doubt. An optimum may be a local one, or one of several."""
-    if not any(isinstance(part, e.Optimum) for part in e.unfold(expression).walk()):
+    if not has(e.unfold(expression), e.Optimum):
         return True
     budget = Budget(STEPS)
     with contextlib.suppress(Imprecise), precision(PRECISIONS[0]):
