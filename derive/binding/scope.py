@@ -346,6 +346,8 @@ class Scope:
                 name = self.name_of(reference)
                 is_parameter = any(parameter.name == name for parameter in new.parameters or ())
                 is_itself = new.parameters is None or self.has("called", name, reference.form)
+                if key[1] and name == key[0] and not reference.slots and self.is_size(name):
+                    continue  # the N that a sum runs to is not Nₖ
                 if name == key[0] and is_itself and not is_parameter:
                     return True
                 for other in {(name, reference.form), (name, ""), (name, "_")} - seen:

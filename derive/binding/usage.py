@@ -28,6 +28,8 @@ from derive.tex import syntax as s
 #   sign       a Σ that stands for a sum               spread    alone under Var or Cov
 #   dimension  the size of an I or a 𝟏                 no sign   a Σ that is a value
 #   beside:X   a capital that is written next to X     picked from  under a subscript, or after a matrix
+#   measured   inside a norm or an inner product
+#   inner      a transpose before a factor             outer     a transpose at the end of a product
 Usage = frozenset[tuple[str, str]]
 BINDERS = ("sum", "prod", "max", "min", "argmin", "argmax", "sup", "inf", "lim", "union", "intersection")
 
@@ -120,11 +122,13 @@ def _arrays(item: s.Syntax, fact: str = "array") -> Iterator[tuple[str, str]]:
             continue  # the L of LI
         if isinstance(core, s.Group) and core.opening in ("(", "[", "") and not any(map(s.operator_of, factors)):
             is_number = isinstance(getattr(core.items[0], "items", (core,))[0], s.Numeral)  # as 1 − t is
-            yield from _arrays(core.items[0], fact) if len(core.items) == 1 and not (is_number and factors[1:]) else ()
+            is_plain = len(core.children) == 1 and not (is_number and factors[1:])
+            yield from _arrays(core.items[0], fact) if is_plain else ()
         elif isinstance(core, s.Name):
             capital = core.stem[0].isupper() and core.stem not in customs.COUNTS
             last = factor is factors[-1]
-            if capital or (fact == "array" and last) or (len(factors) == 1 and fact != "inverted"):
+            is_alone = len(factors) == 1 and fact != "inverted" and core.stem not in customs.COEFFICIENTS
+            if capital or (fact == "array" and last) or is_alone:
                 yield from _marked("matrix" if fact == "inverted" else fact, factor)
 
 
@@ -260,6 +264,8 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
         ):
             yield from (*_marked("array", following), *_arrays(item.base))
             yield from _marked("turned", None if following.stem in customs.COEFFICIENTS else following)
+        if isinstance(item, s.Sup) and s.is_transpose(item.script) and len(items) > 1:
+            yield "inner" if following else "outer", ""
         if following and isinstance(item, s.Sup) and s.is_transpose(item.script) and _counts_examples(following):
             yield from (("lettered", stem) for stem in customs.EXAMPLES)
         if not following and s.stem_of(item) in customs.SUMS:
@@ -350,7 +356,7 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
                 yield from _marked("divisor", base)
         case s.Group(opening="‖", items=items) | s.Group(opening="⟨", items=(_, _) as items):  # ⟨x⟩ is a mean
             for part in items:
-                yield from _arrays(part)
+                yield from (*_arrays(part), *_arrays(part, "measured"))
         case s.Group(opening="|", items=(part,)) if s.is_letter(part, *customs.DETERMINED, *customs.MATRICES):
             yield from _marked("multiplied", part if s.is_letter(part, *customs.DETERMINED) else None)
             yield from _marked("barred", part)
@@ -428,6 +434,17 @@ def _of_chain(members: s.Items, relations: set[str]) -> Iterator[tuple[str, str]
             yield from _marked("random", member)
 
 
+def _with_own_indices(item: s.Syntax, facts: Usage) -> Iterator[tuple[str, str]]:
+    """What is said of t_q is said of a family, if the formula sums over that q."""
+    own = {name for fact, name in facts if fact == "summed"} - customs.INDICES
+    for whole, _ in filter(None, map(reference_of, references_in(item) if own else ())):
+        usual, found = (whole.split(letters.__contains__) for letters in (customs.INDICES, customs.INDICES | own))
+        if usual.form != found.form:
+            yield f"form:{found.form}", found.name
+            yield from [("array", f"{found.name} {found.form}")] * (("array", usual.name) in facts and not usual.form)
+
+
 @lru_cache(maxsize=4096)
 def usage_of(item: s.Syntax) -> Usage:
-    return frozenset((*_facts(item), *_of_factors((item,)), *chance_facts(item)))
+    facts = frozenset((*_facts(item), *_of_factors((item,)), *chance_facts(item)))
+    return facts | frozenset(_with_own_indices(item, facts))

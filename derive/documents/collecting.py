@@ -109,12 +109,9 @@ class _Collector:
             cue = Cue.RESTRICTS if beside and "where" not in lead else prose.cue_of(words)
             cue = Cue.SUPPOSES if prose.MARKS_ASSUMPTION.match(remarks) else cue
             implied = "⇒" in lead or "⇔" in lead
-            if (
-                any(isinstance(each, s.Remark) and each.words in "⇒⇔" for each in clauses[place + 1 :])
-                and not display
-                and not implied
-            ):
-                cue = Cue.RESTRICTS
+            if not implied and any(isinstance(each, s.Remark) and each.words in "⇒⇔" for each in clauses[place + 1 :]):
+                is_premise = remarks[:1] in ("⇒", "⇔") and len(clause.children) == 2 and cue is Cue.CONCLUDES
+                cue = Cue.RESTRICTS if not display else Cue.NONE if is_premise else cue
             if isinstance(clause, s.Chain):
                 yield from self._mention(clause, display, remarks or (after if is_last else ""), cue)
                 continued = is_missing(clause.members[0]) and self.last_member is not None and self.distance < _NEAR

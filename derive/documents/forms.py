@@ -210,3 +210,9 @@ def names_variable(head: s.Syntax) -> bool:
     lower = s.scripts_of(head)[0]
     is_law = s.stem_of(head) in (*customs.MODELS, customs.DISTRIBUTION) and isinstance(head, s.Sub)
     return is_law and len(lower) == 1 and s.stem_of(lower[0]).isupper()
+
+
+def is_hypothesis(member: s.Syntax) -> bool:
+    """Whether it starts as a hypothesis of a test does, with H₀:."""
+    is_labelled = isinstance(member, s.Group) and not member.opening and member.separators[:1] == (":",)
+    return is_labelled and s.stem_of(member.children[0]) == customs.HYPOTHESIS

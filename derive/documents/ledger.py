@@ -1,7 +1,6 @@
 """The facts that are in force at one place in a document, and the scope that they give a step."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -126,6 +125,7 @@ def key_of(definition: Definition) -> tuple:
 class Ledger:
     usage: dict[int, Usage]  # by section
     habits: Habits
+    sentences: dict[int, list[Statement]]
     facts: list[Fact] = field(default_factory=list)
     kinds: dict[Key, str] = field(default_factory=dict)  # the shapes of undeclared letters, each settled once
     denied: dict[str, set[str]] = field(default_factory=dict)  # the properties that a letter is said not to have
@@ -139,13 +139,15 @@ class Ledger:
     @classmethod
     def of(cls, entries: Sequence[Entry]) -> "Ledger":
         usage: dict[int, set[tuple[str, str]]] = {}
+        sentences: dict[int, list[Statement]] = {}
         for entry in entries:
             if isinstance(entry, Statement):
+                sentences.setdefault(entry.region.sentence, []).append(entry)
                 shared = (
                     fact for fact in usage_of(entry.clause) if fact[0] in _SHARED_USAGE or fact[0].startswith("equated")
                 )
                 usage.setdefault(entry.region.section, set()).update(shared)
-        return cls({section: frozenset(facts) for section, facts in usage.items()}, Habits.of(entries))
+        return cls({section: frozenset(facts) for section, facts in usage.items()}, Habits.of(entries), sentences)
 
     def move_to(self, region: Region, counts: bool) -> None:
         if region.section != self.region.section:
@@ -286,8 +288,10 @@ class Ledger:
         scope = Scope(usage=self.usage.get(self.region.section, frozenset()), kinds=self.kinds).noting(clauses)
         latest = {fact.key or id(fact): fact for fact in self.needed(items, facts)}
         for fact in sorted(latest.values(), key=lambda fact: (fact.sort.value, _is_listing(fact.clause))):
-            with suppress(InputError):  # a definition that a later one has made circular
+            try:
                 scope = _with(scope, fact)
+            except InputError:  # a definition that a later one has made circular is still an equation
+                scope = scope.assume(fact.clause) if fact.sort is Sort.DEFINITION else scope
         return scope
 
 

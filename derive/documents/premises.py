@@ -10,12 +10,18 @@ from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import Fact, Ledger, Sort, definition_in, key_of, reach
 from derive.documents.objectives import objectives_for, stationary
-from derive.documents.roles import Plan
+from derive.documents.roles import EQUAL, Plan
 from derive.documents.statements import Statement
 from derive.tex import syntax as s
 
 _MOST_LAWS = 8
 _MOST = 4  # equations that are used together
+
+
+def _is_among(definition: Fact, names: set[str]) -> bool:
+    if definition.subjects <= set(customs.COUNTS) and definition.key[1:2] == ("_",):  # Nₖ is not N
+        return any(name.partition("_")[0] in definition.subjects for name in names - definition.subjects)
+    return bool(definition.subjects & names)
 
 
 def _needed(items: Sequence[s.Syntax], definitions: Sequence[Fact]) -> list[Fact]:
@@ -28,7 +34,7 @@ def _needed(items: Sequence[s.Syntax], definitions: Sequence[Fact]) -> list[Fact
     chosen: list[Fact] = []
 
     def is_needed(fact: Fact) -> bool:
-        having = [side for side in sides if fact.subjects & side]
+        having = [side for side in sides if _is_among(fact, side)]
         if len(fact.subjects) > 1 or not having:  # a listing ties two names
             return fact.subjects <= premises.union(*sides)
         if not fact.is_function and any(each.is_function and each.subjects == fact.subjects for each in chosen):
@@ -41,7 +47,7 @@ def _needed(items: Sequence[s.Syntax], definitions: Sequence[Fact]) -> list[Fact
     while fact := next((each for each in ordered if each not in chosen and is_needed(each)), None):
         chosen.append(fact)
         for side in (*sides, premises):
-            side |= fact.names if fact.subjects & side else set()
+            side |= fact.names if _is_among(fact, side) else set()
     return [fact for fact in definitions if fact in chosen]
 
 
@@ -70,6 +76,13 @@ def _is_arbitrary(fact: Fact, items: Sequence[s.Syntax], ledger: Ledger) -> bool
     )
 
 
+def _is_geometric(fact: Fact, plan: Plan, ledger: Ledger) -> bool:
+    """Whether it is a u ⊥ v just before a step with norms or inner products."""
+    has_lengths = any(isinstance(part, s.Group) and part.opening in ("‖", "⟨") for part in plan.link.walk())
+    is_plain = getattr(fact.clause, "relations", ()) == ("perp",) and all(map(plain_reference, fact.clause.children))
+    return is_plain and has_lengths and ledger.is_near(fact)
+
+
 def lasting_facts(plan: Plan, premises: Sequence[Fact], ledger: Ledger, fully: bool = False) -> list[Fact]:
     """The definitions and properties that a link and its premises need, or `fully` all that bear on them."""
     own = {name for fact in premises if fact.sort in (Sort.DEFINITION, Sort.VALUE) for name in fact.subjects}
@@ -93,7 +106,7 @@ def lasting_facts(plan: Plan, premises: Sequence[Fact], ledger: Ledger, fully: b
     )
     for _ in range(2):
         about = [fact for fact in ledger.about(names, Sort.PROPERTY) if fact not in premises]
-        laws = [fact for fact in about if ledger.is_of_chance(fact.clause)]
+        laws = [fact for fact in about if ledger.is_of_chance(fact.clause) and not _is_geometric(fact, plan, ledger)]
         recent = [fact for fact in laws if is_of_chance and ledger.is_current(fact)][-_MOST_LAWS:]
         properties = [fact for fact in about if fact not in laws or fact in recent or fact.given]
         names = reach([*items, *(fact.clause for fact in properties)], definitions)
@@ -145,6 +158,14 @@ def _equations(statement: Statement, plan: Plan, ledger: Ledger) -> list[Fact]:
         for fact in ledger.having(Sort.EQUATION)
         if ledger.reach([fact.clause]) & names and (ledger.is_of_chance(link) or not ledger.is_of_chance(fact.clause))
     ]
+    if ledger.is_of_chance(link):  # a condition for an optimum, with unknowns of its own, says nothing of a law
+        found = [
+            x
+            for x in found
+            if ledger.is_of_chance(x.clause)
+            or x.names - customs.INDICES <= names
+            or not forms.is_zero(x.clause.children[-1])
+        ]
     found = [fact for fact in _usable(link, found) if not (fact.claimed and fact.clause == link)]  # said twice
     if plan.solves or prose.SETS_TO_ZERO.search(statement.words):
         own = forms.solved_names(plan.definition.reference) if plan.solves and plan.definition else names
@@ -176,7 +197,38 @@ def lapsed_premises(link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list
     names = ledger.reach([link])
     old = [fact for fact in ledger.about(names_in(link), Sort.DEFINITION, Sort.PROPERTY) if fact not in used]
     equations = _usable(link, [fact for fact in ledger.lapsed if fact.names <= names])
-    return [*equations[-2:], *[fact for fact in old if not ledger.is_current(fact)][-3:]]
+    values = [
+        fact
+        for fact in ledger.about(names_in(link), Sort.VALUE)
+        if not (fact.claimed or fact in used) and ledger.region.sentence - fact.region.sentence == 1
+    ]
+    return [*equations[-2:], *[fact for fact in old if not ledger.is_current(fact)][-3:], *values[-2:]]
+
+
+def _reasons(statement: Statement, link: s.Chain, ledger: Ledger) -> Iterator[s.Chain]:
+    chain = statement.clause
+    if isinstance(chain, s.Chain) and chain.members[-2:-1] == link.members[1:] and forms.is_number(chain.members[-1]):
+        yield chain.between(len(chain.members) - 2, len(chain.members) - 1)
+    for other in ledger.sentences.get(statement.region.sentence, ()):
+        is_later = other.region.block > statement.region.block
+        words = other.words.rpartition("∎")[2] if not prose.JOINS.search(other.words) else other.words
+        is_reason = prose.REASONS.search(words) and (is_later or not other.display)
+        said = other.clause
+        if not (is_reason and other.region.block != statement.region.block and isinstance(said, s.Chain)):
+            continue
+        if said.relations and set(said.relations) <= {*EQUAL, "approx"}:
+            relation = "approx" if "approx" in said.relations else "="
+            yield s.Chain(said.span, (said.members[0], said.members[-1]), (relation,))
+
+
+def reasons_beside(statement: Statement, link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list[Fact]:
+    """The equations that its own sentence gives as reasons, also after it, and that were not used."""
+    spans, names = {fact.clause.span for fact in used}, ledger.reach([link]) - customs.INDICES
+    return [
+        Fact(Sort.EQUATION, reason, statement.region, ledger.number, names_in(reason))
+        for reason in _reasons(statement, link, ledger)
+        if reason.span not in spans and names_in(reason) & names and reason.members != link.members
+    ][:_MOST]
 
 
 def laws_with(link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list[Fact]:

@@ -51,6 +51,12 @@ BEFORE_CONDITION, AFTER_CLAIM = re.compile(_IF), re.compile(f"∎{_IF}")  # "∎
 ENTRYWISE = _words(r"(?:entry|element|component).?wise|hadamard|broadcast\w*")
 LIMITS = re.compile(r"\s*,?\s*(?:for|when|whenever|if|provided|near)\s+(?!all|any|every|each)[a-z]")  # in words alone
 FACTORISES = _words(r"cholesky|factori[sz]ation|\w*decomposition|svd|qr")
+_COLUMNS = "orthonormal columns"
+FACTORS = {
+    _words(r"svd|singular.value"): (_COLUMNS, "diagonal", _COLUMNS),
+    _words(r"eigen\w*|spectral"): (_COLUMNS, "diagonal", ""),
+    _words(r"qr"): (_COLUMNS, ""),
+}
 JOINS = re.compile(r"∎\s*,?\s*and\s*$")
 NEGATES = re.compile(r"\bnot (?:\w+ )?(?:true|the case|follow|hold|imply|mean) that\W*$", re.I)
 PICKS = re.compile(r"\b(?:such that|so that|satisf\w+|solves?)\W*$", re.I)  # what follows is a condition
@@ -59,14 +65,19 @@ DENIES = _words(
     r"|disprove|\w+n't hold|if we try|guess|tempting|naively|wrong|incorrect|mistake|hypothesis"
     r"|might (?:think|expect|guess|hope)"
 )
-# The step may then rest on something that no formula states.
-APPEALS = _words(
+# The step may then rest on something that no formula states: on how its letters are related, or on any other grounds.
+_STRUCTURES = (
     r"orthogonal\w*|orthonormal\w*|independen\w+|uncorrelated|commut\w+|diagonal|idempotent|pythagor\w+|null|symmetr\w+"
-    r"|convex\w*|concav\w+|lipschitz|monoton\w+|jensen\w*|markov|stationar\w+|normali[sz]\w+|cent(?:er|r)ed|vanish\w*"
-    r"|approximat\w+|taylor|first.order(?! cond)|roughly|asymptotic\w*|in the limit|neglect\w*|up to|ignor\w+|drop\w*"
-    r"|absorb\w*|proportional|omit\w*|discard\w*|rescal\w+|convenience|irrelevant|abus\w+|repeated ind\w+|einstein"
-    r"|small|large|modulo|perpendicular|keeping|assuming(?= (?!that\b)[a-z])"
+    r"|convex\w*|concav\w+|lipschitz|monoton\w+|jensen\w*|markov|stationar\w+|normali[sz]\w+|cent(?:er|r)ed"
+    r"|perpendicular|repeated ind\w+|einstein"
 )
+_LICENCES = (
+    r"approximat\w+|taylor|first.order(?! cond)|roughly|asymptotic\w*|in the limit|neglect\w*|up to|ignor\w+|drop\w*"
+    r"|absorb\w*|proportional|omit\w*|discard\w*|rescal\w+|convenience|irrelevant|abus\w+|vanish\w*"
+    r"|small|large|modulo|keeping|assuming(?= (?!that\b)[a-z])"
+)
+APPEALS, LICENCES = _words(f"{_STRUCTURES}|{_LICENCES}"), _words(_LICENCES)
+REASONS = _words(r"since|because|as|if|when|where|using|by|from|given|provided|recall\w*|not(?:e|ing)")
 SETS_TO_ZERO = re.compile(
     r"\b(?:to|equals?|is|be|at) (?:zero|0|∎)\W|vanish|first.order cond|stationar|critical point|normal equations", re.I
 )
@@ -76,7 +87,7 @@ _SINGLES_OUT = _words(
     r"minimi[sz]\w+|maximi[sz]\w+|solves|satisf\w+|solution|optim\w+|eigen\w+|singular|orthogonal|orthonormal|unitary|unit"
     r"|cent(?:er|r)ed|standardi[sz]ed|normali[sz]\w+|projection|residuals?|one.hot|indicator|inverse|rank|sigmoid"
     r"|logistic|softmax|linear|affine|rotation|permutation|stochastic|triangular|ones|zero|binary"
-    r"|perpendicular|uncorrelated|small|even(?! (?:when|if|though|for))|odd"
+    r"|perpendicular|uncorrelated|even(?! (?:when|if|though|for))|odd"
 )
 # Words that say what a letter stands for, and so may tie it to others.
 _ROLES = _words(

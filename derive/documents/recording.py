@@ -88,7 +88,7 @@ def constrain(statement: Statement, link: s.Chain, ledger: Ledger) -> InputError
 def exemplify(statement: Statement, plan: Plan, ledger: Ledger) -> None:
     assert plan.definition
     name, key = plan.definition.reference.name, key_of(plan.definition)
-    ledger.add(Sort.VALUE, plan.link, {name}, ("value", *key))
+    ledger.add(Sort.VALUE, plan.link, {name}, ("value", *key), claimed=statement.cue not in (Cue.SUPPOSES, Cue.DEFINES))
     if statement.cue is not Cue.NONE or statement.display:
         ledger.add(Sort.DEFINITION, plan.link, {name}, key, "sentence")
 
@@ -144,9 +144,22 @@ def define(statement: Statement, plan: Plan, ledger: Ledger) -> InputError | Non
             ledger.forget(name, Sort.REMARK)
         if prose.FACTORISES.search(f"{statement.words} {statement.after}"):  # its factors are of a special kind
             ledger.add(Sort.REMARK, link, names_in(body), extent="section")
+            for factor, words in _kinds_of_factors(body, f"{statement.words} {statement.after}"):
+                said = s.Property(link.span, (factor,), words)
+                ledger.add(Sort.PROPERTY, said, subjects_of(factor), (words, (factor,)), "section")
         members = {listing.reference.name} if listing else set()
         ledger.add(Sort.DEFINITION, link, names | members, key, extent, given=statement.given)
     return error
+
+
+def _kinds_of_factors(product: s.Syntax, sentence: str) -> Iterable[tuple[s.Syntax, str]]:
+    """What the name of a factorisation says of each factor, in its thin form as in its full one."""
+    factors = [s.untransposed(each) for each in s.factors_of(product)]
+    for name, kinds in prose.FACTORS.items():
+        fits = len(kinds) == len(factors) and all(plain_reference(factor) for factor, _ in factors)
+        if fits and name.search(sentence) and factors[-1][1] == (len(kinds) == 3):
+            return [(factor, kind) for (factor, _), kind in zip(factors, kinds, strict=True) if kind]
+    return ()
 
 
 def note_rule(statement: Statement, rule: s.Chain, ledger: Ledger, failed: bool) -> None:

@@ -94,7 +94,7 @@ def _of_name(statement: Statement, link: s.Chain, definition: Definition, ledger
         return Plan(Role.DERIVES if is_next_row else _claims(statement), link, definition, solves=True)
     if prose.PICKS.search(statement.words) and cue is Cue.SUPPOSES and definition.parameters is None:
         return Plan(Role.CONSTRAINS, link)
-    if definition.parameters and forms.is_zero(right) and cue in (Cue.SUPPOSES, Cue.RESTRICTS):
+    if definition.parameters and forms.is_zero(right) and cue is not Cue.DEFINES:
         return Plan(Role.CONSTRAINS, link)
     if definition.parameters and s.factors_of(left)[:1] == s.factors_of(right)[:1] and len(s.factors_of(right)) == 2:
         return Plan(Role.CONSTRAINS if cue in _SUPPOSING else _claims(statement), link)  # k(a, b) = k(b, a)
@@ -119,7 +119,10 @@ def _of_name(statement: Statement, link: s.Chain, definition: Definition, ledger
     if link.relations == (":=",) or cue in _SUPPOSING or earlier is None or is_case:
         return Plan(Role.DEFINES, link, definition)
     is_announced = earlier.region.is_in(*THEOREMS) and statement.region.is_in("proof")
-    if is_announced or not (ledger.is_near(earlier) or (cue is Cue.CONCLUDES and ledger.is_current(earlier))):
+    is_recalled = (
+        cue is Cue.CONCLUDES and ledger.is_current(earlier) and earlier.region.section == ledger.region.section
+    )
+    if is_announced or not (ledger.is_near(earlier) or is_recalled):
         return Plan(Role.DEFINES, link, definition)
     return Plan(_claims(statement), link, definition, restates=earlier)
 
@@ -130,7 +133,8 @@ def _of_law(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
     is_plain = all(plain_reference(each) for each in forms.cells_of(subject))
     is_announced = statement.cue is Cue.CONCLUDES and statement.display
     is_new = is_plain and not (is_announced or _has_meaning(subject, ledger))
-    is_recalled = is_plain and statement.cue is Cue.NONE and not statement.display
+    is_defined = any(fact.subjects & names_in(subject) for fact in ledger.about(names_in(subject), Sort.DEFINITION))
+    is_recalled = is_plain and statement.cue is Cue.NONE and not (statement.display and is_defined)
     is_supposed = statement.cue in _SUPPOSING or link.relations != ("~",)
     return Plan(Role.SUPPOSES if is_supposed or is_new or is_recalled else _claims(statement), link)
 
@@ -200,9 +204,10 @@ def _of_equation(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
     claim = Plan(_claims(statement), link, restates=ledger.binding(("stated", left)))
     if claim.restates and statement.display and cue is Cue.NONE and forms.is_operation(left):
         claim = replace(claim, role=Role.DERIVES)
-    if listing_of(link) or components_of(link):
+    is_set = isinstance(right, s.Group) and right.opening == "{" and len(right.children) > 1 and plain_reference(left)
+    if listing_of(link) or components_of(link) or is_set:
         return Plan(Role.DEFINES, link, definition_in(link))
-    if forms.is_probability(left) and forms.has_probability(right) and not _is_objective_of_em(link):
+    if forms.is_probability(left) and forms.is_of_chance(right) and not _is_objective_of_em(link):
         is_supposed = cue in (Cue.SUPPOSES, Cue.RESTRICTS) and prose.is_firm(statement.words)
         return Plan(Role.CONSTRAINS, link) if is_supposed else claim
     if _is_derived_function(link) or (cue is Cue.CONCLUDES and _is_known_function(left, ledger)):
@@ -306,12 +311,9 @@ def _later(statement: Statement, chain: s.Chain, place: int, ledger: Ledger) -> 
         return Plan(Role.DERIVES, s.Chain(link.span, (chain.members[first], right), ("~",), (), link.signs))
     if relation in _ORDERS and _is_bound(chain):
         return Plan(Role.SUPPOSES, link)
-    if (
-        forms.is_zero(right)
-        and right is chain.members[-1]
-        and relation in EQUAL
-        and forms.is_derivative(chain.members[0])
-    ):
+    if relation in _ORDERS and statement.cue is Cue.DEFINES and not statement.display:
+        return Plan(Role.CONSTRAINS, link)
+    if any(map(forms.is_zero, link.members)) and relation in EQUAL and forms.is_derivative(chain.members[0]):
         return Plan(Role.CONSTRAINS, link)
     if is_supposed and (forms.is_constant(right) or relation not in EQUAL or not statement.display):
         return Plan(Role.CONSTRAINS, link)
@@ -339,8 +341,12 @@ def plan_for(statement: Statement, place: int, ledger: Ledger) -> Plan:
         return Plan(Role.DECLARES, replace(link, members=(chain.members[0], link.members[1])))
     if range_of(link):
         return Plan(Role.DECLARES, link)
+    if forms.is_hypothesis(chain.members[0]):
+        return Plan(Role.NOTHING, link)
     if relation == "gets":
         return Plan(Role.UPDATES, link)
+    if any(s.is_mark(each, "…") for each in link.members):
+        return Plan(Role.NOTHING, link)
     if relation not in (*EQUAL, *_ORDERS, *LAWS, "perp", "propto", "approx") or len(s.listed(link.members[1])) > 1:
         return Plan(Role.NOTHING, link)
     if statement.given:

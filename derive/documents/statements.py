@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from derive.documents import prose
+from derive.documents import forms, prose
 from derive.documents.prose import Cue
 from derive.errors import InputError
 from derive.scanning.document import Gap
@@ -51,7 +51,8 @@ class Statement:
     @property
     def is_case(self) -> bool:
         """Whether a condition follows it, as in "δ = 1 if j = k"."""
-        return not self.display and bool(prose.BEFORE_CONDITION.match(self.after))
+        is_limited = prose.LIMITS.match(self.after) and forms.is_number(self.clause.children[-1])
+        return not self.display and bool(is_limited or prose.BEFORE_CONDITION.match(self.after))
 
     @property
     def is_denied(self) -> bool:

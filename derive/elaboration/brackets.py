@@ -53,6 +53,8 @@ def group(at: Elaborator, item: s.Group) -> e.Expression:
     if item.opening == "[" and is_condition(item):
         return indicator(at, item)
     cells = _spaced(item) or item.items + item.given
+    if item.opening == "{" and len(cells) > 1:
+        raise item.span.error("chalkproof does not compute with sets", "", UnsupportedError)
     if item.opening != "⟨" and set(item.separators) - {";"}:
         raise item.span.error("a bar has a meaning only in the brackets of a function", "Define the function.")
     if item.opening == "[" and all(
@@ -190,7 +192,7 @@ def _list(at: Elaborator, item: s.Group, cells: s.Items) -> e.Expression:
     if not turned and (all(value.cols is None for value in values) and any(value.is_scalar for value in values)):
         ways.reverse()
     if item.given:
-        ways = ["above"]
+        ways = ["above", "beside"]
     way = at.choose(("list", item.span), *(["inner"] if pair and not turned else []), *ways)
     if way == "inner":
         at.note(f"{item.span.text} is an inner product")
@@ -261,7 +263,8 @@ def table(at: Elaborator, item: s.Table) -> e.Expression:
         is_count = is_pair and all(
             isinstance(cell, e.Number | e.Count | e.Symbol | e.Index | e.Add) for (cell,) in rows
         )
-        if is_count and "bmatrix" not in item.span.text and at.choose(("binomial",), False, True, cost=5):
+        likely = is_pair and isinstance(rows[1][0], e.Index) and isinstance(rows[0][0], e.Count)
+        if is_count and "bmatrix" not in item.span.text and at.choose(("binomial",), likely, not likely, cost=5):
             at.note("a column of two is a binomial coefficient")
             return at.read(s.applied("binomial", item.rows[0][0], item.rows[1][0]))
         return block(at, rows, item.span)

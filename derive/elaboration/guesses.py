@@ -56,6 +56,8 @@ def _likely_kind(at: Elaborator, reference: Reference) -> str:
         and at.choose(("capitals",), True, False, others=Others.UNUSUAL)
     ):
         return "matrix"
+    if scope.has("measured", name) and stem in customs.RESPONSES and scope.has("form:_", name.lower()):
+        return "vector" if not scope.has("array", name.lower(), "_") else "matrix"
     if is_decorated and (stem, "") in scope.declarations:
         return kind_of(scope.declarations[stem, ""].axes)
     if scope.has("array", name, form) or (is_decorated and scope.has("array", stem)):
@@ -91,6 +93,8 @@ def axes_for(at: Elaborator, reference: Reference) -> Axes:
         and not (_may_be_power(at) or key[0] in customs.COEFFICIENTS)
     ):
         at.demoted[f"a {kind} for {reference.text}"] = None
+    if kind == "vector" and at.scope.has("outer", "") and not at.scope.has("inner", ""):
+        kind = at.choose(("rows",), kind, "row", others=Others.SLOPPY | Others.USUAL)
     rows = at.sizes.size((key, "rows")) if kind in ("vector", "matrix") else None
     return at.sizes.axes((rows, at.sizes.size((key, "cols")) if kind in ("row", "matrix") else None))
 
@@ -111,6 +115,12 @@ def _is_on_every_side(at: Elaborator, word: s.Name) -> bool:
     return len(sides) > 1 and all(word in side.walk() for side in sides)
 
 
+def _is_computed_with(at: Elaborator, letter: s.Name) -> bool:
+    """Whether it is a factor, a base or an exponent, and not only an argument or a bound."""
+    parts = (part for part in at.frame.formula.walk() if isinstance(part, s.Factors | s.Sup | s.Fraction))
+    return not at.scope.has("value", letter.stem) and any(letter in part.children for part in parts)
+
+
 def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
     key, letter = at.scope.key_of(reference), reference.letter
     is_word = len(letter.stem) > 1 and letter.stem not in LETTERS and not letter.accents
@@ -128,7 +138,7 @@ def symbol_for(at: Elaborator, reference: Reference) -> e.Expression:
         at.doubt(letter.span, "chalkproof does not unroll a recurrence", f"Define {reference.text} itself.")
     if key[0] in at.scope.maps and not at.scope.maps[key[0]].is_family and at.scope.has("called", key[0]):
         at.doubt(letter.span, f"{reference.text} is a function, but stands here without an argument")
-    if key[0] == customs.IMAGINARY and symbol.is_scalar and not at.scope.has("value", key[0]):
+    if key[0] == customs.IMAGINARY and symbol.is_scalar and _is_computed_with(at, letter):
         at.doubt(letter.span, "this i is neither an index nor declared", r"All values are real; give i \in \mathbb{R}.")
     at.undeclared[symbol] = reference
     at.guessed[key] = reference.text, symbol
@@ -231,7 +241,13 @@ def _part_of_array(at: Elaborator, reference: Reference, axes: Axes | None) -> e
     capital = _capital(stem)
     if capital is None or len(items) > 2:
         return None
-    if len(items) == 1 and not rank and "" in at.scope.forms.get(capital.name, ()) and index_name(items[0]):
+    is_measured = at.scope.has("measured", capital.name) and not at.scope.has("form:", stem.name)  # the Y of ‖Y − Ŷ‖
+    if (
+        len(items) == 1
+        and not rank
+        and index_name(items[0])
+        and (is_measured or "" in at.scope.forms.get(capital.name, ()))
+    ):
         vector = _whole(at, capital)
         if vector is not None and len(vector.shape) == 1 and at.choose(("shape", stem.name, "linked"), True, False):
             at.note(f"{reference.text} is an entry of {vector}")

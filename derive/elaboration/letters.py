@@ -116,24 +116,9 @@ def operator_for(at: Elaborator, head: s.Syntax, reference: Reference, uppers: s
     return ""
 
 
-def _beta(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Expression | None:
-    scope, name = at.scope, reference.name
-    is_taken = name in scope.forms or name in scope.maps or scope.has("alone", name) or reference.slots
-    if is_taken or len(bracket.items) != 2 or bracket.given or bracket.opening != "(":
-        return None
-    first, second = arguments = tuple(map(at.read, bracket.items))
-    if first.shape or second.shape:
-        return None
-    at.note(f"{reference.text} is the beta function")
-    value = e.Apply("gamma", first) * e.Apply("gamma", second) / e.Apply("gamma", first + second)
-    return e.Named("beta", value, arguments, r"\mathrm{B}(#1, #2)")
-
-
 def special(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Group) -> e.Expression | None:
     """O(h), and the eigenvalues and singular values λ_i(A) and σ_max(A)."""
     stem = reference.letter.stem
-    if reference.name == customs.BETA_FUNCTION and not uppers and (found := _beta(at, reference, bracket)):
-        return found
     if len(bracket.children) > 1 or bracket.opening != "(" or reference.letter.accents:
         return None
     is_free = not (reference.slots or uppers or stem in at.scope.forms or stem in at.scope.maps)

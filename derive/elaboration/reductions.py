@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import pairwise
 
 import sympy
 
@@ -29,7 +30,7 @@ def _letters(at: Elaborator, head: s.Syntax, body: s.Items) -> list[str]:
         ]
         free = [name for name in free if name not in at.frame.indices]
         letters = [name for name in free if name not in outside] or free[-1:]
-        if s.operator_of(body[0]) == "sum" and not limits_of(body[0])[0]:
+        if s.operator_of(body[0]) == "sum" and not limits_of(body[0])[0] and body[1:]:
             letters = [name for name in free_letters(s.row_of(body[1:])) if at.scope.is_index(name)][:1]
         if not letters:
             raise head.span.error("this sum has no index", r"Give it limits, as in \sum_{i=1}^N.", UnsupportedError)
@@ -119,9 +120,9 @@ def runs_over_values(at: Elaborator, head: s.Syntax, body: s.Syntax) -> bool:
 def reduction(at: Elaborator, head: s.Syntax, items: s.Items) -> e.Expression:
     lower, upper = limits_of(head)
     match lower:
-        case [s.Chain(members=(s.Name(stem=letter), s.Group(opening="{", items=values)), relations=("in",))] if all(
+        case [s.Chain(members=(letter, s.Group(opening="{", items=values)), relations=("in",))] if all(
             isinstance(s.unbracketed(value), s.Numeral | s.Terms) for value in values
-        ):
+        ) and plain_reference(letter):
             return _over_values(at, head, letter, values, s.row_of(items))
         case [
             s.Chain(members=(_, s.Numeral()), relations=("=",)) as outer,
@@ -202,13 +203,25 @@ def _conditions(at: Elaborator, condition: s.Chain) -> list[e.Relation]:
     return [e.Relation(membership(at, index, condition.members[1]), "=", number(int(condition.relations == ("in",))))]
 
 
-def _over_values(at: Elaborator, head: s.Syntax, letter: str, values: s.Items, body: s.Syntax) -> e.Expression:
+def _over_values(at: Elaborator, head: s.Syntax, letter: s.Syntax, values: s.Items, body: s.Syntax) -> e.Expression:
     """A sum over x ∈ {0, 1}, written out."""
     terms = []
     for value in values:
-        with at.within(indices=at.frame.indices | {letter: at.read(value)}):
-            terms.append(at.read(body))
+        if isinstance(letter, s.Name):
+            with at.within(indices=at.frame.indices | {letter.stem: at.read(value)}):
+                terms.append(at.read(body))
+        else:
+            terms.append(at.read(_with_value(body, letter, value)))
     return reduce(add if s.operator_of(head) == "sum" else times, at.alike(terms))
+
+
+def _with_value(item: s.Syntax, letter: s.Syntax, value: s.Syntax) -> s.Syntax:
+    """The item with a number for x₃. In a probability, that is the outcome x₃ = 1."""
+    if isinstance(item, s.Factors) and any(s.stem_of(each) in customs.DENSITIES for each in item.items):
+        calls = {id(after) for head, after in pairwise(item.items) if s.stem_of(head) in customs.DENSITIES}
+        outcome = s.equation(letter, value)
+        return item.map_children(lambda x: _with_value(x, letter, outcome if id(x) in calls else value))
+    return value if item == letter else item.map_children(lambda child: _with_value(child, letter, value))
 
 
 def _limits(

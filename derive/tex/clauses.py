@@ -95,7 +95,9 @@ def _with_notes(row: list[Lexeme], source: Source) -> list[Lexeme]:
             and (relations_in(rest[1:-1]) or rest[1].text == "∀")
         ):
             return [*row[:place], rest[0]._replace(kind="prose", text="for"), *rest[1 + (rest[1].text == "∀") : -1]]
-        if doubled and is_text(rest[0]) and not relations_in(rest):
+        words = [each for each in rest if not each.is_sign("{", "}")]
+        is_word = len(words) == 1 and words[0].kind == "name" and words[0].text.lower() not in v.CONSTANT_WORDS
+        if (doubled or is_word) and words and is_text(words[0]) and not relations_in(rest):
             return [*row[:place], as_note(rest)]
     return row
 

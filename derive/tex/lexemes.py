@@ -281,6 +281,9 @@ class _Joiner:
         if command == r"\underline" and rf"\overline{{{content}}}" in self.source.text:
             self.add("name", f"{''.join(filter(str.isalnum, content))}lower", start, end)  # a bound, and no vector
             return after
+        if re.fullmatch(r"(?:\\(?:sum|prod)\b[\s\\!,]*?)+\s*", content):  # several signs that share their limits
+            self.add("operator", "sum" if "sum" in content else "prod", start, end)
+            return after
         is_text = command in v.TEXT or (command == r"\textbf" and " " in content.strip())
         is_bold_letter = re.fullmatch(r"\\bf +[A-Za-z]", content.strip())
         if (
@@ -320,7 +323,9 @@ class _Joiner:
         initial = self.found[-1] if self.found and self.found[-1].style == "bb" else None
         if initial and initial.text + tight in ("Var", "Cov"):
             start, tight = self.found.pop().start, initial.text + tight
-        if tight.lower() in _ANY_CASE:
+        if tight == "all" and [each.text for each in self.found[-3:]] == ["sum", "_", "{"]:
+            pass  # a sum is over all values anyway
+        elif tight.lower() in _ANY_CASE:
             self.add("operator", _ANY_CASE[tight.lower()], start, end)
         elif re.fullmatch(r"[A-Za-z]+\.?", words) and tight.lower() not in v.PROSE:
             spaced = is_text and content != words and len(tight) > 1 and tight not in v.CONSTANT_WORDS

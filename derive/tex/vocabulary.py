@@ -45,7 +45,7 @@ LAYOUT = {"$", "\u200b"} | commands(
 )
 LAYOUT_WITH_ARGUMENT = commands(
     "label tag tag* color textcolor mathcolor colorbox vspace phantom hphantom vphantom mspace cite footnote require "
-    "htmlClass class"
+    "htmlClass class textcircled"
 )
 WRAPPERS = commands(
     "boxed fbox ensuremath smash mathclap mathrlap mathllap mathrel mathbin mathord cancel bcancel xcancel lefteqn "
@@ -127,7 +127,7 @@ NUMBERED = words("a b h u v w x y z beta theta mu sigma")  # x2 is x₂
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
 LETTER_VARIANTS = {f"var{name}": name for name in ("Sigma", "Phi", "Omega", "Theta", "Gamma", "Delta", "Lambda", "Psi")}
 DOTLESS = {r"\imath": "i", r"\jmath": "j"}
-SHORTHANDS = {r"\R": "R", r"\Reals": "R", r"\reals": "R", r"\Re": "R", r"\E": "E"}  # of blackboard letters
+SHORTHANDS = {r"\R": "R", r"\Reals": "R", r"\reals": "R", r"\Re": "R", r"\E": "E", r"\N": "N"}  # of blackboard letters
 
 COMMANDS = sorted(
     spelling

@@ -11,6 +11,7 @@ from derive.documents.ledger import Sort
 from derive.documents.premises import (
     lapsed_premises,
     laws_with,
+    reasons_beside,
 )
 from derive.documents.roles import Role
 from derive.elaboration.definitions import GivenError
@@ -18,6 +19,7 @@ from derive.errors import InputError, ShapeError
 from derive.expressions.forms import has
 from derive.tex import respellings
 from derive.tex import syntax as s
+from derive.tex.source import fault_of
 from numeric.checking import Result, Verdict
 from numeric.documents.acceptance import accepted, is_vacuous
 from numeric.documents.memory import remembered
@@ -45,6 +47,7 @@ def rejected(step: Step, tried: Sequence[Trial]) -> Outcome:
     if ill_formed := _clash_or_slip(step, tried[0]):
         return ill_formed
     sound = [each for each in tried if not (each.is_extra or any(fact.failed for fact in each.facts))]
+    is_degenerate = any(each.holds for each in sound) and not forms.is_derivative(step.plan.link.members[0])
     sound = [each for each in sound if not each.holds] or sound  # such a one holds only vacuously
     fullest = max(sound, key=lambda each: len(each.facts))
     if not (failures := [each for each in sound if each.fails]):
@@ -53,6 +56,8 @@ def rejected(step: Step, tried: Sequence[Trial]) -> Outcome:
     unknowns = list(unknowns_in(found, step.statement, step.plan, step.ledger))
     if len(found.facts) < len(fullest.facts):
         unknowns.insert(0, unusable(_why_undecided(step, fullest)))
+    if is_degenerate:
+        unknowns.append(Unknown("no-reason", "what it rests on was met only where both sides are zero", is_role=True))
     is_wider = (wide := tried[-1]).is_extra and wide.fails and len(found.facts) == len(fullest.facts)
     if unknowns and is_wider and not any(unknowns_in(wide, step.statement, step.plan, step.ledger)):
         failures, found, unknowns = [wide], wide, []
@@ -87,7 +92,9 @@ def clash(step: Step, link: s.Chain, error: InputError | None) -> Outcome | None
         return None
     step.ledger.drop(declarations.__contains__)
     # One matrix clashes with itself only if its sizes differ, and a general rule may have reused its letter.
-    verdict = Verdict.REFUTED if len(declarations) > 1 else Verdict.DOUBTFUL
+    # A size that is a number may be an example of one that is a letter.
+    sizes = {along.is_Integer for axes in getattr(fault_of(error), "shapes", None) or () for along in axes if along}
+    verdict = Verdict.REFUTED if len(declarations) > 1 and len(sizes) < 2 else Verdict.DOUBTFUL
     return Outcome(verdict, error.code, f"the shapes cannot agree: {of_error(error).cause}")
 
 
@@ -141,6 +148,16 @@ def _unless_lapsed(step: Step, outcome: Outcome) -> Outcome:
         if laws and (outcome_with_laws := accepted(step, step.trial(found.link, [*found.facts, *laws]))):
             return outcome_with_laws
     if found and outcome.is_flagged:
+        if reasons := reasons_beside(step.statement, found.link, found.used, step.ledger):
+            again = step.trial(found.link, step.facts(found.link, reasons))
+            is_mended = outcome.result and any(
+                each.kind not in ("term", "derivative") for each in outcome.result.repairs
+            )
+            place = reasons[0].span.seen_from(step.statement.span)
+            if again.holds and not is_vacuous(step, again):
+                return unchecked(Unknown("later-premise", f"it holds only given what {place} says"), found)
+            if not is_mended and (again.set_aside or not again.fails):
+                return unchecked(Unknown("unusable-premise", f"it may rest on {place}, which could not be used"), found)
         for fact in lapsed_premises(found.link, found.facts, step.ledger):
             again = step.trial(found.link, step.facts(found.link, [fact]))
             if again.holds and not is_vacuous(step, again):

@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 
 from derive import expressions as e
 from derive.binding import customs
@@ -49,16 +49,28 @@ def _is_small(repair: Repair, claim: e.Statement) -> bool:
     return repair.kind != "term" and not is_trivial and e.function_symbols(fixed) == e.function_symbols(claim)
 
 
+def occurrences(letter: e.Node, item: e.Node) -> int:
+    return (item == letter) + sum(occurrences(letter, child) for child in item.args if letter in child.symbols)
+
+
 def _cancels(repair: Repair, claim: e.Statement) -> bool:
     """Whether a repair only divides out a letter that one side lacks, as in p = (1/p)p."""
     if not (isinstance(claim, e.Relation) and repair.kind == "factor"):
         return False
-    lone = [
-        each for each in claim.left.symbols ^ claim.right.symbols if each.name.partition("_")[0] not in customs.COUNTS
-    ]
-    before, after = (Counter(each.walk()) for each in (claim, repair.statement))
-    has_values = any(isinstance(part, e.Number) and "." in part.written for part in before)  # in place of letters
-    return any(after[symbol] > before[symbol] and (has_values or before[symbol] == 1) for symbol in lone)
+    for old, new in zip(claim.args, repair.statement.args, strict=True):
+        counts = {part for part in old.walk() if isinstance(part, e.Count | e.Symbol)}
+        is_bare = len(counts) == 1 and not any(isinstance(part, e.Binder | e.Reduction) for part in old.walk())
+        if is_bare and new != old and any(part.args[1] in counts for part in new.walk() if isinstance(part, e.Divide)):
+            return True  # as in 1 = (1/n)n
+    has_values = any(isinstance(part, e.Number) and "." in part.written for part in claim.walk())  # in place of letters
+    for old, new, other in zip(claim.args, repair.statement.args, claim.args[::-1], strict=True):
+        for letter in new.symbols:
+            is_lone = letter not in other.symbols and letter.name.partition("_")[0] not in customs.COUNTS
+            if (is_lone or (has_values and letter not in old.symbols)) and occurrences(letter, new) > occurrences(
+                letter, old
+            ):
+                return True
+    return False
 
 
 def slip_in(found: Trial, wary: bool, step: Step) -> Repair | None:
@@ -78,9 +90,21 @@ def slip_in(found: Trial, wary: bool, step: Step) -> Repair | None:
     )
     if repair and is_change and (not wary or _is_small(repair, claim)):
         return repair
+    if is_balanced and not repair and (repair := _if_symmetric(claim, question[1])) and _is_small(repair, claim):
+        return repair
     if is_balanced and not wary and (repair := completion_for(*question)) and repair.kind == "term":
         return repair
     return mended(found, _respellings(found, step.ledger, isinstance(claim, e.UpTo)), step)
+
+
+def _if_symmetric(claim: e.Statement, hypotheses: Sequence[e.Statement]) -> Repair | None:
+    """An edit that mends it if its square matrices are symmetric, which authors often leave unsaid."""
+    conditions = conditions_for(claim, hypotheses) if isinstance(claim, e.Relation) else ()
+    for words, _, facts, *_ in [each for each in conditions if each.name == "symmetric"][-1:]:
+        failure = examine(claim, (*hypotheses, *facts), thorough=False).counterexample
+        if failure and (edit := edit_for(claim, (*hypotheses, *facts), failure)) and not _cancels(edit, claim):
+            return Repair(edit.kind, f"if {words}, then {edit.text}", edit.statement)
+    return None
 
 
 def _respellings(found: Trial, ledger: Ledger, has_signs: bool) -> Iterator[Respelling]:
@@ -167,15 +191,19 @@ def rescue_of(found: Trial, ledger: Ledger, has_repair: bool) -> Repair | None:
             if is_rare and vanishes(claim, (*hypotheses, *facts)):
                 continue  # as many weights as points leave no residual, and then any formula for it holds
             return Repair("tacit" if is_tacit else "assumption", f"it holds if {words}", claim, facts)
-    indices = sorted(claim.free_indices, key=str)
-    if (
-        isinstance(claim, e.Relation)
-        and claim.operator == "="
-        and len(indices) == 2
-        and indices[0].size == indices[1].size
-    ):
-        for where in (e.Relation(indices[0], "!=", indices[1]), e.Relation(indices[0], "=", indices[1])):
-            weight = e.Indicator(where)
+    if isinstance(claim, e.Relation) and claim.operator == "=":
+        for kind, where in _cases_of_indices(claim):
+            weight = reduce(e.Multiply, map(e.Indicator, where))
             if examine(e.Relation(weight * claim.left, "=", weight * claim.right), hypotheses, thorough=False).holds:
-                return Repair("assumption", f"it holds if {where}", claim, (where,))
+                return Repair(kind, f"it holds if {' and '.join(map(str, where))}", claim, where)
     return None
+
+
+def _cases_of_indices(claim: e.Relation) -> Iterator[tuple[str, tuple[e.Relation, ...]]]:
+    """Two free indices may be meant to differ or to agree, and one to stay within the limits of a sum over it."""
+    indices = sorted(claim.free_indices, key=str)
+    if len(indices) == 2 and indices[0].size == indices[1].size:
+        yield from (("assumption", (e.Relation(indices[0], sign, indices[1]),)) for sign in ("!=", "="))
+    for total in (part for part in e.unfold(claim, e.Named).walk() if isinstance(part, e.Reduction)):
+        if total.conditions and total.index in indices:
+            yield "tacit", total.conditions

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from derive.binding import customs
+from derive.binding.usage import names_in
 from derive.documents.ledger import Fact, Ledger, Sort
 from derive.documents.premises import (
     example_values,
@@ -80,7 +82,15 @@ class Step:
                 yield replace(found, is_extra=bool(found.error) and len(premises) > 2)
                 usable = [*values, *premises] if found.fails and not any(fact.failed for fact in premises) else usable
                 if not found.fails and self.plan.solves and len(premises) < len(found.facts):
+                    shared = frozenset[str]().union(*(fact.names for fact in premises))
+                    closed = [
+                        x
+                        for x in found.facts
+                        if x.sort is not Sort.DEFINITION or names_in(x.clause.children[0]) - customs.INDICES - shared
+                    ]
                     yield self.trial(link, premises)
+                    if len(premises) < len(closed) < len(found.facts):
+                        yield self.trial(link, closed)
         if is_hopeless:
             return
         needed, everything = self.facts(link, usable) if usable else facts, self.facts(link, usable, fully=True)

@@ -111,7 +111,7 @@ def _eliminated(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
     kept = frozenset[e.Symbol]().union(*(link.symbols for link in found.reading.links))
     for symbol in frozenset[e.Symbol]().union(*(fact.symbols for fact in _equations(found))) - kept:
         if symbol.name.partition("_")[0] in (*customs.WEIGHTS, *ledger.parameters()):
-            yield Unknown("eliminated", f"it is not known how {symbol} was eliminated")
+            yield Unknown("eliminated", f"it is not known how {symbol} was eliminated", is_role=True)
 
 
 def _in_words(found: Trial, statement: Statement, is_restated: bool, ledger: Ledger) -> Iterator[Unknown]:
@@ -141,7 +141,10 @@ def _in_words(found: Trial, statement: Statement, is_restated: bool, ledger: Led
             "not-understood", f"the text goes on '{' '.join(statement.after.split()[:5])}', which was not understood"
         )
     understood = " ".join([*(name for names in ledger.denied.values() for name in names), *ledger.properties_said()])
-    for appeal in prose.APPEALS.findall(f"{statement.words} {statement.after}"):
+    letters = _letters(found.reading.links[-1]) - _sizes(found.reading.links[-1])
+    is_one_number = len(letters) == 1 and letters <= set(nodes) and not ledger.is_of_chance(found.link)
+    appeals = prose.LICENCES if is_one_number and not any(each.shape for each in letters) else prose.APPEALS
+    for appeal in appeals.findall(f"{statement.words} {statement.after}"):
         if appeal[:6].lower() not in understood:
             yield Unknown("not-understood", f"the text says '{appeal}', which was not understood")
 
@@ -268,7 +271,9 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
     yield from _one_for_all(found)
     yield from (_no_law(each) for each in _lawless(found) if each not in found.reading.links[-1].args[-1].symbols)
     for each in forms.letters_of(found.link) if ledger.is_of_chance(found.link) else ():
-        if each.letter.accents == ("bar",) and e.Symbol(each.name) in _letters(found.reading.links[-1]):
+        if each.letter.accents == ("bar",) and any(
+            x.name in names_in(each.syntax) for x in found.reading.links[-1].symbols
+        ):
             yield Unknown("undefined", f"{e.Symbol(each.name)} may be a mean, but nothing defines it", (each.text,))
     only, *others = _letters(found.reading.links[-1]) or {e.building.number(0)}
     if len(only.shape) == 2 and not (others or forms.is_operation(found.link.members[0])):
@@ -284,14 +289,29 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
         yield from _eliminated(found, ledger)
 
 
+def _spelt_out(general: s.Syntax, listed: s.Syntax) -> str:
+    """A letter that one side has as a whole, and the other only by number, as in wᵀx = w₁x₁ + w₂x₂."""
+
+    def stems(side: s.Syntax, numbered: bool) -> set[str]:
+        letters = forms.letters_of(side)
+        return {x.letter.stem for x in letters if any(forms.is_number(slot.item) for slot in x.slots) == numbered}
+
+    return min(
+        (stems(listed, True) - stems(listed, False)) & (stems(general, False) - stems(general, True)), default=""
+    )
+
+
 def misgivings(found: Trial) -> Iterator[Unknown]:
     """Other ways in which the author may be right. They count where no small edit would mend the step."""
     assert found.reading
     claim, (left, right) = found.reading.links[-1], found.link.members
-    guessed = [symbol for symbol in claim.symbols if found.reading.kinds.get((symbol.name, "")) == "matrix"]
-    for symbol in sorted(claim.symbols, key=str) if guessed else ():
+    guessed = [x for x in sorted(claim.symbols, key=str) if found.reading.kinds.get((x.name, ""), "scalar") != "scalar"]
+    symbols = claim.symbols.union(*(fact.symbols for fact in _equations(found)))
+    for symbol in sorted(symbols, key=str) if guessed else ():
         if symbol.is_scalar and symbol.name in (*customs.COUNTS, *customs.DIMENSIONS):
             yield Unknown("guessed-shapes", f"{symbol} may be a size of {guessed[0]}", (latex(guessed[0]),))
+    if name := _spelt_out(left, right) or _spelt_out(right, left):
+        yield Unknown("guessed-shapes", f"it may be an example, in which {e.Symbol(name)} has only the parts shown")
     if isinstance(claim, e.Relation) and isinstance(claim.left, e.Expectation | e.Covariance):
         fixed = claim.left.symbols - claim.right.symbols - e.random_symbols(found.reading.context.hypotheses)
         yield from (Unknown("unclear-role", f"it may be a condition on {each}") for each in sorted(fixed, key=str))

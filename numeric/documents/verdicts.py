@@ -1,6 +1,5 @@
 """The one rule that gives a step with a counterexample its verdict."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +17,7 @@ from derive.expressions.forms import has
 from derive.tex import syntax as s
 from numeric.checking import Repair, Verdict
 from numeric.documents.outcomes import Outcome, flagged, unchecked
-from numeric.documents.slips import convention_of, rescue_of, slip_in
+from numeric.documents.slips import convention_of, occurrences, rescue_of, slip_in
 from numeric.documents.steps import Step
 from numeric.documents.trials import Trial
 from numeric.documents.unknowns import Unknown, could_cancel, has_open_means, has_same_letters, misgivings, one_sided
@@ -43,10 +42,8 @@ def _only_misplaced(found: Trial, unknowns: Sequence[Unknown]) -> bool:
 def _are_arbitrary(found: Trial, unknowns: Sequence[Unknown], repair: Repair) -> bool:
     """Whether the letters that one side lacks cancel once it is repaired, as B does in P(A) = P(A, B) + P(A, ¬B)."""
     lone = [letter for side in one_sided(found) for letter in side]
-    counts = [Counter(side.walk()) for side in repair.statement.args]
-    is_idle = all(
-        any(count[letter] > 1 for count in counts) and not all(count[letter] for count in counts) for letter in lone
-    )
+    counts = ([occurrences(letter, side) for side in repair.statement.args] for letter in lone)
+    is_idle = all(max(count) > 1 and not min(count) for count in counts)
     return bool(lone) and is_idle and repair.kind != "term" and all(each.code == "one-sided" for each in unknowns)
 
 
@@ -194,7 +191,7 @@ class Failure:
         if (
             self.is_clear
             and is_plain
-            and not (repair or self.step.plan.restates)
+            and not (repair or self.step.plan.restates or plain_reference(self.found.link.members[1]))
             and (part := dropped_part(self.found.link))
         ):
             cause = f"it leaves out {' '.join(part.span.text.split())}, and nothing says why"
@@ -251,7 +248,8 @@ class Failure:
         is_unexplained = not unknowns and (not repair or repair.kind in ("term", "symbol"))
         if is_unexplained and (doubt := next(misgivings(self.found), None)):
             return doubt
-        if repair and repair.kind == "direction" and self.has_number_as_side and not self.step.statement.display:
+        is_special = self.has_number_as_side or not has_same_letters(self.found)
+        if repair and repair.kind == "direction" and is_special and not self.step.statement.display:
             return Unknown("unclear-role", "it does not always hold, and may be a condition")
         if self.step.plan.solves and self.ends_in_number and not (repair and is_solution):
             return Unknown("no-reason", "it may be one of several cases")

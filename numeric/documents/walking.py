@@ -129,8 +129,9 @@ class Walk:
             has_failed |= outcome.is_flagged or outcome.code == "after-slip"
             is_broken = outcome.is_flagged or outcome.verdict is Verdict.UNCHECKED
             anchor = plan.link.members[0] if is_broken and plan.link.relations[0] in EQUAL else None
-        self._note_value(statement, chain, roles)
-        self._note_rule(statement, chain, roles, has_failed)
+        if not statement.is_case:
+            self._note_value(statement, chain, roles)
+            self._note_rule(statement, chain, roles, has_failed)
 
     def _once(self, outcome: Outcome) -> Outcome:
         """One unstated condition, or one flaw of form in a chain, is one finding."""
@@ -188,8 +189,9 @@ class Walk:
                 kind = "an update rule" if is_step else "a definition in terms of itself, which is not used"
                 error = recording.fault_in(statement, replace(link, relations=("=",)), ledger) if is_step else None
                 return clash(step, link, error) or _entered(Verdict.DEFINITION, kind=kind)
-            case Role.EXEMPLIFIES | Role.DEFINES if statement.is_case:
-                ledger.add(Sort.REMARK, link, recording.subjects_of(link.members[0]), extent="section")
+            case Role.EXEMPLIFIES | Role.DEFINES | Role.CONSTRAINS if statement.is_case:
+                subjects, is_value = recording.subjects_of(link.members[0]), plan.role is Role.EXEMPLIFIES
+                ledger.add(Sort.REMARK, link, subjects, extent="section", is_role=is_value)
                 return _entered(Verdict.DEFINITION, kind="one case of a definition, which is not used")
             case Role.EXEMPLIFIES:
                 recording.exemplify(statement, plan, ledger)
@@ -199,7 +201,8 @@ class Walk:
                     ledger.add(Sort.REMARK, link, recording.subjects_of(link.members[0]), extent="section")
                     return departure
                 error = recording.define(statement, plan, ledger)
-                if statement.display and statement.cue is Cue.CONCLUDES and prose.gives_result(statement.words):
+                is_result = statement.display and statement.cue is Cue.CONCLUDES and link.relations != (":=",)
+                if is_result and prose.gives_result(statement.words):
                     cause = "it is given as a result, but no earlier line was found that it follows from"
                     return clash(step, link, error) or Outcome(Verdict.UNCHECKED, "no-premise", cause)
                 return clash(step, link, error) or _entered(Verdict.DEFINITION, error)

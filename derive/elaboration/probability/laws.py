@@ -198,15 +198,21 @@ def _centred(at: Elaborator, value: e.Expression | None, centre: e.Expression, s
 
 def beta_function(at: Elaborator, items: s.Items) -> tuple[e.Expression, int] | None:
     """B(a, b), and the B(α) of Dirichlet's law."""
-    bracket, name = s.bracket_of(items[1]), customs.BETA_FUNCTION
+    bracket, name = s.bracket_of(items[1]), s.stem_of(items[0])
     is_free = name not in at.scope.forms and not at.scope.is_defined(name) and not at.scope.has("alone", name)
-    if not (s.is_letter(items[0], name) and is_free and bracket and not bracket.given and len(bracket.items) <= 2):
+    if not (
+        s.is_letter(items[0], *customs.BETA_FUNCTIONS)
+        and is_free
+        and bracket
+        and not bracket.given
+        and len(bracket.items) <= 2
+    ):
         return None
     values = tuple(map(at.read, bracket.items))
     if [len(value.shape) for value in values] not in ([0, 0], [1]):
         return None
     row: Callable[..., Beta | Dirichlet] = Beta if values[1:] else Dirichlet
-    at.note("B is the beta function")
+    at.note(f"{name} is the beta function")
     return e.Named(
         name, e.Apply("exp", row(*values).log_beta), values, f"B({', '.join(('#1', '#2')[: len(values)])})"
     ), 2

@@ -150,7 +150,12 @@ def moment(
     if len(operands) not in {"cov": (1, 2), "corr": (2,)}.get(name, (1,)):
         raise span.error(f"{span.text} does not take {len(operands)} arguments")
     is_beside_sum = any(s.operator_of(part) == "sum" for part in at.frame.formula.walk())
-    is_data = is_beside_sum and len(operands[0].shape) == 1 and not any(fact == "random" for fact, _ in at.scope.usage)
+    is_optimised = any(s.operator_of(part) in ("max", "argmax", "min", "argmin") for part in at.frame.formula.walk())
+    is_data = (
+        (is_beside_sum or is_optimised)
+        and len(operands[0].shape) == 1
+        and not any(fact == "random" for fact, _ in at.scope.usage)
+    )
     is_indexed = any(index_name(item) == index.name for item in lower for index in operands[0].free_indices)
     if (is_indexed and not at.frame.indices) or (is_data and at.choose(("sample",), False, True, cost=5)):
         raise span.error(

@@ -71,7 +71,7 @@ def _deviation(item: s.Syntax) -> s.Syntax:
 
 
 def probability(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Expression:
-    sections = dict(bracket.sections)
+    sections = {sign.replace("‖", "|"): items for sign, items in bracket.sections}  # Markdown tables need \| for |
     if len(sections) < len(bracket.sections) or sections.keys() - {"", "|", ";"}:
         raise bracket.span.error("a probability takes one bar and one semicolon at most", "", UnsupportedError)
     parameters: tuple[e.Expression, ...]

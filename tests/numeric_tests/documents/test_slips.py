@@ -26,6 +26,8 @@ def flags(found):
         (r"$$T = (a + b + c)^2 = a^2 + b^2 + c^2 + #$$", "2ab + 2bc + 2ac", "ab + 3bc"),
         (r"$$T = \frac{a}{a + b} = \frac{1}{1 # b/a}$$", "+", "-"),
         (r"$$T = k \cdot \frac{c}{k} = #$$", "c", "k"),
+        (r"$$T = \sum_{i=1}^m \frac{c}{m} = m \cdot \frac{c}{m} = #$$", "c", "m"),
+        (r"We make $\alpha$ small. So $$\nabla_w (\alpha w^T w) = # \alpha w$$", "2", ""),
         (r"We need $$P(A) = P(A \mid B) P(B) + P(A \mid \neg B)(1 - P(#))$$", "B", r"\neg B"),
         (r"So $$\log u - \log v = # \frac{u}{v}$$", r"\log", ""),
         (r"$$g(u) \propto u^{-k}$$ Hence $$\log g(u) = # k \log u + \text{const}$$", "-", ""),
@@ -116,12 +118,39 @@ def test_a_slip_is_doubtful_and_its_correction_is_not_flagged(findings, code, te
         r"Assuming equal variances, $$T = s_1^2 + s_2^2 = 2 s_1^2$$",
         r"In a balanced design, $$R = n_1 + n_2 = 2 n_1$$",
         r"$$r = c + m = m$$ $$s = r + k = m + k$$",
+        "So $$M(t) = q + c e^t$$\n\n## Sums\n\nSo $$M(t) = (q + c e^t)^n$$",
+        r"Then $$E(X) = \frac{n + 1}{2}$$ Take a die. Then $E(X) = 3.5$.",
+        r"$A \in \mathbb{R}^{n \times k}$. We assume that it is not unique, thus $\mathrm{rank}(A) < k$.",
+        r"Say the model is $$f = \mathbf{u}^T \mathbf{c} = c_0 u_0 + c_1 u_1$$",
+        r"Notice that $$T = \sum_{j=1}^p v_j v_j^T Y = v_1 v_1^T Y + v_2 v_2^T Y$$",
+        r"$$L = \sum_{i=a}^b q_i^2$$ So $$\frac{\partial L}{\partial q_i} = 2 q_i$$",
+        r"Suppose $c t < \|u\|$ first. For medium values (where $t < \|u\| \le c t$), it is quadratic.",
+        r"$$T = 1 - \left(\begin{array}{c} m \\ 0 \end{array}\right) q^m = \sum_{i=1}^m "
+        r"\left(\begin{array}{c} m \\ i \end{array}\right) q^{m-i} (1-q)^i$$",
+        r"If $\mathbf{u} \perp \mathbf{v}$, then "
+        r"$$\|\mathbf{u} - \mathbf{v}\|^2 = \|\mathbf{u}\|^2 + \|\mathbf{v}\|^2$$",
+        r"$$r(u, v) = |u - v|$$ First, $$r(u, v) = 0 \iff u = v$$ $$T = |u - z| + |z - v| = r(u, z) + r(z, v)$$",
+        r"$$t = \mathrm{tr}[(v(-\lambda; c) S + I)^{-1}]$$ $$T = (S + \lambda I)^{-2} S B = (S + \lambda I)^{-1} B "
+        r"- \lambda (S + \lambda I)^{-2} B$$",
+        r"$$T = q_1 (q_1 + q_2) + q_2 (q_1 + q_2) = q_1 + q_2 = 1$$",
+        r"$$T = (a + c)^2 = a^2 + c^2,$$ which follows as $$a c = a (b - b) = 0$$",
+        r"We set $c = 1$. Then the variance is $$v = c m + c k = m + k c^2$$",
+        r"$$\frac{\partial L}{\partial u} = \frac{\partial}{\partial u} (u^2 - c u) = 0 = 2u - c = 0$$",
+        r"$X \in \mathbb{R}^{n \times p}$, $u \in \mathbb{R}^p$. "
+        r"$$u = \arg\max_u \mathrm{var}(X u) = \arg\max_u u^T S u$$",
+        r"$X \in \mathbb{R}^{n \times d}$, $Z \in \mathbb{R}^{n \times q}$. $$T = [X; Z] [X; Z]^T = X X^T + Z Z^T$$",
+        r"Let $A \in \mathbb{R}^{3 \times 3}$. For $x \in \mathbb{R}^n$, $$z = A x$$",
+        r"$$L = (x_i - z_i w)(x_i - z_i w)^T = x_i x_i^T - 2 z_i x_i w^T + z_i^2 w w^T$$",
+        r"Suppose $E[\beta \beta^T] = \frac{c}{d} I$. This implies $E \|\beta\|^2 = c$.",
+        r"Let $u_{i1} = 1$ for men, and let $u_{i2} = 1$ for women. So $$u_{i2} = 1 - u_{i1}$$",
+        r"Then, $$\sum_i c_i x_i = c_1 x_1 \implies \sum_i c_i x_i - c_1 x_1 = 0$$ $$T = 2 a = a + a$$",
+        r"$$T = \mathop{\sum \sum}_{1 \le i < j \le n} a_i a_j = \frac12 ((\sum_i a_i)^2 - \sum_i a_i^2)$$",
     ],
 )
 def test_a_step_that_may_be_right_is_read_and_not_refuted(findings, text):
-    last = findings(text)[-1]
-    assert last.verdict != "refuted"
-    assert last.code not in ("unread", "internal-error")
+    found = findings(text)
+    assert not any(finding.verdict == "refuted" for finding in found)
+    assert found[-1].code not in ("unread", "internal-error")
 
 
 def test_a_claim_is_not_proved_by_having_been_made_before(findings):
@@ -218,3 +247,75 @@ def test_a_matrix_of_an_undefined_kernel_is_any_matrix(findings):
     text = r"Let $K \in \mathbb{R}^{n \times n}$, $K_{ij} = k(x_i, x_j)$. $$T = (K + I)^{-1} K = I # (K + I)^{-1}$$"
     assert findings(text.replace("#", "-"))[-1].verdict == "proved"
     assert findings(text.replace("#", "+"))[-1].is_flagged
+
+
+@pytest.mark.parametrize("text", [r"Hence $Q u = u$ for all.", r"So $$T = c + \frac12 c = c (1 + \frac{r}{2})$$"])
+def test_dividing_a_letter_out_is_no_repair(findings, text):
+    assert findings(text)[-1].code == "one-sided"
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        (r"So $$p(a \| b) = \frac{p(b \| a) p(a)}{p(#)}$$", "b", "a"),
+        (r"\begin{align} T &= (a + b)^2 \\ &= a^2 + # ab + b^2 &\text{Algebra} \end{align}", "2", "3"),
+        (r"$$T = (a + b)^2 = a^2 + # ab + b^2 \hspace{1cm} \textcolor{green}{\text{Algebra}}$$", "2", "3"),
+        (r"$$T = (a + b)^2 = a^2 + # ab + b^2 \quad \textcircled{1}$$", "2", "3"),
+        (r"So $$T = \sum_{u_3 \in \{0, 1\}} (c + u_3) = 2c + #$$", "1", "2"),
+        (r"So $$T = \sum_{\text{all } u} p(u, v) = # p(v)$$", "", "2"),
+        (r"So $$\mathrm{Beta}(a, b) \Gamma(a + b) = \Gamma(a) \Gamma(#)$$", "b", "b + 1"),
+        (
+            r"Let $N_k = \sum_{n=1}^N r_{nk}$. Suppose $$\sum_{n=1}^N r_{nk} (u_n - m_k) = 0$$ "
+            r"This gives $$m_k = \frac{1}{#} \sum_{n=1}^N r_{nk} u_n$$",
+            "N_k",
+            "N",
+        ),
+        (r"So $$P(X > c) = 1 # F_X(c)$$", "-", "+"),
+        (r"$$T = \sum_{q=1}^n \|t_q\|^2 = # \sum_{q=1}^n \sum_{j=1}^m t_{qj}^2$$", "", "2"),
+        (r"$$T = \sum_{i=1}^n (y_i - \hat y_i)^2 = \|Y # \hat Y\|^2$$", "-", "+"),
+        (r"$$T = \log \N(u \mid 0, 1) = -\frac12 \log(2 \pi) # \frac{u^2}{2}$$", "-", "+"),
+        (
+            r"Let $\begin{pmatrix} y \\ u \end{pmatrix} \sim "
+            r"\mathcal{N}(0, \begin{pmatrix} a & c \\ c & b \end{pmatrix})$. "
+            r"Suppose $a (y - a t) + t = 0$. So $$\mathrm{Var}(u \mid y) = b # c^2 / a$$",
+            "-",
+            "+",
+        ),
+    ],
+)
+def test_a_habit_of_notation_is_read(findings, text, right, wrong):
+    assert findings(text.replace("#", right))[-1].verdict in ("proved", "tested")
+    assert findings(text.replace("#", wrong))[-1].is_flagged
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong"),
+    [
+        (r"Take the SVD $X = U D V^T$. Then $$T = X^T X = V D^T U^T U D V^T = V D^# V^T$$", "3"),
+        (r"Take the QR decomposition $X = Q R$. Then $$T = X^T X = R^T R^#$$", "3"),
+        (r"Take the eigendecomposition $A = Q \Lambda Q^T$. Then $$T = A A = Q \Lambda^# Q^T$$", "3"),
+    ],
+)
+def test_the_factors_of_a_named_factorisation_have_their_properties(findings, text, wrong):
+    assert findings(text.replace("#", "1" if "QR" in text else "2"))[-1].verdict in ("proved", "tested")
+    assert findings(text.replace("#", wrong))[-1].verdict not in ("proved", "tested")
+
+
+def test_a_slip_is_found_beside_an_unstated_symmetry(findings):
+    [*_, last] = findings(r"$$T = \frac12 (u - m)^T S (u - m) = u^T S u - 2 u^T S m + m^T S m$$")
+    assert last.is_flagged
+    assert "if S is symmetric" in last.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$H_0: \theta = c \quad \text{versus} \quad H_1: \theta \neq c$$",
+        r"Let $u \sim \mathrm{Gumbel}(0, 1)$. The model is $$u \sim \mathcal{N}(m, v)$$",
+        r"We get $$z := 2 u + c$$",
+        r"Say $$a_1 = a_2 = \cdots = a_n$$",
+        r"$$S = \{(u_1, v_1), (u_2, v_2)\}$$ $$S = \{u : u > 0\}$$",
+    ],
+)
+def test_what_is_no_claim_is_not_unchecked(findings, text):
+    assert {str(finding.verdict) for finding in findings(text)} <= {"definition", "assumption"}
