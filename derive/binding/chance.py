@@ -148,3 +148,22 @@ def with_its_point(item: s.Syntax) -> s.Syntax:
         (name, s.Group(parameters.span, "(", bracket.items, parameters.items, ")", signs)),
     )
     return replace(item, members=(s.Factors(left.span, (head, bracket)), density))
+
+
+def with_runs(chain: s.Chain) -> s.Chain:
+    """p(x_{1:T}) as p(x₁, …, x_T), where a product of probabilities takes the xₜ one by one."""
+    parts = list(chain.walk())
+    letters = {s.left_of(each) for part in parts if s.operator_of(part) == "prod" for each in s.scripts_of(part)[0]}
+    walked = {part.base for part in parts if isinstance(part, s.Sub) and letters & set(part.items)}
+    taken = {s.stem_of(part) for part in parts}
+    index = s.Name(chain.span, next((letter for letter in "ijklrsq" if letter not in taken), "iota"))
+
+    def spelt(item: s.Syntax, is_argument: bool = False) -> s.Syntax:
+        match item:
+            case s.Sub(base=base, items=(s.Group(items=(first,), given=(last,), separators=(":",)),)) if (
+                is_argument and base in walked
+            ):
+                return s.Run(item.span, replace(item, items=(index,)), index, first, last)
+        return item.map_children(lambda child: spelt(child, s.bracket_of(item) is item))
+
+    return chain.map_children(spelt) if walked else chain

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from derive.binding import customs
-from derive.binding.chance import with_its_point
+from derive.binding.chance import with_its_point, with_runs
 from derive.binding.references import index_name
 from derive.binding.usage import Usage, free_letters
 from derive.caching import kept
@@ -158,4 +158,4 @@ def _spelt_out(item: s.Syntax, usage: Usage, bound: Container[str]) -> s.Syntax:
         return s.row_of(joined)
     if isinstance(item, s.Sup) and not isinstance(item.base, s.Sup) and _is_label(item, s.stem_of(item), usage):
         return s.Sup(item.span, item.base, s.Group(item.script.span, "(", (item.script,)))
-    return with_its_point(item)
+    return with_its_point(with_runs(item) if isinstance(item, s.Chain) else item)

@@ -139,6 +139,13 @@ def _turned(item: s.Syntax) -> Iterator[tuple[str, str]]:
     return _marked("turned", terms[0] if all(map(reference_of, terms)) else None)
 
 
+def _primed_names(bracket: s.Group) -> Iterator[tuple[str, str]]:
+    """Nobody transposes a vector that stands alone in a call or a norm, so its prime is part of its name."""
+    for item in bracket.children:
+        if isinstance(item, s.Sup) and s.is_mark(item.script, "'") and s.stem_of(item).islower():
+            yield "primed", s.stem_of(item)
+
+
 def _counts_examples(item: s.Syntax) -> bool:
     """Whether it looks like the xⁱ of a data set, which is no power if x is a vector."""
     return isinstance(item, s.Sup) and s.stem_of(item) in customs.EXAMPLES and s.is_letter(item.script, "i")
@@ -217,6 +224,7 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
                 yield from _marked("conditional", item if "|" in bracket.separators else None)
                 plain = all((found := reference_of(each)) and not found[1] for each in bracket.children)
                 yield from _marked("computed", None if plain else item)
+                yield from _primed_names(bracket)
                 if isinstance(following, s.Sup) and s.is_transpose(following.script):
                     yield from _marked("array valued", item)
             yield from _of_neighbours(items[place - 1] if place else None, item, following)
@@ -357,6 +365,7 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
         case s.Group(opening="‖", items=items) | s.Group(opening="⟨", items=(_, _) as items):  # ⟨x⟩ is a mean
             for part in items:
                 yield from (*_arrays(part), *_arrays(part, "measured"))
+            yield from _primed_names(item)
         case s.Group(opening="|", items=(part,)) if s.is_letter(part, *customs.DETERMINED, *customs.MATRICES):
             yield from _marked("multiplied", part if s.is_letter(part, *customs.DETERMINED) else None)
             yield from _marked("barred", part)

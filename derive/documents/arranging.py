@@ -10,7 +10,7 @@ from derive.binding.scope import Scope
 from derive.binding.usage import usage_of
 from derive.documents import forms
 from derive.documents.prose import Cue
-from derive.documents.statements import Entry, Statement
+from derive.documents.statements import Entry, Lone, Statement
 from derive.expressions.names import LETTERS
 from derive.scanning.document import Gap
 from derive.tex import syntax as s
@@ -25,7 +25,7 @@ def _explains(entry: Statement, anchor: Statement) -> bool:
 
 
 def _qualifies(entry: Entry, anchor: Entry) -> bool:
-    if isinstance(entry, Gap) or not isinstance(anchor, Statement):
+    if isinstance(entry, Lone | Gap) or not isinstance(anchor, Statement):
         return False
     if isinstance(entry, Statement) and _explains(entry, anchor):
         return True

@@ -8,13 +8,13 @@ from derive.binding.references import plain_reference
 from derive.documents import forms, prose
 from derive.documents.arranging import arranged
 from derive.documents.prose import Cue
-from derive.documents.statements import Entry, Mention, Region, Statement, given_in, is_missing
+from derive.documents.statements import Entry, Lone, Mention, Region, Statement, given_in, is_missing
 from derive.errors import InputError
 from derive.scanning.document import Boundary, Directive, Formula, Gap, Heading, Piece, Prose
 from derive.tex import syntax as s
-from derive.tex.clauses import clauses_of
+from derive.tex.clauses import clauses_of, under_braces
 from derive.tex.lexer import Token, expansion
-from derive.tex.source import fault_of
+from derive.tex.source import Source, fault_of
 
 _NEAR = 400  # characters of prose across which a chain may go on
 _SLIDE = 6
@@ -26,6 +26,7 @@ class _Collector:
     entries: list[Entry] = field(default_factory=list)
     region: Region = field(default_factory=Region)
     sentence: str = ""  # so far, with ∎ for each formula
+    earlier: str = ""  # the last sentence that had words
     last_member: s.Syntax | None = None
     distance: int = 0  # characters of prose since that member
     subjects: s.Items = ()  # the letters of "∎ and ∎ are …" so far
@@ -35,7 +36,8 @@ class _Collector:
 
     def move(self, *parts: str) -> None:
         self.region = replace(self.region, **{part: getattr(self.region, part) + 1 for part in parts})
-        self.sentence = "" if "sentence" in parts else self.sentence
+        if "sentence" in parts:
+            self.earlier, self.sentence = self.sentence if self.sentence.strip(" ∎") else self.earlier, ""
 
     def prose(self, text: str) -> None:
         self.distance += len(text.strip())
@@ -46,6 +48,7 @@ class _Collector:
         if others:
             self.move("sentence", *["paragraph"] * bool(re.search(r"\n\s*\n\s*\S", text)))
             ended = next((each for each in reversed([first, *others[:-1]]) if each.strip()), "")
+            self.earlier = self.earlier if ended is first else ended or self.earlier
             # A sentence with no formula may lead to the next: "Solving gives the following."
             self.sentence = others[-1] if others[-1].strip() or ended is first else f"{ended}:"
         if label := re.findall(
@@ -76,7 +79,7 @@ class _Collector:
         self.move("block")
         after = prose.sentences(re.sub(r"\A\s+(?=[a-z])", " ", following[:400]))[0]
         try:
-            clauses = () if piece.skipped else clauses_of(expansion(piece.tokens))
+            clauses = () if piece.skipped else _clauses_with_labels(expansion(piece.tokens))
         except InputError as error:
             fault = fault_of(error)
             self.entries.append(Gap(piece.span, error.code, fault.cause if fault else str(error)))
@@ -130,13 +133,17 @@ class _Collector:
                 is_aside = beside or (cue is Cue.DEFINES and bool(re.search(r"\b(?:where|here|with)\b", words, re.I)))
                 is_aside |= cue is Cue.RESTRICTS and not display and bool(prose.AFTER_CLAIM.search(words))
                 cue, words = Cue.CONCLUDES if implied else cue, f"{words} {remarks}"
-                yield Statement(clause, self.region, cue, words, after, display, implied, continued, is_aside)
+                yield Statement(
+                    clause, self.region, cue, words, after, display, implied, continued, is_aside, self.earlier
+                )
                 row_has_statement = True
             elif display and (unread := s.unread_in(clause)) and not is_missing(unread) and "=" in unread.span.text:
                 fault = fault_of(unread.error)
                 yield Gap(
                     unread.span.origin, fault.code if fault else "unread", fault.cause if fault else str(unread.error)
                 )
+            elif display and not unread and isinstance(clause, s.Chain):
+                yield Lone(clause.members[0], self.region)
             lead = ""
 
     def _mention(self, clause: s.Chain, display: bool, after: str, cue: Cue) -> Iterator[Mention]:
@@ -173,6 +180,12 @@ class _Collector:
         return clauses, after
 
 
+def _clauses_with_labels(source: Source) -> s.Items:
+    """What the label of a brace says is an aside to its formula."""
+    asides = (item for chain in under_braces(source) for item in (s.Remark(chain.span, "where"), chain))
+    return (*clauses_of(source), *asides)
+
+
 def _is_condition(clause: s.Syntax) -> bool:
     """A range or a bound on letters, as in `…, \\quad i \\neq j`."""
     if not isinstance(clause, s.Chain) or not clause.relations:
@@ -203,7 +216,7 @@ def entries_of(pieces: Sequence[Piece]) -> list[Entry]:
             case Heading(level):
                 found.move("sentence", "paragraph", "slide", *["section"] * (level < _SLIDE))
                 found.enclose("")
-                found.last_member = None
+                found.last_member, found.earlier = None, ""
             case Boundary():
                 found.boundary(piece)
             case Formula():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from derive.binding import customs
 from derive.binding.references import index_name, plain_reference
 from derive.binding.usage import bound_letters
 from derive.documents.statements import Entry, Mention, Statement
@@ -78,7 +79,7 @@ class Habits:
         """Whether it is a letter that stands nowhere else in the document, as a mistyped one does."""
         found = plain_reference(item)
         is_indexed = found is not None and any(index_name(slot.item) for slot in found.slots)
-        return found is not None and self.counts[found.name] == 1 and not is_indexed
+        return found is not None and self.counts[found.name] == 1 and not (is_indexed or found.name == customs.PI)
 
     def usual_form(self, product: Product) -> Product | None:
         """The product that stands twice nearby, if this one stands nowhere else and lacks one of its marks."""

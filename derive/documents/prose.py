@@ -26,7 +26,7 @@ _CUES = {
     Cue.SUPPOSES: _words(
         r"suppos\w+|assum\w+|such that|satisf\w+|subject to|s\.t|constraints?|conditions?|requir\w+|need|want|solves?"
         r"|set|sets|setting|equat(?:e|ing)|impos\w+|enforc\w+|given(?: that)?(?=\W*$)"
-        r"|at (?:the|an?|its) (?:mini|maxi|opti)mum"
+        r"|at (?:the|an?|its) (?:mini|maxi|opti)mum|for (?:what|which)"
     ),
     Cue.RESTRICTS: _words(
         r"if|iff|when|whenever|unless|provided|in (?:the |this )?(?:special |particular )?case"
@@ -36,7 +36,7 @@ _CUES = {
         r"conclud\w+|see that|(?:we|one) (?:\w+ )?ha(?:ve|s)|arriv\w+ at|show[sn]? that|thus|hence|therefore|so|then"
         r"|giving|yield\w*|gets?|obtain\w*|find|follows|impl(?:y|ies|ying)|becomes?|lead\w* to|results? in|rewrit\w+"
         r"|written|expand\w*|simplif\w+|reduces? to|rearrang\w+|solving|solutions?|substitut\w+|plugging"
-        r"|gives?|equivalent(?:ly)?"
+        r"|gives?|equivalent(?:ly)?|is equal to(?= $)|(?:recogni|reali)[sz]e that"
         r"|consequently|note that|notice that|observe that|fact that|known that|we know|identity|because|since|finally"
     ),
 }
@@ -69,7 +69,7 @@ DENIES = _words(
 _STRUCTURES = (
     r"orthogonal\w*|orthonormal\w*|independen\w+|uncorrelated|commut\w+|diagonal|idempotent|pythagor\w+|null|symmetr\w+"
     r"|convex\w*|concav\w+|lipschitz|monoton\w+|jensen\w*|markov|stationar\w+|normali[sz]\w+|cent(?:er|r)ed"
-    r"|perpendicular|repeated ind\w+|einstein"
+    r"|perpendicular|exclusive|disjoint|repeated ind\w+|einstein"
 )
 _LICENCES = (
     r"approximat\w+|taylor|first.order(?! cond)|roughly|asymptotic\w*|in the limit|neglect\w*|up to|ignor\w+|drop\w*"
@@ -77,6 +77,8 @@ _LICENCES = (
     r"|small|large|modulo|keeping|assuming(?= (?!that\b)[a-z])"
 )
 APPEALS, LICENCES = _words(f"{_STRUCTURES}|{_LICENCES}"), _words(_LICENCES)
+DEFINITION = _words(r"defin\w+")
+NAMED_RULE = _words(r"bayes\W{0,2}s? (?:rule|theorem|law|formula)|(?:chain|product|sum) rule|law of total probability")
 REASONS = _words(r"since|because|as|if|when|where|using|by|from|given|provided|recall\w*|not(?:e|ing)")
 SETS_TO_ZERO = re.compile(
     r"\b(?:to|equals?|is|be|at) (?:zero|0|∎)\W|vanish|first.order cond|stationar|critical point|normal equations", re.I
@@ -136,7 +138,7 @@ def cue_of(sentence: str) -> Cue:
     found = [(match.end(), cue) for cue, pattern in _CUES.items() for match in pattern.finditer(sentence)]
     end, cue = max(found, key=lambda each: each[0], default=(0, Cue.NONE))
     # "If x is small, ∎" and "setting it to zero, ∎": the comma ends what is supposed.
-    is_over = re.search(r"\w.*[,:](?!.*\b(?:and|or)\b)|∎ ?, *$", sentence[end:]) and not re.search(
+    is_over = re.search(r"[\w∎].*[,:](?!.*\b(?:and|or)\b)|∎ ?, *$", sentence[end:]) and not re.search(
         r"^\W*$", sentence[end:]
     )
     is_over = is_over and not re.search(r"(?:i\.e\.|that is|namely)\W*(?:∎ and )?$", sentence)
@@ -162,6 +164,10 @@ def names_another(sentence: str) -> bool:
 
 def has_cases(sentence: str) -> bool:
     return bool(_CUES[Cue.RESTRICTS].search(sentence))
+
+
+def starts_case(sentence: str) -> bool:
+    return bool(re.search(r"\bif\s+∎", sentence, re.I))
 
 
 def names_variable(before: str) -> bool:

@@ -29,7 +29,9 @@ def subjects_of(item: s.Syntax) -> set[str]:
 
 
 def _extent(statement: Statement, otherwise: str = "") -> str:
-    return "sentence" if statement.cue is Cue.RESTRICTS else otherwise
+    """What a sentence with "if" concludes in passing is of that case alone."""
+    is_of_case = statement.cue is Cue.CONCLUDES and not statement.display and prose.starts_case(statement.words)
+    return "sentence" if statement.cue is Cue.RESTRICTS or is_of_case else otherwise
 
 
 def fault_in(statement: Statement, clause: s.Syntax, ledger: Ledger, holes: bool = True) -> InputError | None:

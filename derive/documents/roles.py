@@ -223,7 +223,7 @@ def _of_equation(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
         return Plan(Role.CONSTRAINS, link)
     is_moment, backwards = bool(forms.moment_operands(left)), s.equation(right, left)
     names_right = (link.relations == ("=:",) or cue is Cue.DEFINES) and not (is_moment or _has_meaning(right, ledger))
-    if names_right and (definition := definition_in(backwards)):
+    if names_right and s.stem_of(right) not in customs.IDENTITY and (definition := definition_in(backwards)):
         return Plan(Role.DEFINES, backwards, definition)
     is_model = (is_moment or forms.is_probability(left)) and not forms.is_of_chance(right) and not claim.restates
     is_plain = forms.is_probability(left) or all(
@@ -315,7 +315,8 @@ def _later(statement: Statement, chain: s.Chain, place: int, ledger: Ledger) -> 
         return Plan(Role.CONSTRAINS, link)
     if any(map(forms.is_zero, link.members)) and relation in EQUAL and forms.is_derivative(chain.members[0]):
         return Plan(Role.CONSTRAINS, link)
-    if is_supposed and (forms.is_constant(right) or relation not in EQUAL or not statement.display):
+    is_picked = prose.PICKS.search(statement.words) and not forms.is_operation(left)
+    if is_supposed and (is_picked or forms.is_constant(right) or relation not in EQUAL or not statement.display):
         return Plan(Role.CONSTRAINS, link)
     is_second_name = (
         place == 1 and relation in EQUAL and plain_reference(chain.members[0]) and not forms.has_probability(right)

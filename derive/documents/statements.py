@@ -37,6 +37,7 @@ class Statement:
     implied: bool = False  # it follows an arrow
     continued: bool = False  # its first member is the last of an earlier formula
     is_aside: bool = False  # it qualifies the statement before it, as after "where" or "for"
+    earlier: str = ""  # the sentence before its own
     given: bool = False  # by the author, in a comment or an option
 
     @property
@@ -69,7 +70,15 @@ class Mention:
     cue: Cue
 
 
-Entry = Statement | Mention | Gap
+@dataclass(frozen=True)
+class Lone:
+    """A display that states nothing, such as an objective. Only its form can be wrong."""
+
+    member: s.Syntax
+    region: Region
+
+
+Entry = Statement | Mention | Lone | Gap
 
 
 def given_in(source: Source, region: Region) -> list[Statement]:

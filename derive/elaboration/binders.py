@@ -119,21 +119,35 @@ def integral(at: Elaborator, item: s.Integral) -> e.Expression:
     return e.Integral(at.current(body), variable, *ends)
 
 
-def _over_data(at: Elaborator, head: s.Syntax, letter: s.Name, data: s.Name, body: s.Syntax) -> e.Expression:
-    """∑_{x ∈ D}, as a sum over the points x₁, x₂, … of a data set."""
-    with binding(at, (letter,)) as (variable,):
-        axes = at.current(variable).axes
+def _over_data(at: Elaborator, head: s.Syntax, letters: s.Items, data: s.Name, body: s.Syntax) -> e.Expression:
+    """∑_{x ∈ D} or ∑_{(x, y) ∈ D}, as a sum over the points x₁, x₂, … of a set."""
+    with binding(at, letters) as variables:
+        variables = list(map(at.current, variables))
     taken = [
         index for value in (*at.frame.indices.values(), *at.frame.arguments.values()) for index in value.free_indices
     ]
     index = e.fresh(e.Index("n", size(f"N_{data.stem}")), taken)
-    points = e.Symbol(f"{letter.stem}_in_{data.stem}", *axes, family=(index.size,), label=f"{variable.label}_{{#1}}")
+    # The points are named by their place in the tuple, since the letter that runs over them is arbitrary.
+    points = {
+        s.stem_of(letter): e.Symbol(
+            f"x{place}_in_{data.stem}", *each.axes, family=(index.size,), label=f"{each.label}_{{#1}}"
+        )
+        for place, (letter, each) in enumerate(zip(letters, variables, strict=True), 1)
+    }
     parts = list(at.frame.formula.walk())
     if parts.count(data) > sum(isinstance(part, s.Chain) and part.members[1:] == (data,) for part in parts):
         at.doubt(head.span, f"it is not known how {data.stem} is made of its points")
-    with at.within(arguments=at.frame.arguments | {letter.stem: e.Member(points, (index,))}):
+    with at.within(arguments=at.frame.arguments | {name: e.Member(each, (index,)) for name, each in points.items()}):
         value = at.current(at.read(body))
     return (e.Sum if s.operator_of(head) == "sum" else e.Product)(value, index)
+
+
+def _are_points(at: Elaborator, point: s.Syntax, data: s.Name) -> bool:
+    """Whether the letters run over a set that has only a name. A probability would make them outcomes instead."""
+    are_letters = all(isinstance(each, s.Name) for each in point.children or (point,))
+    is_of_chance = any(fact.startswith("call:") for fact, _ in usage_of(at.frame.formula))
+    is_named = data.font != "bb" and not (data.accents or is_of_chance or at.scope.is_defined(data.stem))
+    return are_letters and (data.stem == customs.DATA_SET or is_named)
 
 
 def series(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
@@ -147,10 +161,10 @@ def series(at: Elaborator, head: s.Syntax, body: s.Syntax) -> e.Expression:
             lower, ends = (letter,), (at.read(start), e.Infinity())
         case [s.Chain(members=(letter, space), relations=("in",))] if not upper and _is_everything(space, letter):
             lower = (letter,)
-        case [s.Chain(members=(s.Name() as letter, s.Name(stem=customs.DATA_SET) as data), relations=("in",))] if (
-            not upper
+        case [s.Chain(members=(point, s.Name() as data), relations=("in",))] if not upper and _are_points(
+            at, point, data
         ):
-            return _over_data(at, head, letter, data, body)
+            return _over_data(at, head, point.children or (point,), data, body)
         case _ if upper or any(isinstance(part, s.Chain) for part in lower):
             raise head.span.error("chalkproof does not handle a sum over these values", "", UnsupportedError)
     if s.operator_of(head) != "sum":

@@ -35,6 +35,10 @@ def compare(at: Elaborator, left: e.Expression, operator: str, right: e.Expressi
             at.note(f"{span.text} speaks of definiteness")
             larger, smaller = (left, right) if ">" in operator else (right, left)
             return compare(at, larger, "succeq" if "=" in operator else "succ", smaller, span)
+        is_product = isinstance(array, e.MatMul) and array.rows == array.cols and operator == "="
+        if is_product and scalar == e.building.number(1) and at.choose(("unit", span), False, True, cost=8):
+            at.note("1 is the identity")  # as physicists write it
+            left, right = (e.Identity(array.rows) if side is scalar else side for side in (left, right))
         if zero or (operator in ORDERS and isinstance(scalar, e.Number | e.Symbol)):
             left, right = arithmetic.spread(left, array.axes), arithmetic.spread(right, array.axes)
     return places.compared(at, left, operator, right)

@@ -112,6 +112,8 @@ def runs_over_values(at: Elaborator, head: s.Syntax, body: s.Syntax) -> bool:
     if upper and not is_subscript and any(not (name in at.frame.indices or at.scope.is_size(name)) for name in letters):
         return s.operator_of(head) == "sum"  # from any integer, and not from a place
     listed = any(isinstance(part, s.Chain) and isinstance(part.members[-1], s.Group) for part in lower)
+    if not (upper or is_subscript) and [isinstance(s.left_of(part), s.Group) for part in lower] == [True]:
+        return isinstance(lower[0], s.Chain)  # (x, y) ∈ D
     is_counter = all(name in customs.INDICES and ("value", name) not in usage_of(body) for name in bound_letters(head))
     is_named = all(index_name(part) or isinstance(part, s.Chain) for part in lower)
     return bool(lower) and not (first or last or listed or is_subscript or (is_counter and is_named))

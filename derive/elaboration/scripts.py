@@ -171,7 +171,8 @@ def _star_transposes(at: Elaborator, reference: Reference) -> bool:
 
 
 def _prime_transposes(at: Elaborator, reference: Reference, later: s.Items) -> bool:
-    if at.scope.functions.get(at.scope.key_of(reference)) or (later and s.is_transpose(later[0])):
+    is_name = at.scope.has("primed", reference.letter.stem) or (later and s.is_transpose(later[0]))
+    if is_name or at.scope.functions.get(at.scope.key_of(reference)):
         return False
     value = at.variable(reference)
     if value.is_scalar and isinstance(value, e.Named):
@@ -231,7 +232,7 @@ def raised(at: Elaborator, base: e.Expression, script: s.Syntax) -> e.Expression
             and not only.family
         ):
             return e.Derivative(base, only)
-        if base.is_scalar and all(not symbol.shape for symbol in base.symbols):
+        if base.is_scalar and (isinstance(base, e.Norm) or all(not symbol.shape for symbol in base.symbols)):
             raise script.span.error("this prime could be a derivative, but by what is not said", r"Write \frac{d}{dx}.")
         return building.transpose(base)
     if s.is_mark(script, "†") and not base.is_scalar and at.choose(("adjoint",), False, True, others=Others.UNUSUAL):

@@ -135,8 +135,9 @@ def _link(
 
 
 def _with_implied_sums(at: Elaborator, chain: s.Chain) -> s.Chain:
-    """By Einstein's convention, an index that is repeated in a term, and that another member lacks, is summed."""
-    free = [set(free_letters(member)) for member in chain.members]
+    """By Einstein's convention, an index that is repeated in a term, and that another term lacks, is summed."""
+    terms = (term for each in chain.members for term in (each.items if isinstance(each, s.Terms) else (each,)))
+    free = [set(free_letters(term)) for term in terms]
     lone = (set.union(*free) - set.intersection(*free)) & customs.INDICES
 
     def summed(term: s.Syntax) -> s.Syntax:
@@ -147,7 +148,8 @@ def _with_implied_sums(at: Elaborator, chain: s.Chain) -> s.Chain:
         sign = s.Sub(term.span, s.Operator(term.span, "sum"), tuple(letters))
         return s.Factors(term.span, (sign, s.Group(term.span, "(", (term,)))) if letters else term
 
-    members = tuple(map(summed, chain.members)) if lone and chain not in at.scope.hypotheses else chain.members
+    is_claimed = set(chain.relations) <= set(comparisons.EQUAL) and chain not in at.scope.hypotheses
+    members = tuple(map(summed, chain.members)) if lone and is_claimed else chain.members
     if members == chain.members or not at.choose(("implied sums",), False, True, others=Others.UNUSUAL):
         return chain
     at.note("a repeated index is summed")

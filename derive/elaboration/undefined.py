@@ -19,6 +19,8 @@ def _kind(at: Elaborator, reference: Reference, arguments: list[e.Expression]) -
         return "entrywise" if of_array and declared.argument == declared.values == SCALAR else "declared"
     arrayed = at.scope.has("array valued", reference.whole.name) or at.scope.has("array", reference.whole.name)
     kinds = ["vector", "scalar", "matrix"] if arrayed else ["scalar", *["entrywise"] * of_array, "vector", "matrix"]
+    if at.scope.has("array valued", reference.whole.name) and reference.letter.font in ("bold", "vec"):
+        kinds = ["vector", "matrix"]  # scalars commute, so they would excuse any misplaced transpose
     return at.choose(("shape", reference.name, "()"), *kinds, cost=1.5)
 
 

@@ -19,7 +19,7 @@ from derive.reading.sorting import outside_domains, restricted, sorted_clauses, 
 from derive.reading.stock import from_sympy
 from derive.tex import syntax as s
 from derive.tex.clauses import clauses
-from derive.tex.lexemes import comments_in
+from derive.tex.lexemes import lexed
 from derive.tex.source import Source, fault_of
 
 Given = Iterable[str | e.Node | e.Context] | str | e.Context
@@ -143,7 +143,7 @@ def readings_of_claim(latex: str | sympy.Basic, given: Given = ()) -> Iterator[R
         raise empty
     hint = "Give it as a formula."
     unused += [
-        span.error("this note may state a condition", hint, UnsupportedError) for span in comments_in(Source(latex))
+        span.error("this note may state a condition", hint, UnsupportedError) for span in lexed(Source(latex)).comments
     ]
     defined = [each.span for each in scope.definitions.values() if each.span.source.text == latex]
     for reading in readings_of(items, scope):

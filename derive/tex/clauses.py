@@ -14,7 +14,7 @@ from derive.tex.cursor import nesting
 from derive.tex.dots import without_dots
 from derive.tex.grammar import Grammar
 from derive.tex.layout import outermost, relations_in, rows_of
-from derive.tex.lexemes import Lexeme, lexemes_of
+from derive.tex.lexemes import Lexeme, lexed
 from derive.tex.limits import MAX_ITEMS, past
 from derive.tex.source import Source, Span
 
@@ -295,7 +295,7 @@ def _merged_prose(runs: list[_Run | Lexeme]) -> list[_Run | Lexeme]:
 
 def clauses_of(source: Source) -> s.Items:
     """The chains, properties and remarks of a formula, in order."""
-    lexemes = lexemes_of(source)
+    lexemes = lexed(source).lexemes
     items = [each for each in lexemes if each.kind in ("relation", "prose") or each.is_sign(*"+-,;.", "gap", "row")]
     if len(items) > MAX_ITEMS:
         raise past(Span(source, *items[MAX_ITEMS][2:4]), "the number of terms and items", MAX_ITEMS)
@@ -326,6 +326,13 @@ def clauses_of(source: Source) -> s.Items:
                     del found[-2:]
         found.append(s.Property(last.span.to(span), subjects, words))
     return tuple(with_approaches(found))
+
+
+def under_braces(source: Source) -> s.Items:
+    """What each brace says with a label such as "= 0", if it can be read."""
+    runs = (_Run([each for row in rows_of(lexemes) for each in row], False) for lexemes in lexed(source).braced)
+    chains = (_chain(source, run) for run in runs if run.lexemes)
+    return tuple(chain for chain in chains if chain.relations and not s.unread_in(chain))
 
 
 @lru_cache(maxsize=1024)

@@ -72,7 +72,10 @@ class Cursor:
         if token.kind == "unknown":
             return span.error(f"unknown character {token.text!r}", "Write it as a LaTeX command.")
         if token.kind == "stop":
-            return span.error("the formula ends where a value should follow", "Complete it, or drop the last sign.")
+            code = "dangling-sign" if self.place and self.tokens[self.place - 1].is_sign("+", "-") else ""
+            return span.error(
+                "the formula ends where a value should follow", "Complete it, or drop the last sign.", code=code
+            )
         if nesting(token) < 0 and sum(map(nesting, self.tokens[: self.place + 1])) < 0:
             return span.error(f"this {span.text} closes nothing", "Add the bracket that opens it, or remove it.")
         if token.kind == "prose":

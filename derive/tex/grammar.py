@@ -161,7 +161,10 @@ class Grammar(ScriptGrammar):
         if not (leading or self.at_differential()):
             lower = s.scripts_of(head)[0]
             if len(lower) != 1 or isinstance(head, s.Sup):
-                raise self.since(first).error("this integral does not name its variable", r"End it with \, dx.")
+                code = "no-differential" if _lacks_differential(body) else ""
+                raise self.since(first).error(
+                    "this integral does not name its variable", r"End it with \, dx.", code=code
+                )
             self.place, head, leading = place, s.core_of(head), (lower[0], None)
             body = self.factors()
         variable, dimension = leading or self.differential()
@@ -453,6 +456,12 @@ def _with_blanks(rows: list[list[s.Syntax]], columns: list[list[int]]) -> list[l
         else [row[taken.index(column)] if column in taken else s.Numeral(row[0].span, "0") for column in used]
         for row, taken in zip(rows, columns, strict=True)
     ]
+
+
+def _lacks_differential(body: s.Syntax) -> bool:
+    """Whether the integrand shows its arguments, unlike that of ∫ f, and has no d anywhere, unlike ∫ P(dx)."""
+    has_call = any(s.stem_of(a) and s.bracket_of(b) for part in body.walk() for a, b in pairwise(s.factors_of(part)))
+    return has_call and not any(s.stem_of(part)[:1] == "d" or s.operator_of(part) == "partial" for part in body.walk())
 
 
 def _above_the_line(body: s.Syntax) -> tuple[s.Syntax, s.Syntax] | None:

@@ -4,6 +4,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from derive.expressions.names import LETTERS
@@ -72,6 +73,7 @@ class _Joiner:
         self.pieces = _pieces(source)
         self.found: list[Lexeme] = []
         self.comments: list[Span] = []
+        self.braced: list[list[Lexeme]] = []  # what stands in a brace, followed by a label such as "= 0"
         self.depth = 0
         self.has_paired_bars = source.text.lower().count(r"\lvert") == source.text.lower().count(r"\rvert")
 
@@ -266,6 +268,11 @@ class _Joiner:
             label, place = place + 1, self.argument_end(place + 1)
             is_words = re.fullmatch(r"\s*\\(text|mbox|mathrm)\w*\s*\{[^{}=]*\}\s*", self.raw(label, place))
             self.comments += [] if is_words else [Span(self.source, self.offset(label), self.offset(place))]
+            if self.text_at(label) == "{" and self.text_at(label + 1) in v.RELATIONS and self.found[first + 2 :]:
+                end = len(self.found)
+                self.scan(label + 1, self.offset(place - 1), font)
+                self.braced.append([*self.found[first + 1 : end - 1], *self.found[end:]])
+                del self.found[end:]
         is_argument = first > 0 and self.found[first - 1].is_sign("^", "_", "frac", "root", "}")
         is_argument |= self.text_at(place) == "^"
         if self.found[first:] and self.found[first].is_sign("{") and not is_argument and self.found[-1].is_sign("}"):
@@ -410,16 +417,16 @@ def _spelt(text: str, start: int, font: str) -> Iterator[Lexeme]:
     return (lexeme._replace(start=start, end=start + 1) for lexeme in joiner.found)
 
 
-def lexemes_of(source: Source) -> list[Lexeme]:
+class Lexed(NamedTuple):
+    lexemes: list[Lexeme]
+    comments: list[Span]  # left out, though they may give a reason: a note on a relation, a brace's label, a stroke
+    braced: list[list[Lexeme]]  # the statements that braces make with their labels
+
+
+@lru_cache(maxsize=16)
+def lexed(source: Source) -> Lexed:
     if len(source.text) > MAX_LENGTH:
         raise past(Span(source, MAX_LENGTH, MAX_LENGTH + 1), "the number of characters", MAX_LENGTH)
     joiner = _Joiner(source)
     joiner.scan(0, len(source.text))
-    return joiner.found
-
-
-def comments_in(source: Source) -> list[Span]:
-    """What the lexemes leave out, though it may give a reason: a note on a relation, a brace's label, a stroke."""
-    joiner = _Joiner(source)
-    joiner.scan(0, len(source.text))
-    return joiner.comments
+    return Lexed(joiner.found, joiner.comments, joiner.braced)

@@ -134,6 +134,12 @@ class ScriptGrammar(Cursor, ABC):
         if texts in ([">", "0"], [">=", "0"]):
             self.place += 4
             return (s.Mark(self.since(first), "".join(texts)),)
+        if len(inside) == 2 and texts[0] in ("<", "<=") and inside[1].kind == "name":  # x_{<t} is x_{1:t-1}
+            self.place += 2
+            last, one = self.argument(), s.Numeral(self.span(inside[0]), "1")
+            self.close(first, "}")
+            last = s.Terms(last.span, (last, one), ("+", "-")) if texts[0] == "<" else last
+            return (s.Group(self.since(first), "", (one,), (last,), "", (":",)),)
         marks = [token.is_sign(*_SCRIPT_MARKS) for token in inside]
         is_line = len(inside) == 2 and any(marks) and texts[0] != "-" and texts[1] != "'"
         is_line |= (

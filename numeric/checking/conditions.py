@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from derive import expressions as e
 from derive.expressions.building import count, filled, number, relation
+from derive.expressions.forms import has
 
 
 class Condition(NamedTuple):
@@ -86,6 +87,7 @@ def conditions_for(claim: e.Relation | e.UpTo, hypotheses: Sequence[e.Statement]
             fact = relation(filled(1, symbol.axes).T @ symbol, "=", 1)
             yield Condition(f"the entries of {symbol} sum to 1", "normalised", (fact,))
     has_sign = any(isinstance(part, e.Apply) and part.function in ("abs", "sqrt", "sign", "relu") for part in parts)
+    has_sign |= any(isinstance(part, e.Norm) and has(part, e.Block) for part in parts)  # ‖(r, 0)‖ is r
     has_sign |= any(isinstance(part, e.Power) and part.base == number(0) for part in parts)
     if has_sign or any(isinstance(part, e.Binder) for part in parts) or getattr(claim, "operator", "=") != "=":
         for chosen in _each_then_all([each for each in plain if len(each.shape) < 2]):

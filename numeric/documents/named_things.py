@@ -3,27 +3,69 @@
 from dataclasses import replace
 
 from derive import expressions as e
+from derive.documents import forms, prose
 from derive.documents.ledger import Fact, Sort
-from derive.documents.standards import standards_for
+from derive.documents.prose import Cue
+from derive.documents.roles import EQUAL, Role
+from derive.documents.standards import has_usual_meaning, standards_for
 from derive.tex import syntax as s
 from numeric.checking import Verdict
 from numeric.documents.outcomes import Outcome, flagged
-from numeric.documents.slips import edit_for
+from numeric.documents.slips import convention_of, edit_for, rescue_of, slip_in
 from numeric.documents.steps import Step
 from numeric.documents.trials import Trial, relevant
+from numeric.documents.unknowns import one_sided
 
 _MOST = 24  # forms and orders of their letters
 
 
-def departure_from_standard(step: Step) -> Outcome | None:
+def departure_from_usual(step: Step) -> Outcome | None:
+    statement, link = step.statement, step.plan.link
+    is_first = link.members[0] is statement.clause.children[0] and not statement.continued
+    is_supposed = statement.cue in (Cue.SUPPOSES, Cue.RESTRICTS) and step.plan.role is not Role.DEFINES
+    if statement.given or is_supposed or link.relations[0] not in EQUAL or not (is_first or step.plan.definition):
+        return None
+    return _from_meaning(step) or _from_table(step)
+
+
+def _from_meaning(step: Step) -> Outcome | None:
+    """A doubt, if it says what a sign such as Var or tanh is, and that is not its usual meaning.
+
+    Unless the text calls it a definition, it may be a special case: then one small edit must mend it.
+    """
+    link, left = replace(step.plan.link, relations=("=",)), step.plan.link.members[0]
+    is_defining = step.statement.cue is Cue.DEFINES or step.plan.role is Role.DEFINES or step.plan.link != link
+    if not (is_defining and has_usual_meaning(left)) or forms.is_constant(link.members[1]):
+        return None
+    found = step.trial(link, [])
+    found = found.usual or found
+    if not (found.fails and found.reading) or found.reading.doubts or one_sided(found)[1] or convention_of(found):
+        return None
+    is_meant = step.plan.link != link or prose.DEFINITION.search(step.statement.words)
+    is_sign = forms.is_of_chance(left) or s.operator_of(s.factors_of(s.unbracketed(left))[0]) or s.scripts_of(left)[0]
+    has_unit = any(
+        isinstance(part, s.Integral) or (isinstance(part, s.Sub) and s.operator_of(part) == "log")
+        for part in link.walk()
+    )
+    repair = slip_in(found, False, step)
+    if not (
+        (is_meant and is_sign and not has_unit)
+        or (repair and repair.kind != "term" and not rescue_of(found, step.ledger, True))
+    ):
+        return None
+    cause = f"it is not what {' '.join(left.span.text.split())} usually means"
+    return flagged(Verdict.DOUBTFUL, "unusual-definition", cause, found, repair)
+
+
+def _from_table(step: Step) -> Outcome | None:
     """A doubt, if it agrees with no usual form, and is one small edit away from one or bears its very name."""
     link, failures = step.plan.link, list[Trial]()
-    standards = standards_for(link, step.statement.words)[:_MOST]
+    standards = standards_for(link, step.statement.words, step.statement.earlier)[:_MOST]
     for standard in standards:
         name, ledger = s.Name(link.span, "usual"), step.ledger
         usual = s.Chain(link.span, (name, standard.formula), ("=",))
         fact = Fact(Sort.DEFINITION, usual, ledger.region, ledger.number, frozenset({name.stem}))
-        failures.append(step.trial(replace(link, members=(name, link.members[1])), [fact]))
+        failures.append(step.trial(replace(link, members=(name, link.members[1]), relations=("=",)), [fact]))
         if not failures[-1].fails:
             return None
     for standard, found in zip(standards, failures, strict=True):

@@ -28,6 +28,13 @@ class Outcome:
     def is_flagged(self) -> bool:
         return self.verdict in (Verdict.REFUTED, Verdict.DOUBTFUL)
 
+    @property
+    def is_blind(self) -> bool:
+        """Whether the step was not read in full, so that nothing is known of its truth."""
+        reading = self.trial and self.trial.reading
+        is_read = reading and not any(doubt.is_hole for doubt in reading.doubts)
+        return self.verdict is Verdict.UNCHECKED and not is_read
+
 
 def unchecked(unknown: Unknown, found: Trial | None = None) -> Outcome:
     return Outcome(Verdict.UNCHECKED, unknown.code, unknown.cause, found, missing=unknown.missing)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from derive import expressions as e
-from derive.binding.usage import names_in
+from derive.binding.usage import names_in, usage_of
 from derive.documents import forms, prose
 from derive.documents.ledger import Sort
 from derive.documents.premises import (
@@ -101,7 +101,8 @@ def clash(step: Step, link: s.Chain, error: InputError | None) -> Outcome | None
 def _unusually_read(step: Step, found: Trial) -> Outcome:
     assert found.reading
     # With probabilities, the model is mostly stated in words. But a slip explains a step better than a model.
-    is_said = forms.has_probability(found.link) or bool(prose.APPEALS.search(step.statement.words))
+    is_model = forms.has_probability(found.link) or any(fact == "conditional" for fact, _ in usage_of(found.link))
+    is_said = is_model or bool(prose.APPEALS.search(f"{step.statement.earlier} {step.statement.words}"))
     if is_said and (usual := found.usual) and usual.fails:
         failure = Failure(step, usual, usual)
         outcome = failure.outcome(list(unknowns_in(usual, step.statement, step.plan, step.ledger)))

@@ -1,7 +1,6 @@
 """Why a step might fail: one small slip, or one condition that the author left unstated."""
 
 import itertools
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial, reduce
 
@@ -9,7 +8,6 @@ from derive import expressions as e
 from derive.binding import customs
 from derive.documents import forms
 from derive.documents.ledger import Ledger
-from derive.expressions.randomness import variables_in
 from derive.tex import respellings
 from derive.tex import syntax as s
 from derive.tex.respellings import Respelling
@@ -36,10 +34,10 @@ def vanishes(claim: e.Statement, hypotheses: Sequence[e.Statement] = ()) -> bool
     )
 
 
-def _is_small(repair: Repair, claim: e.Statement) -> bool:
+def _is_small(repair: Repair, claim: e.Statement, hypotheses: Sequence[e.Statement]) -> bool:
     """Whether a repair says something where a letter is unknown. Dropping the part that has it says nothing."""
     fixed = repair.statement
-    is_trivial = repair.kind != "direction" and vanishes(fixed)
+    is_trivial = repair.kind != "direction" and vanishes(fixed, hypotheses)
     removed = claim.symbols - fixed.symbols
     is_size = any(each.name in (*customs.COUNTS, *customs.DIMENSIONS) for each in removed) and e.size_symbols(fixed)
     is_mean = removed and isinstance(
@@ -88,9 +86,14 @@ def slip_in(found: Trial, wary: bool, step: Step) -> Repair | None:
         and not _cancels(repair, claim)
         and str(repair.statement).lower() != str(claim).lower()
     )
-    if repair and is_change and (not wary or _is_small(repair, claim)):
+    if repair and is_change and (not wary or _is_small(repair, *question[:2])):
         return repair
-    if is_balanced and not repair and (repair := _if_symmetric(claim, question[1])) and _is_small(repair, claim):
+    if (
+        is_balanced
+        and not (repair or wary)
+        and (repair := _if_symmetric(*question[:2]))
+        and _is_small(repair, *question[:2])
+    ):
         return repair
     if is_balanced and not wary and (repair := completion_for(*question)) and repair.kind == "term":
         return repair
@@ -140,21 +143,12 @@ def mended(found: Trial, edits: Iterable[Respelling], step: Step) -> Repair | No
             and again.reading
         ):
             fixed = again.reading.links[-1]
-            is_emptied = vanishes(fixed) and not (forms.is_zero(edited.members[1]) or (claim and vanishes(claim)))
+            is_emptied = vanishes(fixed, relevant(again.reading)) and not (
+                forms.is_zero(edited.members[1]) or (claim and vanishes(claim))
+            )
             if len(set(map(str, fixed.args))) > 1 and not is_emptied:
                 return Repair(edit.kind, edit.words, fixed)
     return None
-
-
-def _with_implied_sums(side: e.Expression) -> e.Expression:
-    """Each term summed over the indices that it repeats."""
-    if isinstance(side, e.Add | e.Negate):
-        return side.map_children(_with_implied_sums)
-    entries = [part for part in side.walk() if isinstance(part, e.Entry)]
-    counts = Counter(place for entry in entries for place in (entry.row, entry.col) if place in side.free_indices)
-    for index in sorted((index for index, count in counts.items() if count > 1), key=str):
-        side = e.building.total(side, index)
-    return side
 
 
 def _in_base(base: int, part: e.Node) -> e.Node:
@@ -169,9 +163,8 @@ def convention_of(found: Trial) -> str:
     claim = found.result.statement
     if not isinstance(claim, e.Relation):
         return ""
-    rewritings = {} if variables_in(claim) else {"repeated indices are summed": claim.map_children(_with_implied_sums)}
-    if not any(part.span.text == r"\ln" for part in found.link.walk()):
-        rewritings |= {f"log is to base {base}": _in_base(base, claim) for base in (2, 10)}
+    is_natural = any(part.span.text == r"\ln" for part in found.link.walk())
+    rewritings = {} if is_natural else {f"log is to base {base}": _in_base(base, claim) for base in (2, 10)}
     hypotheses = relevant(found.reading)
     holding = (
         words for words, new in rewritings.items() if new != claim and examine(new, hypotheses, thorough=False).holds

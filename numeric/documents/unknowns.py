@@ -38,7 +38,8 @@ def unusable(why: Unknown) -> Unknown:
 
 def _letters(item: e.Node) -> set[e.Expression]:
     counts = {e.Count(size) for part in item.walk() if isinstance(part, e.Count) for size in part.size.free_symbols}
-    return {*item.symbols, *(e.Symbol(function.name) for function in e.function_symbols(item)), *counts}
+    laws = {part.measure for part in item.walk() if isinstance(part, e.Probability) and "_" in part.measure}
+    return {*item.symbols, *map(e.Symbol, {*laws, *(function.name for function in e.function_symbols(item))}), *counts}
 
 
 def _sizes(*items: e.Node) -> set[e.Expression]:
@@ -315,6 +316,10 @@ def misgivings(found: Trial) -> Iterator[Unknown]:
     if isinstance(claim, e.Relation) and isinstance(claim.left, e.Expectation | e.Covariance):
         fixed = claim.left.symbols - claim.right.symbols - e.random_symbols(found.reading.context.hypotheses)
         yield from (Unknown("unclear-role", f"it may be a condition on {each}") for each in sorted(fixed, key=str))
+    if forms.has_probability(left) and not (
+        forms.is_of_chance(right) or any(fact.sort is Sort.PROPERTY for fact in found.used)
+    ):
+        yield Unknown("undefined", "it may put in a law that is stated in words")
     if (lawless := _lawless(found))[1:]:
         yield _no_law(lawless[0])
     variables = {name for by in forms.derivatives_in(left) for each in by for name in names_in(each)}

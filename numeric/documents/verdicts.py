@@ -8,7 +8,7 @@ from derive import expressions as e
 from derive.binding import customs
 from derive.binding.references import plain_reference, references_in
 from derive.binding.usage import names_in
-from derive.documents import forms
+from derive.documents import forms, prose
 from derive.documents.differences import dropped_part
 from derive.documents.ledger import Fact, Sort
 from derive.documents.prose import Cue
@@ -160,6 +160,9 @@ class Failure:
             return flagged(Verdict.DOUBTFUL, "does-not-follow", cause, found, repair)
         if not self.has_number_as_side and ((is_clear and self.works_out) or (repair and is_self_contained)):
             return flagged(Verdict.DOUBTFUL, "does-not-follow", "it does not follow from what is stated", found, repair)
+        if forms.has_probability(found.link) and (rule := prose.NAMED_RULE.search(self.step.statement.words)):
+            cause = f"it does not follow from {rule[0]} alone"
+            return flagged(Verdict.DOUBTFUL, "does-not-follow", cause, found, repair)
         if is_clear:
             return unchecked(Unknown("no-reason", "it is no identity, and what else it rests on was not found"), found)
         cause = "it is no identity, and may be a condition or a new definition"
@@ -245,6 +248,8 @@ class Failure:
             and not (unknowns or is_solution or (repair and repair.kind != "term"))
         ):
             return Unknown("no-reason", f"it is not known what ties {(come or gone)[0]} to the other side")
+        if has_open_means(self.found) and repair and repair.kind in ("symbol", "index") and self._has_unread_law():
+            return unknowns[0] if unknowns else Unknown("not-understood", "it may rest on a law that was not read")
         is_unexplained = not unknowns and (not repair or repair.kind in ("term", "symbol"))
         if is_unexplained and (doubt := next(misgivings(self.found), None)):
             return doubt
@@ -254,6 +259,13 @@ class Failure:
         if self.step.plan.solves and self.ends_in_number and not (repair and is_solution):
             return Unknown("no-reason", "it may be one of several cases")
         return None
+
+    def _has_unread_law(self) -> bool:
+        ledger, names = self.step.ledger, names_in(self.found.link)
+        laws = (
+            fact for fact in ledger.having(Sort.PROPERTY, Sort.REMARK) if "~" in getattr(fact.clause, "relations", ())
+        )
+        return any(fact.names & names and fact not in self.found.used for fact in laws)
 
     def _is_a_solution(self) -> bool:
         """Whether the last equation holds with this value put in."""

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from derive.binding.usage import names_in
 from derive.documents import forms, prose, recording
 from derive.documents.collecting import entries_of
 from derive.documents.ledger import THEOREMS, Ledger, Sort, key_of
-from derive.documents.malformations import malformation_in
+from derive.documents.malformations import in_member, malformation_in
 from derive.documents.prose import Cue
 from derive.documents.roles import EQUAL, Plan, Role, plan_for
-from derive.documents.statements import Entry, Mention, Region, Statement, given_in, is_missing
+from derive.documents.statements import Entry, Lone, Mention, Region, Statement, given_in, is_missing
 from derive.errors import InputError
 from derive.scanning import scan
 from derive.scanning.document import Document, Gap
@@ -21,7 +22,7 @@ from derive.tex.source import Source
 from numeric.checking import Result, Verdict
 from numeric.documents.findings import Finding, Report, finding_of
 from numeric.documents.judging import judge
-from numeric.documents.named_things import departure_from_standard
+from numeric.documents.named_things import departure_from_usual
 from numeric.documents.outcomes import Outcome
 from numeric.documents.rejection import clash
 from numeric.documents.steps import Step
@@ -29,6 +30,7 @@ from numeric.documents.unknowns import of_error
 from numeric.oracle import hurried
 
 Progress = Callable[[Sequence[Entry]], Iterable[Entry]]
+_ENTERED = (Role.DEFINES, Role.SUPPOSES, Role.CONSTRAINS)
 _VALUED = (Role.DEFINES, Role.DERIVES, Role.STATES)  # roles that say what the left side is
 
 
@@ -50,6 +52,13 @@ def _unrepaired(result: Result | None) -> Result | None:
     return None if result is None else replace(result, repairs=())
 
 
+class Anchor(NamedTuple):
+    """The last member of a chain before one that is wrong or unread."""
+
+    member: s.Syntax
+    is_blind: bool  # nothing is known of the step from it, so the next member may be compared with it instead
+
+
 class Walk:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.ledger = Ledger.of(entries)
@@ -64,6 +73,9 @@ class Walk:
             finding = Finding(entry.span, entry.span.text[:200], Verdict.UNCHECKED, entry.code, entry.cause)
             self.findings[ledger.region.block + 1, -1, len(self.findings)] = finding
             return
+        if isinstance(entry, Lone):
+            self._lone(entry.member, entry.region)
+            return
         if ledger.region.is_in("proof") and not entry.region.is_in("proof"):
             self.end_proof()
         ledger.move_to(entry.region, counts=isinstance(entry, Statement) and not entry.is_aside)
@@ -75,6 +87,11 @@ class Walk:
             recording.note_covariances(entry.clause, ledger)
             self._chain(entry, entry.clause)
             self.before = entry
+
+    def _lone(self, member: s.Syntax, region: Region) -> None:
+        if found := next(in_member(member, self.ledger.habits), None):
+            finding = Finding(member.span.origin, member.span.text, Verdict.DOUBTFUL, found.code, found.cause)
+            self.findings[region.block, member.span.start, 0] = finding
 
     def end_proof(self) -> None:
         """A theorem is judged where its proof ends, by what the proof has found."""
@@ -98,7 +115,7 @@ class Walk:
             self.findings[key] = finding_of(chain.between(place, place + 1), outcome)
 
     def _chain(self, statement: Statement, chain: s.Chain) -> None:
-        anchor: s.Syntax | None = None  # the last member before one that is wrong or unread
+        anchor: Anchor | None = None
         malformed: tuple[Outcome, str] | None = None  # what the last link was apart from its form, and the flaw
         roles, has_failed = [], False
         for place in range(len(chain.relations)):
@@ -128,7 +145,8 @@ class Walk:
                 self.announced.append((statement, plan))
             has_failed |= outcome.is_flagged or outcome.code == "after-slip"
             is_broken = outcome.is_flagged or outcome.verdict is Verdict.UNCHECKED
-            anchor = plan.link.members[0] if is_broken and plan.link.relations[0] in EQUAL else None
+            is_blind = outcome.is_blind and plan.role is Role.DERIVES
+            anchor = Anchor(plan.link.members[0], is_blind) if is_broken and plan.link.relations[0] in EQUAL else None
         if not statement.is_case:
             self._note_value(statement, chain, roles)
             self._note_rule(statement, chain, roles, has_failed)
@@ -167,7 +185,7 @@ class Walk:
             stated = s.Chain(chain.span, (chain.members[0], chain.members[last]), ("=",))
             self.ledger.add(Sort.STATED, stated, (), ("stated", chain.members[0]))
 
-    def _guarded(self, statement: Statement, plan: Plan, anchor: s.Syntax | None) -> Outcome | None:
+    def _guarded(self, statement: Statement, plan: Plan, anchor: Anchor | None) -> Outcome | None:
         try:
             return self._link(statement, plan, anchor)
         except Exception as error:
@@ -176,10 +194,13 @@ class Walk:
             cause = f"internal error, no fault of the text; please report it: {type(error).__name__}: {error}"
             return Outcome(Verdict.UNCHECKED, "internal-error", cause)
 
-    def _link(self, statement: Statement, plan: Plan, anchor: s.Syntax | None) -> Outcome | None:
+    def _link(self, statement: Statement, plan: Plan, anchor: Anchor | None) -> Outcome | None:
         link, ledger, step = plan.link, self.ledger, Step(statement, plan, self.ledger)
         if plan.role not in (Role.DERIVES, Role.STATES, Role.DECLARES) and statement.is_denied:
             return Outcome(Verdict.UNCHECKED, "unclear-role", "the text does not say that it holds")
+        if plan.role in _ENTERED and not statement.is_case and (departure := departure_from_usual(step)):
+            ledger.add(Sort.REMARK, link, recording.subjects_of(link.members[0]), extent="section")
+            return departure
         match plan.role:
             case Role.DECLARES:
                 recording.declare(statement, link, ledger)
@@ -197,9 +218,6 @@ class Walk:
                 recording.exemplify(statement, plan, ledger)
                 return _entered(Verdict.DEFINITION, kind="a value in an example")
             case Role.DEFINES:
-                if departure := departure_from_standard(step):
-                    ledger.add(Sort.REMARK, link, recording.subjects_of(link.members[0]), extent="section")
-                    return departure
                 error = recording.define(statement, plan, ledger)
                 is_result = statement.display and statement.cue is Cue.CONCLUDES and link.relations != (":=",)
                 if is_result and prose.gives_result(statement.words):
@@ -211,14 +229,16 @@ class Walk:
             case Role.CONSTRAINS:
                 return _entered(Verdict.ASSUMPTION, recording.constrain(statement, link, ledger))
         outcome = self._claim(statement, plan, anchor)
+        if outcome.verdict is Verdict.UNCHECKED and outcome.code != "after-slip" and not statement.is_case:
+            outcome = departure_from_usual(step) or outcome
         self._keep(statement, plan, outcome)
         return outcome
 
-    def _claim(self, statement: Statement, plan: Plan, anchor: s.Syntax | None) -> Outcome:
+    def _claim(self, statement: Statement, plan: Plan, anchor: Anchor | None) -> Outcome:
         """The link as written. If that is not accepted, its right side against what its left was last said to be."""
         step, link = Step(statement, plan, self.ledger), plan.link
         stated = self.ledger.binding(("stated", link.members[0])) if plan.restates else None
-        earlier = stated.clause.children[1] if stated else anchor
+        earlier = stated.clause.children[1] if stated else anchor and anchor.member
         outcome = judge(step, link)
         if outcome.ok or earlier is None or s.unread_in(earlier) or earlier == link.members[1]:
             return outcome
@@ -228,7 +248,8 @@ class Walk:
         are_numbers = forms.is_constant(earlier) and forms.is_constant(link.members[1])
         must_agree = (step.plan.role is Role.DERIVES or statement.display) and not are_numbers
         bridge = replace(link, members=(earlier, link.members[1]))
-        bridged = judge(step, bridge, explain=must_agree and bool(stated) and not outcome.is_flagged)
+        is_telling = bool(stated or (anchor and anchor.is_blind))
+        bridged = judge(step, bridge, explain=must_agree and is_telling and not outcome.is_flagged)
         if bridged.ok and stated and any(fact.failed and fact.number == stated.number for fact in self.ledger.facts):
             cause = f"it follows from {stated.span.seen_from(statement.span)}, which does not hold"
             return Outcome(Verdict.UNCHECKED, "after-slip", cause)

@@ -1,19 +1,34 @@
 """Slips that show in the form of a formula, whatever its letters mean. Each makes a step doubtful."""
 
 import itertools
+from collections.abc import Iterator
 
 from derive.documents.habits import Habits
-from derive.documents.malformations.binding import in_binding
+from derive.documents.malformations import binding, patterns
 from derive.documents.malformations.malformation import Malformation
-from derive.documents.malformations.patterns import in_patterns
 from derive.documents.statements import Statement
 from derive.tex import syntax as s
+from derive.tex.source import fault_of
+
+
+def in_member(member: s.Syntax, habits: Habits, goes_on: bool = False) -> Iterator[Malformation]:
+    """The slips that one member shows by itself. If it is the last, the next formula may finish it."""
+    if not (unread := s.unread_in(member)):
+        yield from binding.in_member(member, habits)
+        yield from patterns.in_member(member)
+    elif (fault := fault_of(unread.error)) and fault.code == "no-differential":
+        yield Malformation(fault.span, fault.code, "this integral has no differential")
+    elif fault and fault.code == "dangling-sign" and goes_on:
+        yield Malformation(unread.span, fault.code, "a term is missing after the last sign")
 
 
 def malformation_in(
     link: s.Chain, statement: Statement, before: Statement | None, habits: Habits
 ) -> Malformation | None:
     """The link has the first member of the statement on its left. `before` is the statement before that one."""
-    if s.unread_in(link):
-        return None
-    return next(itertools.chain(in_binding(link, habits), in_patterns(link, statement, before, habits)), None)
+    right, members = link.members[1], statement.clause.children
+    own = link.members if right is members[1] and not statement.continued else (right,)
+    found = [in_member(each, habits, each is not members[-1]) for each in own]
+    if not s.unread_in(link):
+        found += [binding.in_link(link, habits), patterns.in_link(link, statement, before, habits)]
+    return next(itertools.chain(*found), None)

@@ -1,7 +1,10 @@
 """Slips in what a sum, an optimum, an integral or a function runs over."""
 
 import itertools
+import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from derive.binding import customs
 from derive.binding.references import index_name, plain_reference
@@ -30,10 +33,6 @@ def _binders(item: s.Syntax, *names: str) -> Iterator[tuple[s.Items, s.Syntax, s
                         yield row.items[:place], factor, s.row_of((*row.items[place + 1 :], *terms[number + 1 :]))
 
 
-def _binders_of(link: s.Chain, *names: str) -> Iterator[tuple[s.Items, s.Syntax, s.Syntax]]:
-    return (found for member in link.members for found in _binders(member, *names))
-
-
 def _indices(item: s.Syntax) -> set[str]:
     """The free letters that pick something: subscripts, and the plain arguments of calls."""
     scripts = {name for fact, name in usage_of(item) if fact == "script"} & (customs.INDICES | set("d"))
@@ -59,23 +58,21 @@ def _idle_sums(link: s.Chain) -> Iterator[Malformation]:
                 )
 
 
-def _miscounted_means(link: s.Chain, limits: dict[str, set[s.Syntax]]) -> Iterator[Malformation]:
-    """1/N before a sum that does not run to N, though sums over that index do elsewhere."""
-    for before, head, body in _binders_of(link, "sum"):
+def _miscounted_means(member: s.Syntax, limits: dict[str, set[s.Syntax]]) -> Iterator[Malformation]:
+    """1/N or 1/(N − 1) before a sum that does not run to N, though sums over that index do elsewhere."""
+    for before, head, body in _binders(member, "sum"):
         scale, (_, upper), letters = s.unbracketed(before[-1]) if before else None, limits_of(head), bound_letters(head)
         parts = (
             [each for each in scale.children if not s.is_mark(each, "/")]
             if isinstance(scale, s.Fraction | s.Factors)
             else []
         )
-        if (
-            len(parts) != 2
-            or parts[0] != s.Numeral(head.span, "1")
-            or not isinstance(parts[1], s.Name)
-            or len(letters) != 1
-        ):
+        if len(parts) != 2 or parts[0] != s.Numeral(head.span, "1") or len(letters) != 1:
             continue
-        count = parts[1]
+        divisor = s.unbracketed(parts[1])
+        is_lessened = getattr(divisor, "signs", ()) == ("+", "-") and forms.is_number(divisor.children[1])
+        if not isinstance(count := divisor.children[0] if is_lessened else divisor, s.Name):
+            continue
         is_own = count in limits.get(letters[0], ()) or count.stem == letters[0].upper()
         is_own |= count.stem in customs.SAMPLE_SIZES and isinstance(upper, s.Numeral)
         is_nested = any(s.operator_of(part) == "sum" for part in body.walk()) or count.stem in {
@@ -85,14 +82,13 @@ def _miscounted_means(link: s.Chain, limits: dict[str, set[s.Syntax]]) -> Iterat
             yield Malformation(
                 head.span,
                 "miscounted-mean",
-                f"this mean divides by {count.span.text}, but sums up to {upper.span.text}",
+                f"this mean divides by {divisor.span.text}, but sums up to {upper.span.text}",
             )
 
 
-def _idle_variables(link: s.Chain) -> Iterator[Malformation]:
-    """An optimum, an integral or a density whose variable is not the one in its formula."""
-    left, right = link.members
-    for _, head, body in _binders_of(link, "min", "max", "argmin", "argmax"):
+def _other_weights(member: s.Syntax) -> Iterator[Malformation]:
+    """An optimum over θ, whose objective has w."""
+    for _, head, body in _binders(member, "min", "max", "argmin", "argmax"):
         own = {s.stem_of(each) for each in limits_of(head)[0]}
         inside = {each.letter.stem for each in forms.letters_of(body)}
         weights = set(customs.WEIGHTS)
@@ -107,6 +103,11 @@ def _idle_variables(link: s.Chain) -> Iterator[Malformation]:
                 "idle-variable",
                 f"this optimum is over {min(own)}, but its objective has {min(inside & weights)}",
             )
+
+
+def _idle_variables(link: s.Chain) -> Iterator[Malformation]:
+    """An integral or a density whose variable is not the one in its formula."""
+    left, right = link.members
     for part in right.walk():
         if isinstance(part, s.Integral) and (name := index_name(part.variable)) and name in free_letters(left):
             stray = _indices(part.body) & set(free_letters(right)) - set(free_letters(left)) - customs.INDICES
@@ -141,6 +142,7 @@ def _idle_variables(link: s.Chain) -> Iterator[Malformation]:
             and all(isinstance(row[-1], s.Chain | s.Remark) for row in right.rows)
         )
         stems = {part.stem.lower() for part in right.walk() if isinstance(part, s.Name)}
+        stems |= {word for part in right.walk() for word in re.findall(r"\w+", getattr(part, "words", "").lower())}
         if (
             (is_law and forms.is_probability(left)) or (is_piecewise and subject.name in customs.POINTS)
         ) and subject.letter.stem.lower() not in stems:
@@ -173,8 +175,8 @@ def _subscripts(item: s.Syntax) -> Iterator[s.Syntax]:
     return (script for part in item.walk() if isinstance(part, s.Sub) for script in part.items)
 
 
-def _indexed_limits(link: s.Chain) -> Iterator[Malformation]:
-    for _, head, body in _binders_of(link, "sum", "prod"):
+def _indexed_limits(member: s.Syntax) -> Iterator[Malformation]:
+    for _, head, body in _binders(member, "sum", "prod"):
         last, letters = limits_of(head)[1], bound_letters(head)
         for part in body.walk() if isinstance(last, s.Name) and last.stem not in customs.SAMPLE_SIZES else ():
             if isinstance(part, s.Sub) and part.base == last and list(map(index_name, part.items)) == letters:
@@ -182,24 +184,24 @@ def _indexed_limits(link: s.Chain) -> Iterator[Malformation]:
                 yield Malformation(part.span, "indexed-limit", cause)
 
 
-def _bound_twice(link: s.Chain) -> Iterator[Malformation]:
-    for first, second in (pair for part in link.walk() for pair in itertools.pairwise(s.factors_of(part))):
+def _bound_twice(member: s.Syntax) -> Iterator[Malformation]:
+    for first, second in (pair for part in member.walk() for pair in itertools.pairwise(s.factors_of(part))):
         lower = limits_of(first)[0] if s.operator_of(first) == s.operator_of(second) in ("sum", "prod") else ()
         variables = [s.left_of(each) for each in (*lower, *limits_of(second)[0])]
         if len(lower) == 1 and len(variables) == 2 and variables[0] == variables[1]:
             yield Malformation(second.span, "bound-twice", f"two sums in a row run over {variables[0].span.text}")
 
 
-def _stray_differentials(link: s.Chain) -> Iterator[Malformation]:
-    for _, head, body in _binders_of(link, "sum", "lim"):
+def _stray_differentials(member: s.Syntax) -> Iterator[Malformation]:
+    for _, head, body in _binders(member, "sum", "lim"):
         *rest, last = s.factors_of(body)
         if len(rest) > 1 and s.is_letter(rest[-1], "d") and index_name(last) in bound_letters(head):
             yield Malformation(last.span, "stray-differential", f"this d{last.span.text} belongs to no integral")
 
 
-def _idle_optima(link: s.Chain) -> Iterator[Malformation]:
+def _idle_optima(member: s.Syntax) -> Iterator[Malformation]:
     """An optimum over a′, whose objective has only a."""
-    for _, head, body in _binders_of(link, "min", "max", "argmin", "argmax", "sum"):
+    for _, head, body in _binders(member, "min", "max", "argmin", "argmax", "sum"):
         inside = {index_name(part) for part in body.walk()}
         for letter in bound_letters(head):
             if letter not in inside and letter.removesuffix("_prime") in inside:
@@ -229,16 +231,40 @@ def _idle_parameters(link: s.Chain) -> Iterator[Malformation]:
         )
 
 
-def in_binding(link: s.Chain, habits: Habits) -> Iterator[Malformation]:
-    yield from _idle_sums(link)
-    yield from _miscounted_means(link, habits.limits)
-    for finder in (
-        _idle_variables,
-        _unmatched_indices,
-        _indexed_limits,
-        _bound_twice,
-        _stray_differentials,
-        _idle_optima,
-        _idle_parameters,
-    ):
+def _stray_indices(link: s.Chain, habits: Habits) -> Iterator[Malformation]:
+    """One letter in a sum has an index that nothing else has, though it has the sum's index elsewhere."""
+    left, right = link.members
+    once = {name for name, count in Counter(map(index_name, link.walk())).items() if count == 1}
+    strays = once & customs.PLAIN_INDICES & _indices(right) if s.stem_of(s.factors_of(left)[0]) else set()
+    for _, head, body in _binders(right, "sum", "prod") if strays else ():
+        for part in (each for each in body.walk() if isinstance(each, s.Sub)):
+            names, own = list(map(index_name, part.items)), bound_letters(head)
+            stray = min(strays.intersection(names), default="")
+            if not stray or len(own) != 1 or own[0] in names:
+                continue
+            items = (s.Name(x.span, own[0]) if name == stray else x for x, name in zip(part.items, names, strict=True))
+            if (meant := plain_reference(replace(part, items=tuple(items)))) and habits.counts[meant.name]:
+                cause = f"{part.span.text} has the index {stray}, which nothing else has; the sum runs over {own[0]}"
+                yield Malformation(part.span, "unmatched-index", cause)
+
+
+def _own_parameters(member: s.Syntax) -> Iterator[Malformation]:
+    """𝒩(x; μ(x), …) is no density of x."""
+    for head, bracket in forms.calls_in(member):
+        subject = plain_reference(bracket.items[0]) if len(bracket.items) == 1 and len(bracket.given) == 2 else None
+        calls = (inner for each in bracket.given for _, inner in forms.calls_in(each))
+        if subject and s.stem_of(head) in customs.NORMAL and any(inner.children == bracket.items for inner in calls):
+            cause = f"a parameter of this law of {subject.text} depends on {subject.text} itself"
+            yield Malformation(bracket.span, "own-parameter", cause)
+
+
+def in_member(member: s.Syntax, habits: Habits) -> Iterator[Malformation]:
+    yield from _miscounted_means(member, habits.limits)
+    for finder in (_other_weights, _indexed_limits, _bound_twice, _stray_differentials, _idle_optima, _own_parameters):
+        yield from finder(member)
+
+
+def in_link(link: s.Chain, habits: Habits) -> Iterator[Malformation]:
+    for finder in (_idle_sums, _idle_variables, _unmatched_indices, _idle_parameters):
         yield from finder(link)
+    yield from _stray_indices(link, habits)

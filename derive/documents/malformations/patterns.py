@@ -22,9 +22,9 @@ def _skeleton(item: s.Syntax) -> list[str]:
     ]
 
 
-def _broken_patterns(link: s.Chain) -> Iterator[Malformation]:
+def _broken_patterns(member: s.Syntax) -> Iterator[Malformation]:
     """One item beside some dots has another letter than all its neighbours."""
-    for part in link.walk():
+    for part in member.walk():
         if not isinstance(part, s.Terms | s.Group):
             continue
         items = [each for each in part.items if not s.is_mark(each, "…")]
@@ -64,16 +64,16 @@ def _is_deviation(item: s.Syntax) -> bool:
     return is_mean and all(map(plain_reference, inner.children))
 
 
-def _vanishing_divisors(link: s.Chain) -> Iterator[Malformation]:
-    for fraction in (part for part in link.walk() if isinstance(part, s.Fraction)):
+def _vanishing_divisors(member: s.Syntax) -> Iterator[Malformation]:
+    for fraction in (part for part in member.walk() if isinstance(part, s.Fraction)):
         for row in (part for part in fraction.bottom.walk() if isinstance(part, s.Factors)):
             if len(row.items) > 1 and s.operator_of(row.items[-2]) == "sum" and _is_deviation(row.items[-1]):
                 cause = "this divides by a sum of deviations from their mean, which is zero; a square may be missing"
                 yield Malformation(row.span, "vanishing-sum", cause)
 
 
-def _self_differences(link: s.Chain) -> Iterator[Malformation]:
-    for part in link.members[1].walk():
+def _self_differences(member: s.Syntax) -> Iterator[Malformation]:
+    for part in member.walk():
         is_square = isinstance(part, s.Sup) or (isinstance(part, s.Group) and part.opening in ("‖", "|"))
         inner = s.unbracketed(part.children[0]) if is_square else None
         match inner:
@@ -115,10 +115,12 @@ def _second_values(link: s.Chain, statement: Statement, before: Statement | None
         yield Malformation(left.span, "two-values", cause)
 
 
-def in_patterns(
-    link: s.Chain, statement: Statement, before: Statement | None, habits: Habits
-) -> Iterator[Malformation]:
-    for finder in (_broken_patterns, _vanishing_divisors, _self_differences, _repeated_terms):
-        yield from finder(link)
+def in_member(member: s.Syntax) -> Iterator[Malformation]:
+    for finder in (_broken_patterns, _vanishing_divisors, _self_differences):
+        yield from finder(member)
+
+
+def in_link(link: s.Chain, statement: Statement, before: Statement | None, habits: Habits) -> Iterator[Malformation]:
+    yield from _repeated_terms(link)
     yield from _unusual_products(link, habits, statement.region.block)
     yield from _second_values(link, statement, before)

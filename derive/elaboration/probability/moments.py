@@ -123,6 +123,7 @@ def _weights(at: Elaborator, lower: s.Items, operands: list[e.Expression], span:
             idle = names - {x.name for x in used} if within(e.Probability, *operands) else set()
             if symbols and len(symbols) + len(idle) == len(names) and not any(map(at.scope.is_defined, idle)):
                 weight = e.Probability(tuple(e.Takes(x, x) for x in symbols), label="")
+        at.chance.letters |= {s.stem_of(law)} if law else set()
         if weight is None or (law is not None and not _is_known(at, law)):
             at.chance.subscripts.add(spoken(law) if law is not None else "".join(map(spoken, variables)))
         found += [weight] if weight is not None else []
@@ -132,7 +133,8 @@ def _weights(at: Elaborator, lower: s.Items, operands: list[e.Expression], span:
         name.isdigit() or name in customs.INDICES or (len(name) > 3 and name not in LETTERS)
         for name in at.chance.subscripts
     )
-    if len(at.chance.subscripts) + (is_labelled and at.chance.has_plain_moment) > 1:
+    are_two = len(at.chance.letters & set(customs.MODELS)) > 1  # p and π may name one law, but hardly side by side
+    if are_two or len(at.chance.subscripts) + (is_labelled and at.chance.has_plain_moment) > 1:
         raise span.error("chalkproof does not know how the laws in these subscripts differ", "", UnsupportedError)
     return found
 

@@ -189,8 +189,9 @@ def weight(at: Elaborator, item: s.Syntax, variables: s.Items = ()) -> e.Express
         and reference.name not in at.scope.signatures
     ):
         return None
-    calls = {fact for fact, name in at.scope.usage if name == reference.name and fact.startswith("call:")}
-    usual = at.scope.signatures.get(reference.name)
+    own = reference.name if reference.name in at.scope.signatures else reference.name.lower()  # P has the density p
+    calls = {fact for fact, name in at.scope.usage if name == own and fact.startswith("call:")}
+    usual = at.scope.signatures.get(own)
     if usual and (not variables or len(calls) == 1):
         if len(calls) > 1:
             at.doubt(item.span, f"it is not clear which law {reference.text} is here", "Write its arguments.")

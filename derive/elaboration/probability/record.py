@@ -12,6 +12,7 @@ class Record:
     comparisons: list[tuple[e.Relation, Span]] = field(default_factory=list)  # those that are events
     averaged: set[e.Symbol] = field(default_factory=set)  # named in a subscript of 𝔼
     subscripts: set[str] = field(default_factory=set)  # of 𝔼, where they name a law that nothing describes
+    letters: set[str] = field(default_factory=set)  # in those subscripts, that name a law without its arguments
     drawn: dict[e.Symbol, e.Expression] = field(default_factory=dict)  # x ∼ q(x | y), with that weight
     titled: dict[str, tuple[e.Expression, e.Law]] = field(default_factory=dict)  # Q: X ∼ law, by the measure
     formulas: dict[e.Statement, None] = field(default_factory=dict)  # what the definitions of densities say
