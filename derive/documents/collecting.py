@@ -77,7 +77,9 @@ class _Collector:
 
     def formula(self, piece: Formula, following: str) -> None:
         self.move("block")
-        after = prose.sentences(re.sub(r"\A\s+(?=[a-z])", " ", following[:400]))[0]
+        rest = re.sub(r"\A\s+(?=[a-z])", " ", following[:400])
+        after = prose.sentences(rest)[0]
+        after += "?" * rest.startswith("?", len(after))
         try:
             clauses = () if piece.skipped else _clauses_with_labels(expansion(piece.tokens))
         except InputError as error:
@@ -120,10 +122,10 @@ class _Collector:
                 continued = is_missing(clause.members[0]) and self.last_member is not None and self.distance < _NEAR
                 if continued and self.last_member:
                     clause = replace(clause, members=(self.last_member, *clause.members[1:]))
-                if not beside and (
-                    display or continued or len(clause.members) > 2 or isinstance(clause.members[-1], s.Terms)
-                ):
-                    self.last_member, self.distance = clause.members[-1], 0
+                last = clause.members[-1]
+                is_worked = isinstance(last, s.Terms) or (clause.relations and forms.is_operation(last))
+                if not beside and (display or continued or len(clause.members) > 2 or is_worked):
+                    self.last_member, self.distance = last, 0
                 is_fragment = not display and any(map(is_missing, clause.members))
             else:
                 continued = is_fragment = False

@@ -72,11 +72,13 @@ def calls_in(member: s.Syntax) -> Iterator[tuple[s.Syntax, s.Group]]:
                 yield head, bracket
 
 
+def probabilities_in(member: s.Syntax) -> list[s.Group]:
+    calls = (bracket for head, bracket in calls_in(member) if s.stem_of(head) in customs.DENSITIES)
+    return [bracket for bracket in calls if not isinstance(bracket.items[0], s.Terms)]
+
+
 def has_probability(member: s.Syntax) -> bool:
-    return any(
-        s.stem_of(head) in customs.DENSITIES and not isinstance(bracket.items[0], s.Terms)
-        for head, bracket in calls_in(member)
-    )
+    return bool(probabilities_in(member))
 
 
 def is_probability(member: s.Syntax) -> bool:

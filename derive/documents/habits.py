@@ -9,6 +9,7 @@ from typing import NamedTuple
 from derive.binding import customs
 from derive.binding.references import index_name, plain_reference
 from derive.binding.usage import bound_letters
+from derive.documents.forms import letters_of
 from derive.documents.statements import Entry, Mention, Statement
 from derive.tex import syntax as s
 
@@ -60,11 +61,15 @@ class Habits:
     limits: dict[str, set[s.Syntax]] = field(default_factory=dict)  # the upper limits that each index has
     counts: Counter[str] = field(default_factory=Counter)  # of each letter, with its scripts
     products: dict[tuple[s.Syntax, ...], list[Product]] = field(default_factory=dict)  # by their letters
+    values: dict[str, list[Statement]] = field(default_factory=dict)  # the equations that have each name as left side
 
     @classmethod
     def of(cls, entries: Sequence[Entry]) -> "Habits":
         habits, statements = cls(), [entry for entry in entries if isinstance(entry, Statement)]
         for statement in statements:
+            left = plain_reference(statement.clause.children[0])
+            if left and getattr(statement.clause, "relations", ())[:1] in (("=",), (":=",)):
+                habits.values.setdefault(left.split(customs.INDICES.__contains__).name, []).append(statement)
             for letter, last in _sum_limits(statement.clause):
                 habits.limits.setdefault(letter, set()).add(last)
             for member in statement.clause.children[statement.continued :]:
@@ -80,6 +85,16 @@ class Habits:
         found = plain_reference(item)
         is_indexed = found is not None and any(index_name(slot.item) for slot in found.slots)
         return found is not None and self.counts[found.name] == 1 and not (is_indexed or found.name == customs.PI)
+
+    def ties(self, names: set[str], before: int) -> Iterator[Statement]:
+        """The earlier equations that give one of these letters by the others alone."""
+        for name in sorted(names):
+            for statement in self.values.get(name, ()):
+                others = {
+                    each.split(customs.INDICES.__contains__).name for each in letters_of(statement.clause.children[1])
+                }
+                if statement.region.block < before and others and others <= names - {name}:
+                    yield statement
 
     def usual_form(self, product: Product) -> Product | None:
         """The product that stands twice nearby, if this one stands nowhere else and lacks one of its marks."""

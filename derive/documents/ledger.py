@@ -131,7 +131,7 @@ class Ledger:
     denied: dict[str, set[str]] = field(default_factory=dict)  # the properties that a letter is said not to have
     confirmed: dict[Fact, int] = field(default_factory=dict)  # the last statement that held by each definition
     blamed: dict[Fact, int] = field(default_factory=dict)  # the first statement that each could not be read with
-    lapsed: list[Fact] = field(default_factory=list)  # the last equations to go out of force
+    lapsed: list[Fact] = field(default_factory=list)  # the last equations, and definitions for one case, to end
     region: Region = field(default_factory=Region)
     number: int = 0
     varying: s.Items = ()  # what this sentence takes its formulas as functions of
@@ -157,6 +157,8 @@ class Ledger:
         ending = [
             fact for fact in self.having(Sort.EQUATION) if not (self.is_near(fact) or fact.failed or fact.is_brief)
         ]
+        cases = (fact for fact in self.having(Sort.DEFINITION) if fact.is_brief and not fact.lasts_to(region))
+        ending += [fact for fact in cases if not forms.is_constant(fact.clause.children[-1])]
         self.lapsed = [*self.lapsed, *ending][-_NEAR:]
         self.drop(
             lambda fact: (

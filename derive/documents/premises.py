@@ -205,6 +205,21 @@ def lapsed_premises(link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list
     return [*equations[-2:], *[fact for fact in old if not ledger.is_current(fact)][-3:], *values[-2:]]
 
 
+def other_ties(link: s.Chain, used: Sequence[Fact], ledger: Ledger) -> list[Fact]:
+    """The equations, however far back, that give one letter of the link by others of it, and that were not used."""
+    names = names_in(link) - customs.INDICES.union(*(fact.subjects for fact in used))
+    sources = {fact.clause.span.source for fact in used}
+    found = [
+        each for each in ledger.habits.ties(set(names), ledger.region.block) if each.clause.span.source not in sources
+    ]
+    clauses = [each.clause.between(0, 1) for each in found if isinstance(each.clause, s.Chain)]
+    return [
+        Fact(Sort.DEFINITION, clause, ledger.region, ledger.number, frozenset({stated.reference.name}), key_of(stated))
+        for clause in clauses[-_MOST:]
+        if (stated := definition_in(clause))
+    ]
+
+
 def _reasons(statement: Statement, link: s.Chain, ledger: Ledger) -> Iterator[s.Chain]:
     chain = statement.clause
     if isinstance(chain, s.Chain) and chain.members[-2:-1] == link.members[1:] and forms.is_number(chain.members[-1]):

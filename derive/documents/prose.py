@@ -77,6 +77,7 @@ _LICENCES = (
     r"|small|large|modulo|keeping|assuming(?= (?!that\b)[a-z])"
 )
 APPEALS, LICENCES = _words(f"{_STRUCTURES}|{_LICENCES}"), _words(_LICENCES)
+OTHER_LAWS = _words(r"discrete uniform|(?:truncated|half|folded|skew).(?:normal|gaussian)")  # with the same signs
 DEFINITION = _words(r"defin\w+")
 NAMED_RULE = _words(r"bayes\W{0,2}s? (?:rule|theorem|law|formula)|(?:chain|product|sum) rule|law of total probability")
 REASONS = _words(r"since|because|as|if|when|where|using|by|from|given|provided|recall\w*|not(?:e|ing)")

@@ -14,7 +14,7 @@ from derive.documents.prose import Cue
 from derive.documents.roles import LAWS, Plan
 from derive.documents.statements import Statement
 from derive.elaboration.readings import RUNNING_TEXT, readings_of
-from derive.errors import InputError
+from derive.errors import InputError, UnsupportedError
 from derive.tex import syntax as s
 
 _BOUNDS = ("<", "<=", ">", ">=", "!=")
@@ -66,7 +66,10 @@ def suppose(statement: Statement, clause: s.Chain | s.Property, ledger: Ledger) 
         key = (relation in LAWS, clause.members[0])
     else:
         subjects = set(names_in(clause if relation == "perp" else clause.members[0]))
-    if error := fault_in(statement, clause, ledger):
+    error = fault_in(statement, clause, ledger)
+    if relation in LAWS and (other := prose.OTHER_LAWS.search(statement.words)):
+        error = clause.span.error(f"chalkproof does not know the {other[0]} law", "", UnsupportedError)
+    if error:
         ledger.add(Sort.REMARK, clause, subjects, extent=_extent(statement, "section"))
     else:
         left = clause.children[0]

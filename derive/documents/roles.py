@@ -94,7 +94,8 @@ def _of_name(statement: Statement, link: s.Chain, definition: Definition, ledger
         return Plan(Role.DERIVES if is_next_row else _claims(statement), link, definition, solves=True)
     if prose.PICKS.search(statement.words) and cue is Cue.SUPPOSES and definition.parameters is None:
         return Plan(Role.CONSTRAINS, link)
-    if definition.parameters and forms.is_zero(right) and cue is not Cue.DEFINES:
+    is_level = forms.is_zero(right) or (forms.is_number(right) and ledger.binding(key_of(definition)))
+    if definition.parameters and is_level and cue is not Cue.DEFINES:
         return Plan(Role.CONSTRAINS, link)
     if definition.parameters and s.factors_of(left)[:1] == s.factors_of(right)[:1] and len(s.factors_of(right)) == 2:
         return Plan(Role.CONSTRAINS if cue in _SUPPOSING else _claims(statement), link)  # k(a, b) = k(b, a)

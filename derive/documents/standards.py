@@ -163,7 +163,7 @@ def standards_for(link: s.Chain, words: str, earlier: str) -> list[Standard]:
     if s.unread_in(right) or forms.is_of_chance(right):
         return []
     return [
-        Standard(name, formula, is_named and not is_density)
+        Standard(name, formula, is_named and not (is_density or own.data))
         for name, pattern, formulas in _STANDARDS
         if (is_named := bool(re.search(pattern, s.stem_of(head), re.I))) or re.search(pattern, words[-200:], re.I)
         if (is_density if _DENSITY in pattern else not is_changed or name == "variance")
@@ -172,12 +172,14 @@ def standards_for(link: s.Chain, words: str, earlier: str) -> list[Standard]:
     ]
 
 
-def has_usual_meaning(member: s.Syntax) -> bool:
+def has_usual_meaning(member: s.Syntax, meaning: s.Syntax) -> bool:
     """Whether it may be a known function of plain letters, such as tanh x, Var(X), H(X | Y) or ‖x‖₂."""
     row = s.factors_of(s.unbracketed(member))
     head = s.core_of(row[0])
     if isinstance(head, s.Group):
         return len(row) == 1 and head.opening == "‖" and bool(plain_reference(head.items[0]))
     stems = (*customs.ENTROPIES, customs.INFORMATION, customs.SIGMOID, *customs.SPECIAL_FUNCTIONS, *customs.NORMAL)
-    is_known = isinstance(head, s.Operator) or s.stem_of(head) in stems or forms.is_of_chance(member)
-    return is_known and len(row) == 2 and s.bracket_of(row[1]) is not None
+    bracket = s.bracket_of(row[1]) if len(row) == 2 else None
+    if forms.is_probability(member):  # only a conditional one is defined by others
+        return s.stem_of(head) in customs.MODELS and bool(bracket and bracket.given) and forms.has_probability(meaning)
+    return bool(bracket) and (isinstance(head, s.Operator) or s.stem_of(head) in stems or forms.is_of_chance(member))

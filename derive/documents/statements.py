@@ -46,8 +46,8 @@ class Statement:
 
     @property
     def is_claimed(self) -> bool:
-        """Whether its sentence has no word that questions it."""
-        return not prose.DENIES.search(f"{self.words} {self.after}")
+        """Whether its sentence is no question, and has no word that questions it."""
+        return not (self.after.endswith("?") or prose.DENIES.search(f"{self.words} {self.after}"))
 
     @property
     def is_case(self) -> bool:

@@ -174,6 +174,8 @@ def conditions(chain: s.Chain) -> Iterator[Respelling]:
     ]
     for head, bracket in calls:
         for other in (each for name, each in calls if name == head and "|" in each.separators and not bracket.given):
+            if set(other.given) & set(bracket.items):
+                continue
             given = ", ".join(each.span.text for each in other.given)
             text = rf"({', '.join(each.span.text for each in bracket.items)} \mid {given})"
             yield _swap("condition", bracket, replace(bracket, given=other.given, separators=other.separators), text)

@@ -12,7 +12,7 @@ from derive.tex import syntax as s
 from numeric.checking import Verdict
 from numeric.documents.acceptance import accepted
 from numeric.documents.outcomes import Outcome, flagged, unchecked
-from numeric.documents.rejection import rejected
+from numeric.documents.rejection import rejected, unless_lapsed
 from numeric.documents.slips import rescue_of, slip_in
 from numeric.documents.steps import Step
 from numeric.documents.trials import Trial
@@ -92,6 +92,5 @@ def _by_substitution(step: Step, link: s.Chain, explain: bool) -> Outcome | None
     unknowns = list(unknowns_in(found, step.statement, step.plan, step.ledger))
     for fact in (each for each in rules if not step.ledger.is_near(each)):
         unknowns.append(Unknown("distant-premise", f"{fact.span.seen_from(step.statement.span)} may no longer hold"))
-    outcome = Failure(step, found, found).outcome(unknowns)
-    repairs = outcome.result.repairs if outcome.result else ()
-    return outcome if any(each.kind not in ("term", "derivative") for each in repairs) else None
+    outcome = unless_lapsed(step, Failure(step, found, found).outcome(unknowns))
+    return outcome if outcome.is_mended else None

@@ -35,7 +35,7 @@ def _from_meaning(step: Step) -> Outcome | None:
     """
     link, left = replace(step.plan.link, relations=("=",)), step.plan.link.members[0]
     is_defining = step.statement.cue is Cue.DEFINES or step.plan.role is Role.DEFINES or step.plan.link != link
-    if not (is_defining and has_usual_meaning(left)) or forms.is_constant(link.members[1]):
+    if not (is_defining and has_usual_meaning(*link.members)) or forms.is_constant(link.members[1]):
         return None
     found = step.trial(link, [])
     found = found.usual or found

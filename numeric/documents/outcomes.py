@@ -29,6 +29,11 @@ class Outcome:
         return self.verdict in (Verdict.REFUTED, Verdict.DOUBTFUL)
 
     @property
+    def is_mended(self) -> bool:
+        """Whether a small edit explains it, as a missing term or the correct derivative would not."""
+        return any(each.kind not in ("term", "derivative") for each in (self.result.repairs if self.result else ()))
+
+    @property
     def is_blind(self) -> bool:
         """Whether the step was not read in full, so that nothing is known of its truth."""
         reading = self.trial and self.trial.reading

@@ -11,6 +11,7 @@ from derive.documents.ledger import Sort
 from derive.documents.premises import (
     lapsed_premises,
     laws_with,
+    other_ties,
     reasons_beside,
 )
 from derive.documents.roles import Role
@@ -62,7 +63,7 @@ def rejected(step: Step, tried: Sequence[Trial]) -> Outcome:
     if unknowns and is_wider and not any(unknowns_in(wide, step.statement, step.plan, step.ledger)):
         failures, found, unknowns = [wide], wide, []
     failure = Failure(step, failures[0], found)
-    return _unless_lapsed(step, failure.outcome(unknowns))
+    return unless_lapsed(step, failure.outcome(unknowns))
 
 
 def _clash_or_slip(step: Step, found: Trial) -> Outcome | None:
@@ -141,7 +142,7 @@ def _ill_formed(step: Step, found: Trial) -> Outcome | None:
     return Outcome(Verdict.DOUBTFUL, "ill-formed", f"as written, {cause}", found, result)
 
 
-def _unless_lapsed(step: Step, outcome: Outcome) -> Outcome:
+def unless_lapsed(step: Step, outcome: Outcome) -> Outcome:
     """A step is not blamed if it holds by something that is out of force, and that the author may have in mind."""
     found = outcome.trial
     if found and (outcome.is_flagged or outcome.code == "unstated-condition"):
@@ -151,18 +152,20 @@ def _unless_lapsed(step: Step, outcome: Outcome) -> Outcome:
     if found and outcome.is_flagged:
         if reasons := reasons_beside(step.statement, found.link, found.used, step.ledger):
             again = step.trial(found.link, step.facts(found.link, reasons))
-            is_mended = outcome.result and any(
-                each.kind not in ("term", "derivative") for each in outcome.result.repairs
-            )
             place = reasons[0].span.seen_from(step.statement.span)
             if again.holds and not is_vacuous(step, again):
                 return unchecked(Unknown("later-premise", f"it holds only given what {place} says"), found)
-            if not is_mended and (again.set_aside or not again.fails):
+            if not outcome.is_mended and (again.set_aside or not again.fails):
                 return unchecked(Unknown("unusable-premise", f"it may rest on {place}, which could not be used"), found)
         for fact in lapsed_premises(found.link, found.facts, step.ledger):
             again = step.trial(found.link, step.facts(found.link, [fact]))
             if again.holds and not is_vacuous(step, again):
                 cause = f"it holds if {fact.span.seen_from(step.statement.span)} is still in force"
+                return unchecked(Unknown("distant-premise", cause), found)
+        if ties := other_ties(found.link, found.used, step.ledger):
+            again = step.trial(found.link, step.facts(found.link, ties, fully=True))
+            if (again.holds and not is_vacuous(step, again)) or not (again.fails or again.holds or outcome.is_mended):
+                cause = f"it may rest on {ties[-1].span.seen_from(step.statement.span)}, which was out of force"
                 return unchecked(Unknown("distant-premise", cause), found)
     return outcome
 

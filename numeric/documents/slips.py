@@ -6,6 +6,7 @@ from functools import partial, reduce
 
 from derive import expressions as e
 from derive.binding import customs
+from derive.binding.usage import names_in
 from derive.documents import forms
 from derive.documents.ledger import Ledger
 from derive.tex import respellings
@@ -71,6 +72,13 @@ def _cancels(repair: Repair, claim: e.Statement) -> bool:
     return False
 
 
+def _names_a_size(repair: Repair, found: Trial) -> bool:
+    """Whether it puts in a size that the author never wrote, and so only says what another letter counts."""
+    assert found.result and found.result.statement
+    new = {part for part in repair.statement.walk() if isinstance(part, e.Count)} - set(found.result.statement.walk())
+    return repair.kind == "symbol" and any(str(each) not in names_in(found.link) for each in new)
+
+
 def slip_in(found: Trial, wary: bool, step: Step) -> Repair | None:
     """One small edit that makes the step hold. If `wary`, something unknown takes part in it."""
     assert found.reading and found.result and found.result.statement and found.result.counterexample
@@ -83,7 +91,7 @@ def slip_in(found: Trial, wary: bool, step: Step) -> Repair | None:
     is_change = (
         repair
         and repair.kind != "independence"
-        and not _cancels(repair, claim)
+        and not (_cancels(repair, claim) or _names_a_size(repair, found))
         and str(repair.statement).lower() != str(claim).lower()
     )
     if repair and is_change and (not wary or _is_small(repair, *question[:2])):
@@ -143,9 +151,7 @@ def mended(found: Trial, edits: Iterable[Respelling], step: Step) -> Repair | No
             and again.reading
         ):
             fixed = again.reading.links[-1]
-            is_emptied = vanishes(fixed, relevant(again.reading)) and not (
-                forms.is_zero(edited.members[1]) or (claim and vanishes(claim))
-            )
+            is_emptied = vanishes(fixed) and not (forms.is_zero(edited.members[1]) or (claim and vanishes(claim)))
             if len(set(map(str, fixed.args))) > 1 and not is_emptied:
                 return Repair(edit.kind, edit.words, fixed)
     return None

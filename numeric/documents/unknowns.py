@@ -1,6 +1,7 @@
 """What takes part in a step without being known. A failure then need not be the author's."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from derive import expressions as e
 from derive.binding import customs
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
-from derive.documents.ledger import Ledger, Sort
+from derive.documents.ledger import THEOREMS, Ledger, Sort
 from derive.documents.premises import fixed_entries
 from derive.documents.roles import Plan
 from derive.documents.statements import Statement
@@ -302,7 +303,16 @@ def _spelt_out(general: s.Syntax, listed: s.Syntax) -> str:
     )
 
 
-def misgivings(found: Trial) -> Iterator[Unknown]:
+def _stale_definitions(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
+    """Those of letters, which may have been part of an example that has ended."""
+    place = found.link.span.origin
+    for fact in found.used:
+        is_stale = not ledger.is_near(replace(fact, number=ledger.confirmed.get(fact, fact.number)))
+        if fact.sort is Sort.DEFINITION and is_stale and not (fact.is_function or fact.region.is_in(*THEOREMS)):
+            yield Unknown("distant-definition", f"{fact.span.seen_from(place)} may no longer hold")
+
+
+def misgivings(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
     """Other ways in which the author may be right. They count where no small edit would mend the step."""
     assert found.reading
     claim, (left, right) = found.reading.links[-1], found.link.members
@@ -320,6 +330,7 @@ def misgivings(found: Trial) -> Iterator[Unknown]:
         forms.is_of_chance(right) or any(fact.sort is Sort.PROPERTY for fact in found.used)
     ):
         yield Unknown("undefined", "it may put in a law that is stated in words")
+    yield from _stale_definitions(found, ledger)
     if (lawless := _lawless(found))[1:]:
         yield _no_law(lawless[0])
     variables = {name for by in forms.derivatives_in(left) for each in by for name in names_in(each)}

@@ -160,7 +160,8 @@ class Failure:
             return flagged(Verdict.DOUBTFUL, "does-not-follow", cause, found, repair)
         if not self.has_number_as_side and ((is_clear and self.works_out) or (repair and is_self_contained)):
             return flagged(Verdict.DOUBTFUL, "does-not-follow", "it does not follow from what is stated", found, repair)
-        if forms.has_probability(found.link) and (rule := prose.NAMED_RULE.search(self.step.statement.words)):
+        is_rule = forms.has_probability(self.left) and forms.probabilities_in(found.link.members[1])[1:]
+        if is_rule and (rule := prose.NAMED_RULE.search(self.step.statement.words)):
             cause = f"it does not follow from {rule[0]} alone"
             return flagged(Verdict.DOUBTFUL, "does-not-follow", cause, found, repair)
         if is_clear:
@@ -250,11 +251,16 @@ class Failure:
             return Unknown("no-reason", f"it is not known what ties {(come or gone)[0]} to the other side")
         if has_open_means(self.found) and repair and repair.kind in ("symbol", "index") and self._has_unread_law():
             return unknowns[0] if unknowns else Unknown("not-understood", "it may rest on a law that was not read")
-        is_unexplained = not unknowns and (not repair or repair.kind in ("term", "symbol"))
-        if is_unexplained and (doubt := next(misgivings(self.found), None)):
+        is_unexplained = not unknowns and (not repair or repair.kind in ("term", "symbol", "derivative"))
+        if is_unexplained and (doubt := next(misgivings(self.found, self.step.ledger), None)):
             return doubt
         is_special = self.has_number_as_side or not has_same_letters(self.found)
-        if repair and repair.kind == "direction" and is_special and not self.step.statement.display:
+        if (
+            repair
+            and repair.kind == "direction"
+            and is_special
+            and (plain_reference(self.left) or not self.step.statement.display)
+        ):
             return Unknown("unclear-role", "it does not always hold, and may be a condition")
         if self.step.plan.solves and self.ends_in_number and not (repair and is_solution):
             return Unknown("no-reason", "it may be one of several cases")

@@ -319,3 +319,28 @@ def test_a_slip_is_found_beside_an_unstated_symmetry(findings):
 )
 def test_what_is_no_claim_is_not_unchecked(findings, text):
     assert {str(finding.verdict) for finding in findings(text)} <= {"definition", "assumption"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$g(z) = \frac{1}{1 + e^{-z}}$$ Find where we need $g(z) = 0.5$. $$T = g'(z) = g(z) (1 - g(z))$$",
+        r"Does it follow that $(a + b)^2 = a^2 + b^2$?",
+        r"$$m = E[X]$$ In this case $m = a$. $$E[X^2] = a^2 + 8p$$ So $$T = E[X^2] - m^2 = a^2 + 8p - a^2$$",
+        r"$$T = u^2 + u$$ $V = \log(u^2)$ $= 2 \log |u|$",
+        r"$$L = \sum_{i=1}^n \log \mathcal{N}(x_i \mid \mu, \Sigma)$$ $$= -\frac{nd}{2} \log(2\pi) "
+        r"- \frac{n}{2} \log |\Sigma| - \frac12 \sum_{i=1}^n (x_i - \mu)^T \Sigma^{-1} (x_i - \mu)$$",
+        r"Let $X$ have a discrete uniform law, $X \sim \mathcal{U}(a, b)$. Then $$\mathrm{H}(X) = \ln(b - a + 1)$$",
+        r"If $A$ and $B$ are mutually exclusive, then $$T = P(A) + P(B) - P(A, B) = P(A) + P(B)$$",
+        r"Choose $u$ and $v$ such that $$u^2 - c = v^2 - c = \frac12 (v^2 - c)$$",
+        r"$$S = \sum_i y_i f_i$$ Let $\sum_i y_i f_i > 1$. So we leave out the far points ($y_i f_i > 1$).",
+        r"$$\mathbf{v} = (r, 0)$$ So $$T = 2 r = 2 \|\mathbf{v}\|$$",
+    ],
+)
+def test_a_step_that_rests_on_its_words_is_not_refuted(findings, text):
+    assert not [code for verdict, code in flags(findings(text)) if code != "unstated-condition"]
+
+
+def test_a_claim_after_a_condition_and_its_comma_is_no_assumption(findings):
+    found = findings(r"With equality only if $u = 1$, we can say of the sum that $$(a + b)^2 = a^2 - 2ab + b^2$$")
+    assert found[-1].verdict == "refuted"
