@@ -42,11 +42,11 @@ class Failure:
 
 
 class Search:
-    def __init__(self, start: Choices, tries: int, sloppy: bool) -> None:
+    def __init__(self, start: Choices, tries: int, sloppy: bool, unusual: bool) -> None:
         self.queue: list[tuple[float, int, bool, dict[tuple, int]]] = [(0, 0, False, dict(start))]
         self.seen = {frozenset(start.items())}
         self.settled = set(start)
-        self.tries, self.sloppy = tries, sloppy
+        self.tries, self.sloppy, self.unusual = tries, sloppy, unusual
         self.failures: list[Failure] = []
 
     @property
@@ -78,7 +78,7 @@ class Search:
             for choice in dict.fromkeys(made):
                 if Others.USUAL in choice.others:
                     self._vary(choices, choice, cost, unusual)
-                elif Others.UNUSUAL in choice.others and not unusual:
+                elif Others.UNUSUAL in choice.others and self.unusual and not unusual:
                     self._vary(choices, choice, cost + _UNUSUAL_COST, True)
 
     def _vary(self, choices: dict[tuple, int], choice: Choice, cost: float, unusual: bool) -> None:

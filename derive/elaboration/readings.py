@@ -34,6 +34,7 @@ class Manner:
 
     tries: int = 120
     sloppy: bool = False  # also those that only running text excuses
+    unusual: bool = True  # also those that would only make a claim doubtful
     whole_scope: bool = True  # read every declaration and definition, and not only those in use
 
 
@@ -246,7 +247,7 @@ def readings_of(
     items = tuple(map(scope.spelt_out, items))
     scope = dependence.with_dependents(scope, items[0])
 
-    search, seen = Search(choices or {}, manner.tries, manner.sloppy), set[tuple]()
+    search, seen = Search(choices or {}, manner.tries, manner.sloppy, manner.unusual), set[tuple]()
 
     def attempt(chosen: Choices) -> tuple[Reading, list[Choice]] | Failure:
         built = one_reading(items, scope, chosen, effort, manner.whole_scope, is_shown=not (seen or search.failures))

@@ -22,7 +22,7 @@ class Effort(NamedTuple):
 
 
 FULL = Effort(RUNNING_TEXT, 5)
-BRIEF = Effort(replace(RUNNING_TEXT, tries=3), 2)  # for a guess at what was meant
+BRIEF = Effort(replace(RUNNING_TEXT, tries=3, unusual=False), 2)  # for a guess at what was meant
 
 
 @dataclass(frozen=True)
