@@ -31,3 +31,7 @@ class UnsupportedError(InputError):
 
 class StepError(ValueError):
     """A step of a derivation that the engine cannot prove."""
+
+
+class RangeError(InputError):
+    """A sum's limit is not known to fit its index. Another reading of the shapes may make it fit."""

@@ -155,6 +155,8 @@ def with_runs(chain: s.Chain) -> s.Chain:
     parts = list(chain.walk())
     letters = {s.left_of(each) for part in parts if s.operator_of(part) == "prod" for each in s.scripts_of(part)[0]}
     walked = {part.base for part in parts if isinstance(part, s.Sub) and letters & set(part.items)}
+    zero = s.Numeral(chain.span, "0")
+    zeros = {part.base: zero for part in parts if isinstance(part, s.Sub) and zero in part.items[0].walk()}
     taken = {s.stem_of(part) for part in parts}
     index = s.Name(chain.span, next((letter for letter in "ijklrsq" if letter not in taken), "iota"))
 
@@ -163,7 +165,10 @@ def with_runs(chain: s.Chain) -> s.Chain:
             case s.Sub(base=base, items=(s.Group(items=(first,), given=(last,), separators=(":",)),)) if (
                 is_argument and base in walked
             ):
-                return s.Run(item.span, replace(item, items=(index,)), index, first, last)
+                is_open = getattr(first, "font", "") == "implied"  # x_{<t} starts where the sequence does
+                return s.Run(
+                    item.span, replace(item, items=(index,)), index, zeros.get(base, first) if is_open else first, last
+                )
         return item.map_children(lambda child: spelt(child, s.bracket_of(item) is item))
 
     return chain.map_children(spelt) if walked else chain

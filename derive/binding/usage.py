@@ -146,6 +146,12 @@ def _primed_names(bracket: s.Group) -> Iterator[tuple[str, str]]:
             yield "primed", s.stem_of(item)
 
 
+def _normal_vectors(bracket: s.Group) -> Iterator[tuple[str, str]]:
+    """The x of 𝒩(x | μ, σ²I) is a vector, as its covariance shows."""
+    if len(bracket.children) == 3 and s.stem_of(s.factors_of(bracket.children[-1])[-1]) in customs.IDENTITY:
+        yield from _arrays(bracket.children[0])
+
+
 def _counts_examples(item: s.Syntax) -> bool:
     """Whether it looks like the xⁱ of a data set, which is no power if x is a vector."""
     return isinstance(item, s.Sup) and s.stem_of(item) in customs.EXAMPLES and s.is_letter(item.script, "i")
@@ -225,6 +231,7 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
                 plain = all((found := reference_of(each)) and not found[1] for each in bracket.children)
                 yield from _marked("computed", None if plain else item)
                 yield from _primed_names(bracket)
+                yield from _normal_vectors(bracket) if s.stem_of(item) in customs.NORMAL else ()
                 if isinstance(following, s.Sup) and s.is_transpose(following.script):
                     yield from _marked("array valued", item)
             yield from _of_neighbours(items[place - 1] if place else None, item, following)

@@ -78,6 +78,8 @@ _LICENCES = (
 )
 APPEALS, LICENCES = _words(f"{_STRUCTURES}|{_LICENCES}"), _words(_LICENCES)
 OTHER_LAWS = _words(r"discrete uniform|(?:truncated|half|folded|skew).(?:normal|gaussian)")  # with the same signs
+# What follows is then made from a named thing, and is not that thing.
+DERIVED = _words(r"(?:gradient|derivative|log\w*|square|negative|inverse) of|tail|survival|cumulative|cdf|unnormali\w+")
 DEFINITION = _words(r"defin\w+")
 NAMED_RULE = _words(r"bayes\W{0,2}s? (?:rule|theorem|law|formula)|(?:chain|product|sum) rule|law of total probability")
 REASONS = _words(r"since|because|as|if|when|where|using|by|from|given|provided|recall\w*|not(?:e|ing)")
@@ -186,7 +188,8 @@ class Description(NamedTuple):
 
 def description(before: str, after: str) -> Description:
     """What is said in "a symmetric matrix ∎", or in "∎ is symmetric"."""
-    ahead = _AHEAD.search(" ".join(before[-80:].split()) + " ")
+    phrase = _RESULT.split(before[-80:])[-1]  # "setting it to zero gives ∎" does not describe ∎
+    ahead = _AHEAD.search(" ".join(phrase.split()) + " ")
     behind = _BEHIND.match(after)
     said = (
         re.split(r" (?:of|that|which|whose|if|then|so|we|for|to|and (?=the|let|∎))\b|, (?!not|and|\w+ and)", behind[1])[

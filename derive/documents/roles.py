@@ -232,6 +232,9 @@ def _of_equation(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
     )
     if is_model and (cue in _SUPPOSING or (cue is Cue.NONE and is_plain and not _has_meaning(left, ledger))):
         return Plan(Role.SUPPOSES, link)
+    laws = [ledger.binding((True, each)) for each in forms.moment_operands(left)]
+    if cue is Cue.NONE and laws and all(law and ledger.is_near(law) for law in laws):
+        return replace(claim, role=Role.DERIVES)
     is_explained = cue is Cue.DEFINES and forms.is_operation(left)  # "where ∇f = …"
     is_worked_out = (is_explained or not prose.is_firm(statement.words)) and not forms.is_constant(right)
     return Plan(Role.CONSTRAINS, link) if cue in _SUPPOSING and not is_worked_out else claim

@@ -126,11 +126,16 @@ def _over_data(at: Elaborator, head: s.Syntax, letters: s.Items, data: s.Name, b
     taken = [
         index for value in (*at.frame.indices.values(), *at.frame.arguments.values()) for index in value.free_indices
     ]
-    index = e.fresh(e.Index("n", size(f"N_{data.stem}")), taken)
+    name = at.scope.name_of(Reference(data))
+    index = e.fresh(e.Index("n", size(f"N_{name}")), taken)
+    if any(
+        at.scope.has("given", s.stem_of(letter)) and at.scope.has("compared", s.stem_of(letter)) for letter in letters
+    ):
+        at.doubt(head.span, "what is given of this letter may be meant of each point of the set")
     # The points are named by their place in the tuple, since the letter that runs over them is arbitrary.
     points = {
         s.stem_of(letter): e.Symbol(
-            f"x{place}_in_{data.stem}", *each.axes, family=(index.size,), label=f"{each.label}_{{#1}}"
+            f"x{place}_in_{name}", *each.axes, family=(index.size,), label=f"{each.label}_{{#1}}"
         )
         for place, (letter, each) in enumerate(zip(letters, variables, strict=True), 1)
     }

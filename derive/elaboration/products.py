@@ -32,6 +32,8 @@ def _is_binder(head: s.Syntax) -> bool:
 
 def _bound(at: Elaborator, head: s.Syntax, items: s.Items) -> e.Expression:
     name, body = s.operator_of(head), s.row_of(items)
+    if marks := [each for each in s.scripts_of(head)[1] if s.is_mark(each, "'*")]:
+        raise marks[0].span.error("it is not known what this mark leaves out or changes", "", UnsupportedError)
     if found := spectra.over_spectrum(at, head, items):
         return found
     if name == "lim":

@@ -19,7 +19,7 @@ from derive.elaboration.open_sizes import settle_sizes
 from derive.elaboration.probability.probabilities import read_definitions
 from derive.elaboration.probability.settling import settled
 from derive.elaboration.unknowns import Unknowns
-from derive.errors import InputError, LimitError, ShapeError, UnsupportedError
+from derive.errors import InputError, LimitError, RangeError, ShapeError, UnsupportedError
 from derive.expressions.sizes import describe
 from derive.tex import syntax as s
 from derive.tex.source import Fault, fault_of
@@ -149,8 +149,11 @@ def one_reading(
             if not sizes.changes or isinstance(error, LimitError) or (not is_shown and _is_final(error, sizes)):
                 # Another choice can only mend what depends on shapes.
                 blamed = [*(at.trail if at.blamed is None else at.blamed), *filter(_sets_sizes, at.trail)]
+                blamed = [each for each in blamed if each.key[0] == "shape" or not isinstance(error, RangeError)]
                 return Failure(
-                    error, blamed if isinstance(error, ShapeError | GivenError | UnsupportedError) else [], at
+                    error,
+                    blamed if isinstance(error, ShapeError | GivenError | RangeError | UnsupportedError) else [],
+                    at,
                 )
         if not sizes.changes:
             return built

@@ -14,7 +14,7 @@ from derive.elaboration import comparisons, places
 from derive.elaboration.choices import Others
 from derive.elaboration.context import Elaborator
 from derive.elaboration.unknowns import is_open
-from derive.errors import InputError, ShapeError, UnsupportedError
+from derive.errors import RangeError, ShapeError, UnsupportedError
 from derive.expressions.building import add, count, number, relation, times
 from derive.expressions.sizes import Size
 from derive.tex import syntax as s
@@ -342,7 +342,7 @@ def _runs_to_end(at: Elaborator, index: e.Index, last: Size, from_one: bool, hea
     is_declared = letters | {symbol.name for symbol in index.size.free_symbols} <= at.scope.sizes
     cause = f"this sum runs to {count(last)}, but its index {index} has {count(index.size)} places"
     hint = f"If it stops early, give {count(last)} \\le {count(end)}."
-    raise head.span.error(cause, hint, ShapeError if is_declared and from_one else InputError)
+    raise head.span.error(cause, hint, ShapeError if is_declared and from_one else RangeError)
 
 
 def unit(index: e.Index) -> e.Expression:

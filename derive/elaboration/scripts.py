@@ -171,13 +171,14 @@ def _star_transposes(at: Elaborator, reference: Reference) -> bool:
 
 
 def _prime_transposes(at: Elaborator, reference: Reference, later: s.Items) -> bool:
-    is_name = at.scope.has("primed", reference.letter.stem) or (later and s.is_transpose(later[0]))
-    if is_name or at.scope.functions.get(at.scope.key_of(reference)):
+    if (later and s.is_transpose(later[0])) or at.scope.functions.get(at.scope.key_of(reference)):
         return False
     value = at.variable(reference)
     if value.is_scalar and isinstance(value, e.Named):
         hint = r"Write it as \frac{d}{dx}, or declare the primed letter."
         raise reference.letter.span.error("this prime could be a derivative, but by what is not said", hint)
+    if at.scope.has("primed", reference.letter.stem) and not value.is_scalar:
+        return at.choose(("primed", reference.name), False, True, others=Others.UNUSUAL)
     return not value.is_scalar and at.choose(("prime", reference.name), True, False, cost=2)
 
 

@@ -56,7 +56,9 @@ class Cursor:
             return self.take()
         if self.token.kind == "stop" or nesting(self.token) < 0:
             span = self.span(opening)
-            raise span.error(f"this {span.text} is never closed", f"Add the matching {signs[0]}, or remove it.")
+            raise span.error(
+                f"this {span.text} is never closed", f"Add the matching {signs[0]}, or remove it.", code="unbalanced"
+            )
         raise self.unexpected()
 
     def unexpected(self) -> InputError:
@@ -77,7 +79,9 @@ class Cursor:
                 "the formula ends where a value should follow", "Complete it, or drop the last sign.", code=code
             )
         if nesting(token) < 0 and sum(map(nesting, self.tokens[: self.place + 1])) < 0:
-            return span.error(f"this {span.text} closes nothing", "Add the bracket that opens it, or remove it.")
+            return span.error(
+                f"this {span.text} closes nothing", "Add the bracket that opens it, or remove it.", code="unbalanced"
+            )
         if token.kind == "prose":
             return span.error("words cannot stand inside a formula", "Give each condition as a formula of its own.")
         return span.error(f"{span.text} was not expected here", "A number, a letter or a bracket may be missing.")

@@ -75,6 +75,10 @@ class Grammar(ScriptGrammar):
         first = self.token
         if self.at(":", "·", "*", ".") and self.ahead().text in (",", "}", "]", ")", "|", ";"):
             return s.Mark(self.span(self.take()), ":")
+        if self.at("+", "-") and self.bars[-1:] == ["("] and self.ahead().text in (",", ")", "|"):
+            sign = self.take()  # the result of a test, as in P(+ | D)
+            positive = s.Name(self.span(sign), "positive", words="+")
+            return positive if sign.text == "+" else s.Logic(positive.span, "¬", (positive,))
         if self.accept("¬"):
             with self:
                 negated = self.chain()
@@ -221,7 +225,10 @@ class Grammar(ScriptGrammar):
         first, base = self.token, self.atom()
         lower, uppers = self.typed_subscript(first), list[s.Syntax]()
         while mark := self.accept("^", "_", "'"):
-            if len(uppers) > 4 or (mark.text == "_" and lower):
+            is_tower = mark.text == "^" and any(
+                isinstance(each, s.Name) and each.stem.islower() for each in uppers[-1:]
+            )
+            if len(uppers) > 4 or (mark.text == "_" and lower) or (is_tower and self.token.kind == "digit"):
                 raise self.span(mark).error("too many scripts on one symbol", "Group them with braces or brackets.")
             if mark.text == "_":
                 lower = self.subscripts()

@@ -136,7 +136,7 @@ class ScriptGrammar(Cursor, ABC):
             return (s.Mark(self.since(first), "".join(texts)),)
         if len(inside) == 2 and texts[0] in ("<", "<=") and inside[1].kind == "name":  # x_{<t} is x_{1:t-1}
             self.place += 2
-            last, one = self.argument(), s.Numeral(self.span(inside[0]), "1")
+            last, one = self.argument(), s.Numeral(self.span(inside[0]), "1", font="implied")
             self.close(first, "}")
             last = s.Terms(last.span, (last, one), ("+", "-")) if texts[0] == "<" else last
             return (s.Group(self.since(first), "", (one,), (last,), "", (":",)),)

@@ -75,6 +75,11 @@ def _product(factors: list[e.Expression]) -> e.Expression:
 Edit = tuple[str, str, Callable[[], e.Expression]]  # its kind, its description with {} for the part, and the new part
 
 
+def surplus_powers(site: Site) -> Iterator[Edit]:
+    if isinstance(part := site.part, e.Power | e.MatrixPower):
+        yield "power", "{} should have no power", lambda: part.base
+
+
 def reshapings(site: Site) -> Iterator[Edit]:
     """Slips of transposes, inverses, powers and order."""
     part = site.part
@@ -89,8 +94,6 @@ def reshapings(site: Site) -> Iterator[Edit]:
             yield "transpose", "{} should not be transposed", lambda: operand
         case e.Inverse(operand):
             yield "inverse", "{} should not be inverted", lambda: operand
-        case e.Power(base) | e.MatrixPower(base):
-            yield "power", "{} should have no power", lambda: base
         case e.Apply("sqrt", operand):
             yield "power", "{} should have no root", lambda: operand
         case e.Divide(top, bottom):

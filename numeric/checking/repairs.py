@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from derive import algebra, calculus
 from derive import expressions as e
@@ -11,7 +11,7 @@ from derive.expressions.building import filled
 from derive.expressions.statements import Operator
 from numeric.checking.conditions import conditions_for
 from numeric.checking.deciding import decide
-from numeric.checking.edits import Candidate, reshapings, sites, substitutions, unsigned
+from numeric.checking.edits import Candidate, Edit, Site, reshapings, sites, substitutions, surplus_powers, unsigned
 from numeric.checking.factors import rescalings
 from numeric.checking.results import Repair
 from numeric.oracle import Counterexample, Probe, examine
@@ -95,11 +95,16 @@ def _candidates(claim: e.Relation, probe: Probe) -> Iterator[Candidate]:
     if claim.operator != "=":
         return
     places = list(itertools.islice(sites(claim), _SITES))
+    yield from _edited(places, surplus_powers)  # first, or r² would become (1/r)r²
     yield from rescalings(claim, places, probe)
-    for edits in (reshapings, lambda site: substitutions(site, claim)):
-        for site in places:
-            for kind, words, build in edits(site):
-                yield Candidate(kind, f"on the {site.side}, {words.replace('{}', str(site.part))}", site.with_(build))
+    yield from _edited(places, reshapings)
+    yield from _edited(places, lambda site: substitutions(site, claim))
+
+
+def _edited(places: Sequence[Site], edits: Callable[[Site], Iterator[Edit]]) -> Iterator[Candidate]:
+    for site in places:
+        for kind, words, build in edits(site):
+            yield Candidate(kind, f"on the {site.side}, {words.replace('{}', str(site.part))}", site.with_(build))
 
 
 def _worked_out(claim: e.Relation, hypotheses: Sequence[e.Statement], probe: Probe) -> Iterator[Repair]:

@@ -51,12 +51,19 @@ def _may_lose_letters(side: e.Node) -> bool:
     return any(isinstance(part, e.Derivative | e.Expectation | e.Covariance | e.Binder) for part in side.walk())
 
 
+def is_for_one_letter(fact: e.Statement) -> bool:
+    """Whether it is an equation in one number, such as 2u − 4 = 0, which only its roots satisfy."""
+    letters = _letters(fact)
+    is_equation = isinstance(fact, e.Relation) and fact.operator == "=" and not letters & set(fact.args)
+    return is_equation and len(letters) == 1 and not any(each.shape for each in letters)
+
+
 def _equations(found: Trial) -> list[e.Statement]:
     """The hypotheses that tie letters together."""
     assert found.reading
     stated = [fact for fact in relevant(found.reading) if fact in found.reading.sources or isinstance(fact, e.Relation)]
     ties = [fact for fact in stated if not isinstance(fact, e.Random | e.HasProperty)]
-    return [fact for fact in ties if len(_letters(fact)) > 1]
+    return [fact for fact in ties if len(_letters(fact)) > 1 or is_for_one_letter(fact)]
 
 
 def one_sided(found: Trial) -> tuple[list[e.Expression], list[e.Expression]]:

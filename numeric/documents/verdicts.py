@@ -19,8 +19,16 @@ from numeric.checking import Repair, Verdict
 from numeric.documents.outcomes import Outcome, flagged, unchecked
 from numeric.documents.slips import convention_of, occurrences, rescue_of, slip_in
 from numeric.documents.steps import Step
-from numeric.documents.trials import Trial
-from numeric.documents.unknowns import Unknown, could_cancel, has_open_means, has_same_letters, misgivings, one_sided
+from numeric.documents.trials import Trial, relevant
+from numeric.documents.unknowns import (
+    Unknown,
+    could_cancel,
+    has_open_means,
+    has_same_letters,
+    is_for_one_letter,
+    misgivings,
+    one_sided,
+)
 
 
 def _only_counts(unknowns: Sequence[Unknown]) -> bool:
@@ -97,7 +105,20 @@ class Failure:
     def is_clear(self) -> bool:
         """Whether it is surely a claim, and no condition or new definition."""
         is_worked_out = self.works_out and not self.ends_in_number and self.step.statement.cue is not Cue.SUPPOSES
-        return self.step.plan.role is Role.DERIVES or self.is_arithmetic or is_worked_out
+        return self.step.plan.role is Role.DERIVES or self.is_arithmetic or is_worked_out or self._is_example
+
+    @property
+    def _is_example(self) -> bool:
+        """Whether its own sentence has given a number to each of its letters."""
+        own = {
+            name
+            for fact in self.found.used
+            if fact.region.sentence == self.step.ledger.region.sentence
+            for name in fact.subjects
+        }
+        return (
+            self.is_equation and self.ends_in_number and names_in(self.left) <= own and not plain_reference(self.left)
+        )
 
     @property
     def equates_formulas(self) -> bool:
@@ -262,9 +283,17 @@ class Failure:
             and (plain_reference(self.left) or not self.step.statement.display)
         ):
             return Unknown("unclear-role", "it does not always hold, and may be a condition")
-        if self.step.plan.solves and self.ends_in_number and not (repair and is_solution):
+        is_shown = is_solution or prose.SETS_TO_ZERO.search(self.step.statement.words)
+        is_root = self._has_one_unknown and (repair or "." not in self.found.link.members[1].span.text.rstrip("."))
+        if self.step.plan.solves and self.ends_in_number and not ((repair and is_shown) or is_root):
             return Unknown("no-reason", "it may be one of several cases")
         return None
+
+    @property
+    def _has_one_unknown(self) -> bool:
+        assert self.found.reading
+        equations = [fact for fact in relevant(self.found.reading) if getattr(fact, "operator", "") == "="]
+        return bool(equations) and all(map(is_for_one_letter, equations))
 
     def _has_unread_law(self) -> bool:
         ledger, names = self.step.ledger, names_in(self.found.link)
