@@ -23,6 +23,7 @@ ARGUMENTS = words("x y z t u v")  # what a plain function is written in
 PARAMETERS = words("theta mu beta")  # 𝔼_θ names the law
 LAW_PARAMETERS = words("theta phi varphi psi w")
 COEFFICIENTS = words("alpha lambda eta gamma c t")
+MEANS = words("mu m")  # μ_y is that of y
 DEVIATIONS = words("sigma s S tau")  # not negative, so that σ² = … defines σ
 NORM_ORDERS = words("p q r")
 FUNCTIONS = words("f g h p q D F G H J L P Q R phi varphi psi Phi ell")

@@ -206,7 +206,9 @@ def _is_power(at: Elaborator, base: e.Expression, script: s.Syntax) -> bool:
         return not any(isinstance(part, e.MatMul | e.Inner) for part in base.walk())
     declared = filter(None, (at.scope.declarations.get((symbol.name, "")) for symbol in base.symbols))
     is_of_arrays = any(symbol.shape for symbol in base.symbols) or any(any(each.axes) for each in declared)
-    if is_of_arrays and not isinstance(base, e.Entry):
+    alike = (s.core_of(part) for part in at.frame.formula.walk() if isinstance(part, s.Sup) and part.script == script)
+    turns_others = isinstance(base, e.Symbol) and any(getattr(each, "font", "") in ("bold", "vec") for each in alike)
+    if (is_of_arrays and not isinstance(base, e.Entry)) or turns_others:
         return False
     is_guess = any(value == base and key not in at.scope.kinds for key, (_, value) in at.guessed.items())
     if (is_guess and not at.scope.has("alone", script.stem)) or isinstance(base, e.Entry):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derive import expressions as e
 from derive.binding import customs
+from derive.binding.references import index_name
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import THEOREMS, Ledger, Sort
@@ -123,6 +124,10 @@ def _eliminated(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
             yield Unknown("eliminated", f"it is not known how {symbol} was eliminated", is_role=True)
 
 
+def _may_be_matrix(letter: e.Expression) -> bool:
+    return bool(letter.shape) or getattr(letter, "name", "") in (*customs.MATRICES, *customs.OTHER_MATRICES)
+
+
 def _in_words(found: Trial, statement: Statement, is_restated: bool, ledger: Ledger) -> Iterator[Unknown]:
     assert found.reading
     nodes = [part for link in found.reading.links for part in link.walk()]
@@ -152,7 +157,8 @@ def _in_words(found: Trial, statement: Statement, is_restated: bool, ledger: Led
     understood = " ".join([*(name for names in ledger.denied.values() for name in names), *ledger.properties_said()])
     letters = _letters(found.reading.links[-1]) - _sizes(found.reading.links[-1])
     is_one_number = len(letters) == 1 and letters <= set(nodes) and not ledger.is_of_chance(found.link)
-    appeals = prose.LICENCES if is_one_number and not any(each.shape for each in letters) else prose.APPEALS
+    is_one_number &= not any(map(_may_be_matrix, letters))
+    appeals = prose.LICENCES if is_one_number else prose.APPEALS
     for appeal in appeals.findall(f"{statement.words} {statement.after}"):
         if appeal[:6].lower() not in understood:
             yield Unknown("not-understood", f"the text says '{appeal}', which was not understood")
@@ -257,6 +263,42 @@ def _two_cases(found: Trial) -> Iterator[Unknown]:
             yield Unknown("two-cases", f"{e.Symbol(name)} and {e.Symbol(twin)} may be one thing")
 
 
+def _neighbouring_terms(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
+    """aₜ and aₜ₋₁ are read as two letters, but a formula for aₜ ties them."""
+    assert found.reading
+    free = {each.name for each in found.reading.links[-1].symbols}
+    terms = [each for each in forms.letters_of(found.link) if len(each.slots) == 1 and each.name in free]
+    general = {each.letter: each for each in terms if index_name(each.slots[0].item)}
+    for each in terms:
+        if isinstance(each.slots[0].item, s.Terms) and (own := general.get(each.letter)):
+            formulas = ledger.habits.values.get(own.split(customs.INDICES.__contains__).name, ())
+            if any(s.operator_of(part) in ("sum", "prod") for x in formulas for part in x.clause.children[1].walk()):
+                cause = f"{e.Symbol(own.name)} is a running total, and was not tied to {e.Symbol(each.name)}"
+                yield Unknown("unsupported", cause)
+
+
+def _undefined_means(found: Trial) -> Iterator[Unknown]:
+    """x̄, or a μ_y beside y."""
+    assert found.reading
+    free = {each.name for each in found.reading.links[-1].symbols}
+    told = frozenset[str]().union(*(fact.names for fact in found.used))
+    for each in forms.letters_of(found.link):
+        is_of_letter = each.letter.stem in customs.MEANS and any(s.stem_of(slot.item) in free for slot in each.slots)
+        is_mean = each.letter.accents == ("bar",) or (is_of_letter and each.name not in told)
+        if is_mean and free & names_in(each.syntax):
+            yield Unknown("undefined", f"{e.Symbol(each.name)} may be a mean, but nothing defines it", (each.text,))
+
+
+def _without_arguments(found: Trial) -> Iterator[Unknown]:
+    """In KL(P ‖ Q) = ∑ p log(p/q), only the prose ties P to p."""
+    for fact in (each for each in found.used if each.is_function):
+        head, body = fact.clause.children[0], fact.clause.children[-1]
+        arguments = [name for _, bracket in forms.calls_in(head) for name in forms.letters_of(bracket)]
+        written = {each.letter.stem for each in forms.letters_of(body)}
+        if arguments and all(x.letter.stem not in written and x.letter.stem.lower() in written for x in arguments):
+            yield Unknown("undefined", f"nothing says how {e.Symbol(min(fact.subjects))} depends on its arguments")
+
+
 def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) -> Iterator[Unknown]:
     assert found.reading
     yield from (of_error(doubt.error) for doubt in found.reading.doubts)
@@ -277,13 +319,11 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
     yield from _two_letter_names(found.link)
     yield from _two_fonts(found.link)
     yield from _two_cases(found)
+    yield from _neighbouring_terms(found, ledger)
     yield from _one_for_all(found)
     yield from (_no_law(each) for each in _lawless(found) if each not in found.reading.links[-1].args[-1].symbols)
-    for each in forms.letters_of(found.link) if ledger.is_of_chance(found.link) else ():
-        if each.letter.accents == ("bar",) and any(
-            x.name in names_in(each.syntax) for x in found.reading.links[-1].symbols
-        ):
-            yield Unknown("undefined", f"{e.Symbol(each.name)} may be a mean, but nothing defines it", (each.text,))
+    yield from _undefined_means(found) if ledger.is_of_chance(found.link) else ()
+    yield from _without_arguments(found)
     only, *others = _letters(found.reading.links[-1]) or {e.building.number(0)}
     if len(only.shape) == 2 and not (others or forms.is_operation(found.link.members[0])):
         yield Unknown("undefined", f"it may state a property of {only}, which nothing defines", (latex(only),))

@@ -25,7 +25,8 @@ def in_member(member: s.Syntax, habits: Habits, is_shown: bool = True, goes_on: 
     elif (fault := fault_of(unread.error)) and fault.code == "no-differential":
         yield Malformation(fault.span, fault.code, "this integral has no differential")
     elif fault and fault.code == "unbalanced" and is_shown and _lacks_a_bracket(unread.span):
-        yield Malformation(fault.span, fault.code, fault.cause)
+        surplus = "(" if unread.span.text.count("(") > unread.span.text.count(")") else ")"
+        yield Malformation(unread.span, fault.code, f"a {surplus} here has no partner")
     elif fault and fault.code == "dangling-sign" and goes_on:
         yield Malformation(unread.span, fault.code, "a term is missing after the last sign")
 

@@ -339,6 +339,16 @@ def test_what_is_no_claim_is_not_unchecked(findings, text):
         r"Choose $u$ and $v$ such that $$u^2 - c = v^2 - c = \frac12 (v^2 - c)$$",
         r"$$S = \sum_i y_i f_i$$ Let $\sum_i y_i f_i > 1$. So we leave out the far points ($y_i f_i > 1$).",
         r"$$\mathbf{v} = (r, 0)$$ So $$T = 2 r = 2 \|\mathbf{v}\|$$",
+        r"We solve $$3u - 1 = 0$$ So $u = 0.33$.",
+        r"The projection is idempotent, so $$P^2 = P$$",
+        r"$$\text{KL}(U_i \mid\mid V_i) = \sum_j u_{j|i} \log v_{j|i}$$ We have "
+        r"$$C = \sum_i KL(U_i || V_i) = \sum_i \sum_{j \neq i} u_{j|i} \log v_{j|i}$$",
+        r"Let $y \in \{0, 1\}$. $$\mu_x = \mathbb{E}[x]$$ "
+        r"$$S = \mathbb{E}[(x - \mu_x)(y^T - \mu_y^T)] = \mathbb{E}[x y^T] - \mu_x \mu_y^T$$",
+        "$$\\bar a_t = \\prod_{i=1}^t a_i$$\n\n# Later\n\n"
+        r"$$T = \sqrt{\bar a_t a_t} + \bar a_{t-1} = \sqrt{\bar a_{t-1}} a_t + \bar a_{t-1}$$",
+        r"Let $y \in \mathbb{R}$. $$L = \exp(-b (y - \mathbf{X} w)^T (y - \mathbf{X} w)) = "
+        r"\exp(-b y^T y + 2 b (\mathbf{X}^T y)^T w - b w^T \mathbf{X}^T \mathbf{X} w)$$",
     ],
 )
 def test_a_step_that_rests_on_its_words_is_not_refuted(findings, text):
