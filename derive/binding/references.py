@@ -68,7 +68,7 @@ def _written(item: s.Syntax) -> str:
         case s.Name(stem=stem, font=font, accents=accents):
             text = f"\\{stem}" if stem in LETTERS else stem
             bold = "boldsymbol" if stem in LETTERS else "mathbf"
-            command = {"bold": bold, "vec": "vec", "cal": "mathcal", "bb": "mathbb"}.get(font)
+            command = {"bold": bold, "vec": "vec", "cal": "mathcal", "bb": "mathbb", "frak": "mathfrak"}.get(font)
             if len(stem) > 1 and stem not in LETTERS:
                 command = "mathrm"
             for wrapper in filter(None, (command, *accents)):

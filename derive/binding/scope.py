@@ -33,7 +33,7 @@ from derive.expressions.sizes import SCALAR, Axes, Size, axis, size
 from derive.tex import syntax as s
 
 Key = tuple[str, str]  # a plain name, and the form of its indices
-_PLAINER_FONTS = {"cal": ("", "bb"), "bb": ("",)}
+_PLAINER_FONTS = {"frak": ("", "bb", "cal"), "cal": ("", "bb"), "bb": ("",)}
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ from derive.tex import syntax as s
 #   measured   inside a norm or an inner product
 #   inner      a transpose before a factor             outer     a transpose at the end of a product
 Usage = frozenset[tuple[str, str]]
+_DISTINCT_FONTS = ("cal", "bb", "frak")
 BINDERS = ("sum", "prod", "max", "min", "argmin", "argmax", "sup", "inf", "lim", "union", "intersection")
 
 
@@ -335,7 +336,7 @@ def _facts(item: s.Syntax, scripted: bool = False) -> Iterator[tuple[str, str]]:
     if not scripted and (found := reference_of(item)):
         reference = found[0].split(customs.INDICES.__contains__)
         yield f"form:{reference.form}", reference.name
-        yield f"font:{reference.letter.font if reference.letter.font in ('cal', 'bb') else ''}", reference.letter.stem
+        yield f"font:{reference.letter.font if reference.letter.font in _DISTINCT_FONTS else ''}", reference.letter.stem
         if reference.letter.font in ("bold", "vec"):
             yield from _marked("array", item)
         if reference.slots and all(slot.position == "_" for slot in reference.slots):

@@ -83,7 +83,7 @@ class Numeral(Syntax):
 
 @dataclass(frozen=True)
 class Name(Syntax):
-    """A letter (`x`, `theta`) or a word (`RSS`). The font is "", "bold", "vec", "cal", "bb" or "upright"."""
+    """A letter (`x`, `theta`) or a word (`RSS`). The font is "", "bold", "vec", "cal", "bb", "frak" or "upright"."""
 
     stem: str
     font: str = ""

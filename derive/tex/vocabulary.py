@@ -23,7 +23,8 @@ def _by_spelling(spellings: dict[str, str]) -> dict[str, str]:
 FONTS = inverted(
     bold=r"\mathbf \boldsymbol \bm \pmb \textbf \bold \mathbfit \symbf \boldmath",
     vec=r"\vec \overrightarrow \underline",
-    cal=r"\mathcal \mathscr \mathfrak",
+    cal=r"\mathcal \mathscr",
+    frak=r"\mathfrak",
     bb=r"\mathbb \mathds \mathbbm \Bbb",
     upright=r"\mathrm \mathsf \mathtt \operatorname \operatorname* \operatornamewithlimits \mathop",
     italic=r"\mathit \mathnormal",

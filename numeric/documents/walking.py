@@ -10,7 +10,7 @@ from derive.binding.usage import names_in
 from derive.documents import forms, prose, recording
 from derive.documents.collecting import entries_of
 from derive.documents.ledger import THEOREMS, Ledger, Sort, key_of
-from derive.documents.malformations import in_member, malformation_in
+from derive.documents.malformations import in_lone, malformation_in
 from derive.documents.prose import Cue
 from derive.documents.roles import EQUAL, Plan, Role, plan_for
 from derive.documents.statements import Entry, Lone, Mention, Region, Statement, given_in, is_missing
@@ -85,11 +85,13 @@ class Walk:
             recording.suppose(entry, entry.clause, ledger)
         else:
             recording.note_covariances(entry.clause, ledger)
+            if not entry.clause.relations:
+                self._lone(entry.clause.members[0], entry.region)
             self._chain(entry, entry.clause)
             self.before = entry
 
     def _lone(self, member: s.Syntax, region: Region) -> None:
-        if found := next(in_member(member, self.ledger.habits), None):
+        if found := next(in_lone(member, self.ledger.habits), None):
             finding = Finding(member.span.origin, member.span.text, Verdict.DOUBTFUL, found.code, found.cause)
             self.findings[region.block, member.span.start, 0] = finding
 

@@ -31,6 +31,12 @@ def in_member(member: s.Syntax, habits: Habits, is_shown: bool = True, goes_on: 
         yield Malformation(unread.span, fault.code, "a term is missing after the last sign")
 
 
+def in_lone(member: s.Syntax, habits: Habits) -> Iterator[Malformation]:
+    """The slips of a formula that states nothing, such as an objective."""
+    yield from in_member(member, habits)
+    yield from binding.idle_sums(s.equation(s.Numeral(member.span, "0"), member))
+
+
 def malformation_in(
     link: s.Chain, statement: Statement, before: Statement | None, habits: Habits
 ) -> Malformation | None:

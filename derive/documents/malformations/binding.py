@@ -40,7 +40,7 @@ def _indices(item: s.Syntax) -> set[str]:
     return (scripts | arguments) & set(free_letters(item))
 
 
-def _idle_sums(link: s.Chain) -> Iterator[Malformation]:
+def idle_sums(link: s.Chain) -> Iterator[Malformation]:
     """A sum that does not use its index, while its terms have another that nothing else explains."""
     for member, other in (link.members, link.members[::-1]):
         denominators = [part.bottom for part in member.walk() if isinstance(part, s.Fraction)]
@@ -265,6 +265,6 @@ def in_member(member: s.Syntax, habits: Habits) -> Iterator[Malformation]:
 
 
 def in_link(link: s.Chain, habits: Habits) -> Iterator[Malformation]:
-    for finder in (_idle_sums, _idle_variables, _unmatched_indices, _idle_parameters):
+    for finder in (idle_sums, _idle_variables, _unmatched_indices, _idle_parameters):
         yield from finder(link)
     yield from _stray_indices(link, habits)

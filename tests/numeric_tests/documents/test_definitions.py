@@ -74,6 +74,7 @@ def test_another_convention_is_no_slip(flags, text):
         ("self-difference", r"$$\sqrt{\sum_{j=1}^2 (U_{1,j} - U_{#,j})^2}$$", "2", "1"),
         ("dangling-sign", r"$$T = (a + b) c = a c + # \\ = c (b + a)$$", "b c", ""),
         ("unbalanced", r"$$T = \sum_i (u_i - t_i#^2$$", ")", "))"),
+        ("idle-index", r"$$\min_w \sum_i (y_# - w)^2$$", "i", "j"),
         ("no-differential", r"$$p(x) = \int p(x, z) #$$", r"\, dz", ""),
         ("unmatched-index", r"Let $a_i > 0$. $$g(z) = \sum_i a_# k(z, x_i)$$", "i", "j"),
         ("own-parameter", r"$$p(x \mid z) = \mathcal{N}(x; m(z), s(#))$$", "z", "x"),
