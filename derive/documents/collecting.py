@@ -171,11 +171,11 @@ class _Collector:
         self.lone = only.members[0] if isinstance(only, s.Chain) and not only.relations else None
         if earlier is None or self.lone is None:
             return clauses, after
-        for subject, shape, is_said in (
-            (earlier, self.lone, prose.gives_shape_behind(self.sentence, after)),
-            (self.lone, earlier, prose.gives_shape_ahead(self.sentence)),
+        for subject, shape, is_said, noun in (
+            (earlier, self.lone, prose.gives_shape_behind(self.sentence, after), after),
+            (self.lone, earlier, prose.gives_shape_ahead(self.sentence), self.sentence.rpartition("∎")[2]),
         ):
-            if is_said and plain_reference(subject) and (space := forms.as_space(shape)):
+            if is_said and plain_reference(subject) and (space := forms.as_space(shape, prose.gives_length(noun))):
                 return (
                     s.Chain(self.lone.span, (subject, space), ("in",), (), (self.lone.span,)),
                 ), f" is {after}" if subject is earlier else after

@@ -199,11 +199,11 @@ def _is_word(item: s.Syntax, reference: Reference) -> bool:
     )
 
 
-def as_space(item: s.Syntax) -> s.Syntax | None:
+def as_space(item: s.Syntax, is_length: bool = False) -> s.Syntax | None:
     """ℝⁿ itself, or the space of n × d matrices for n × d."""
     if isinstance(item, s.Sup) and isinstance(item.base, s.Name) and item.base.stem == "R" and item.base.font:
         return item
-    is_shape = sum(s.is_mark(part, "×") for part in s.factors_of(s.unbracketed(item))) == 1
+    is_shape = sum(s.is_mark(part, "×") for part in s.factors_of(s.unbracketed(item))) == 1 or is_length
     return s.Sup(item.span, s.Name(item.span, "R", "bb"), s.unbracketed(item)) if is_shape else None
 
 

@@ -62,6 +62,7 @@ class Habits:
     counts: Counter[str] = field(default_factory=Counter)  # of each letter, with its scripts
     products: dict[tuple[s.Syntax, ...], list[Product]] = field(default_factory=dict)  # by their letters
     values: dict[str, list[Statement]] = field(default_factory=dict)  # the equations that have each name as left side
+    shapes: dict[tuple[int, str], set[s.Syntax]] = field(default_factory=dict)  # that a name has in a section
 
     @classmethod
     def of(cls, entries: Sequence[Entry]) -> "Habits":
@@ -70,6 +71,8 @@ class Habits:
             left = plain_reference(statement.clause.children[0])
             if left and getattr(statement.clause, "relations", ())[:1] in (("=",), (":=",)):
                 habits.values.setdefault(left.split(customs.INDICES.__contains__).name, []).append(statement)
+            if left and getattr(statement.clause, "relations", ()) == ("in",):
+                habits.shapes.setdefault((statement.region.section, left.name), set()).add(statement.clause.children[1])
             for letter, last in _sum_limits(statement.clause):
                 habits.limits.setdefault(letter, set()).add(last)
             for member in statement.clause.children[statement.continued :]:

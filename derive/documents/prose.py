@@ -225,7 +225,7 @@ def description(before: str, after: str) -> Description:
 
 
 _SIZED = r"(?:an?|the) (?:[\w-]+ ){0,2}"
-_ARRAY = r"\W{0,3}(?:dimensional )?(?:[\w-]+ ){0,3}(?:matrix|vector)"
+_ARRAY = r"\W{0,3}(?:dimensional \W?)?(?:[\w-]+ ){0,3}(?:matrix|vector)"
 _SHAPE_BEHIND = re.compile(
     r"∎ ,? ?(?:(?:is|are|be|l(?:ie|ive)s?) in|(?:has|have|(?:is |are )?of) (?:size|shape|dimensions?)"
     rf"|(?:is|be|denotes?) {_SIZED}(?:matrix|vector) (?:in|of (?:size|shape|dimensions?)))$"
@@ -237,6 +237,11 @@ def gives_shape_behind(before: str, after: str) -> bool:
     before = " ".join(before.split())
     is_noun = re.search(rf"∎ ,? ?(?:is|be|denotes?) {_SIZED}$", f"{before} ") and re.match(_ARRAY, after.strip())
     return bool(is_noun or _SHAPE_BEHIND.search(before))
+
+
+def gives_length(after: str) -> bool:
+    """Whether the formula before these words is the length of a vector."""
+    return bool(re.match(r"\W{0,3}dimensional \W?(?:(?!row)[\w-]+ ){0,2}vector\b(?! space)", after.strip()))
 
 
 def gives_shape_ahead(before: str) -> bool:

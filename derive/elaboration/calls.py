@@ -32,7 +32,7 @@ def _defined(
         with at.within(calls=(*at.frame.calls, bracket.span)):
             return definitions.use(at, definition, division.places, [first, *arguments[1:]])
 
-    if any(map(s.is_inverse, uppers)) and call(arguments[0]).is_scalar:
+    if any(map(s.is_inverse, uppers)) and len(call(arguments[0]).shape) < 2:
         raise division.letter.span.error(
             "chalkproof does not invert a defined function", "For the reciprocal, write a fraction.", UnsupportedError
         )

@@ -92,6 +92,7 @@ def product(at: Elaborator, items: s.Items) -> e.Expression:
         runs[-1].append(value)
     if not signs:
         return arithmetic.side_by_side(at, runs[0], span)
+    _widen_last_divisor(at, runs, signs, span)
     # ⊙ binds more loosely than the other signs.
     parts, joins = [arithmetic.side_by_side(at, runs[0], span)], []
     for sign, run in zip(signs, runs[1:], strict=True):
@@ -104,6 +105,15 @@ def product(at: Elaborator, items: s.Items) -> e.Expression:
     for sign, part in zip(joins, parts[1:], strict=True):
         total = _entry_by_entry(at, total, sign, part)
     return total
+
+
+def _widen_last_divisor(at: Elaborator, runs: list[list[e.Expression]], signs: list[s.Mark], span: s.Span) -> None:
+    """a·b / c·d is (ab/c)d, but its author may have meant ab/(cd)."""
+    is_balanced = [each.sign for each in signs] == ["·", "/", "·"]
+    if is_balanced and at.choose(("slash", signs[-1].span), False, True, others=Others.UNUSUAL):
+        at.note("/ divides by all the factors after it")
+        runs[-2:] = [[arithmetic.side_by_side(at, [*runs[-2], *runs[-1]], span)]]
+        signs.pop()
 
 
 def _entry_by_entry(at: Elaborator, left: e.Expression, sign: s.Mark, right: e.Expression) -> e.Expression:

@@ -90,6 +90,7 @@ def reach(at: Elaborator, head: s.Syntax, items: s.Items) -> int:
             return place - s.is_mark(items[place - 1], "·×*/")
     if s.operator_of(head) == "prod" and len(items) > 1 and letters and not letters & set(free_letters(items[-1])):
         used = max((place for place, item in enumerate(items, 1) if letters & set(free_letters(item))), default=0)
+        used = used or next((place for place, item in enumerate(items) if s.is_mark(item, "·×")), 0)
         if used and not isinstance(s.core_of(items[used]), s.Group):
             return at.choose(("reach", head.span), len(items), used, others=Others.USUAL)
     return len(items)

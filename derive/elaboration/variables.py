@@ -190,6 +190,8 @@ def _by_computed_place(at: Elaborator, reference: Reference) -> e.Expression | N
     declared = at.scope.declarations.get((general.name, ""))
     if declared and (declared.axes == SCALAR or at.scope.has("array", reference.name)):
         return None
+    if declared and at.choose(("shape", reference.name, "", "label"), False, True, cost=2):
+        return None
     try:
         return e.Named(reference.name, pick(0), label=reference.label)
     except UnsupportedError:

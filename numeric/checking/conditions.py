@@ -25,17 +25,33 @@ def _each_then_all(subjects: Sequence[e.Symbol]) -> list[Sequence[e.Symbol]]:
     return [*([each] for each in subjects), *([subjects] if len(subjects) > 1 else [])]
 
 
+def _any_member(symbol: e.Symbol) -> e.Expression:
+    places = tuple(e.Index(name, size) for name, size in zip("ijk", symbol.family, strict=False))
+    return symbol[places] if places else symbol
+
+
+def _of_weights(symbols: Sequence[e.Symbol], parts: Sequence[e.Node]) -> Iterator[Condition]:
+    """A vector of probabilities or a one-hot label, beside a logarithm or a sum that leaves out one term."""
+    sums = [part for part in parts if isinstance(part, e.Sum)]
+    summed = {x for whole in sums for part in whole.walk() if isinstance(part, e.Entry) for x in part.operand.symbols}
+    has_logs = any(isinstance(x, e.Softmax) or getattr(x, "function", "") in ("log", "exp") for x in parts)
+    leaves_one = any(getattr(x, "operator", "") == "!=" for whole in sums for x in whole.conditions)
+    for A in [x for x in symbols if leaves_one and len(x.shape) == 2 and x in summed and not x.family][:2]:
+        fact = relation(A @ filled(1, (A.cols, None)), "=", filled(1, (A.rows, None)))
+        yield Condition(f"each row of {A} sums to 1", "normalised", (fact,))
+    if has_logs or leaves_one:
+        vectors = [_any_member(x) for x in symbols if x.shape and x.cols is None and (x in summed or x.T in parts)]
+        for vector in vectors[:3]:
+            fact = relation(filled(1, vector.axes).T @ vector, "=", 1)
+            yield Condition(f"the entries of {vector} sum to 1", "normalised", (fact,))
+
+
 def _of_matrices(symbols: Sequence[e.Symbol], hypotheses: Sequence[e.Statement]) -> Iterator[Condition]:
     structures = [fact for fact in hypotheses if isinstance(fact, e.Relation) and len(fact.left.shape) == 2]
     shaped = {symbol for fact in structures if len(fact.symbols) == 1 for symbol in fact.symbols}
     square = [symbol for symbol in symbols if len(symbol.shape) == 2 and symbol.rows == symbol.cols]
     for chosen in _each_then_all([symbol for symbol in square if symbol not in shaped]):
-        members = [
-            each[tuple(e.Index(name, size) for name, size in zip("ijk", each.family, strict=False))]
-            if each.family
-            else each
-            for each in chosen
-        ]
+        members = list(map(_any_member, chosen))
         yield Condition(_said(members, "symmetric"), "symmetric", tuple(relation(A.T, "=", A) for A in members))
     cancelled = {
         symbol
@@ -71,21 +87,7 @@ def conditions_for(claim: e.Relation | e.UpTo, hypotheses: Sequence[e.Statement]
         facts = tuple(e.Relation(U.T @ U, "=", e.Identity(U.cols)) for U in chosen)
         if any(len({symbol in side.symbols for side in claim.args[:2]}) > 1 for symbol in chosen):
             yield Condition(_said(chosen, "orthonormal"), "orthogonal", facts)
-    summed = {
-        part.operand
-        for whole in parts
-        if isinstance(whole, e.Sum)
-        for part in whole.walk()
-        if isinstance(part, e.Entry)
-    }
-    if any(
-        (isinstance(part, e.Apply) and part.function in ("log", "exp")) or isinstance(part, e.Softmax) for part in parts
-    ):
-        for symbol in [
-            each for each in plain if each.shape and each.cols is None and (each in summed or each.T in parts)
-        ][:3]:
-            fact = relation(filled(1, symbol.axes).T @ symbol, "=", 1)
-            yield Condition(f"the entries of {symbol} sum to 1", "normalised", (fact,))
+    yield from _of_weights(symbols, parts)
     has_sign = any(isinstance(part, e.Apply) and part.function in ("abs", "sqrt", "sign", "relu") for part in parts)
     has_sign |= any(isinstance(part, e.Norm) and has(part, e.Block) for part in parts)  # ‖(r, 0)‖ is r
     has_sign |= any(isinstance(part, e.Power) and part.base == number(0) for part in parts)

@@ -81,9 +81,12 @@ def clash(step: Step, link: s.Chain, error: InputError | None) -> Outcome | None
     is_listed = any(isinstance(part, s.Group) and len(part.items) > 1 and part.opening == "[" for part in link.walk())
     is_listed |= any(len(forms.cells_of(member)) > 1 or isinstance(member, s.Group) for member in link.members)
     is_convolved = any(s.is_mark(item, "*") for part in link.walk() for item in s.factors_of(part)[1:])
+    # A letter with two shapes may be back at its first, after a rule was quoted with the second.
+    is_reused = any(len(step.ledger.habits.shapes.get((step.ledger.region.section, name), ())) > 1 for name in names)
     if (
         is_listed
         or is_convolved
+        or is_reused
         or prose.ENTRYWISE.search(step.statement.words)
         or not (isinstance(error, ShapeError) and declarations and step.statement.is_claimed)
     ):

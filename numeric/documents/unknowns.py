@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive import expressions as e
 from derive.binding import customs
-from derive.binding.references import index_name
+from derive.binding.references import Reference, index_name
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import THEOREMS, Ledger, Sort
@@ -277,6 +277,19 @@ def _neighbouring_terms(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
                 yield Unknown("unsupported", cause)
 
 
+def _undefined_twins(found: Trial) -> Iterator[Unknown]:
+    """σ̂₀ may be defined as σ̂ is, and σᵢⱼ is no entry of σᵢ."""
+    assert found.reading
+    free = {each.name for each in found.reading.links[-1].symbols}
+    defined = {x for fact in found.used if fact.sort is Sort.DEFINITION for x in fact.subjects if not fact.is_function}
+    lower = {x.letter for fact in found.used for x in forms.letters_of(fact.clause) if len(x.slots) == 1}
+    for each in forms.letters_of(found.link):
+        is_numbered = any(forms.is_number(slot.item) for slot in each.slots) and each.name in free
+        is_covariance = len(each.slots) == 2 and each.letter.stem in customs.DEVIATIONS and each.letter in lower
+        if (is_numbered and each.letter.accents and Reference(each.letter).name in defined) or is_covariance:
+            yield Unknown("undefined", f"nothing defines {each.text}", (each.text,))
+
+
 def _undefined_means(found: Trial) -> Iterator[Unknown]:
     """x̄, or a μ_y beside y."""
     assert found.reading
@@ -301,9 +314,9 @@ def _without_arguments(found: Trial) -> Iterator[Unknown]:
 
 def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) -> Iterator[Unknown]:
     assert found.reading
+    yield from (unusable(of_error(error))._replace(code="set-aside") for error in found.set_aside)
     yield from (of_error(doubt.error) for doubt in found.reading.doubts)
     yield from filter(None, [idle_derivative(found, ledger)])
-    yield from (unusable(of_error(error))._replace(code="set-aside") for error in found.set_aside)
     gone, come = one_sided(found)
     for letter in (*come, *gone):
         cause = f"{letter} stands only on the {'left' if letter in gone else 'right'}, and nothing defines it"
@@ -319,6 +332,7 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
     yield from _two_letter_names(found.link)
     yield from _two_fonts(found.link)
     yield from _two_cases(found)
+    yield from _undefined_twins(found)
     yield from _neighbouring_terms(found, ledger)
     yield from _one_for_all(found)
     yield from (_no_law(each) for each in _lawless(found) if each not in found.reading.links[-1].args[-1].symbols)

@@ -1,6 +1,7 @@
 """Go through a document's statements in order: judge the claims, and keep the ledger."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -73,6 +74,30 @@ class Walk:
             finding = Finding(entry.span, entry.span.text[:200], Verdict.UNCHECKED, entry.code, entry.cause)
             self.findings[ledger.region.block + 1, -1, len(self.findings)] = finding
             return
+        written = (
+            entry.member
+            if isinstance(entry, Lone)
+            else entry.subjects[0]
+            if isinstance(entry, Mention)
+            else entry.clause
+        )
+        with self._contained(written.span, entry.region, isinstance(entry, Statement) and entry.given):
+            self._enter(entry)
+
+    @contextmanager
+    def _contained(self, span: s.Span, region: Region, is_given: bool = False) -> Iterator[None]:
+        """An internal error at one place is a finding there, and hides no other."""
+        try:
+            yield
+        except Exception as error:
+            if is_given and isinstance(error, InputError):
+                raise
+            cause = f"internal error, no fault of the text; please report it: {type(error).__name__}: {error}"
+            finding = Finding(span.origin, span.text, Verdict.UNCHECKED, "internal-error", cause)
+            self.findings[region.block, span.start, -1] = finding
+
+    def _enter(self, entry: Statement | Mention | Lone) -> None:
+        ledger = self.ledger
         if isinstance(entry, Lone):
             self._lone(entry.member, entry.region)
             return
@@ -98,18 +123,22 @@ class Walk:
     def end_proof(self) -> None:
         """A theorem is judged where its proof ends, by what the proof has found."""
         for statement, plan in self.announced if self.ledger.region.is_in("proof") else ():
-            left, span = plan.link.members[0], plan.link.span
-            found = self.ledger.binding(("stated", left))
-            if plan.definition and (not found or found.clause.span == statement.clause.span):
-                continue
-            self.ledger.drop(lambda fact: fact.clause.span in (span, statement.clause.span))  # noqa: B023
-            outcome = self._claim(statement, Plan(Role.DERIVES, plan.link, restates=found), None)
-            if found and outcome.verdict is Verdict.UNCHECKED and _disagree(outcome, plan.link, found.clause):
-                cause = f"its proof ends with another value, at {found.span.seen_from(statement.span)}"
-                outcome = Outcome(Verdict.DOUBTFUL, "differs-from-proof", cause, outcome.trial)
-            if outcome.verdict is not Verdict.UNCHECKED or plan.definition:
-                self._report(statement, 0, outcome)
+            with self._contained(plan.link.span, statement.region):
+                self._conclude(statement, plan)
         self.announced.clear()
+
+    def _conclude(self, statement: Statement, plan: Plan) -> None:
+        left, span = plan.link.members[0], plan.link.span
+        found = self.ledger.binding(("stated", left))
+        if plan.definition and (not found or found.clause.span == statement.clause.span):
+            return
+        self.ledger.drop(lambda fact: fact.clause.span in (span, statement.clause.span))
+        outcome = self._claim(statement, Plan(Role.DERIVES, plan.link, restates=found), None)
+        if found and outcome.verdict is Verdict.UNCHECKED and _disagree(outcome, plan.link, found.clause):
+            cause = f"its proof ends with another value, at {found.span.seen_from(statement.span)}"
+            outcome = Outcome(Verdict.DOUBTFUL, "differs-from-proof", cause, outcome.trial)
+        if outcome.verdict is not Verdict.UNCHECKED or plan.definition:
+            self._report(statement, 0, outcome)
 
     def _report(self, statement: Statement, place: int, outcome: Outcome) -> None:
         if not statement.given and isinstance(chain := statement.clause, s.Chain):
@@ -125,7 +154,11 @@ class Walk:
             roles.append(plan.role)
             if plan.role is Role.NOTHING or is_missing(plan.link.members[1]):
                 continue
-            outcome = self._guarded(statement, plan, anchor)
+            outcome = None
+            with self._contained(
+                chain.signs[place].to(chain.members[place + 1].span), statement.region, statement.given
+            ):
+                outcome = self._link(statement, plan, anchor)
             if outcome is None:
                 continue
             if malformed and outcome.is_flagged:  # one slip is one finding
@@ -186,15 +219,6 @@ class Walk:
         if (last or not roles) and not (statement.continued or s.unread_in(chain.members[0]) or is_quoted):
             stated = s.Chain(chain.span, (chain.members[0], chain.members[last]), ("=",))
             self.ledger.add(Sort.STATED, stated, (), ("stated", chain.members[0]))
-
-    def _guarded(self, statement: Statement, plan: Plan, anchor: Anchor | None) -> Outcome | None:
-        try:
-            return self._link(statement, plan, anchor)
-        except Exception as error:
-            if statement.given and isinstance(error, InputError):
-                raise
-            cause = f"internal error, no fault of the text; please report it: {type(error).__name__}: {error}"
-            return Outcome(Verdict.UNCHECKED, "internal-error", cause)
 
     def _link(self, statement: Statement, plan: Plan, anchor: Anchor | None) -> Outcome | None:
         link, ledger, step = plan.link, self.ledger, Step(statement, plan, self.ledger)

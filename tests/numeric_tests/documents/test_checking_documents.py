@@ -1,7 +1,7 @@
 import pytest
 
 from derive.errors import InputError
-from numeric.documents import check_document, trials
+from numeric.documents import check_document, trials, walking
 
 LOSS = r"The loss is $$L(w) = \|Xw - y\|^2.$$"
 GRADIENT = r"Its gradient is $$\nabla_w L(w) = 2X^T(Xw - y).$$"
@@ -207,6 +207,12 @@ def test_a_fault_in_one_formula_does_not_hide_the_rest(check, monkeypatch):
     report = check("$$q + q = 2q$$", "$$a + a = 2a$$")
     assert verdicts(report) == [(1, "unchecked"), (2, "proved")]
     assert "internal error" in report.findings[0].message
+
+
+def test_an_internal_error_at_the_end_of_a_proof_hides_no_step(check, monkeypatch):
+    monkeypatch.setattr(walking, "_disagree", lambda *_: 1 / 0)
+    report = check("**Theorem:** We have $$T = a + c$$", "**Proof:** So $$T = b + b = 2 b$$")
+    assert {"internal-error", "proved"} <= {finding.code for finding in report.findings}
 
 
 def test_a_step_for_distinct_indices_is_not_refuted_at_equal_ones(check):

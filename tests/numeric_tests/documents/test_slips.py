@@ -340,6 +340,17 @@ def test_what_is_no_claim_is_not_unchecked(findings, text):
         r"$$S = \sum_i y_i f_i$$ Let $\sum_i y_i f_i > 1$. So we leave out the far points ($y_i f_i > 1$).",
         r"$$\mathbf{v} = (r, 0)$$ So $$T = 2 r = 2 \|\mathbf{v}\|$$",
         r"We solve $$3u - 1 = 0$$ So $u = 0.33$.",
+        r"Let $g(X) = \Sigma X + \mu$ with $X \in \mathbb{R}^n$. So $$Z = g^{-1}(Y) = \Sigma^{-1}(Y - \mu)$$",
+        r"$$T = \prod_{i=1}^n u_i \prod_{i=1}^n e^{-r} \cdot c = \prod_{i=1}^n (u_i) e^{-n r} \cdot c$$",
+        r"Let $X \in \mathbb{R}^{n \times p}$ and $A \in \mathbb{R}^{p \times p}$. Recall the rule for "
+        r"$A \in \mathbb{R}^{n \times m}$. So $$T = (X A X^T)^T = X A^T X^T$$",
+        r"Let $X$ be an $n$-dimensional [random vector](/v), $Y$ be an $m$-dimensional vector, and $A$ be an "
+        r"$n \times m$ matrix. Note that $X^T A Y = Y^T A^T X$.",
+        r"$$g = \sum_n (y_{nj} (1 - p_{nj}) - \sum_{k \neq j} y_{nk} p_{nj}) x_n = \sum_n (y_{nj} - p_{nj}) x_n$$",
+        r"Let $X \in \mathbb{R}^{n \times p}$ and $S \in \mathbb{R}^{n \times n}$, with $S_0 \succ 0$. "
+        r"$$a = |S_n| + \mathrm{tr}(X^T S^{-1} X S_n)$$",
+        r"$$\hat\sigma^2 = (u - c)^2 / n$$ So $$T = \hat\sigma_0^2 \frac{u^2}{\hat\sigma_0^2} + "
+        r"\frac{(u - c)^2}{\hat\sigma^2} + c = n \hat\sigma_0^2 + n + c + u - u$$",
         r"The projection is idempotent, so $$P^2 = P$$",
         r"$$\text{KL}(U_i \mid\mid V_i) = \sum_j u_{j|i} \log v_{j|i}$$ We have "
         r"$$C = \sum_i KL(U_i || V_i) = \sum_i \sum_{j \neq i} u_{j|i} \log v_{j|i}$$",
@@ -358,3 +369,12 @@ def test_a_step_that_rests_on_its_words_is_not_refuted(findings, text):
 def test_a_claim_after_a_condition_and_its_comma_is_no_assumption(findings):
     found = findings(r"With equality only if $u = 1$, we can say of the sum that $$(a + b)^2 = a^2 - 2ab + b^2$$")
     assert found[-1].verdict == "refuted"
+
+
+def test_a_covariance_is_no_entry_of_a_deviation(findings):
+    law = r"X \sim \mathcal{N}(\mu, \Sigma)"
+    found = findings(
+        rf"Let $X$ be an $n$-dimensional vector, and $${law}$$ Then $$\Sigma = \mathrm{{diag}}([\sigma^2_1, \ldots, "
+        rf"\sigma^2_n])$$ So $${law} \Rightarrow X_i \sim \mathcal{{N}}(\mu_i, \sigma^2_{{ii}})$$"
+    )
+    assert (found[-1].verdict, found[-1].missing) == ("unchecked", (r"\sigma_{ii}",))
