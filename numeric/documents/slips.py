@@ -8,7 +8,7 @@ from derive import expressions as e
 from derive.binding import customs
 from derive.binding.usage import names_in
 from derive.documents import forms
-from derive.documents.ledger import Ledger
+from derive.documents.ledger import Ledger, Sort
 from derive.tex import respellings
 from derive.tex import syntax as s
 from derive.tex.respellings import Respelling
@@ -72,11 +72,12 @@ def _cancels(repair: Repair, claim: e.Statement) -> bool:
     return False
 
 
-def _names_a_size(repair: Repair, found: Trial) -> bool:
+def _names_a_size(repair: Repair, found: Trial, ledger: Ledger) -> bool:
     """Whether it puts in a size that the author never wrote, and so only says what another letter counts."""
     assert found.result and found.result.statement
     new = {part for part in repair.statement.walk() if isinstance(part, e.Count)} - set(found.result.statement.walk())
-    return repair.kind == "symbol" and any(str(each) not in names_in(found.link) for each in new)
+    written = names_in(found.link).union(*(x.names for x in ledger.having(Sort.DECLARATION) if ledger.is_near(x)))
+    return repair.kind == "symbol" and any(str(each) not in written for each in new)
 
 
 def slip_in(found: Trial, wary: bool, step: Step) -> Repair | None:
@@ -91,7 +92,7 @@ def slip_in(found: Trial, wary: bool, step: Step) -> Repair | None:
     is_change = (
         repair
         and repair.kind != "independence"
-        and not (_cancels(repair, claim) or _names_a_size(repair, found))
+        and not (_cancels(repair, claim) or _names_a_size(repair, found, step.ledger))
         and str(repair.statement).lower() != str(claim).lower()
     )
     if repair and is_change and (not wary or _is_small(repair, *question[:2])):

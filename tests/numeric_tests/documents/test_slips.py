@@ -33,6 +33,7 @@ def flags(found):
         (r"$$g(u) \propto u^{-k}$$ Hence $$\log g(u) = # k \log u + \text{const}$$", "-", ""),
         (r"$$\sum_i u_i^2 = \sum_i (2 v_i)^2$$ It is simple. $$\sum_i u_i^2 = # \sum_i v_i^2$$", "4", "2"),
         (r"Let $f(u) = u^2 - 4u$. Setting the derivative to zero gives $u = #$.", "2", "-2"),
+        (r"Let $Z \in \mathbb{R}^{m \times d}$ and $G = Z(Z^TZ)^{-1}Z^T$. Then $$\mathrm{tr}(G) = #$$", "d", "m"),
         (r"We solve $$2u - 4 = 1$$ So $u = #$.", "5/2", "17/2"),
         (r"Let $X \sim \mathrm{Poisson}(r)$. Its mean is $E[X] = #$.", "r", "r^2"),
         (r"With $q = 0.2$ and $m = 10$, the mean is $m q = #$.", "2", "3"),
