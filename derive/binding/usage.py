@@ -269,7 +269,8 @@ def _of_factors(items: s.Items) -> Iterator[tuple[str, str]]:
         if following and s.is_mark(item, "⊙⊘⊗"):
             is_call = items[place + 2 :] and s.stem_of(following) and s.bracket_of(items[place + 2])
             yield from (*_arrays(items[place - 1]), *_arrays(items[place + 2] if is_call else following))
-        if following and s.operator_of(item) in ("trace", "det", "rank"):
+        starts_form = following and s.untransposed(following)[1] and s.stem_of(following).islower()  # tr wᵀAw
+        if following and s.operator_of(item) in ("trace", "det", "rank") and not starts_form:
             yield from _arrays(bracket if called else following, "matrix")  # type: ignore[arg-type]
         if (
             isinstance(following, s.Name)

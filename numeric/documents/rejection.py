@@ -130,6 +130,8 @@ def _lacks_value(found: Trial) -> bool:
 def _ill_formed(step: Step, found: Trial) -> Outcome | None:
     """Its shapes clash, or a side has no value, and one small edit makes it hold."""
     link, error = found.link, found.error
+    if link.relations[0] in ("approx", "!="):
+        return None
     if error and (isinstance(error, ShapeError | GivenError) or of_error(error).code == "guessed-shapes"):
         edits = chain(other_functions(link), respellings.transposes(link), respellings.orders(link))
         cause = of_error(error).cause

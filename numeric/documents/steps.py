@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from derive.binding import customs
 from derive.binding.usage import names_in
+from derive.documents import forms
 from derive.documents.ledger import Fact, Ledger, Sort
 from derive.documents.premises import (
     example_values,
@@ -61,6 +62,8 @@ class Step:
         """With the facts that it needs; then with premises; then with all that bears on it, or else with less."""
         facts, usable = self.facts(link), list[Fact]()
         yield (first := self.trial(link, facts))
+        if link.relations == ("approx",) and not any(map(forms.is_constant, link.members)):
+            return  # no further fact would state its error
         definitions = [fact for fact in facts if fact.sort is Sort.DEFINITION]
         if not first.fails:
             functions = [fact for fact in definitions if fact.is_function]

@@ -379,3 +379,12 @@ def test_a_covariance_is_no_entry_of_a_deviation(findings):
         rf"\sigma^2_n])$$ So $${law} \Rightarrow X_i \sim \mathcal{{N}}(\mu_i, \sigma^2_{{ii}})$$"
     )
     assert (found[-1].verdict, found[-1].missing) == ("unchecked", (r"\sigma_{ii}",))
+
+
+def test_a_vector_under_a_trace_without_brackets_stays_a_vector(findings):
+    found = findings(
+        r"$$J(\vec{u}) = \|\vec{Z} \vec{u}\|^2$$ $$c = tr \vec{u}^T \vec{Z}^T \vec{Z} \vec{u}$$ "
+        r"So $$\nabla_u J = 2 \vec{Z}^T \vec{Z} \vec{u}$$ "
+        r"$$\frac{\partial c}{\partial \vec{u}} = 2 \vec{Z}^T \vec{Z} \vec{u}$$"
+    )
+    assert "u is a vector" in found[-1].message
