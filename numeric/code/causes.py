@@ -12,7 +12,7 @@ import sympy
 from derive import expressions as e
 from derive.errors import InputError
 from derive.expressions.building import count, filled, number, relation
-from numeric.checking.edits import Site, reshapings, sites, unsigned
+from numeric.checking.edits import Site, reshapings, sites, surplus_powers, unsigned
 from numeric.checking.factors import Factor, scaled
 from numeric.code.calling import Arguments, Misbehaviour
 from numeric.code.comparing import Comparer, Trial, in_shape
@@ -141,7 +141,7 @@ class Diagnosis:
         places = [site for site in sites(relation(0, "=", body)) if site.side == "right"]
         edits = itertools.chain(
             ((site, *edit) for site in places for edit in self._miscounts(site)),
-            ((site, name, build) for site in places for name, _, build in reshapings(site)),
+            ((site, name, build) for site in places for name, _, build in (*surplus_powers(site), *reshapings(site))),
         )
         most = _EDITS_BY_NODES // (len(places) * 3 ** len(variables))
         for site, name, build in itertools.islice(edits, most):
