@@ -285,6 +285,7 @@ def _names_its_left(chain: s.Chain, place: int, ledger: Ledger) -> Definition | 
         *customs.IDENTITY,
         *ledger.reach(chain.members[: place + 1]),
     )
+    is_known |= any(name in fact.names for fact in ledger.having(Sort.PROPERTY) if ledger.is_current(fact))
     is_new = not (
         is_known or forms.is_probability(link.members[1]) or ledger.about({name}, Sort.DECLARATION, Sort.PROPERTY)
     )

@@ -109,6 +109,8 @@ def _applied(at: Elaborator, head: s.Syntax, items: s.Items) -> tuple[e.Expressi
     if not items or isinstance(items[0], s.Mark):
         raise head.span.error(f"{head.span.text} needs something to apply to", "Put its argument in brackets after it.")
     bracket, rest = s.core_of(items[0]), items[1:]
+    if name == "binomial" and any(isinstance(s.unbracketed(each), s.Run) for each in bracket.children):
+        raise bracket.span.error("chalkproof does not handle multinomial coefficients", "", UnsupportedError)
     given: s.Items = ()
     bracketed = isinstance(bracket, s.Group) and bracket.opening in ("(", "[", "{", "")
     bracketed &= not s.is_braced(bracket) or _is_in_braces(bracket)

@@ -1,8 +1,10 @@
 """Parse what follows ^ and _, where signs and words may stand that are no values elsewhere."""
 
+import re
 from abc import ABC, abstractmethod
 
 from derive.tex import syntax as s
+from derive.tex import vocabulary as v
 from derive.tex.cursor import Cursor
 from derive.tex.lexemes import Lexeme
 from derive.tex.limits import MAX_NESTING, past
@@ -45,10 +47,13 @@ class ScriptGrammar(Cursor, ABC):
     def label(self) -> s.Name:
         """Words as a name. Every character counts, so that two labels that differ name two things."""
         token = self.take()
+        written = re.findall(r"[A-Za-z]+", self.span(token).text)  # the label of R_adj is no adjugate
+        spellings = (word for word in written if v.FUNCTION_WORDS.get(word) == token.text)
+        words = next(spellings, token.text) if token.kind == "operator" else token.text
         stem = "".join(
-            each if each.isascii() and each.isalnum() else _SPOKEN.get(each, f"U{ord(each):x}") for each in token.text
+            each if each.isascii() and each.isalnum() else _SPOKEN.get(each, f"U{ord(each):x}") for each in words
         )
-        return s.Name(self.span(token), stem if stem[:1].isalpha() else f"no{stem}", words=token.text)
+        return s.Name(self.span(token), stem if stem[:1].isalpha() else f"no{stem}", words=words)
 
     def argument(self, script: bool = False, keep: bool = False) -> s.Syntax:
         """What a command or a script applies to: a group in braces, or one token."""

@@ -72,12 +72,12 @@ def _cancels(repair: Repair, claim: e.Statement) -> bool:
     return False
 
 
-def _names_a_size(repair: Repair, found: Trial, ledger: Ledger) -> bool:
+def _names_a_size(repair: Repair, found: Trial, ledger: Ledger, wary: bool) -> bool:
     """Whether it puts in a size that the author never wrote, and so only says what another letter counts."""
     assert found.result and found.result.statement
     new = {part for part in repair.statement.walk() if isinstance(part, e.Count)} - set(found.result.statement.walk())
     written = names_in(found.link).union(*(x.names for x in ledger.having(Sort.DECLARATION) if ledger.is_near(x)))
-    return repair.kind == "symbol" and any(str(each) not in written for each in new)
+    return (repair.kind == "symbol" or wary) and any(str(each) not in written for each in new)
 
 
 def slip_in(found: Trial, wary: bool, step: Step) -> Repair | None:
@@ -92,7 +92,7 @@ def slip_in(found: Trial, wary: bool, step: Step) -> Repair | None:
     is_change = (
         repair
         and repair.kind != "independence"
-        and not (_cancels(repair, claim) or _names_a_size(repair, found, step.ledger))
+        and not (_cancels(repair, claim) or _names_a_size(repair, found, step.ledger, wary))
         and str(repair.statement).lower() != str(claim).lower()
     )
     if repair and is_change and (not wary or _is_small(repair, *question[:2])):

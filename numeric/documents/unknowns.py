@@ -290,16 +290,28 @@ def _undefined_twins(found: Trial) -> Iterator[Unknown]:
             yield Unknown("undefined", f"nothing defines {each.text}", (each.text,))
 
 
-def _undefined_means(found: Trial) -> Iterator[Unknown]:
-    """x̄, or a μ_y beside y."""
+def _undefined_means(found: Trial, is_of_chance: bool) -> Iterator[Unknown]:
+    """x̄ or a μ_y beside a random letter, and the ȳᵢ of a group of yᵢⱼ."""
     assert found.reading
-    free = {each.name for each in found.reading.links[-1].symbols}
+    free, letters = {each.name for each in found.reading.links[-1].symbols}, forms.letters_of(found.link)
     told = frozenset[str]().union(*(fact.names for fact in found.used))
-    for each in forms.letters_of(found.link):
+    for each in letters:
         is_of_letter = each.letter.stem in customs.MEANS and any(s.stem_of(slot.item) in free for slot in each.slots)
         is_mean = each.letter.accents == ("bar",) or (is_of_letter and each.name not in told)
-        if is_mean and free & names_in(each.syntax):
+        is_of_group = any(x.letter.stem == each.letter.stem and len(x.slots) > len(each.slots) > 0 for x in letters)
+        stems = {name.removesuffix("_i") for name in free}
+        if is_mean and (is_of_chance or is_of_group) and stems & names_in(each.syntax):
             yield Unknown("undefined", f"{e.Symbol(each.name)} may be a mean, but nothing defines it", (each.text,))
+
+
+def _undefined_totals(found: Trial) -> Iterator[Unknown]:
+    """An n that no sum runs to, beside the nᵢ."""
+    clauses = [found.link, *(fact.clause for fact in found.used)]
+    limits = [x.script for item in clauses for x in item.walk() if isinstance(x, s.Sup) and s.operator_of(x)]
+    known = {x.stem for x in (*limits, *(fact.clause.children[0] for fact in found.used)) if isinstance(x, s.Name)}
+    parted = {s.stem_of(x) for x in found.link.walk() if isinstance(x, s.Sub)} & set(customs.COUNTS)
+    for name in sorted({each.name for each in forms.letters_of(found.link)} & parted - known):
+        yield Unknown("undefined", f"{name} may be a total, but nothing defines it", (name,))
 
 
 def _without_arguments(found: Trial) -> Iterator[Unknown]:
@@ -336,7 +348,8 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
     yield from _neighbouring_terms(found, ledger)
     yield from _one_for_all(found)
     yield from (_no_law(each) for each in _lawless(found) if each not in found.reading.links[-1].args[-1].symbols)
-    yield from _undefined_means(found) if ledger.is_of_chance(found.link) else ()
+    yield from _undefined_means(found, ledger.is_of_chance(found.link))
+    yield from _undefined_totals(found)
     yield from _without_arguments(found)
     only, *others = _letters(found.reading.links[-1]) or {e.building.number(0)}
     if len(only.shape) == 2 and not (others or forms.is_operation(found.link.members[0])):
@@ -350,6 +363,8 @@ def unknowns_in(found: Trial, statement: Statement, plan: Plan, ledger: Ledger) 
         yield Unknown("undefined", f"the function {name} is not defined", (latex(name),))
     if plan.solves:
         yield from _eliminated(found, ledger)
+    if plan.solves and plan.definition and plan.definition.reference.is_mean:
+        yield Unknown("unclear-role", f"{e.Symbol(plan.definition.reference.name)} may be a mean of another kind")
 
 
 def _spelt_out(general: s.Syntax, listed: s.Syntax) -> str:

@@ -352,6 +352,12 @@ def test_what_is_no_claim_is_not_unchecked(findings, text):
         r"$$a = |S_n| + \mathrm{tr}(X^T S^{-1} X S_n)$$",
         r"$$\hat\sigma^2 = (u - c)^2 / n$$ So $$T = \hat\sigma_0^2 \frac{u^2}{\hat\sigma_0^2} + "
         r"\frac{(u - c)^2}{\hat\sigma^2} + c = n \hat\sigma_0^2 + n + c + u - u$$",
+        r"$$T = \sum_{i=1}^k \sum_{j=1}^{n_i} (c + y_{ij}) = n c + \sum_{i=1}^k \sum_{j=1}^{n_i} y_{ij}$$",
+        r"$$T = \sum_i \sum_j (y_{ij} - \bar y_i + c_i)^2 = \sum_i \sum_j ((y_{ij} - \bar y_i)^2 + c_i^2)$$",
+        r"$$\tan \bar x = \frac{\sum_i \sin x_i}{\sum_i \cos x_i}$$ "
+        r"So $$\bar x = \arctan \frac{\sum_i \sin x_i}{\sum_i \cos x_i}$$",
+        r"Let $u_i \sim \mathcal{N}(0, \sigma^2)$ and $y_i = c + u_i$. "
+        r"So $$\mathrm{Var}(y_i) = \mathrm{Var}(u_i) = \sigma^2$$ So $$\mathrm{Var}(2 y_1) = 4 \mathrm{Var}(y_2)$$",
         r"The projection is idempotent, so $$P^2 = P$$",
         r"$$\text{KL}(U_i \mid\mid V_i) = \sum_j u_{j|i} \log v_{j|i}$$ We have "
         r"$$C = \sum_i KL(U_i || V_i) = \sum_i \sum_{j \neq i} u_{j|i} \log v_{j|i}$$",
