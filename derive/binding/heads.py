@@ -66,6 +66,11 @@ def without_square(item: s.Syntax) -> s.Syntax:
     return item.base if isinstance(item, s.Sup) and item.script == s.Numeral(item.span, "2") else item
 
 
+def deviation_in(item: s.Syntax) -> s.Syntax:
+    """To know σ² is to know σ."""
+    return without_square(item) if s.stem_of(item) in customs.DEVIATIONS else item
+
+
 def is_dependence(definition: Definition) -> bool:
     """Whether it only says what a name depends on, as x = x(t) does."""
     head, *rest = s.factors_of(definition.body)

@@ -2,7 +2,7 @@
 
 from derive import expressions as e
 from derive.binding import customs
-from derive.binding.heads import Definition, without_square
+from derive.binding.heads import Definition, deviation_in, without_square
 from derive.binding.references import Reference, plain_reference, reference_of
 from derive.binding.usage import names_in
 from derive.elaboration import (
@@ -24,10 +24,12 @@ def is_call(at: Elaborator, head: s.Syntax, items: s.Items) -> bool:
 def definition_for(at: Elaborator, reference: Reference, bracket: s.Group) -> tuple[Reference, Definition] | None:
     """The definition whose parameters match the bracket's; trailing ones may be left out."""
     division, candidates = definitions.functions_named(at, reference)
-    written = [plain_reference(item) for item in bracket.items + bracket.given]
+    written = [plain_reference(deviation_in(item)) for item in bracket.items + bracket.given]
     if reference.name in customs.DENSITIES and len(bracket.items + bracket.given) >= 1 and candidates:
         stems = [found.letter.stem if found else None for found in written]
         alike = [old for old in candidates if list(old.signature[2:]) == stems[: len(old.signature) - 2]]
+        squared = tuple(deviation_in(item) is not item for item in bracket.items)
+        alike = [old for old in alike if old.squared[: len(squared)] == squared]  # σ and σ² have different densities
         only = (
             len(candidates) == 1
             and not bracket.given
@@ -73,5 +75,10 @@ def arguments_for(at: Elaborator, definition: Definition, bracket: s.Group) -> l
                 "Define it with indices.",
                 UnsupportedError,
             )
-    values = [argument_for(at, *each) for each in zip(written, parameters, definition.squared, strict=False)]
+    squared = list(definition.squared)
+    if definition.reference.name in customs.DENSITIES:  # a condition names a variable, with or without its square
+        for place, (item, parameter) in enumerate(zip(written, parameters, strict=False)):
+            if place >= len(bracket.items) and plain_reference(deviation_in(item)) == parameter:
+                squared[place] = deviation_in(item) is not item
+    values = [argument_for(at, *each) for each in zip(written, parameters, squared, strict=False)]
     return values + [at.variable(left.whole) for left in parameters[len(written) :]]

@@ -102,7 +102,7 @@ _CHARACTERS = LETTERS | {
     "ast": "*",
     "prime": "′",
     "top": "T",
-    "mid": "|",
+    "mid": "| ",
     "partial": "∂",
     "Pr": "Pr",
     "langle": "⟨",

@@ -136,11 +136,7 @@ def _tried(link: s.Chain, facts: Sequence[Fact], ledger: Ledger, varying: s.Item
             if not reading.links:
                 raise link.span.error("it states nothing that can be checked", code="no-claim")
             found.append(Trial(link, tuple(facts), reading, judged(reading)))
-            # A law that cannot be drawn under one reading cannot under the next.
-            is_stuck = not found[-1].fails and bool(
-                e.random_symbols(reading.context.hypotheses) or variables_in(*reading.links)
-            )
-            if is_stuck or (found[-1].result and found[-1].result.ok) or len(found) == effort.readings:
+            if (found[-1].result and found[-1].result.ok) or len(found) == effort.readings:
                 break
     except InputError as error:
         if not found:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from derive import expressions as e
 from derive.binding import customs
-from derive.binding.heads import Definition, without_square
+from derive.binding.heads import Definition, deviation_in
 from derive.binding.references import Reference, index_name, plain_reference
 from derive.elaboration import definitions, scripts, signatures
 from derive.elaboration.context import Elaborator
@@ -65,20 +65,15 @@ def measure_named(at: Elaborator, reference: Reference) -> tuple[str, tuple[e.Ex
     return name, tuple(map(at.read, reference.places)), label
 
 
-def _deviation(item: s.Syntax) -> s.Syntax:
-    """To know σ² is to know σ."""
-    return without_square(item) if s.stem_of(item) in customs.DEVIATIONS else item
-
-
 def probability(at: Elaborator, reference: Reference, bracket: s.Group) -> e.Expression:
     sections = {sign.replace("‖", "|"): items for sign, items in bracket.sections}  # Markdown tables need \| for |
     if len(sections) < len(bracket.sections) or sections.keys() - {"", "|", ";"}:
         raise bracket.span.error("a probability takes one bar and one semicolon at most", "", UnsupportedError)
     parameters: tuple[e.Expression, ...]
     first, given, after = (sections.get(sign, ()) for sign in ("", "|", ";"))
-    if any(_deviation(item) is not item for item in first):
+    if any(deviation_in(item) is not item for item in first):
         at.doubt(bracket.span, "the density of a variance is read as that of its root")
-    first, given = tuple(map(_deviation, first)), tuple(map(_deviation, given))
+    first, given = tuple(map(deviation_in, first)), tuple(map(deviation_in, given))
     if named := _named_variables(reference):
         if len(named[0]) != len(first) or len(named[1]) != len(given):
             raise bracket.span.error(
@@ -123,7 +118,8 @@ def called(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Gro
 
 def note_definition(at: Elaborator, reference: Reference, bracket: s.Group, value: e.Expression) -> None:
     """A defined density, called with plain variables, is also a fact about the probabilities that have no formula."""
-    is_plain = all(plain_reference(item) or isinstance(item, s.Chain) for item in bracket.children)
+    written = (*bracket.items, *map(deviation_in, bracket.children[len(bracket.items) :]))
+    is_plain = all(plain_reference(item) or isinstance(item, s.Chain) for item in written)
     is_objective = reference.letter.stem == "Q" and any(getattr(x, "function", "") == "log" for x in value.walk())
     if is_plain and value.is_scalar and not is_objective and not at.frame.arguments and _may_be_density(at, reference):
         doubts, implied, was_used = len(at.doubts), len(at.implied), at.chance.is_used
