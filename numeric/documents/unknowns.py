@@ -402,9 +402,10 @@ def misgivings(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
     if isinstance(claim, e.Relation) and isinstance(claim.left, e.Expectation | e.Covariance):
         fixed = claim.left.symbols - claim.right.symbols - e.random_symbols(found.reading.context.hypotheses)
         yield from (Unknown("unclear-role", f"it may be a condition on {each}") for each in sorted(fixed, key=str))
-    if forms.has_probability(left) and not (
-        forms.is_of_chance(right) or any(fact.sort is Sort.PROPERTY for fact in found.used)
-    ):
+    is_defined = any(fact.is_function and fact.subjects & set(customs.DENSITIES) for fact in found.used)
+    is_open = not is_defined or any(isinstance(part, e.Probability) for part in e.unfold(claim, e.Named).walk())
+    has_law = not is_open or any(fact.sort is Sort.PROPERTY for fact in found.used)
+    if forms.has_probability(left) and not (forms.is_of_chance(right) or has_law):
         yield Unknown("undefined", "it may put in a law that is stated in words")
     yield from _stale_definitions(found, ledger)
     if (lawless := _lawless(found))[1:]:

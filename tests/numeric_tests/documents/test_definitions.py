@@ -109,3 +109,23 @@ def test_a_slip_is_found_where_no_step_shows_it(flags, code, text, right, wrong)
 def test_the_label_of_a_brace_is_a_premise(tmp_path, text):
     (path := tmp_path / "notes.md").write_text(text, "utf-8")
     assert [finding.verdict for finding in check_document(path).findings].count("proved") == 1
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [("", "proved"), ("-", "refuted")])
+def test_a_likelihood_with_a_variance_behind_its_bar_is_used(tmp_path, sign, verdict):
+    path = tmp_path / "notes.md"
+    path.write_text(
+        r"Let $$p(t \mid w, \sigma^2) = \mathcal{N}(t; Fw, \sigma^2 I)$$ and "
+        r"$$J(w, \sigma^2) = \log p(t \mid w, \sigma^2)$$ Then "
+        rf"$$\frac{{d J(w, \sigma^2)}}{{d w}} = {sign} \frac{{1}}{{\sigma^2}} F^T (t - Fw)$$"
+    )
+    assert check_document(path).findings[-1].verdict == verdict
+
+
+def test_a_density_with_a_formula_is_not_said_to_be_stated_in_words(tmp_path):
+    path = tmp_path / "notes.md"
+    path.write_text(
+        r"Let $x \in \mathbb{R}^d$ and $$p(x \mid \mu, A) = \exp(-\frac12 (x - \mu)^T A (x - \mu))$$ "
+        r"Then $$\nabla_\mu \log p(x \mid \mu, A) = A (x - \mu)$$"
+    )
+    assert check_document(path).findings[-1].code == "unstated-condition"
