@@ -118,8 +118,7 @@ def called(at: Elaborator, reference: Reference, uppers: s.Items, bracket: s.Gro
 
 def note_definition(at: Elaborator, reference: Reference, bracket: s.Group, value: e.Expression) -> None:
     """A defined density, called with plain variables, is also a fact about the probabilities that have no formula."""
-    written = (*bracket.items, *map(deviation_in, bracket.children[len(bracket.items) :]))
-    is_plain = all(plain_reference(item) or isinstance(item, s.Chain) for item in written)
+    is_plain = all(plain_reference(item) or isinstance(item, s.Chain) for item in bracket.children)
     is_objective = reference.letter.stem == "Q" and any(getattr(x, "function", "") == "log" for x in value.walk())
     if is_plain and value.is_scalar and not is_objective and not at.frame.arguments and _may_be_density(at, reference):
         doubts, implied, was_used = len(at.doubts), len(at.implied), at.chance.is_used
