@@ -59,11 +59,27 @@ def argument_for(at: Elaborator, item: s.Syntax, parameter: Reference, squared: 
     return value
 
 
+def _check_repeated(definition: Definition, extra: s.Items, bound: int) -> None:
+    """Arguments that match no list of parameters may only repeat the letters that the definition leaves free."""
+    parameters = [parameter.name for parameter in definition.parameters or ()]
+    free = names_in(definition.body).union(parameters) - set(parameters[:bound])
+    for item in extra:
+        reference = plain_reference(deviation_in(item))
+        if reference is None or reference.name not in free:
+            text = definition.reference.text
+            raise item.span.error(
+                f"the definition of {text} does not say what this argument stands for",
+                "Write the same list of arguments in both places.",
+                UnsupportedError,
+            )
+
+
 def arguments_for(at: Elaborator, definition: Definition, bracket: s.Group) -> list[e.Expression]:
     parameters, written = definition.parameters or (), bracket.items + bracket.given
+    used = names_in(definition.body)
     if len(written) != len(parameters):
         written = bracket.items
-    used = names_in(definition.body)
+        _check_repeated(definition, bracket.given, len(written))
     for item, parameter in zip(written, parameters, strict=False):
         if (
             parameter.slots
