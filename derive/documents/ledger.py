@@ -151,7 +151,9 @@ class Ledger:
 
     def move_to(self, region: Region, counts: bool) -> None:
         if region.section != self.region.section:
-            self.kinds, self.denied = {}, {}
+            # An indicator Iₙₖ does not turn into the identity's entry at a heading.
+            self.kinds = {key: kind for key, kind in self.kinds.items() if key[0] in customs.IDENTITY and key[1]}
+            self.denied = {}
         self.varying = self.varying if region.sentence == self.region.sentence else ()
         self.region, self.number = region, self.number + counts
         ending = [

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from derive import expressions as e
 from derive.binding.heads import Component, Definition, Listing
-from derive.binding.references import Reference, index_name, plain_reference
+from derive.binding.references import Reference, index_name, plain_reference, reference_of, references_in
 from derive.binding.usage import free_letters, usage_of
 from derive.elaboration import constants, definitions, guesses, places
 from derive.elaboration.context import Elaborator
@@ -118,6 +118,15 @@ def count_of(at: Elaborator, name: str) -> e.Expression:
     return count(at.sizes.resolved(size(name)))
 
 
+def _is_lost(at: Elaborator, name: str) -> bool:
+    """Whether another value was passed for a parameter that the body uses only through its parts."""
+    argument = at.frame.arguments.get(name)
+    if argument is None or not (at.frame.calls and at.frame.formula) or getattr(argument, "name", "") == name:
+        return False
+    uses = filter(None, map(reference_of, references_in(at.frame.formula)))
+    return not any(use.name == name for use, _ in uses)
+
+
 def known(at: Elaborator, reference: Reference) -> e.Expression | None:
     scope, name, items = at.scope, at.scope.name_of(reference), reference.places
     if name not in scope.forms and name not in at.frame.arguments:
@@ -127,6 +136,12 @@ def known(at: Elaborator, reference: Reference) -> e.Expression | None:
         members = [scope.declarations[name, form] for form in forms if form and (name, form) in scope.declarations]
         if not any(member.axes != SCALAR for member in members):
             return places.entries(at, at.current(argument), items)
+    if items and _is_lost(at, name):
+        raise reference.letter.span.error(
+            f"the definition needs {reference.text}, and its argument {at.frame.arguments[name]} has no such part",
+            "Declare the argument's shape.",
+            UnsupportedError,
+        )
     if not forms and not items:
         return definitions.assembled(at, reference)
     # A definition outranks a declaration, which then only states its shape.

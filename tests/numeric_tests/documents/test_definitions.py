@@ -129,3 +129,12 @@ def test_a_density_with_a_formula_is_not_said_to_be_stated_in_words(tmp_path):
         r"Then $$\nabla_\mu \log p(x \mid \mu, A) = A (x - \mu)$$"
     )
     assert check_document(path).findings[-1].code == "unstated-condition"
+
+
+def test_an_indicator_is_not_taken_for_the_identity_after_a_heading(tmp_path):
+    path = tmp_path / "notes.md"
+    path.write_text(
+        "Let $I_{nk}$ be an indicator that equals 1 if point $n$ is in class $k$.\n\n## Next\n\n"
+        r"So $$\sum_{k=1}^K I_{nk} u_k = u_n$$"
+    )
+    assert check_document(path).findings[-1].verdict not in ("proved", "tested")
