@@ -84,8 +84,8 @@ def _solved(head: s.Syntax, body: s.Syntax) -> tuple[s.Syntax, s.Syntax]:
     """S⁻¹ = … and σ² = … define S and σ; only a letter for a deviation is known not to be negative."""
     if isinstance(head, s.Sup) and s.is_inverse(head.script) and plain_reference(head.base):
         return head.base, s.Sup(body.span, s.Group(body.span, "(", (body,)), head.script)
-    if without_square(head) is not head and s.stem_of(head) in customs.DEVIATIONS:
-        return without_square(head), s.Root(body.span, body)
+    if (deviation := deviation_in(head)) is not head:
+        return deviation, s.Root(body.span, body)
     return head, body
 
 

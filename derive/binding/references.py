@@ -350,3 +350,7 @@ def references_in(item: s.Syntax) -> Iterator[s.Syntax]:
     else:
         for child in (item.base,) if isinstance(item, s.Sub | s.Sup) else item.children:
             yield from references_in(child)
+
+
+def letters_of(member: s.Syntax) -> list[Reference]:
+    return [found[0] for part in references_in(member) if (found := reference_of(part))]

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from derive.binding import customs
-from derive.binding.references import Reference, plain_reference, reference_of, references_in, spoken
+from derive.binding.references import Reference, plain_reference, references_in, spoken
 from derive.binding.usage import names_in
 from derive.caching import kept
 from derive.expressions.names import LETTERS
@@ -159,10 +159,6 @@ def cells_of(member: s.Syntax) -> s.Items:
     inner = s.unbracketed(s.untransposed(member)[0]) if not plain_reference(member) else member
     parts = inner.children if isinstance(inner, s.Table | s.Group) else (inner,)
     return tuple(getattr(part, "template", part) for part in parts)
-
-
-def letters_of(member: s.Syntax) -> list[Reference]:
-    return [found[0] for part in references_in(member) if (found := reference_of(part))]
 
 
 def undecorated(reference: Reference) -> Reference:

@@ -7,9 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from derive.binding import customs
-from derive.binding.references import index_name, plain_reference
+from derive.binding.references import index_name, letters_of, plain_reference
 from derive.binding.usage import bound_letters
-from derive.documents.forms import letters_of
 from derive.documents.statements import Entry, Mention, Statement
 from derive.tex import syntax as s
 

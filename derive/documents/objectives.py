@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.binding import customs
+from derive.binding.references import letters_of
 from derive.binding.usage import limits_of, names_in
 from derive.documents import forms
 from derive.documents.ledger import Fact, Ledger, Sort, definition_in
@@ -29,7 +30,7 @@ def _loss(fact: Fact) -> tuple[s.Syntax, s.Items] | None:
     definition = definition_in(fact.clause)
     if definition is None or not forms.is_loss(fact.clause.members[0]):
         return None
-    letters = {each.name: each.syntax for each in forms.letters_of(member) if each.letter.stem in customs.WEIGHTS}
+    letters = {each.name: each.syntax for each in letters_of(member) if each.letter.stem in customs.WEIGHTS}
     free = (definition.parameters or ())[: len(definition.squared) - definition.conditioned]
     return fact.clause.members[0], tuple(each.syntax for each in free) or tuple(letters.values())
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.binding import customs
-from derive.binding.references import index_name, plain_reference
+from derive.binding.references import index_name, letters_of, plain_reference
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import Fact, Ledger, Sort, definition_in, key_of, reach
@@ -56,7 +56,7 @@ def _in_other_font(fact: Fact, items: Sequence[s.Syntax]) -> bool:
     head = plain_reference(fact.clause.children[0])
     if not head or head.letter.font:
         return False
-    uses = [each for item in items for each in forms.letters_of(item) if each.name == head.name]
+    uses = [each for item in items for each in letters_of(item) if each.name == head.name]
     return bool(uses) and all(each.letter.font in ("bold", "vec") for each in uses)
 
 
@@ -116,9 +116,9 @@ def lasting_facts(plan: Plan, premises: Sequence[Fact], ledger: Ledger, fully: b
 def _identified(link: s.Chain, premises: list[Fact], ledger: Ledger) -> Iterator[Fact]:
     """ŵ and w* are the w of the premises."""
     stated = ledger.reach(fact.clause for fact in premises)
-    own = {reference.name for reference in forms.letters_of(link.members[0])}
+    own = {reference.name for reference in letters_of(link.members[0])}
     defined = set[str]().union(*(fact.subjects for fact in ledger.having(Sort.DEFINITION))) - own
-    decorated = {each.name: each for each in forms.letters_of(link) if forms.is_decorated(each)}.values()
+    decorated = {each.name: each for each in letters_of(link) if forms.is_decorated(each)}.values()
     versions = Counter(forms.undecorated(each).name for each in decorated)
     for reference in decorated:
         plain = forms.undecorated(reference)
@@ -139,7 +139,7 @@ def _usable(link: s.Chain, equations: list[Fact]) -> list[Fact]:
 
 def fixed_entries(link: s.Chain, ledger: Ledger) -> Iterator[Fact]:
     """The x₀ = 1 that a sum from 0 has in it."""
-    stems = {each.letter for each in forms.letters_of(link) if any(index_name(slot.item) for slot in each.slots)}
+    stems = {each.letter for each in letters_of(link) if any(index_name(slot.item) for slot in each.slots)}
     has_zero = any(
         isinstance(part, s.Chain) and forms.is_zero(part.members[-1]) for x in link.members for part in x.walk()
     )
@@ -152,7 +152,7 @@ def fixed_entries(link: s.Chain, ledger: Ledger) -> Iterator[Fact]:
 
 def _equations(statement: Statement, plan: Plan, ledger: Ledger) -> list[Fact]:
     link, left = plan.link, plan.link.members[0]
-    names = ledger.reach([link, *(forms.undecorated(each).syntax for each in forms.letters_of(link))]) - customs.INDICES
+    names = ledger.reach([link, *(forms.undecorated(each).syntax for each in letters_of(link))]) - customs.INDICES
     found = [
         fact
         for fact in ledger.having(Sort.EQUATION)

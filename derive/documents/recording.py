@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derive.binding import customs
 from derive.binding.heads import listing_of, range_of
-from derive.binding.references import plain_reference
+from derive.binding.references import letters_of, plain_reference
 from derive.binding.scope import Scope
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
@@ -202,6 +202,6 @@ def note_covariances(clause: s.Syntax, ledger: Ledger) -> None:
 def _covariances(clause: s.Syntax) -> Iterable[s.Syntax]:
     for head, bracket in forms.calls_in(clause):
         if s.stem_of(head) in customs.NORMAL and len(bracket.children) in (2, 3):
-            capitals = [each for each in forms.letters_of(bracket.children[-1]) if each.letter.stem[0].isupper()]
+            capitals = [each for each in letters_of(bracket.children[-1]) if each.letter.stem[0].isupper()]
             if len(capitals) == 1 and capitals[0].letter.stem not in (*customs.IDENTITY, *customs.COUNTS):
                 yield capitals[0].syntax

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from derive.binding import customs
 from derive.binding.heads import Definition, components_of, listing_of, range_of
-from derive.binding.references import index_name, plain_reference
+from derive.binding.references import index_name, letters_of, plain_reference
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.differences import changed_part
@@ -228,7 +228,7 @@ def _of_equation(statement: Statement, link: s.Chain, ledger: Ledger) -> Plan:
         return Plan(Role.DEFINES, backwards, definition)
     is_model = (is_moment or forms.is_probability(left)) and not forms.is_of_chance(right) and not claim.restates
     is_plain = forms.is_probability(left) or all(
-        len(set(forms.letters_of(each))) == 1 for each in forms.moment_operands(left)
+        len(set(letters_of(each))) == 1 for each in forms.moment_operands(left)
     )
     if is_model and (cue in _SUPPOSING or (cue is Cue.NONE and is_plain and not _has_meaning(left, ledger))):
         return Plan(Role.SUPPOSES, link)
@@ -302,7 +302,7 @@ def _names_a_part(link: s.Chain, ledger: Ledger) -> Plan | None:
     names = {reference.name, reference.split(customs.INDICES.__contains__).name}
     is_known = names & ledger.reach([link.members[0]]) or reference.letter.stem in customs.IDENTITY
     is_new = not (is_known or ledger.about(names, *Sort))
-    is_worth_a_name = reference.slots or reference.letter.accents or len(forms.letters_of(old)) > 2
+    is_worth_a_name = reference.slots or reference.letter.accents or len(letters_of(old)) > 2
     definition = definition_in(defining) if is_new and is_worth_a_name else None
     return Plan(Role.DEFINES, defining, definition) if definition else None
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from derive import expressions as e
 from derive.binding import customs
-from derive.binding.heads import without_square
+from derive.binding.heads import deviation_in, without_square
 from derive.binding.references import Reference, index_name, plain_reference, references_in
 from derive.binding.sets import size_of
 from derive.binding.usage import limits_of, names_in, usage_of
@@ -97,8 +97,9 @@ def integral(at: Elaborator, item: s.Integral) -> e.Expression:
         is_dirac = s.stem_of(first) == customs.DIRAC and not at.scope.has("given", customs.DIRAC)
         if is_dirac and s.bracket_of(second) and item.variable in second.walk():
             raise first.span.error("chalkproof does not handle Dirac's δ", "", UnsupportedError)
-    is_square = without_square(item.variable) != item.variable and s.stem_of(item.variable) in customs.DEVIATIONS
-    with binding(at, (without_square(item.variable) if is_square else item.variable,), is_square) as (variable,):
+    letter = deviation_in(item.variable)
+    is_square = letter is not item.variable
+    with binding(at, (letter,), is_square) as (variable,):
         variable, body = _by_square(at, variable, item.body) if is_square else (variable, at.read(item.body))
     ends = ends or ((number(0), e.Infinity()) if is_square else ())
     if item.dimension and not at.fit(variable.rows, axis(size_of(item.dimension))):

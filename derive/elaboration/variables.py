@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from derive import expressions as e
 from derive.binding.heads import Component, Definition, Listing
-from derive.binding.references import Reference, index_name, plain_reference, reference_of, references_in
+from derive.binding.references import Reference, index_name, letters_of, plain_reference
 from derive.binding.usage import free_letters, usage_of
 from derive.elaboration import constants, definitions, guesses, places
 from derive.elaboration.context import Elaborator
@@ -121,10 +121,9 @@ def count_of(at: Elaborator, name: str) -> e.Expression:
 def _is_lost(at: Elaborator, name: str) -> bool:
     """Whether another value was passed for a parameter that the body uses only through its parts."""
     argument = at.frame.arguments.get(name)
-    if argument is None or not (at.frame.calls and at.frame.formula) or getattr(argument, "name", "") == name:
+    if argument is None or not at.frame.calls or getattr(argument, "name", "") == name:
         return False
-    uses = filter(None, map(reference_of, references_in(at.frame.formula)))
-    return not any(use.name == name for use, _ in uses)
+    return not any(use.name == name for use in letters_of(at.frame.formula))
 
 
 def known(at: Elaborator, reference: Reference) -> e.Expression | None:

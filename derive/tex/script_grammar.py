@@ -47,9 +47,10 @@ class ScriptGrammar(Cursor, ABC):
     def label(self) -> s.Name:
         """Words as a name. Every character counts, so that two labels that differ name two things."""
         token = self.take()
-        written = re.findall(r"[A-Za-z]+", self.span(token).text)  # the label of R_adj is no adjugate
-        spellings = (word for word in written if v.FUNCTION_WORDS.get(word) == token.text)
-        words = next(spellings, token.text) if token.kind == "operator" else token.text
+        words = token.text
+        if token.kind == "operator":  # the label of R_adj is no adjugate
+            written = re.findall(r"[A-Za-z]+", self.span(token).text)
+            words = next((word for word in written if v.FUNCTION_WORDS.get(word) == token.text), words)
         stem = "".join(
             each if each.isascii() and each.isalnum() else _SPOKEN.get(each, f"U{ord(each):x}") for each in words
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive import expressions as e
 from derive.binding import customs
-from derive.binding.references import Reference, index_name
+from derive.binding.references import Reference, index_name, letters_of
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.ledger import THEOREMS, Ledger, Sort
@@ -182,7 +182,7 @@ def _recurrences(found: Trial) -> Iterator[Unknown]:
     """A derivative of hₜ also passes through the hₜ₋₁ in its definition."""
     for fact in (each for each in found.used if each.sort is Sort.DEFINITION and any(forms.derivatives_in(found.link))):
         head, body = fact.clause.children[0], fact.clause.children[-1]
-        if any(each.slots and each.letter == s.core_of(head) for each in forms.letters_of(body)):
+        if any(each.slots and each.letter == s.core_of(head) for each in letters_of(body)):
             yield Unknown("unsupported", "chalkproof does not unroll a recurrence")
 
 
@@ -215,7 +215,7 @@ def _two_letter_names(link: s.Chain) -> Iterator[Unknown]:
 def _two_fonts(link: s.Chain) -> Iterator[Unknown]:
     """A yₙ that is bold in one place and plain in another may be two things, or either of them."""
     fonts: dict[str, set[bool]] = {}
-    for each in forms.letters_of(link):
+    for each in letters_of(link):
         fonts.setdefault(each.whole.name, set()).add(each.letter.font in ("bold", "vec"))
     for name in (name for name, seen in fonts.items() if len(seen) > 1):
         yield Unknown("two-fonts", f"{e.Symbol(name)} is written both bold and plain")
@@ -235,7 +235,7 @@ def has_open_means(found: Trial) -> bool:
     claim = found.reading.links[-1]
     means = [part for part in claim.walk() if isinstance(part, (*MEANS, e.Average))]
     is_conditional = any(isinstance(part, e.ConditionalMean | e.ConditionalCovariance | e.Average) for part in means)
-    estimates = {each.name for each in forms.letters_of(found.link) if forms.is_decorated(each)}
+    estimates = {each.name for each in letters_of(found.link) if forms.is_decorated(each)}
     return is_conditional or bool(means and (_lawless(found)[1:] or estimates & {each.name for each in claim.symbols}))
 
 
@@ -256,8 +256,8 @@ def _one_for_all(found: Trial) -> Iterator[Unknown]:
 
 def _two_cases(found: Trial) -> Iterator[Unknown]:
     """A step has Yₙ where what it rests on has yₙ, as a random variable stands for its value."""
-    own = {each.whole.name for each in forms.letters_of(found.link) if each.slots}
-    others = {each.whole.name for fact in found.used for each in forms.letters_of(fact.clause)} - own
+    own = {each.whole.name for each in letters_of(found.link) if each.slots}
+    others = {each.whole.name for fact in found.used for each in letters_of(fact.clause)} - own
     for name in sorted(own):
         if (twin := name[0].swapcase() + name[1:]) in others:
             yield Unknown("two-cases", f"{e.Symbol(name)} and {e.Symbol(twin)} may be one thing")
@@ -267,7 +267,7 @@ def _neighbouring_terms(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
     """aₜ and aₜ₋₁ are read as two letters, but a formula for aₜ ties them."""
     assert found.reading
     free = {each.name for each in found.reading.links[-1].symbols}
-    terms = [each for each in forms.letters_of(found.link) if len(each.slots) == 1 and each.name in free]
+    terms = [each for each in letters_of(found.link) if len(each.slots) == 1 and each.name in free]
     general = {each.letter: each for each in terms if index_name(each.slots[0].item)}
     for each in terms:
         if isinstance(each.slots[0].item, s.Terms) and (own := general.get(each.letter)):
@@ -282,8 +282,8 @@ def _undefined_twins(found: Trial) -> Iterator[Unknown]:
     assert found.reading
     free = {each.name for each in found.reading.links[-1].symbols}
     defined = {x for fact in found.used if fact.sort is Sort.DEFINITION for x in fact.subjects if not fact.is_function}
-    lower = {x.letter for fact in found.used for x in forms.letters_of(fact.clause) if len(x.slots) == 1}
-    for each in forms.letters_of(found.link):
+    lower = {x.letter for fact in found.used for x in letters_of(fact.clause) if len(x.slots) == 1}
+    for each in letters_of(found.link):
         is_numbered = any(forms.is_number(slot.item) for slot in each.slots) and each.name in free
         is_covariance = len(each.slots) == 2 and each.letter.stem in customs.DEVIATIONS and each.letter in lower
         if (is_numbered and each.letter.accents and Reference(each.letter).name in defined) or is_covariance:
@@ -293,13 +293,13 @@ def _undefined_twins(found: Trial) -> Iterator[Unknown]:
 def _undefined_means(found: Trial, is_of_chance: bool) -> Iterator[Unknown]:
     """x̄ or a μ_y beside a random letter, and the ȳᵢ of a group of yᵢⱼ."""
     assert found.reading
-    free, letters = {each.name for each in found.reading.links[-1].symbols}, forms.letters_of(found.link)
+    free, letters = {each.name for each in found.reading.links[-1].symbols}, letters_of(found.link)
     told = frozenset[str]().union(*(fact.names for fact in found.used))
+    stems = {name.removesuffix("_i") for name in free}
     for each in letters:
         is_of_letter = each.letter.stem in customs.MEANS and any(s.stem_of(slot.item) in free for slot in each.slots)
         is_mean = each.letter.accents == ("bar",) or (is_of_letter and each.name not in told)
         is_of_group = any(x.letter.stem == each.letter.stem and len(x.slots) > len(each.slots) > 0 for x in letters)
-        stems = {name.removesuffix("_i") for name in free}
         if is_mean and (is_of_chance or is_of_group) and stems & names_in(each.syntax):
             yield Unknown("undefined", f"{e.Symbol(each.name)} may be a mean, but nothing defines it", (each.text,))
 
@@ -310,7 +310,7 @@ def _undefined_totals(found: Trial) -> Iterator[Unknown]:
     limits = [x.script for item in clauses for x in item.walk() if isinstance(x, s.Sup) and s.operator_of(x)]
     known = {x.stem for x in (*limits, *(fact.clause.children[0] for fact in found.used)) if isinstance(x, s.Name)}
     parted = {s.stem_of(x) for x in found.link.walk() if isinstance(x, s.Sub)} & set(customs.COUNTS)
-    for name in sorted({each.name for each in forms.letters_of(found.link)} & parted - known):
+    for name in sorted({each.name for each in letters_of(found.link)} & parted - known):
         yield Unknown("undefined", f"{name} may be a total, but nothing defines it", (name,))
 
 
@@ -318,8 +318,8 @@ def _without_arguments(found: Trial) -> Iterator[Unknown]:
     """In KL(P ‖ Q) = ∑ p log(p/q), only the prose ties P to p."""
     for fact in (each for each in found.used if each.is_function):
         head, body = fact.clause.children[0], fact.clause.children[-1]
-        arguments = [name for _, bracket in forms.calls_in(head) for name in forms.letters_of(bracket)]
-        written = {each.letter.stem for each in forms.letters_of(body)}
+        arguments = [name for _, bracket in forms.calls_in(head) for name in letters_of(bracket)]
+        written = {each.letter.stem for each in letters_of(body)}
         if arguments and all(x.letter.stem not in written and x.letter.stem.lower() in written for x in arguments):
             yield Unknown("undefined", f"nothing says how {e.Symbol(min(fact.subjects))} depends on its arguments")
 
@@ -371,7 +371,7 @@ def _spelt_out(general: s.Syntax, listed: s.Syntax) -> str:
     """A letter that one side has as a whole, and the other only by number, as in wᵀx = w₁x₁ + w₂x₂."""
 
     def stems(side: s.Syntax, numbered: bool) -> set[str]:
-        letters = forms.letters_of(side)
+        letters = letters_of(side)
         return {x.letter.stem for x in letters if any(forms.is_number(slot.item) for slot in x.slots) == numbered}
 
     return min(
@@ -388,6 +388,14 @@ def _stale_definitions(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
             yield Unknown("distant-definition", f"{fact.span.seen_from(place)} may no longer hold")
 
 
+def _has_law(found: Trial, claim: e.Statement) -> bool:
+    """Whether a property is in use, or a defined density leaves no probability open."""
+    if any(fact.sort is Sort.PROPERTY for fact in found.used):
+        return True
+    is_defined = any(fact.is_function and fact.subjects & set(customs.DENSITIES) for fact in found.used)
+    return is_defined and not any(isinstance(part, e.Probability) for part in e.unfold(claim, e.Named).walk())
+
+
 def misgivings(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
     """Other ways in which the author may be right. They count where no small edit would mend the step."""
     assert found.reading
@@ -402,15 +410,12 @@ def misgivings(found: Trial, ledger: Ledger) -> Iterator[Unknown]:
     if isinstance(claim, e.Relation) and isinstance(claim.left, e.Expectation | e.Covariance):
         fixed = claim.left.symbols - claim.right.symbols - e.random_symbols(found.reading.context.hypotheses)
         yield from (Unknown("unclear-role", f"it may be a condition on {each}") for each in sorted(fixed, key=str))
-    is_defined = any(fact.is_function and fact.subjects & set(customs.DENSITIES) for fact in found.used)
-    is_open = not is_defined or any(isinstance(part, e.Probability) for part in e.unfold(claim, e.Named).walk())
-    has_law = not is_open or any(fact.sort is Sort.PROPERTY for fact in found.used)
-    if forms.has_probability(left) and not (forms.is_of_chance(right) or has_law):
+    if forms.has_probability(left) and not (forms.is_of_chance(right) or _has_law(found, claim)):
         yield Unknown("undefined", "it may put in a law that is stated in words")
     yield from _stale_definitions(found, ledger)
     if (lawless := _lawless(found))[1:]:
         yield _no_law(lawless[0])
     variables = {name for by in forms.derivatives_in(left) for each in by for name in names_in(each)}
-    for point in filter(forms.is_decorated, forms.letters_of(right)):
-        if forms.undecorated(point).name in variables - {each.name for each in forms.letters_of(right)}:
+    for point in filter(forms.is_decorated, letters_of(right)):
+        if forms.undecorated(point).name in variables - {each.name for each in letters_of(right)}:
             yield Unknown("unclear-role", f"the derivative may be taken at {e.Symbol(point.name)}")

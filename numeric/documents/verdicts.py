@@ -6,7 +6,7 @@ from functools import cached_property
 
 from derive import expressions as e
 from derive.binding import customs
-from derive.binding.references import plain_reference, references_in
+from derive.binding.references import letters_of, plain_reference, references_in
 from derive.binding.usage import names_in
 from derive.documents import forms, prose
 from derive.documents.differences import dropped_part
@@ -260,7 +260,7 @@ class Failure:
     def _left_open(self, unknowns: Sequence[Unknown], repair: Repair | None) -> Unknown | None:
         """Why the premises that were found may not be all that the step rests on."""
         (gone, come), is_solution = one_sided(self.first), self.step.plan.solves and self.step.statement.display
-        decorated = {each.name for each in forms.letters_of(self.found.link) if forms.is_decorated(each)}
+        decorated = {each.name for each in letters_of(self.found.link) if forms.is_decorated(each)}
         is_shaky = any(fact.claimed for fact in self.found.used) or any(
             getattr(each, "name", "") in decorated for each in come
         )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.binding import customs
-from derive.binding.references import index_name, plain_reference
+from derive.binding.references import index_name, letters_of, plain_reference
 from derive.binding.usage import bound_letters, free_letters, limits_of, names_in, usage_of
 from derive.documents import forms
 from derive.documents.habits import Habits
@@ -90,7 +90,7 @@ def _other_weights(member: s.Syntax) -> Iterator[Malformation]:
     """An optimum over θ, whose objective has w."""
     for _, head, body in _binders(member, "min", "max", "argmin", "argmax"):
         own = {s.stem_of(each) for each in limits_of(head)[0]}
-        inside = {each.letter.stem for each in forms.letters_of(body)}
+        inside = {each.letter.stem for each in letters_of(body)}
         weights = set(customs.WEIGHTS)
         if (
             own

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterator
 
-from derive.binding.references import plain_reference
+from derive.binding.references import letters_of, plain_reference
 from derive.documents import forms, prose
 from derive.documents.habits import Habits, products_in
 from derive.documents.malformations.malformation import Malformation
@@ -86,7 +86,7 @@ def _repeated_terms(link: s.Chain) -> Iterator[Malformation]:
     right = link.members[1]
     terms = list(zip(right.items, right.signs, strict=True)) if isinstance(right, s.Terms) else []
     for place, (term, sign) in enumerate(terms if len(terms) < 4 else ()):
-        if (term, sign) in terms[:place] and len(forms.letters_of(term)) > 3:
+        if (term, sign) in terms[:place] and len(letters_of(term)) > 3:
             yield Malformation(term.span, "repeated-term", "this term is the same as an earlier one")
 
 
@@ -105,7 +105,7 @@ def _second_values(link: s.Chain, statement: Statement, before: Statement | None
         return
     earlier, is_plain = before.clause.children[-1], isinstance(left, s.Name) or statement.implied or statement.continued
     is_case = Cue.RESTRICTS in (statement.cue, before.cue) or prose.has_cases(f"{before.after} {statement.after}")
-    old, new = (list(forms.letters_of(each)) for each in (earlier, right))
+    old, new = (list(letters_of(each)) for each in (earlier, right))
     is_swap = len(old) == len(new) > 1 and sum(map(operator.ne, old, new)) == 1
     is_row = is_swap and len(_skeleton(earlier)) == len(_skeleton(right)) and statement.cue is not Cue.CONCLUDES
     is_listed = prose.JOINS.search(statement.words) and not (statement.display or forms.is_of_chance(right))

@@ -20,7 +20,8 @@ def sign_cases(poly: Poly) -> Iterator[tuple[list[Poly], list[Poly]]]:
     """Cases that cover all possibilities, each as equations and as polynomials that are then positive."""
     ring = poly.ring
     heads = [head for head, slots, _ in factors_within(poly) if head.kind == "sign" and not slots]
-    heads = [head for head in heads if head.symbols <= poly.symbols]  # a bound variable has every sign at once
+    free = poly.symbols
+    heads = [head for head in heads if head.symbols <= free]  # a bound variable has every sign at once
 
     def split(
         heads: list[Head], equations: list[Poly], positive: list[Poly]
